@@ -1,0 +1,1 @@
+"""ARC IR: its structures, text format, control flow and ownership effects."""

@@ -1,0 +1,1 @@
+"""Configuration, themes, child processes, files and file watching."""

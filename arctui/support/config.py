@@ -1,0 +1,65 @@
+"""`arctui.toml`: the user's own file, overlaid by the one nearest the target."""
+
+import os
+from pathlib import Path
+from typing import Literal, TypeVar
+
+import msgspec
+
+from arctui.support.errors import ArctuiError
+from arctui.support.files import ancestors, read_text
+
+FILE_NAME = "arctui.toml"
+EngineName = Literal["ori", "builtin", "recorded"]
+T = TypeVar("T")
+
+
+class BuiltinEffect(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """What a function outside the IR does to ownership."""
+
+    consumes: tuple[int, ...] = ()
+    result: Literal["owned", "view", "never"] = "owned"
+
+
+class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    version: Literal[1] = 1
+    engine: EngineName | None = None
+    baselines_by: Literal["ori", "builtin"] | None = None
+    theme: str | None = None
+    keys: dict[str, str] = {}
+    builtins: dict[str, BuiltinEffect] = {}
+
+
+def user_folder() -> Path:
+    from platformdirs import user_config_path
+
+    return user_config_path("arctui")
+
+
+def read_toml(path: Path, shape: type[T]) -> T:
+    try:
+        return msgspec.toml.decode(read_text(path, 2**20), type=shape)
+    except (msgspec.MsgspecError, RecursionError) as error:
+        raise ArctuiError(f"{path}: {error}") from error
+
+
+def read_config(folder: Path) -> Config:
+    path = folder / FILE_NAME
+    return read_toml(path, Config) if os.path.isfile(path) else Config()
+
+
+def nearest_folder(target: Path) -> Path | None:
+    return next((folder for folder in ancestors(target) if os.path.isfile(folder / FILE_NAME)), None)
+
+
+def load_config(target: Path) -> Config:
+    """Only a project's file picks the engine; the user's file adds looks, keys and builtins."""
+    user = read_config(user_folder())
+    folder = nearest_folder(target)
+    project = read_config(folder) if folder else Config()
+    return Config(
+        engine=project.engine,
+        theme=project.theme or user.theme,
+        keys=user.keys | project.keys,
+        builtins=user.builtins | project.builtins,
+    )

@@ -1,0 +1,115 @@
+"""Reading users' files and replacing them safely."""
+
+import fcntl
+import os
+import stat
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from arctui.support.errors import ArctuiError
+
+MAX_BYTES = 256 * 2**20
+STDIN = Path("-")
+
+
+def bundled(name: str) -> Path:
+    """A top-level data folder: inside the package in a wheel, beside it in a checkout."""
+    package = Path(__file__).parent.parent
+    return package / name if (package / name).exists() else package.parent / name
+
+
+def decode(data: bytes) -> str:
+    return data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+
+
+def read_text(path: Path, limit: int = MAX_BYTES) -> str:
+    """The text of a file, or of stdin for `-`, with LF line ends."""
+    too_large = ArctuiError(f"{path}: larger than the limit of {limit // 2**20} MiB; cut it down to the part you need")
+    try:
+        with open(sys.stdin.fileno() if path == STDIN else path, "rb", closefd=path != STDIN) as file:
+            if os.fstat(file.fileno()).st_size > limit:
+                raise too_large
+            data = file.read(limit + 1)
+    except OSError as error:
+        raise ArctuiError(f"{path}: {error.strerror}") from error
+    if len(data) > limit:
+        raise too_large
+    # A `\0` in a string literal is printed raw, so a few NULs do not make a file binary.
+    head = data[:4096]
+    if head.count(0) * 16 > len(head):
+        raise ArctuiError(f"{path}: not UTF-8 text (it is binary, or UTF-16); save it as UTF-8")
+    return decode(data)
+
+
+def write_atomic(path: Path, content: str | bytes) -> None:
+    """Replace a file so that a crash or a full disk leaves it whole, old or new."""
+    real = Path(os.path.realpath(path))
+    scratch = real.with_name(f".arctui-{os.urandom(6).hex()}.tmp")
+    try:
+        real.parent.mkdir(parents=True, exist_ok=True)
+        with open(scratch, "xb") as file:
+            file.write(content.encode(errors="replace") if isinstance(content, str) else content)
+            with suppress(FileNotFoundError):
+                os.fchmod(file.fileno(), stat.S_IMODE(real.stat().st_mode))
+            file.flush()
+            os.fsync(file.fileno())
+        scratch.replace(real)
+    except OSError as error:
+        raise ArctuiError(f"cannot write {path}: {error.strerror}") from error
+    finally:
+        with suppress(OSError):
+            scratch.unlink()
+
+
+def refuse_foreign(path: Path, signature: str, kind: str) -> None:
+    """Stop unless `path` is free, or holds a file that starts with `signature`."""
+    try:
+        if not path.exists():
+            return
+        if path.is_file():
+            with path.open("rb") as file:
+                if signature.encode().startswith(head := file.read(len(signature))) and len(head) in (
+                    0,
+                    len(signature),
+                ):
+                    return
+    except OSError as error:
+        raise ArctuiError(f"cannot write {path}: {error.strerror}") from error
+    raise ArctuiError(f"{path} exists and is not an arctui {kind}; choose another name or remove it")
+
+
+@contextmanager
+def locked(folder: Path, *, wait: bool = True) -> Iterator[bool]:
+    """Hold an exclusive lock on a folder, which leaves no file in it. Yields whether it was taken."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+            taken = True
+        except BlockingIOError:
+            taken = False
+        yield taken
+    finally:
+        os.close(descriptor)
+
+
+def walk(folder: Path, *suffixes: str) -> list[Path]:
+    """Regular files below a folder, sorted. Like upstream's harness, it skips hidden names and `target`."""
+    found = []
+    with suppress(OSError), os.scandir(folder) as entries:
+        for entry in sorted(entries, key=lambda entry: entry.name):
+            if entry.name.startswith(".") or entry.name == "target":
+                continue
+            if entry.is_dir(follow_symlinks=False):
+                found += walk(folder / entry.name, *suffixes)
+            elif entry.name.endswith(suffixes) and entry.is_file():
+                found.append(folder / entry.name)
+    return found
+
+
+def ancestors(path: Path) -> list[Path]:
+    """The folder that holds a target, then each folder above it."""
+    path = Path(os.path.abspath(path))
+    return [path, *path.parents] if path.is_dir() else list(path.parents)

@@ -1,0 +1,29 @@
+"""The link between long work and whoever waits for it."""
+
+from collections.abc import Callable
+from threading import Event
+
+from arctui.support.errors import Cancelled
+
+
+class Job:
+    """Carries progress out of a task and cancellation into it."""
+
+    def __init__(self, on_progress: Callable[[str], object] = lambda _: None) -> None:
+        self._on_progress = on_progress
+        self._cancelled = Event()
+
+    @property
+    def cancelled(self) -> bool:
+        return self._cancelled.is_set()
+
+    def cancel(self) -> None:
+        self._cancelled.set()
+
+    def check(self) -> None:
+        if self.cancelled:
+            raise Cancelled
+
+    def progress(self, message: str) -> None:
+        self.check()
+        self._on_progress(message)
