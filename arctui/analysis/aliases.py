@@ -1,0 +1,94 @@
+"""Which variables name the same value."""
+
+from collections import defaultdict
+from functools import cached_property
+
+from arctui.ir.cfg import reverse_postorder, search_tree
+from arctui.ir.model import NO_VAR, Function
+
+
+class Aliases:
+    """Alias classes: copies, and block parameters that receive one value on every edge, loops included."""
+
+    def __init__(self, function: Function) -> None:
+        self.function = function
+        self.order = reverse_postorder(function)
+        self.inputs: dict[int, list[int]] = defaultdict(list)
+        """For each copy and block parameter, the variables whose value it takes."""
+        self.parents: dict[int, int] = {}
+        """For each projection, the variable it is a view into."""
+        self.redefined: set[int] = set()
+        defined = {param.var for param in function.params}
+        for block in self.order:
+            for var in [param.var for param in block.params] + [instr.dst for instr in block.instrs]:
+                (self.redefined if var in defined else defined).add(var)
+            for instr in block.instrs:
+                if instr.op == "Copy":
+                    self.inputs[instr.dst].append(instr.args[0])
+                elif instr.op == "Project":
+                    self.parents[instr.dst] = instr.args[0]
+                elif instr.op == "Jump" and (target := function.by_id.get(instr.targets[0])):
+                    for param, arg in zip(target.params, instr.args, strict=False):
+                        self.inputs[param.var].append(arg)
+        self.redefined.discard(NO_VAR)
+        self.roots = self._solve()
+        """The first name of the value, for each variable that is only another name for it."""
+
+    def _solve(self) -> dict[int, int]:
+        # Optimistic: an input not reached yet is assumed to agree, which is what sees through loops.
+        pending = {var: inputs for var, inputs in self.inputs.items() if var not in self.redefined}
+        roots: dict[int, int] = {}
+        changed = True
+        while changed:
+            changed = False
+            for var, inputs in pending.items():
+                if (old := roots.get(var)) == var:
+                    continue
+                if len(inputs) == 1:
+                    new = roots.get(inputs[0], NO_VAR) if inputs[0] in pending else inputs[0]
+                else:
+                    found = {roots.get(source, NO_VAR) if source in pending else source for source in inputs}
+                    found -= {NO_VAR, var}
+                    new = var if len(found) > 1 else found.pop() if found else NO_VAR
+                if new not in (NO_VAR, old):
+                    roots[var] = new
+                    changed = True
+        return {var: root for var, root in roots.items() if var != root}
+
+    def root(self, var: int) -> int:
+        return self.roots.get(var, var)
+
+    @cached_property
+    def classes(self) -> dict[int, list[int]]:
+        """The members of each class by its root, in order of definition."""
+        classes: dict[int, list[int]] = defaultdict(list)
+        for var in sorted(self.function.definitions, key=self.function.definitions.__getitem__):
+            classes[self.root(var)].append(var)
+        return dict(classes)
+
+    def same(self, var: int) -> list[int]:
+        return self.classes.get(self.root(var), [var])
+
+    @cached_property
+    def _outputs(self) -> dict[int, list[int]]:
+        outputs = defaultdict(list)
+        for var, inputs in self.inputs.items():
+            for source in inputs:
+                outputs[source].append(var)
+        for _, instr in self.function.instrs:
+            if instr.op == "Select":
+                for source in instr.args[1:]:
+                    outputs[source].append(instr.dst)
+        return outputs
+
+    def reached(self, var: int) -> set[int]:
+        """Every variable that holds this value on at least one path."""
+        return set(search_tree(self.same(var), self._outputs))
+
+    def views(self, var: int) -> set[int]:
+        """Projections of the value, at any depth, and their aliases."""
+        children = defaultdict(list)
+        for view, parent in self.parents.items():
+            children[self.root(parent)].append(view)
+        roots = search_tree([self.root(var)], children).keys() - {self.root(var)}
+        return {member for root in roots for member in self.same(root)}

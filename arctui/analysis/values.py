@@ -1,0 +1,26 @@
+"""Following one value through a function."""
+
+from functools import cached_property
+
+from arctui.analysis.aliases import Aliases
+from arctui.ir.model import RC_OPS
+
+
+class FollowedValue:
+    def __init__(self, aliases: Aliases, var: int) -> None:
+        self.function, self.var = aliases.function, var
+        self.names = set(aliases.same(var))
+        self.root = aliases.root(var)
+        self.merged = aliases.reached(var) - self.names
+        """Variables that hold the value on some paths only."""
+        self.views = aliases.views(var)
+
+    @cached_property
+    def rows(self) -> list[int]:
+        """Every row that defines, uses or counts it."""
+        related = self.names | self.merged
+        return [row for row in range(len(self.function.rows)) if not related.isdisjoint(self.function.vars_at(row))]
+
+    @property
+    def rc_rows(self) -> list[int]:
+        return [row for row in self.rows if (instr := self.function.instr_at(row)) and instr.op in RC_OPS]

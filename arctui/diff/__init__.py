@@ -1,0 +1,1 @@
+"""Align two versions of a function and name each change."""

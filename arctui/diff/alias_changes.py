@@ -1,0 +1,65 @@
+"""How a pass regrouped the names of values."""
+
+from collections import defaultdict
+from typing import Literal
+
+from msgspec import Struct
+
+from arctui.analysis.aliases import Aliases
+from arctui.diff.changes import FunctionDiff
+from arctui.ir.model import RC_OPS
+
+
+class AliasChange(Struct, frozen=True):
+    kind: Literal["created", "joined", "split", "lost"]
+    text: str
+    before: int | None
+    after: int | None
+
+
+def alias_changes(diff: FunctionDiff) -> list[AliasChange]:
+    if not diff.alignment or all(_only_counts(diff, change.before, change.after) for change in diff.changes):
+        return []
+    old, new = diff.old_aliases, diff.new_aliases
+    assert old and new
+    successors: dict[int, set[int]] = defaultdict(set)
+    ancestors: dict[int, set[int]] = defaultdict(set)
+    for left, right in diff.renames.items():
+        successors[old.root(left)].add(new.root(right))
+        ancestors[new.root(right)].add(old.root(left))
+    changes = []
+    for root, members in new.classes.items():
+        origins, row = sorted(ancestors[root]), new.function.definitions.get(root)
+        if len(origins) > 1:
+            text = f"aliases joined: {_show(old, origins)} are now one value, {_show(new, [root])}"
+            changes.append(AliasChange("joined", text, None, row))
+        elif _is_shared(new, root) and not any(_is_shared(old, origin) for origin in origins) and members:
+            changes.append(AliasChange("created", f"alias class created: {_show(new, [root])}", None, row))
+    for root in old.classes:
+        heirs, row = sorted(successors[root]), old.function.definitions.get(root)
+        if len(heirs) > 1:
+            text = f"aliases split: {_show(old, [root])} became {_show(new, heirs)}"
+            changes.append(AliasChange("split", text, row, None))
+        elif _is_shared(old, root) and not any(_is_shared(new, heir) for heir in heirs):
+            changes.append(AliasChange("lost", f"alias class lost: {_show(old, [root])}", row, None))
+    return changes
+
+
+def _only_counts(diff: FunctionDiff, before: int | None, after: int | None) -> bool:
+    sides = ((diff.before, before), (diff.after, after))
+    instrs = [function.instr_at(row) for function, row in sides if function and row is not None]
+    return all(instr and instr.op in RC_OPS for instr in instrs)
+
+
+def _is_shared(aliases: Aliases, root: int) -> bool:
+    """Whether the value has a second name, or is itself a view."""
+    return len(aliases.same(root)) > 1 or root in aliases.parents
+
+
+def _show(aliases: Aliases, roots: list[int]) -> str:
+    def one(root: int) -> str:
+        members = aliases.same(root)
+        names = " ".join(f"%{var}" for var in members[:8]) + (" …" if len(members) > 8 else "")
+        return f"{{{names}}}" + (f" (a view of %{aliases.parents[root]})" if root in aliases.parents else "")
+
+    return " and ".join(map(one, roots))
