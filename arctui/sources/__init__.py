@@ -1,0 +1,1 @@
+"""Where IR comes from: the real compiler, the built-in engine, or files."""

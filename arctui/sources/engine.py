@@ -1,0 +1,36 @@
+"""The one protocol behind which `ori`, `builtin` and `recorded` stand."""
+
+from pathlib import Path
+from typing import Protocol
+
+from msgspec import Struct
+
+from arctui.sources.model import Origin, Program
+from arctui.support.config import EngineName
+from arctui.support.job import Job
+
+
+class Options(Struct, frozen=True):
+    """What the user asked of the engine."""
+
+    engine: EngineName | None = None
+    ori: str | None = None
+    env: dict[str, str] = {}
+    full: bool = False
+    timeout: float | None = None
+
+    def arguments(self) -> list[str]:
+        """The flags, other than the choice of engine, that change what is captured."""
+        arguments = [word for name, value in self.env.items() for word in ("--env", f"{name}={value}")]
+        return arguments + ["--full"] * self.full
+
+
+class Engine(Protocol):
+    @property
+    def origin(self) -> Origin: ...
+
+    def capture(self, source: Path, job: Job) -> Program:
+        """A program that does not compile comes back `failed`, with whatever arrived first."""
+
+    def inputs(self, source: Path) -> list[Path]:
+        """The files on which the capture depends."""

@@ -1,0 +1,138 @@
+"""A capture: functions by checkpoints, and where they came from."""
+
+import time
+from functools import cached_property
+
+from msgspec import Struct
+
+from arctui.ir.contract import Contract
+from arctui.ir.listing import Listing
+from arctui.ir.model import Counts, Function
+from arctui.support.config import EngineName
+from arctui.support.text import age
+
+
+class Origin(Struct, frozen=True, omit_defaults=True):
+    engine: EngineName
+    reason: str = ""
+    binary: str = ""
+    built: float | None = None
+    env: dict[str, str] = {}
+    planted: str = ""
+    saved_in: str = ""
+
+    @property
+    def label(self) -> str:
+        parts: list[str] = ["builtin engine (not the Ori compiler)" if self.engine == "builtin" else self.engine]
+        if self.planted:
+            parts.append(f"PLANTED FAULT {self.planted}")
+        if self.binary:
+            parts.append(self.binary)
+        if self.built is not None:
+            parts.append(f"{age(time.time() - self.built)} old")
+        parts += (f"{name}={value}" for name, value in self.env.items())
+        if self.saved_in:
+            parts.append(f"saved in {self.saved_in}")
+        return " · ".join(parts)
+
+
+class Checkpoint(Struct, dict=True):
+    phase: str
+    listing: Listing | None = None
+    traced: Counts | None = None
+
+    @property
+    def function(self) -> Function | None:
+        return self.listing.function if self.listing else None
+
+    @cached_property
+    def counts(self) -> Counts | None:
+        return self.traced or (Counts.of(self.function) if self.function else None)
+
+
+class History(Struct):
+    """One function through the pipeline."""
+
+    name: str
+    checkpoints: list[Checkpoint]
+    contract: Contract | None = None
+    complete: bool = False
+    """Whether every checkpoint that ran is listed, if only by its counts."""
+
+    @property
+    def phases(self) -> list[str]:
+        return [checkpoint.phase for checkpoint in self.checkpoints]
+
+    def with_ir(self, end: int | None = None) -> int | None:
+        """The index of the last checkpoint before `end` that has IR."""
+        indexes = reversed(range(len(self.checkpoints) if end is None else end))
+        return next((index for index in indexes if self.checkpoints[index].listing), None)
+
+    def passes_between(self, before: int | None, after: int) -> str:
+        """What to blame for a difference: one pass only if nothing unseen ran between."""
+        phase = self.checkpoints[after].phase
+        if before is None:
+            return f"{phase} or an earlier pass" if after or not self.complete else phase
+        if self.complete and after == before + 1:
+            return phase
+        return f"a pass after {self.checkpoints[before].phase}, up to {phase}"
+
+
+class Diagnostic(Struct, frozen=True):
+    """Something the compiler said, as it said it."""
+
+    text: str
+    code: str = ""
+    error: bool = True
+
+
+class Program(Struct):
+    """Functions that can call each other."""
+
+    name: str
+    functions: list[History] = []
+    source: str = ""
+    source_path: str = ""
+    llvm: str | None = None
+    diagnostics: list[Diagnostic] = []
+    failed: bool = False
+    """The build did not finish, though some IR may have arrived first."""
+    exact_calls: bool = True
+    """False where call sites may have been marked without the callee's contract."""
+    recorded_from: str = ""
+    """The source as it was when this recorded IR was first seen."""
+
+    def at(self, phase: str | None = None) -> dict[str, Listing]:
+        """Each function's IR at a phase, or by default its last."""
+        return {
+            history.name: checkpoint.listing
+            for history in self.functions
+            for checkpoint in history.checkpoints
+            if checkpoint.listing and phase in (None, checkpoint.phase)
+        }
+
+    @property
+    def phases_with_ir(self) -> list[str]:
+        longest = sorted(self.functions, key=lambda history: -len(history.checkpoints))
+        return list({point.phase: None for history in longest for point in history.checkpoints if point.listing})
+
+    @property
+    def errors(self) -> str:
+        return "\n".join(diagnostic.text for diagnostic in self.diagnostics if diagnostic.error)
+
+
+class Capture(Struct):
+    origin: Origin
+    programs: list[Program]
+    problems: list[str] = []
+    """What could not be read or built. The rest is still good."""
+    folder: str = ""
+
+    @property
+    def functions(self) -> list[tuple[Program, History]]:
+        return [(program, history) for program in self.programs for history in program.functions]
+
+    def damage(self) -> list[str]:
+        """Every damaged function. This parses them all."""
+        listings = (point.listing for _, history in self.functions for point in history.checkpoints)
+        return [listing.damage for listing in listings if listing and listing.damage]

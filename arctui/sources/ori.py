@@ -1,0 +1,133 @@
+"""The real compiler, driven through its command line and environment."""
+
+import os
+import re
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from arctui.sources.checkout import Checkout
+from arctui.sources.engine import Options
+from arctui.sources.log import read_log
+from arctui.sources.model import Diagnostic, Origin, Program
+from arctui.support.errors import ArctuiError
+from arctui.support.files import decode, read_text
+from arctui.support.job import Job
+from arctui.support.process import Finished, run
+from arctui.support.text import strip_colour
+
+BUILD_SECONDS = 120.0
+
+# The checkpoint event's target moved between versions, so the filter names both.
+_TRACE = "warn,ori_arc::aims::pipeline=info,ori_arc::pipeline::aims_pipeline=info,ori_arc::aims::interprocedural=debug"
+DUMPS: dict[str, str | None] = {
+    "ORI_LOG": _TRACE,
+    "ORI_LOG_TREE": None,
+    "ORI_DUMP_AFTER_ARC": "1",
+    "ORI_DUMP_AFTER_BURDEN": "1",
+    "ORI_DUMP_AFTER_BURDEN_ELIM": "1",
+}
+_MAIN = re.compile(r"^\s*(?:pub\s+)?@main\b", re.MULTILINE)
+_IMPORT = re.compile(r'^\s*(?:pub\s+)?(?:use|extension)\s+"([^"\n\0]+)"', re.MULTILINE)
+_SECRET = re.compile(r"TOKEN|SECRET|PASSWORD|CREDENTIAL|_KEY$")
+
+
+def has_main(source: str) -> bool:
+    return bool(_MAIN.search(source))
+
+
+def imported_files(source: Path) -> list[Path]:
+    """A source and the files it imports by relative path, at any depth."""
+    files = {os.path.realpath(source): source}
+    pending = [source]
+    while pending:
+        path = pending.pop()
+        try:
+            names = _IMPORT.findall(read_text(path))
+        except ArctuiError:
+            continue
+        for name in names:
+            base = Path(os.path.normpath(path.parent / name))
+            for candidate in [base] if base.suffix else [Path(f"{base}.ori"), base / "mod.ori"]:
+                if files.setdefault(os.path.realpath(candidate), candidate) is candidate:
+                    pending.append(candidate)
+    return list(files.values())
+
+
+class OriEngine:
+    def __init__(self, binary: Path, checkout: Checkout | None, options: Options, reason: str) -> None:
+        self.binary, self.checkout, self.options, self._reason = binary, checkout, options, reason
+
+    @property
+    def origin(self) -> Origin:
+        inherited = {name: value for name, value in sorted(os.environ.items()) if name.startswith("ORI_")}
+        env = {
+            name: "(hidden)" if _SECRET.search(name) else value
+            for name, value in (inherited | self.options.env).items()
+            if name not in (*DUMPS, "ORI_BLESS", "ORI_BIN")
+        }
+        shown = self.binary.relative_to(Path.cwd()) if self.binary.is_relative_to(Path.cwd()) else self.binary
+        built = self.binary.stat().st_mtime if self.binary.exists() else None
+        return Origin("ori", self._reason, str(shown), built, env)
+
+    def inputs(self, source: Path) -> list[Path]:
+        return [*imported_files(source), self.binary]
+
+    def capture(self, source: Path, job: Job) -> Program:
+        with tempfile.TemporaryDirectory(prefix="arctui-") as folder:
+            program, _ = self.build(source, Path(folder, "program"), {}, job)
+        if self.options.full and program.functions:
+            from arctui.sources.full import fill_in
+
+            if not self.checkout:
+                raise ArctuiError("--full needs an Ori checkout around the source or the binary, for its harness")
+            remarks = fill_in(program, self.checkout, self.options.env, self.options.timeout, job)
+            program.diagnostics += (Diagnostic(remark, error=False) for remark in remarks)
+        return program
+
+    def call(self, arguments: list[str | Path], env: Mapping[str, str | None], job: Job) -> Finished:
+        timeout = self.options.timeout or BUILD_SECONDS
+        return run([self.binary, *arguments], timeout=timeout, job=job, env={**self.options.env, **env})
+
+    def build(self, source: Path, output: Path, env: Mapping[str, str | None], job: Job) -> tuple[Program, str]:
+        """Build with every dump on. Returns the program and the compiler's stderr."""
+        text = read_text(source)
+        job.progress(f"building {source.name}")
+        arguments: list[str | Path] = ["build", as_argument(source), "-o", output]
+        finished = self.call(arguments if has_main(text) else [*arguments, "--lib"], {**DUMPS, **env}, job)
+        stderr = decode(finished.stderr)
+        programs, problems = read_log(stderr, f"<build of {source}>")
+        program = programs[0]
+        program.functions += (history for extra in programs[1:] for history in extra.functions)
+        program.name, program.source_path, program.source = str(source), str(source), text
+        program.diagnostics += (Diagnostic(problem, error=False) for problem in problems)
+        program.failed = bool(finished.code or finished.stopped)
+        if finished.stopped or (program.failed and not program.errors):
+            program.diagnostics.append(Diagnostic(_failure(finished, stderr)))
+        verifying = {**os.environ, **self.options.env, **env}.get("ORI_VERIFY_ARC") not in (None, "0")
+        if verifying and "E5001" in program.errors and not any(self._dumped(program)):
+            # Latest stops at a verifier failure, before the dump that would explain it.
+            verdict = program.diagnostics
+            program, stderr = self.build(source, output, {**env, "ORI_VERIFY_ARC": None}, job)
+            program.diagnostics = list(dict.fromkeys(verdict + program.diagnostics))
+        return program, stderr
+
+    @staticmethod
+    def _dumped(program: Program) -> list[bool]:
+        return ["final" in history.phases for history in program.functions]
+
+
+def as_argument(source: Path) -> str:
+    """A path that cannot be taken for an option."""
+    return f"./{source}" if str(source).startswith("-") else str(source)
+
+
+def _failure(finished: Finished, stderr: str) -> str:
+    if finished.stopped == "timeout":
+        return f"the compiler was stopped after {finished.seconds:.0f} s; raise --timeout if it needs more"
+    if finished.stopped:
+        return "the compiler was stopped: it printed more than 256 MiB"
+    after_dump = strip_colour(stderr).rpartition("=== END ")[2].splitlines()["=== END " in stderr :]
+    said = [line for line in after_dump if line.strip() and "AIMS " not in line][-12:]
+    ending = f"was killed by signal {-finished.code}" if finished.code < 0 else f"exited with {finished.code}"
+    return "\n".join([f"the compiler {ending}", *said])

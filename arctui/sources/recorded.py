@@ -1,0 +1,63 @@
+"""IR that a compiler left in files: baselines, dumps and logs. Nothing is compiled."""
+
+from pathlib import Path
+
+from arctui.ir import phases
+from arctui.ir.listing import Listing
+from arctui.sources.baselines import Baseline, baselines_beside, phase_of
+from arctui.sources.log import read_log
+from arctui.sources.model import Checkpoint, History, Origin, Program
+from arctui.support.errors import ArctuiError
+from arctui.support.files import STDIN, read_text
+from arctui.support.job import Job
+
+
+class RecordedEngine:
+    def __init__(self, reason: str) -> None:
+        self.origin = Origin("recorded", reason)
+
+    def capture(self, source: Path, job: Job) -> Program:
+        text, baselines = read_text(source), baselines_beside(source)
+        if not baselines:
+            raise no_baselines(source)
+        return from_baselines(source, baselines, text)
+
+    def inputs(self, source: Path) -> list[Path]:
+        return [source, source.with_name(f"{source.stem}.*.arc")]
+
+
+def no_baselines(source: Path) -> ArctuiError:
+    return ArctuiError(f"{source}: no baselines beside it; compile it with --engine ori or --engine builtin")
+
+
+def from_baselines(source: Path, baselines: list[Baseline], text: str) -> Program:
+    histories: dict[str, History] = {}
+    for baseline in sorted(baselines, key=lambda baseline: phases.rank(baseline.phase)):
+        history = histories.setdefault(baseline.function, History(baseline.function, []))
+        history.checkpoints.append(Checkpoint(baseline.phase, listing_of(read_text(baseline.path), str(baseline.path))))
+    functions = sorted(histories.values(), key=lambda history: (history.name.startswith("__"), history.name))
+    # Sibling baselines may have been blessed at different commits.
+    return Program(str(source), functions, text, str(source) if text else "", exact_calls=False)
+
+
+def listing_of(text: str, file: str) -> Listing:
+    """The one function in a snapshot's text; a damaged listing if there is none."""
+    programs, _ = read_log(text, file)
+    return next(iter(programs[0].at().values()), Listing(text, file))
+
+
+def from_text(text: str, path: Path) -> tuple[list[Program], list[str]]:
+    """The programs in an `.arc` file or a log. Raises if not one function can be shown."""
+    file = "<stdin>" if path == STDIN else str(path)
+    if not text or text.isspace():
+        raise ArctuiError(f"{file}: the file is empty")
+    programs, problems = read_log(text, file, phase_of(path) or phases.FINAL)
+    checkpoints = [point for program in programs for history in program.functions for point in history.checkpoints]
+    if any(point.traced or point.function for point in checkpoints):
+        return [program for program in programs if program.functions], problems
+    if checkpoints and checkpoints[0].listing:
+        raise ArctuiError(checkpoints[0].listing.damage)
+    if errors := programs[0].errors:
+        raise ArctuiError(f"{file}: this build failed before it printed any IR:\n{errors}")
+    hint = "it has only LLVM IR" if programs[0].llvm else "no line starts with `fn @`"
+    raise ArctuiError(f"{file}: no ARC IR found ({hint}); get some with `ORI_DUMP_AFTER_ARC=1 ori build FILE 2> log`")

@@ -1,0 +1,117 @@
+"""From whatever the user names to a capture."""
+
+from functools import cached_property
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from arctui.sources.baselines import group_baselines
+from arctui.sources.choose import choose_engine
+from arctui.sources.engine import Engine, Options
+from arctui.sources.model import Capture, Origin, Program
+from arctui.sources.recorded import from_baselines, from_text, no_baselines
+from arctui.support.config import Config, load_config
+from arctui.support.errors import ArctuiError
+from arctui.support.files import STDIN, read_text, walk
+from arctui.support.job import Job
+
+_FROM_FILE = Origin("recorded", "the IR is read from the file")
+
+
+class Target:
+    """An Ori source, an `.arc` file, a log, a saved capture, a folder of these, or stdin."""
+
+    def __init__(self, path: Path, options: Options) -> None:
+        self.path, self.options = path, options
+
+    def with_options(self, **changes: object) -> "Target":
+        return Target(self.path, replace(self.options, **changes))
+
+    @cached_property
+    def config(self) -> Config:
+        return load_config(self.path)
+
+    @cached_property
+    def engine(self) -> Engine:
+        return choose_engine(self.path, self.options, self.config)
+
+    @property
+    def is_source(self) -> bool:
+        return self.path.suffix == ".ori" and not self.path.is_dir()
+
+    @cached_property
+    def compiles(self) -> bool:
+        """Whether an engine is involved at all."""
+        return self.is_source or (self.path.is_dir() and bool(walk(self.path, ".ori")))
+
+    @cached_property
+    def _stdin(self) -> str:
+        return read_text(STDIN)
+
+    def inputs(self) -> list[Path]:
+        """What to watch. Unlike `capture`, this works on a source that does not compile."""
+        sources = [self.path] if self.is_source else walk(self.path, ".ori")
+        files = [file for source in sources for file in self.engine.inputs(source)]
+        if self.path.is_dir():
+            files = [file for file in files if not file.is_relative_to(self.path)]
+        return list(dict.fromkeys([self.path, *files]))
+
+    def capture(self, job: Job) -> Capture:
+        if self.path != STDIN and self.path.is_dir():
+            capture = self._folder(job)
+        elif self.is_source:
+            read_text(self.path)
+            program = self._compiled(self.path, job)
+            capture = Capture(self.engine.origin, [program])
+        else:
+            capture = self._file(self.path)
+        if self.options.full and capture.origin.engine == "recorded":
+            raise ArctuiError("--full needs an `.ori` source and the real compiler; recorded IR cannot be filled in")
+        return capture
+
+    def _compiled(self, source: Path, job: Job) -> Program:
+        program = self.engine.capture(source, job)
+        checkpoints = [point for history in program.functions for point in history.checkpoints]
+        if any(point.traced or point.function for point in checkpoints):
+            return program
+        if checkpoints and checkpoints[0].listing:
+            raise ArctuiError(checkpoints[0].listing.damage)
+        raise ArctuiError(program.errors or f"{source}: the build printed no ARC IR; does the file define a function?")
+
+    def _file(self, path: Path) -> Capture:
+        text = self._stdin if path == STDIN else read_text(path)
+        if text[:100].lstrip().startswith("{"):
+            from arctui.sources.saved import CAPTURE, thaw
+
+            if CAPTURE.recognises(text):
+                return thaw(CAPTURE.load(text, path), path)
+        return Capture(_FROM_FILE, *from_text(text, path))
+
+    def _folder(self, job: Job) -> Capture:
+        files = walk(self.path, ".ori", ".arc", ".log", ".txt", ".json")
+        sources = {path: None for path in files if path.suffix == ".ori"}
+        groups = group_baselines(files, sources)
+        grouped = {baseline.path for baselines in groups.values() for baseline in baselines}
+        capture = Capture(self.engine.origin if sources else _FROM_FILE, [], folder=str(self.path).removesuffix("."))
+        paths = sorted({*files, *groups} - grouped)
+        for done, path in enumerate(paths):
+            job.progress(f"reading {path.name} ({done + 1}/{len(paths)})")
+            try:
+                if path in sources and capture.origin.engine != "recorded":
+                    capture.programs.append(self._compiled(path, job))
+                elif path in groups:
+                    text = read_text(path) if path in sources else ""
+                    capture.programs.append(from_baselines(path, groups[path], text))
+                elif path in sources:
+                    raise no_baselines(path)
+                else:
+                    found = self._file(path)
+                    capture.programs += found.programs
+                    capture.problems += found.problems
+            except ArctuiError as error:
+                # Logs and JSON files that hold no IR are just other files.
+                if path.suffix in (".ori", ".arc"):
+                    capture.problems.append(str(error) if str(path) in str(error) else f"{path}: {error}")
+        if not capture.functions:
+            raise ArctuiError("\n".join(capture.problems) or f"{self.path}: no `.ori`, `.arc` or log files in here")
+        return capture
