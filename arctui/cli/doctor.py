@@ -1,0 +1,33 @@
+"""`doctor`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from arctui.cli.options import TARGET, engine_options, output_options
+from arctui.cli.output import Output
+
+if TYPE_CHECKING:
+    from arctui.sources.engine import Options
+
+
+@click.command()
+@click.argument("target", type=TARGET, default=Path())
+@engine_options
+@output_options
+def doctor(target: Path, options: "Options", output: Output) -> int:
+    """Say which engine would be used, why, and what it can show."""
+    from arctui.report.styled import line
+    from arctui.sources.doctor import diagnose
+    from arctui.sources.target import Target
+
+    subject = Target(target, options)
+    found = diagnose(subject)
+    facts = {"engine": found.origin, "because": found.reason, "version": found.version}
+    facts |= {"checkout": found.checkout, "config": found.config}
+    lines = [line((f"{name:<9}", "muted"), value) for name, value in facts.items() if value]
+    lines += (line(("✓ shows  ", "clean"), text) for text in found.can)
+    lines += (line(("✗ not    ", "unverified"), text) for text in found.cannot)
+    output.emit(subject.config, text=lambda: lines, json=lambda: found)
+    return 0

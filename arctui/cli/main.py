@@ -1,0 +1,63 @@
+"""The `arctui` command."""
+
+import gc
+import signal
+import sys
+from importlib import import_module
+from typing import NoReturn
+
+import click
+
+from arctui import __version__
+from arctui.support.errors import ArctuiError
+from arctui.support.text import printable
+
+_MODULES = {"step": "step", "diff": "step", "demo": "step", "doctor": "doctor"}
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            return None
+        command: click.Command = getattr(import_module(f"arctui.cli.{_MODULES[cmd_name]}"), cmd_name)
+        return command
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="arctui")
+def arctui() -> None:
+    """Debug the Ori compiler's reference-counting pipeline: which pass, instruction, value and path.
+
+    Exit codes: 0 clean or equal; 1 a fault or difference; 2 usage, compile or infrastructure
+    failure; 3 nothing wrong found, but something unverified.
+    """
+
+
+def run(arguments: list[str]) -> int:
+    try:
+        return int(arctui.main(arguments, "arctui", standalone_mode=False) or 0)
+    except click.ClickException as error:
+        error.show()
+        return 2
+    except ArctuiError as error:
+        click.echo("\n".join(map(printable, f"arctui: {error}".split("\n"))), err=True)
+        return 2
+    except (click.Abort, KeyboardInterrupt):
+        return 128 + signal.SIGINT
+
+
+def _leave(number: int, _frame: object) -> NoReturn:
+    raise SystemExit(128 + number)
+
+
+def main() -> NoReturn:
+    # Parsing makes millions of objects and no cycles, so frequent collections only cost time.
+    gc.set_threshold(200_000, 50, 1000)
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, _leave)
+    code = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(code)

@@ -1,0 +1,92 @@
+"""Options that several commands share."""
+
+import os
+import re
+import sys
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from arctui.cli.output import Output
+
+if TYPE_CHECKING:
+    pass
+
+Command = Callable[..., int]
+TARGET = click.Path(path_type=Path, allow_dash=True, readable=False)
+_FILE = click.Path(path_type=Path, readable=False)
+
+function_option = click.option("--function", metavar="NAME", help="Only this function.")
+at_option = click.option("--at", metavar="PHASE", help="Only this checkpoint.")
+save_option = click.option("--save", type=_FILE, metavar="FILE", help="Write a file that opens with no compiler.")
+full_option = click.option("--full", is_flag=True, help="Get IR at every checkpoint from the checkout's harness.")
+
+
+def _decorate(command: Command, *options: Callable[[Command], Command]) -> Command:
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def _assignments(_context: click.Context, _param: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
+    pairs = {}
+    for value in values:
+        if not (found := re.fullmatch(r"([A-Za-z_]\w*)=(.*)", value, re.DOTALL)):
+            raise click.BadParameter(f"{value!r} is not NAME=VALUE")
+        if found[1] == "ORI_BLESS":
+            raise click.BadParameter("arctui never passes ORI_BLESS on; use `arctui review` to bless")
+        pairs[found[1]] = found[2]
+    return pairs
+
+
+def engine_options(command: Command) -> Command:
+    """Passes the command `options`. `diff` also gets `binaries`, since it takes `--ori` twice."""
+
+    @wraps(command)
+    def wrapper(engine: Any, ori: tuple[str, ...], env: dict[str, str], timeout: float | None, **rest: Any) -> int:
+        from arctui.sources.engine import Options
+
+        if command.__name__ == "diff":
+            rest["binaries"] = ori
+        elif len(ori) > 1:
+            raise click.UsageError("only `arctui diff` takes --ori twice")
+        options: Options = Options(engine, ori[-1] if ori else None, env, rest.pop("full", False), timeout)
+        return command(options=options, **rest)
+
+    return _decorate(
+        wrapper,
+        click.option("--engine", type=click.Choice(["ori", "builtin", "recorded"]), help="Where IR comes from."),
+        click.option("--ori", multiple=True, metavar="BINARY", help="The Ori compiler to run."),
+        click.option("--env", multiple=True, metavar="NAME=VALUE", callback=_assignments, help="Set for the compiler."),
+        click.option(
+            "--timeout",
+            type=click.FloatRange(0, 86400, min_open=True),
+            metavar="SECONDS",
+            help="The limit for each build and each run.",
+        ),
+    )
+
+
+def output_options(command: Command) -> Command:
+    """Passes the command `output`."""
+
+    @wraps(command)
+    def wrapper(as_json: bool, plain: bool, color: bool | None, theme: str | None, watch: bool, **rest: Any) -> int:
+        terminal = sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
+        colour = terminal and not os.environ.get("NO_COLOR") if color is None else color
+        if color is False:
+            os.environ["NO_COLOR"] = "1"
+        mode = "json" if as_json else "text" if plain or not terminal else "app"
+        return command(output=Output(mode, colour, theme, watch), **rest)
+
+    return _decorate(
+        wrapper,
+        click.option("--plain", is_flag=True, help="Print text instead of opening the app."),
+        click.option("--json", "as_json", is_flag=True, help="Print one JSON document."),
+        click.option("--watch", is_flag=True, help="Run again whenever an input changes."),
+        click.option("--color/--no-color", default=None, help="Colour is on in a terminal, unless NO_COLOR is set."),
+        click.option("--theme", metavar="NAME", help="dark, light, colour-blind, or one of your own."),
+    )

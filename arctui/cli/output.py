@@ -1,0 +1,101 @@
+"""Where a command's result goes."""
+
+import os
+import sys
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from arctui.support.errors import ArctuiError
+from arctui.support.job import Job
+from arctui.support.text import printable
+
+if TYPE_CHECKING:
+    from arctui.report.styled import Line
+    from arctui.support.config import Config
+    from arctui.tui.workbench import Workbench
+
+
+class Output:
+    def __init__(self, mode: str, colour: bool, theme: str | None, watch: bool) -> None:
+        self.mode, self.colour, self.theme, self.watch = mode, colour, theme, watch
+
+    @property
+    def opens_app(self) -> bool:
+        return self.mode == "app"
+
+    def emit(self, config: "Config", *, text: Callable[[], Iterable["Line"]], json: Callable[[], Any]) -> None:
+        self._clear_progress()
+        if self.mode == "json":
+            from arctui.support.stored import encode_json
+
+            self._write([encode_json(json()), "\n"])
+        else:
+            self.print(text(), config)
+
+    def print(self, lines: Iterable["Line"], config: "Config") -> None:
+        from arctui.report.styled import render
+
+        theme = None
+        if self.colour:
+            from arctui.support.themes import load_theme
+
+            theme = load_theme(self.theme or config.theme)
+        self._write(render(lines, theme))
+
+    @staticmethod
+    def _write(chunks: Iterable[str]) -> None:
+        try:
+            sys.stdout.buffer.write("".join(chunks).encode(errors="replace"))
+            sys.stdout.buffer.flush()
+        except BrokenPipeError:
+            # Click would turn this into exit code 1, which means a fault here.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        except OSError as error:
+            raise ArctuiError(f"cannot write the output: {error.strerror}") from error
+
+    def job(self) -> Job:
+        """Shows progress on one line of a terminal's stderr."""
+        if not sys.stderr.isatty():
+            return Job()
+        width = (os.get_terminal_size(sys.stderr.fileno()).columns or 80) - 1
+        return Job(lambda message: print(f"\x1b[K{printable(message)[:width]}", end="\r", file=sys.stderr))
+
+    @staticmethod
+    def _clear_progress() -> None:
+        if sys.stderr.isatty():
+            print("\x1b[K", end="", file=sys.stderr, flush=True)
+
+    def repeat(self, once: Callable[[], int], inputs: Callable[[], list[Path]]) -> int:
+        """Run once or, under `--watch`, after every change until interrupted."""
+        if not self.watch:
+            try:
+                return once()
+            finally:
+                self._clear_progress()
+        from arctui.support.watch import changes, stamp
+
+        waiting = changes(inputs, Job(), stamp(inputs()))
+        while True:
+            try:
+                once()
+            except ArctuiError as error:
+                print("\n".join(map(printable, f"arctui: {error}".split("\n"))), file=sys.stderr)
+            print("watching for changes; Ctrl-C stops", file=sys.stderr)
+            next(waiting)
+
+    def open(self, make_screen: Callable[[], "Workbench"], config: "Config") -> None:
+        from arctui.tui.app import ArctuiApp
+
+        if not sys.stdin.isatty():
+            # The target came down a pipe, and the keys must come from the terminal.
+            with suppress(OSError), open("/dev/tty", "rb") as terminal:
+                os.dup2(terminal.fileno(), 0)
+        app = ArctuiApp(make_screen, config, self.theme)
+        app.run()
+        if app.failure:
+            raise app.failure
+        if app.return_code:
+            raise SystemExit(2)
+        self.print(app.parting_lines(), config)

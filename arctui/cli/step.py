@@ -1,0 +1,142 @@
+"""`step`, `diff` and `demo`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from arctui.cli.options import (
+    TARGET,
+    at_option,
+    engine_options,
+    full_option,
+    function_option,
+    output_options,
+    save_option,
+)
+from arctui.cli.output import Output
+from arctui.support.errors import ArctuiError
+from arctui.support.files import STDIN, bundled
+
+if TYPE_CHECKING:
+    from arctui.sources.engine import Options
+    from arctui.sources.request import Request
+
+
+@click.command()
+@click.argument("target", type=TARGET)
+@function_option
+@at_option
+@full_option
+@save_option
+@engine_options
+@output_options
+def step(
+    target: Path, function: str | None, at: str | None, save: Path | None, options: "Options", output: Output
+) -> int:
+    """Walk a program's checkpoints side by side.
+
+    TARGET is an .ori source, an .arc file, a compiler log, a saved capture, a folder of these, or - for stdin.
+    """
+    from arctui.sources.request import Request
+    from arctui.sources.target import Target
+
+    return _show(Request(Target(target, options)), function, at, save, output)
+
+
+@click.command()
+@click.argument("a", type=TARGET)
+@click.argument("b", type=TARGET, required=False)
+@function_option
+@at_option
+@full_option
+@engine_options
+@output_options
+def diff(
+    a: Path,
+    b: Path | None,
+    function: str | None,
+    at: str | None,
+    binaries: tuple[str, ...],
+    options: "Options",
+    output: Output,
+) -> int:
+    """Compare two targets, or one source under two builds.
+
+    Renumbering and block order count for nothing. With --ori twice, A gets the first compiler and B the
+    second. --env applies to B alone.
+    """
+    from arctui.sources.request import Request
+    from arctui.sources.target import Target
+
+    if len(binaries) > 2 or (b is None and len(binaries) < 2 and not options.arguments()):
+        raise click.UsageError("give two targets, or one source with --ori twice or with --env NAME=VALUE")
+    if a == STDIN and b in (None, STDIN):
+        raise click.UsageError("only one side can be read from stdin")
+    new = Target(b or a, options)
+    old = Target(a, options).with_options(env={}, ori=binaries[0] if binaries else None)
+    if b is None and not (new.compiles and new.engine.origin.engine != "recorded"):
+        raise ArctuiError(f"{a}: comparing two builds needs an `.ori` source and a compiler; name one with --ori")
+    return _show(Request(new, old), function, at, None, output)
+
+
+@click.command()
+@output_options
+def demo(output: Output) -> int:
+    """Open the stepper on a bundled sample."""
+    from arctui.sources.engine import Options
+    from arctui.sources.request import Request
+    from arctui.sources.target import Target
+
+    return _show(Request(Target(bundled("sample-ir") / "rename.log", Options())), None, None, None, output)
+
+
+def _show(request: "Request", function: str | None, at: str | None, save: Path | None, output: Output) -> int:
+    from arctui.sources.comparison import Comparison
+
+    if output.watch and any(target.path == STDIN for target in request.targets):
+        raise click.UsageError("--watch needs a file; stdin cannot be read twice")
+    config = request.target.config
+
+    def load() -> Comparison:
+        if save:
+            from arctui.sources.saved import CAPTURE, freeze
+
+            CAPTURE.guard(save)
+        comparison = request.load(output.job())
+        if save:
+            CAPTURE.save(save, freeze(comparison.capture))
+        return comparison
+
+    if output.opens_app:
+        loaded = None if (request.is_slow or output.watch) and not save else load()
+        if loaded and (function or at):
+            loaded.choose(function, at)
+        from arctui.tui.stepper import Stepper
+
+        output.open(lambda: Stepper(request, loaded, function=function, phase=at, watch=output.watch), config)
+        return 0
+
+    def once() -> int:
+        from arctui.report import json_steps, text_steps
+
+        comparison = load()
+        chosen = comparison.choose(function, at)
+        if not request.other:
+            output.emit(
+                config,
+                text=lambda: text_steps.step_report(comparison, chosen, at, output.colour),
+                json=lambda: json_steps.step_json(comparison, chosen, at),
+            )
+            return 0
+        comparison.keep_only(at)
+        output.emit(
+            config,
+            text=lambda: text_steps.diff_report(comparison, chosen, output.colour),
+            json=lambda: json_steps.diff_json(comparison, chosen),
+        )
+        if comparison.differs(chosen):
+            return 1
+        return 3 if any(capture.problems or capture.damage() for capture in comparison.captures) else 0
+
+    return output.repeat(once, request.inputs)

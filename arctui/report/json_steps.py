@@ -1,0 +1,76 @@
+"""`step` and `diff` as JSON."""
+
+from typing import Any
+
+from arctui.diff.alias_changes import alias_changes
+from arctui.report.steps import blamed
+from arctui.sources.comparison import Comparison, Side, Step
+from arctui.sources.model import Capture
+
+Json = dict[str, Any]
+
+
+def capture_json(capture: Capture) -> Json:
+    diagnostics = [diagnostic.text for program in capture.programs for diagnostic in program.diagnostics]
+    return {
+        "engine": capture.origin.engine,
+        "origin": capture.origin,
+        "problems": capture.problems + capture.damage(),
+        "build_failed": any(program.failed for program in capture.programs),
+        "diagnostics": diagnostics,
+    }
+
+
+def step_json(comparison: Comparison, chosen: list[int], at: str | None) -> Json:
+    functions = [
+        {
+            "name": track.name,
+            "program": track.program,
+            "checkpoints": [_checkpoint(step) for step in track.steps if at in (None, step.phase)],
+        }
+        for track in map(comparison.__getitem__, chosen)
+    ]
+    return {**capture_json(comparison.capture), "functions": functions}
+
+
+def diff_json(comparison: Comparison, chosen: list[int]) -> Json:
+    functions = []
+    for track in map(comparison.__getitem__, chosen):
+        if parted := [step for step in track.steps if step.changed]:
+            steps = [{"phase": step.phase, **changes_json(step)} for step in parted]
+            functions.append({"name": track.name, "first_differs_at": parted[0].phase, "checkpoints": steps})
+    old, new = map(capture_json, comparison.captures)
+    return {"equal": not functions, "summary": comparison.summary(chosen), "a": old, "b": new, "functions": functions}
+
+
+def _checkpoint(step: Step) -> Json:
+    point = step.side.checkpoint
+    counts = point.counts
+    return {
+        "phase": point.phase,
+        "ir": point.listing.text if point.listing and point.function else None,
+        "rc_incs": counts and counts.rc_incs,
+        "rc_decs": counts and counts.rc_decs,
+        "blocks": counts and counts.blocks,
+        "changed_by": blamed(step) if step.changed else None,
+        "notes": {row + 1: instr.note for row, instr in point.function.instrs if instr.note} if point.function else {},
+        **changes_json(step),
+    }
+
+
+def changes_json(step: Step) -> Json:
+    def where(side: Side | None, row: int | None) -> int | None:
+        return side.checkpoint.listing.file_line(row) if side and side.checkpoint.listing and row is not None else None
+
+    changes = [
+        {
+            "status": change.status,
+            "kind": change.kind,
+            "text": change.text,
+            "before_line": where(step.before, change.before),
+            "after_line": where(step.after, change.after),
+        }
+        for change in step.diff.changes
+    ]
+    aliases = [{"kind": change.kind, "text": change.text} for change in alias_changes(step.diff)]
+    return {"changes": changes, "alias_changes": aliases}

@@ -1,0 +1,177 @@
+"""A diff as rows to draw: two aligned sides, or one unified column."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from string import ascii_letters
+
+from msgspec import Struct
+
+from arctui.analysis.aliases import Aliases
+from arctui.analysis.values import FollowedValue
+from arctui.diff.align import common
+from arctui.diff.changes import AlignedRow, FunctionDiff, Status
+from arctui.ir.types import counted_vars
+from arctui.report.arrows import Arrows
+from arctui.report.highlight import ir_spans
+from arctui.report.styled import LazyLines, Line, Span
+
+SIGNS: dict[Status, str] = {"same": " ", "added": "+", "removed": "-", "changed": "~", "moved": "»"}
+_ALIAS_COLOURS = 6
+
+
+class Marks(Struct):
+    """What to point out on one side, by row."""
+
+    value: FollowedValue | None = None
+    faults: dict[int, str] = {}
+    path: dict[int, str] = {}
+    """Rows on a witness path, each with a word for what happens there, or none."""
+    held: dict[int, str] = {}
+    unreached: set[int] = set()
+
+
+def alias_numbers(aliases: Aliases) -> dict[int, int]:
+    """A number for each class of counted variables, by root."""
+    counted = counted_vars(aliases.function)
+    return {root: number for number, root in enumerate(root for root in aliases.classes if root in counted)}
+
+
+class Column:
+    """One function's rows, dressed for display."""
+
+    def __init__(self, aliases: Aliases, numbers: dict[int, int] | None = None) -> None:
+        self.aliases, self.function = aliases, aliases.function
+        self.numbers = alias_numbers(aliases) if numbers is None else numbers
+        self.marks = Marks()
+
+    def _number(self, var: int) -> int | None:
+        return self.numbers.get(self.aliases.root(var))
+
+    def _var_role(self, var: int) -> str:
+        number, value = self._number(var), self.marks.value
+        role = "" if number is None else f"alias{number % _ALIAS_COLOURS}"
+        if value and var in value.names:
+            return f"{role} followed"
+        return f"{role} related" if value and (var in value.merged or var in value.views) else role
+
+    def line(self, row: int, status: Status = "same", arrows: str = "", words: Sequence[int] = ()) -> Line:
+        marks = self.marks
+        spans = [
+            (text, self._var_role(int(text[1:][:20]))) if role == "var" else (text, role)
+            for text, role in ir_spans(self.function, row)
+        ]
+        for at in words:
+            spans[at] = spans[at][0], f"{spans[at][1]} word"
+        number = next((n for var in self.function.vars_at(row) if (n := self._number(var)) is not None), None)
+        letter = (" ", "") if number is None else (ascii_letters[number % 52], f"alias{number % _ALIAS_COLOURS}")
+        sign = SIGNS[status], "" if status == "same" else status
+        flag = ("✗", "fault") if row in marks.faults else ("•", "fault") if row in marks.path else (" ", "")
+        if row in marks.unreached:
+            flag = "∅", "unverified"
+        if spans and spans[0][0].startswith("  "):
+            spans[0] = spans[0][0][2:], spans[0][1]
+        gutter = [flag, sign, letter, (arrows or " ", "muted")]
+        if (instr := self.function.instr_at(row)) and instr.note:
+            spans.append((f"  ‹{instr.note}›", "comment"))
+        if remark := marks.faults.get(row) or marks.path.get(row):
+            spans.append((f"  ◂ {remark}", "fault"))
+        if row in marks.held:
+            spans.append((marks.held[row], "right accent"))
+        tone = "path_row" if row in marks.path else "" if status == "same" else f"{status}_row"
+        return Line(gutter + spans, "unreached_row" if row in marks.unreached else tone)
+
+    def lines(self) -> LazyLines:
+        """The function on its own."""
+        height = len(self.function.rows)
+        arrows = Arrows(self.function, dict(enumerate(range(height))), height)
+        return LazyLines(height, lambda row: self.line(row, arrows=arrows.at(row)))
+
+
+class SideBySide:
+    def __init__(self, diff: FunctionDiff) -> None:
+        self.diff = diff
+        self.new = Column(diff.new_aliases) if diff.new_aliases else None
+        self.old = Column(diff.old_aliases) if diff.old_aliases else None
+        if self.old and self.new:
+            # A value keeps its letter and colour on both sides.
+            for spare, root in enumerate(self.old.numbers, len(self.new.numbers)):
+                heir = self.new.numbers.get(self.new.aliases.root(diff.renames.get(root, -1)))
+                self.old.numbers[root] = spare if heir is None else heir
+
+    @cached_property
+    def unified_rows(self) -> list[AlignedRow]:
+        """A changed row becomes two, the old above the new."""
+        rows: list[AlignedRow] = []
+        for row in self.diff.rows:
+            if row.status == "changed" and row.before is not None and row.after is not None:
+                rows += AlignedRow(row.before, None, "changed"), AlignedRow(None, row.after, "changed")
+            else:
+                rows.append(row)
+        return rows
+
+    @cached_property
+    def _origins(self) -> dict[int, int]:
+        return {new: old for old, new in self.diff.partners.items()}
+
+    def _words(self, before: int | None, after: int | None) -> tuple[list[int], list[int]]:
+        """The spans of a changed row that differ, once renumbering is set aside."""
+        before = self._origins.get(after or 0) if before is None else before
+        after = self.diff.partners.get(before or 0) if after is None else after
+        alignment = self.diff.alignment
+        if not alignment or before is None or after is None:
+            return [], []
+
+        def renamed(span: Span) -> str:
+            text, role = span
+            if role == "var":
+                return f"%{alignment.vars.get(int(text[1:][:20]))}"
+            return f"bb{alignment.blocks.get(int(text[2:][:20]))}" if role == "label" else text
+
+        old = list(map(renamed, ir_spans(alignment.before, before)))
+        new = [text for text, _ in ir_spans(alignment.after, after)]
+        kept = common(old, new)
+        old_kept, new_kept = {left for left, _ in kept}, {right for _, right in kept}
+        return (
+            [at for at, text in enumerate(old) if at not in old_kept and text.strip()],
+            [at for at, text in enumerate(new) if at not in new_kept and text.strip()],
+        )
+
+    def line(self, row: AlignedRow, *, old: bool, arrows: str = "") -> Line:
+        column, index = (self.old, row.before) if old else (self.new, row.after)
+        if column is None or index is None:
+            return Line([("   " + arrows, "muted")])
+        words = self._words(row.before, row.after)[not old] if row.status == "changed" else ()
+        return column.line(index, row.status, arrows, words)
+
+    def unified_line(self, row: AlignedRow, arrows: str = "") -> Line:
+        found = self.line(row, old=row.after is None, arrows=arrows)
+        if row.status in ("changed", "moved"):
+            found.spans[1] = (
+                ("<" if row.after is None else ">") if row.status == "changed" else ("«" if row.after is None else "»"),
+                row.status,
+            )
+        return found
+
+    @cached_property
+    def _arrows(self) -> dict[tuple[bool, bool], Arrows]:
+        return {}
+
+    def _arrow_at(self, index: int, *, old: bool, unified: bool = False) -> str:
+        if (old, unified) not in self._arrows:
+            rows, function = (
+                self.unified_rows if unified else self.diff.rows,
+                self.diff.before if old else self.diff.after,
+            )
+            if not function:
+                return "    "
+            positions = {at: y for y, row in enumerate(rows) if (at := row.before if old else row.after) is not None}
+            self._arrows[old, unified] = Arrows(function, positions, len(rows))
+        return self._arrows[old, unified].at(index)
+
+    def side(self, *, old: bool) -> LazyLines:
+        rows = self.diff.rows
+        return LazyLines(len(rows), lambda y: self.line(rows[y], old=old, arrows=self._arrow_at(y, old=old)))
+
+    def unified(self) -> LazyLines:
+        rows = self.unified_rows
+        return LazyLines(len(rows), lambda y: self.unified_line(rows[y], self._arrow_at(y, old=False, unified=True)))

@@ -1,0 +1,142 @@
+"""The pieces that describe a step: its title, deltas, changes and values."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from arctui.analysis.values import FollowedValue
+from arctui.diff.alias_changes import alias_changes
+from arctui.diff.changes import Change
+from arctui.ir.printer import print_row
+from arctui.report.highlight import ori_spans
+from arctui.report.side_by_side import SIGNS
+from arctui.report.styled import LazyLines, Line, Span, line, paragraph
+from arctui.sources.comparison import Side, Step, Track
+from arctui.sources.model import Capture, Program
+from arctui.support.text import plural
+
+
+class Place(Struct, frozen=True):
+    """A link to a row of either side, at the current step or another."""
+
+    before: int | None = None
+    after: int | None = None
+    step: int | None = None
+    function: int | None = None
+
+
+def _signed(number: int) -> str:
+    return f"+{number}" if number >= 0 else f"−{-number}"
+
+
+def deltas(step: Step) -> list[Span]:
+    """Retains, releases and blocks gained or lost."""
+    old, new = (side.checkpoint.counts if side else None for side in (step.before, step.after))
+    if not old or not new:
+        return []
+    parts = (
+        (new.rc_incs - old.rc_incs, "inc", "retain"),
+        (new.rc_decs - old.rc_decs, "dec", "release"),
+        (new.blocks - old.blocks, "bb", "muted"),
+    )
+    return [(f" {_signed(delta)}{unit}", role) for delta, unit, role in parts if delta]
+
+
+def blamed(step: Step) -> str:
+    """The pass, or the range of passes, behind a step's differences."""
+    before, after = step.before, step.after
+    if not before or not after or before.history is not after.history:
+        return step.phase
+    if before.index > after.index:
+        return f"{step.phase}, against the later {before.checkpoint.phase}"
+    return after.history.passes_between(before.index, after.index)
+
+
+def without_ir(side: Side | None) -> list[Line]:
+    """What stands in for IR that is missing."""
+    if side is None:
+        return [line(("The function does not exist on this side.", "muted"))]
+    point = side.checkpoint
+    if point.listing and point.listing.damage:
+        raw = point.listing.raw.rstrip().split("\n")[:2000]
+        return [line((point.listing.damage, "fault")), line(), *(line((text[:500], "muted")) for text in raw)]
+    counts = point.counts
+    assert counts
+    totals = (
+        ("retains", counts.rc_incs),
+        ("releases", counts.rc_decs),
+        ("blocks", counts.blocks),
+        ("variables", counts.vars),
+    )
+    lines = [line((f"  {name:<10}", "muted"), f"{count:>6}") for name, count in totals]
+    return lines if point.listing else [line(("Counts only: the compiler prints no IR here.", "unverified")), *lines]
+
+
+def change_line(change: Change, step: int | None = None) -> Line:
+    return line((f"{SIGNS[change.status]} ", change.status), change.text, link=Place(change.before, change.after, step))
+
+
+def change_lines(step: Step) -> Sequence[Line]:
+    if step.alone:
+        return [line(("Nothing earlier to compare with.", "muted"))]
+    if not step.has_ir:
+        return [line(("Only counts are known:", "muted"), *(deltas(step) or [(" they are unchanged.", "muted")]))]
+    changes = step.diff.changes
+    if not changes:
+        return [line(("No change, numbering and block order aside.", "muted"))]
+    aliases = [
+        line(("≡ ", "moved"), change.text, link=Place(change.before, change.after))
+        for change in alias_changes(step.diff)
+    ]
+    count = len(changes)
+    return LazyLines(count + len(aliases), lambda at: change_line(changes[at]) if at < count else aliases[at - count])
+
+
+def value_lines(value: FollowedValue, track: Track, history: dict[int, list[Change]]) -> list[Line]:
+    function = value.function
+    groups = (("aliases", value.names), ("on some paths", value.merged), ("views", value.views))
+    named = [f"{title}: {' '.join(f'%{var}' for var in sorted(names)[:40])}" for title, names in groups if names]
+    lines = [line((f"%{value.var}: {function.types.get(value.var, '?')}", "accent"), "  " + " · ".join(named))]
+    if (born := function.definitions.get(value.root)) is not None:
+        lines.append(line(("born     ", "muted"), print_row(function, born).strip(), link=Place(after=born)))
+    lines += (
+        line(("counted  ", "muted"), print_row(function, row).strip(), link=Place(after=row)) for row in value.rc_rows
+    )
+    for index, changes in history.items():
+        for change in changes:
+            entry = change_line(change, index)
+            entry.spans.insert(0, (f"{track.steps[index].phase}  ", "label"))
+            lines.append(entry)
+    return lines if history else [*lines, line(("No pass touches it.", "muted"))]
+
+
+def source_lines(program: Program, span: tuple[int, int, int] | None = None) -> Sequence[Line]:
+    if not program.source:
+        return [line(("No source came with this IR. Open its `.ori` file to see both.", "muted"))]
+    texts = program.source.removesuffix("\n").split("\n")
+
+    def make(at: int) -> Line:
+        text, number = texts[at], (f"{at + 1:>4} ", "muted")
+        if not span or span[0] != at + 1:
+            return line(number, *ori_spans(text))
+        start, end = span[1] - 1, span[2] - 1
+        marked = [(part, f"{role} word") for part, role in ori_spans(text[start:end])]
+        return line((f"{at + 1:>4}▸", "accent"), *ori_spans(text[:start]), *marked, *ori_spans(text[end:]))
+
+    return LazyLines(len(texts), make)
+
+
+def notices(capture: Capture) -> list[Line]:
+    """What went wrong on the way to this capture."""
+    lines = [entry for problem in capture.problems for entry in paragraph(problem, "unverified")]
+    for program in capture.programs:
+        if program.failed:
+            lines.append(line((f"{program.name}: the build failed after printing this IR", "fault")))
+        for diagnostic in program.diagnostics:
+            lines += paragraph(diagnostic.text, "fault" if diagnostic.error else "unverified")
+    return lines
+
+
+def summary_text(summary: dict[str, int]) -> str:
+    counts = ", ".join(f"{count:,} {status}" for status, count in summary.items())
+    return f"{plural(sum(summary.values()), 'instruction')} marked: {counts}"

@@ -1,0 +1,69 @@
+"""Styled lines: what both the app and the text reports are made of."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from textwrap import wrap
+from typing import TYPE_CHECKING, Any, overload
+
+from msgspec import Struct
+
+from arctui.support.text import printable
+
+if TYPE_CHECKING:
+    from arctui.support.themes import Theme
+
+Span = tuple[str, str]
+"""Text, and the theme roles that style it."""
+
+
+class Line(Struct):
+    spans: list[Span]
+    tone: str = ""
+    """A role for the whole row."""
+    link: Any = None
+    """Where choosing the row leads."""
+
+    @property
+    def text(self) -> str:
+        return "".join([text for text, _ in self.spans])
+
+
+def line(*parts: Span | str, tone: str = "", link: Any = None) -> Line:
+    return Line([(part, "") if isinstance(part, str) else part for part in parts], tone, link)
+
+
+def paragraph(text: str, role: str = "", indent: str = "", width: int | None = None) -> list[Line]:
+    parts = text.split("\n")
+    if width:
+        parts = [piece for part in parts for piece in wrap(part, width) or [""]]
+    return [line((indent + part, role)) for part in parts]
+
+
+class LazyLines(Sequence[Line]):
+    """Lines that are made when they are looked at."""
+
+    def __init__(self, count: int, make: Callable[[int], Line]) -> None:
+        self._indexes, self._make = range(count), make
+
+    def __len__(self) -> int:
+        return len(self._indexes)
+
+    def __iter__(self) -> Iterator[Line]:
+        return map(self._make, self._indexes)
+
+    @overload
+    def __getitem__(self, index: int) -> Line: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Line]: ...
+    def __getitem__(self, index: int | slice) -> Line | list[Line]:
+        if isinstance(index, slice):
+            return [self._make(at) for at in self._indexes[index]]
+        return self._make(self._indexes[index])
+
+
+def render(lines: Iterable[Line], theme: "Theme | None" = None) -> Iterator[str]:
+    """Terminal text, with colour if a theme is given."""
+    for item in lines:
+        if theme:
+            yield "".join([theme.style(roles).render(printable(text)) for text, roles in item.spans]) + "\n"
+        else:
+            yield printable(item.text).rstrip() + "\n"

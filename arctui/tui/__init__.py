@@ -1,0 +1,1 @@
+"""Textual screens and widgets. They show results and compute none."""

@@ -1,0 +1,91 @@
+"""Every action, declared once. Bindings, the footer, help, the palette and remapping all come from here."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from textual.binding import Binding, BindingType
+from textual.keys import key_to_character
+
+from arctui.support.errors import ArctuiError
+
+
+class Action(NamedTuple):
+    keys: str
+    help: str
+
+
+ACTIONS = {
+    # Everywhere
+    "down": Action("down,j", "Move down"),
+    "up": Action("up,k", "Move up"),
+    "page_down": Action("pagedown,ctrl+d", "Move a page down"),
+    "page_up": Action("pageup,ctrl+u", "Move a page up"),
+    "top": Action("home,g", "Go to the first row"),
+    "bottom": Action("end,G", "Go to the last row"),
+    "pan_right": Action("greater_than_sign,shift+right", "Scroll long lines to the right"),
+    "pan_left": Action("less_than_sign,shift+left", "Scroll long lines to the left"),
+    "next_pane": Action("tab", "Focus the next pane"),
+    "previous_pane": Action("shift+tab", "Focus the previous pane"),
+    "select": Action("enter", "Open the row; in IR, follow each of its values in turn"),
+    "search": Action("slash", "Search the focused pane; n and N then go from match to match"),
+    "next": Action("n", "Go to the next change, or the next match of a search"),
+    "previous": Action("N", "Go to the previous change, or the previous match"),
+    "escape": Action("escape", "Cancel work, clear a search or a followed value, or leave the screen"),
+    "copy_command": Action("y", "Copy a shell command that reproduces this view"),
+    "reload": Action("ctrl+r", "Load again"),
+    "next_theme": Action("T", "Switch to the next theme"),
+    "help": Action("question_mark", "List every key"),
+    "palette": Action("ctrl+p,colon", "Find an action by name"),
+    "quit": Action("q,ctrl+c", "Quit"),
+    # Moving through passes or time
+    "forward": Action("right,l", "Go forward: the next pass, instruction or event"),
+    "backward": Action("left,h", "Go backward: the previous pass, instruction or event"),
+    "skip_forward": Action("right_curly_bracket", "Go to the next pass or event that touches the followed value"),
+    "skip_backward": Action("left_curly_bracket", "Go to the previous one that does"),
+    "next_item": Action("right_square_bracket", "Go to the next function or item"),
+    "previous_item": Action("left_square_bracket", "Go to the previous function or item"),
+    "filter": Action("F", "Filter the list by name"),
+    "next_tab": Action("t", "Show the next tab"),
+    # The stepper
+    "definition": Action("d", "Go to the jump target, the callee or the value's definition"),
+    "jump_back": Action("b,backspace", "Return from the last jump"),
+    "compare": Action("c", "Compare with the previous pass, the first checkpoint or the pinned one"),
+    "pin": Action("p", "Pin this checkpoint and compare others with it"),
+    "since_reload": Action("W", "Show what changed since the previous run"),
+    "fold": Action("z", "Show or fold the passes that changed nothing"),
+    "layout": Action("v", "Switch between side by side and unified"),
+    "full": Action("I", "Get IR at every checkpoint from the checkout's snapshot harness"),
+}
+
+_SHOWN = {
+    "slash": "/",
+    "up": "↑",
+    "down": "↓",
+    "left": "←",
+    "right": "→",
+    "escape": "esc",
+    "pageup": "pgup",
+    "pagedown": "pgdn",
+}
+
+
+def bindings(*names: str) -> list[BindingType]:
+    return [Binding(ACTIONS[name].keys, name, ACTIONS[name].help, show=False, id=name) for name in names]
+
+
+def check_keymap(keys: Mapping[str, str]) -> None:
+    if unknown := keys.keys() - ACTIONS.keys():
+        raise ArctuiError(f"arctui.toml: [keys] has no action '{min(unknown)}'; the actions are {', '.join(ACTIONS)}")
+    for name, value in keys.items():
+        if not all(key.strip() for key in value.split(",")):
+            raise ArctuiError(f"arctui.toml: [keys] {name} has an empty key; write the comma key as `comma`")
+
+
+def keys_of(name: str, remapped: Mapping[str, str]) -> list[str]:
+    """The keys of an action, as they are shown."""
+    keys = [key.strip() for key in remapped.get(name, ACTIONS[name].keys).split(",")]
+    characters = [None if "+" in key else key_to_character(key) for key in keys]
+    return [
+        _SHOWN.get(key) or (character if character and character.isprintable() and character.strip() else key)
+        for key, character in zip(keys, characters, strict=True)
+    ]

@@ -1,0 +1,340 @@
+"""What every screen has: a header, a footer, panes to move in, and background work."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.message import Message
+from textual.screen import Screen
+from textual.widget import Widget
+
+from arctui.report.styled import Line, Span, line, paragraph
+from arctui.support.errors import ArctuiError, Cancelled
+from arctui.support.job import Job
+from arctui.tui.actions import ACTIONS, bindings, keys_of
+from arctui.tui.pane import Bar, Pane
+
+if TYPE_CHECKING:
+    from arctui.tui.app import ArctuiApp
+
+T = TypeVar("T")
+NARROW = 110
+_COMMON = (
+    *("down", "up", "page_down", "page_up", "top", "bottom", "pan_right", "pan_left", "next_pane", "previous_pane"),
+    *("select", "search", "next", "previous", "escape", "copy_command", "reload", "next_theme"),
+    *("help", "palette", "quit"),
+)
+
+
+class Workbench(Screen[None], inherit_bindings=False):
+    app: "ArctuiApp"
+    BINDINGS = bindings(*_COMMON)
+    HINTS: ClassVar[dict[str, str]] = {}
+    """The actions in the footer, with this screen's word for each; a space joins a pair."""
+
+    class Posted(Message):
+        """A worker's result or progress, to be handled on the UI thread."""
+
+        def __init__(self, job: Job, handle: Callable[[], object]) -> None:
+            super().__init__()
+            self.job, self.handle = job, handle
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._header, self._origin, self._footer = Bar("header"), Bar("origin"), Bar("footer")
+        self._jobs: dict[str, Job] = {}
+        self._progress = ""
+        self._remark: Span | None = None
+        self.watching = False
+
+    # What a screen supplies
+
+    def panes(self) -> Iterator[Widget]:
+        raise NotImplementedError
+
+    def heading(self) -> list[Span]:
+        raise NotImplementedError
+
+    def origin(self) -> str:
+        raise NotImplementedError
+
+    def command(self) -> str:
+        raise NotImplementedError
+
+    def draw(self) -> None:
+        """Bring the panes up to date with the screen's state."""
+
+    def chosen(self, pane: Pane) -> None:
+        """Enter was pressed in a pane."""
+
+    def next_change(self, direction: int) -> None:
+        self.say("Nothing to step to here; / starts a search.")
+
+    def unselect(self) -> bool:
+        """Undo one thing that Escape should undo. Returns whether there was one."""
+        return False
+
+    def action_reload(self) -> None:
+        self.say("This screen has nothing to load again.")
+
+    # Layout
+
+    def compose(self) -> ComposeResult:
+        yield self._header
+        yield self._origin
+        yield from self.panes()
+        yield self._footer
+
+    @property
+    def narrow(self) -> bool:
+        return self.app.size.width < NARROW
+
+    def on_resize(self) -> None:
+        self.update()
+
+    def update(self) -> None:
+        self.draw()
+        self.draw_bars()
+
+    def draw_bars(self) -> None:
+        heading, origin = [(" ", ""), *self.heading()], self.origin() + " · watching" * self.watching + " "
+        role = "fault" if "PLANTED" in origin else "muted"
+        fits = sum(len(text) for text, _ in heading) + len(origin) + 2 <= self.app.size.width
+        self._header.show([Line([*heading, (origin, f"right {role}")] if fits else heading)])
+        self._origin.display = not fits
+        self._origin.show([line((f" {origin}", role))])
+        busy = (f" ◌ {self._progress}… (esc cancels)", "accent") if self._progress else None
+        status = self._remark or busy
+        self._footer.show([line(status) if status else self._hints()])
+
+    def _hints(self) -> Line:
+        spans: list[Span] = []
+        room = self.app.size.width - 8
+        for names, word in self.HINTS.items():
+            keys = "".join(keys_of(name, self.app.config.keys)[0] for name in names.split())
+            if (room := room - len(keys) - len(word) - 3) >= 0:
+                spans += (f" {keys}", "accent"), (f" {word} ", "muted")
+        return Line([*spans, (f" {self.key_for('help')}", "accent"), (" help", "muted")])
+
+    def key_for(self, name: str) -> str:
+        return keys_of(name, self.app.config.keys)[0]
+
+    def say(self, text: str, role: str = "strong") -> None:
+        """Show a remark in the footer until the next key."""
+        self._remark = f" {text}", role
+        self.draw_bars()
+
+    def on_key(self, _event: events.Key) -> None:
+        if self._remark:
+            self._remark = None
+            self.draw_bars()
+
+    def complain(self, error: ArctuiError) -> None:
+        if "\n" in str(error) or len(str(error)) >= self.app.size.width:
+            self.sheet("Problem", paragraph(str(error), "fault", width=min(self.app.size.width, 110) - 6))
+        else:
+            self.say(str(error), "fault")
+
+    def sheet(self, title: str, lines: list[Line], then: Callable[[str | None], Any] | None = None) -> None:
+        from arctui.tui.dialogs import Sheet
+
+        self.app.push_screen(Sheet(title, lines), then)
+
+    def ask(
+        self,
+        question: str,
+        then: Callable[[str], object],
+        value: str = "",
+        on_edit: Callable[[str], object] | None = None,
+    ) -> None:
+        from arctui.tui.dialogs import Prompt
+
+        def answered(answer: str | None) -> None:
+            if answer is not None:
+                self.attempt(partial(then, answer))
+            elif on_edit:
+                on_edit(value)
+
+        self.app.push_screen(Prompt(question, value, on_edit), answered)
+
+    def attempt(self, action: Callable[[], object]) -> None:
+        try:
+            action()
+        except ArctuiError as error:
+            self.complain(error)
+
+    # Background work
+
+    def work(
+        self,
+        name: str,
+        task: Callable[[Job], T],
+        done: Callable[[T], object],
+        failed: Callable[[ArctuiError], object] | None = None,
+    ) -> None:
+        """Run a task off the UI thread. It replaces any earlier task of the same name."""
+        if name in self._jobs:
+            self._jobs[name].cancel()
+        job = self._jobs[name] = Job(lambda message: self.post(job, partial(self._show_progress, message)))
+
+        def finish(handle: Callable[[], object]) -> None:
+            del self._jobs[name]
+            self._progress = ""
+            self.attempt(handle)
+            self.draw_bars()
+
+        def run() -> None:
+            try:
+                self.post(job, partial(finish, partial(done, task(job))))
+            except ArctuiError as error:
+                self.post(job, partial(finish, partial(failed or self.complain, error)))
+            except Cancelled:
+                pass
+
+        self.run_worker(run, name, thread=True)
+
+    def post(self, job: Job, handle: Callable[[], object]) -> None:
+        self.post_message(self.Posted(job, handle))
+
+    def on_workbench_posted(self, message: Posted) -> None:
+        message.stop()
+        if not message.job.cancelled:
+            message.handle()
+
+    def _show_progress(self, message: str) -> None:
+        self._progress = message
+        self.draw_bars()
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._jobs.keys() - {"watch"})
+
+    def watch_files(self, inputs: Callable[[], list[Path]]) -> None:
+        from arctui.support.watch import changes, stamp
+
+        self.watching = True
+        since = stamp(inputs())
+
+        def wait(job: Job) -> None:
+            for _ in changes(inputs, job, since):
+                self.post(job, self.action_reload)
+
+        self.work("watch", wait, lambda _: None)
+
+    def _cancel(self, *, watcher: bool) -> None:
+        for name in [name for name in self._jobs if watcher or name != "watch"]:
+            self._jobs.pop(name).cancel()
+        self._progress = ""
+
+    def on_unmount(self) -> None:
+        self._cancel(watcher=True)
+
+    # Actions
+
+    @property
+    def pane(self) -> Pane:
+        return self.focused if isinstance(self.focused, Pane) else self.query(Pane).first()
+
+    def action_down(self) -> None:
+        self.pane.move(1)
+
+    def action_up(self) -> None:
+        self.pane.move(-1)
+
+    def action_page_down(self) -> None:
+        self.pane.move(self.pane.size.height, scroll=True)
+
+    def action_page_up(self) -> None:
+        self.pane.move(-self.pane.size.height, scroll=True)
+
+    def action_top(self) -> None:
+        self.pane.move(-self.pane.cursor)
+
+    def action_bottom(self) -> None:
+        self.pane.move(len(self.pane.lines))
+
+    def action_pan_right(self) -> None:
+        self.pane.shift(16)
+
+    def action_pan_left(self) -> None:
+        self.pane.shift(-16)
+
+    def action_next_pane(self) -> None:
+        self.focus_next()
+
+    def action_previous_pane(self) -> None:
+        self.focus_previous()
+
+    def action_select(self) -> None:
+        self.attempt(partial(self.chosen, self.pane))
+
+    def on_pane_clicked(self, event: Pane.Clicked) -> None:
+        if event.twice:
+            self.action_select()
+
+    def action_search(self) -> None:
+        pane = self.pane
+
+        def search(text: str) -> None:
+            # `%1` should not find `%12`.
+            pattern = re.escape(text) + (r"(?!\d)" if re.search(r"(%|bb)\d+$", text) else "")
+            self._set_search(pane, re.compile(pattern, re.IGNORECASE if text.islower() else 0) if text else None)
+            if text and not pane.find(1, here=True):
+                self._set_search(pane, None)
+                self.say(f"No match for {text} in this pane.")
+
+        self.ask("Search", search)
+
+    @staticmethod
+    def _set_search(pane: Pane, query: re.Pattern[str] | None) -> None:
+        for side in filter(None, (pane, pane.twin)):
+            side.query_text = query
+            side.redraw()
+
+    def action_next(self, direction: int = 1) -> None:
+        if not self.pane.query_text:
+            self.next_change(direction)
+        elif not self.pane.find(direction):
+            self.say("No match here. Escape ends the search.")
+
+    def action_previous(self) -> None:
+        self.action_next(-1)
+
+    def action_escape(self) -> None:
+        if self._progress:
+            self._cancel(watcher=False)
+            self.say(f"Cancelled. {self.key_for('reload')} starts again.")
+        elif self.pane.query_text:
+            self._set_search(self.pane, None)
+        elif self.unselect():
+            self.update()
+        elif len(self.app.screen_stack) > 1:
+            self.dismiss()
+
+    def action_copy_command(self) -> None:
+        self.app.copy_to_clipboard(self.command())
+        self.say(f"Copied: {self.command()}")
+
+    def action_next_theme(self) -> None:
+        self.attempt(lambda: self.say(f"Theme: {self.app.next_theme()}"))
+
+    def _action_names(self) -> list[str]:
+        declared = (vars(kind).get("BINDINGS", ()) for kind in type(self).__mro__ if issubclass(kind, Workbench))
+        return [binding.action for group in declared for binding in group if isinstance(binding, Binding)]
+
+    def action_help(self) -> None:
+        rows = [(" ".join(keys_of(name, self.app.config.keys)), ACTIONS[name].help) for name in self._action_names()]
+        self.sheet("Keys", [line((f"{keys:<15}", "accent"), text) for keys, text in rows])
+
+    def action_palette(self) -> None:
+        names = {f"{ACTIONS[name].help}  ({self.key_for(name)})": name for name in self._action_names()}
+        commands = [(text, partial(self.app.run_action, name, self)) for text, name in names.items()]
+        self.app.search_commands(commands, "Find an action…")
+
+    def action_quit(self) -> None:
+        self.app.exit()

@@ -1,0 +1,153 @@
+"""The stand-in programs: `toolchain.py STATE ori|cargo|binary ARGS...`."""
+
+import json
+import os
+import re
+import signal
+import sys
+import time
+from pathlib import Path
+
+STATE, ARGS = Path(sys.argv[1]), sys.argv[2:]
+SCRIPT = json.loads((STATE / "script.json").read_text())
+for switch, changes in SCRIPT.get("switches", {}).items():
+    if os.environ.get(switch) == "1" or switch in os.environ.get("BUILT_WITH", "").split():
+        SCRIPT |= changes
+APRIL = SCRIPT["era"] == "april"
+EARLY = ["compute_var_reprs", "detect_immortals", "normalize_function", "analyze_function"]
+EARLY = EARLY if APRIL else ["ownership_applied", *EARLY, "class_ledger_emission"]
+LATE = ["realize_rc_reuse", *SCRIPT.get("extra_phases", []), "tail_calls", "unwind_cleanup", "merge_blocks"]
+
+
+def say(text):
+    sys.stderr.write(text + "\n")
+
+
+def on(name):
+    return os.environ.get(name, "0") != "0"
+
+
+def ir_at(phase):
+    return SCRIPT["final"] if phase in LATE else SCRIPT["lowered"]
+
+
+def trace():
+    target = "ori_arc::aims::pipeline" if APRIL else "ori_arc::pipeline::aims_pipeline"
+    for phase in EARLY + LATE:
+        ir = ir_at(phase)
+        if f"{target}=info" in os.environ.get("ORI_LOG", "") and "ORI_LOG_TREE" not in os.environ:
+            fields = {"function": '"main"', "phase": f'"{phase}"', "rc_incs": ir.count("RcInc")}
+            fields |= {"rc_decs": ir.count("RcDec"), "blocks": ir.count("\n  bb"), "vars": ir.count(" = ")}
+            pairs = " ".join(f"\x1b[3m{key}\x1b[0m\x1b[2m=\x1b[0m{value}" for key, value in fields.items())
+            say(f"\x1b[2m2026-04-11T09:00:00.6Z\x1b[0m \x1b[32m INFO\x1b[0m {target}: AIMS phase checkpoint {pairs}")
+        if phase == "class_ledger_emission" and os.environ.get("ORI_DUMP_AFTER_BURDEN") == "1":
+            say(f"=== ARC IR after class_ledger_emission ===\n{ir}")
+            say(f"=== ARC IR after class_ledger_emission (ORI_DUMP_AFTER_BURDEN_ELIM compatibility) ===\n{ir}")
+
+
+def fail(note):
+    say(f"error[E5001]: LLVM module verification failed\n  = note: LLVM says: {note}\n")
+    sys.exit(1)
+
+
+def perform(act):
+    """Print, then end, as the script says."""
+    sys.stdout.buffer.write(act.get("stdout", "").encode("latin-1" if act.get("latin1") else "utf-8"))
+    sys.stdout.flush()
+    sys.stderr.write(act.get("stderr", ""))
+    sys.stderr.flush()
+    while act.get("flood"):
+        sys.stdout.write("y\n" * 2**16)
+    if act.get("hang"):
+        (STATE / "hanging").write_text(str(os.getpid()))
+        time.sleep(120)
+    if act.get("signal"):
+        os.kill(os.getpid(), getattr(signal, act["signal"]))
+    sys.exit(act.get("code", 0))
+
+
+def front_end(file):
+    if "SYNTAX ERROR" in Path(file).read_text():
+        say(f"error[E1001]: expected an expression\n --> {file}:1:8\n  |\n1 | let x =\n  |        ^\n")
+        sys.exit(1)
+
+
+def build(file, *flags):
+    front_end(file)
+    if "build" in SCRIPT:
+        perform(SCRIPT["build"])
+    if not APRIL and not re.search(r"(?m)^@main", Path(file).read_text()) and "--lib" not in flags:
+        say(f"error[E5006]: cannot build executable '{file}': no @main function was declared\n")
+        sys.exit(1)
+    say(SCRIPT.get("log", ""))
+    trace()
+    if on("ORI_VERIFY_ARC") and "verifier" in SCRIPT:
+        fail(SCRIPT["verifier"])
+    if on("ORI_DUMP_AFTER_ARC"):
+        say(f"=== ARC IR after lowering: {file} ===\n  1 functions\n\n{SCRIPT['final']}\n=== END ARC IR ===")
+        trace() if APRIL else say(f"=== ARC IR (emit path, prepared) ===\n{SCRIPT['final']}")
+    if "codegen_error" in SCRIPT:
+        fail(SCRIPT["codegen_error"])
+    if on("ORI_DUMP_AFTER_LLVM"):
+        say(f"=== LLVM IR after codegen: {file} ===\n{SCRIPT.get('llvm', '; empty')}\n=== END LLVM IR ===")
+    if on("ORI_AUDIT_CODEGEN"):
+        if SCRIPT.get("audit") == "crash":
+            say("thread 'main' panicked at verify/mod.rs")
+            sys.exit(101)
+        say("\n".join(SCRIPT.get("audit", [])))
+        say('codegen stats: json: {"schema_version":1,"optimized":false,"functions":[]}')
+        if any("audit: error" in line for line in SCRIPT.get("audit", [])):
+            fail("RC audit found 1 error(s) — aborting")
+    switches = " ".join(name for name in SCRIPT.get("switches", {}) if os.environ.get(name) == "1")
+    output = Path(flags[flags.index("-o") + 1])
+    output.write_text(
+        f'#!/bin/sh\nBUILT_WITH="{switches}" exec "{sys.executable}" -S "{__file__}" "{STATE}" binary "$@"\n'
+    )
+    output.chmod(0o755)
+
+
+def harness():
+    corpus = Path("compiler/oric/tests/aims-snapshots").resolve()
+    failures = []
+    for source in sorted(corpus.rglob("*.ori")):
+        text = source.read_text()
+        actuals = Path("compiler/oric/target/test-harness", *source.parent.parts[1:])
+        if re.search(r"(?m)^// @\w+ ", text) or "SYNTAX ERROR" in text:
+            failures.append(f"{source}[]: execute failed: 1 front-end error(s)")
+            continue
+        actuals.mkdir(parents=True, exist_ok=True)
+        (actuals / f"{source.stem}.main.lowered.arc").write_text(SCRIPT["lowered"])
+        for phase in re.findall(r"(?m)^// @test-arc-pass: (.*)", text):
+            if phase not in EARLY + LATE:
+                failures.append(
+                    f"{source}[]: execute failed: pass '{phase}' was requested but never captured for function 'main'."
+                )
+                break
+            (actuals / f"{source.stem}.main.{phase}.after.arc").write_text(ir_at(phase))
+    perform(
+        SCRIPT.get(
+            "cargo",
+            {"stdout": f"AIMS snapshot failures ({len(failures)} failed):\n" + "\n".join(failures), "code": 101},
+        )
+    )
+
+
+with (STATE / "calls.jsonl").open("a") as log:
+    log.write(json.dumps({"args": ARGS, "env": {k: v for k, v in os.environ.items() if k.startswith("ORI_")}}) + "\n")
+GREETING = {"stdout": "a greeting too long to be inline\n"}
+match ARGS:
+    case ["ori", "--version"]:
+        print("Ori Compiler 2026.04.17.1-alpha")
+    case ["ori", "build", *rest]:
+        build(*rest)
+    case ["ori", "run", file]:
+        front_end(file)
+        perform(SCRIPT.get("interpreter", GREETING))
+    case ["ori", "test", *rest]:
+        perform(SCRIPT["llvm_tests" if "--backend=llvm" in rest else "tests"])
+    case ["binary", *_]:
+        perform(SCRIPT.get("aot", GREETING))
+    case ["cargo", "test", "-p", "oric", "--test", "aims_snapshots"]:
+        harness()
+    case _:
+        sys.exit(f"unexpected call: {ARGS}")

@@ -1,0 +1,119 @@
+import random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from arctui.diff.alias_changes import alias_changes
+from arctui.diff.changes import FunctionDiff, summarise
+from arctui.ir.parser import parse_function
+from benchmarks.inputs import functions, pair, renumbered
+from tests.helpers import arc, function
+
+TWINS = '%1: str = "a"; %2: str = "a"; %3: () = Apply @show(%1 [borrow], %2 [borrow])'
+
+
+def kinds(before, after, params="%0: str [own]"):
+    return [change.kind for change in FunctionDiff(function(before, params), function(after, params)).changes]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [
+        ("Return %0", "RcInc %0; Return %0", ["retain-added"]),
+        ("RcDec %0; Resume", "Resume", ["release-removed"]),
+        (f"{TWINS}; RcDec %1; Resume", f"{TWINS}; RcDec %2; Resume", ["release-retargeted"]),
+        (f"RcDec %0; {TWINS}; Resume", f"{TWINS}; RcDec %0; Resume", ["release-moved"]),
+        (f"{TWINS}; RcDec %1; RcDec %2; Resume", f"{TWINS}; RcDec %2; Resume", ["release-removed"]),
+        ("RcInc %0; Resume", "RcInc %0 x2; Resume", ["count-changed"]),
+        ("%1: () = Apply @g(%0 [own]); Resume", "%1: () = Apply @g(%0 [borrow]); Resume", ["own-to-borrow"]),
+        ("%1: int = 1; Return %1", "%1: int = 2; Return %1", ["instruction-changed"]),
+        ("Frob %0 fast; Resume", "Frob %0 slow; Resume", ["instruction-changed"]),
+        ("%1: int = 1; Frob %1; Resume", "%7: int = 1; Frob %7; Resume", []),
+        ("Resume; bb1:; RcDec %9; Jump bb7(%9)", "Resume; bb1:; RcDec %9; Jump bb7(%9)", []),
+        ("%1: int = 1; Return %1", "%5: int = 1; %1: int = 1; Return %1", ["instruction-added"]),
+        ("%1: int = 1; Return %1", "%1: int = 1; %5: int = 1; Return %1", ["instruction-added"]),
+        ("Jump bb1; bb1:; Return %0", "Return %0", ["blocks-merged", "instruction-removed"]),
+        (f"{TWINS}; Jump bb1; bb1:; Return %0", f"{TWINS}; Return %0", ["instruction-removed", "blocks-merged"]),
+        (
+            "Branch %0 ? bb1 : bb2; bb1:; Resume; bb2:; Return %0",
+            "Branch %0 ? bb2 : bb1; bb1:; Resume; bb2:; Return %0",
+            ["edge-changed"],
+        ),
+        (
+            "RcDec %0; %1: N = Construct Struct(N)(); Return %1",
+            "%2 = Reset %0; %1: N = Reuse %2 Struct(N)(); Return %1",
+            ["release-removed", "reuse-introduced", "reuse-introduced"],
+        ),
+    ],
+)
+def test_changes_are_named(before, after, expected):
+    assert kinds(before, after) == expected
+
+
+def test_a_parameter_turning_borrowed_is_a_change():
+    diff = FunctionDiff(function("Resume", "%0: str [own]"), function("Resume", "%0: str [borrow]"))
+    assert [change.text for change in diff.changes] == ["parameter %0: own to borrow"]
+
+
+def test_a_self_call_turned_into_a_jump():
+    before = "%1: str = Apply @f(%0 [own]); Return %1"
+    assert "call-to-jump" in kinds(before, "Jump bb1(%0); bb1: (%2: str); Jump bb1(%2)")
+
+
+def test_alias_classes_join_and_split():
+    branch = '%1: str = "x"; Branch %0 ? bb1 : bb2; bb1:; Jump bb3(%0); bb2:; Jump bb3({}); bb3: (%2: str); Return %2'
+    apart, together = (function(branch.format(var), "%0: str [own]") for var in ("%1", "%0"))
+    assert [change.kind for change in alias_changes(FunctionDiff(apart, together))] == ["joined"]
+    assert [change.kind for change in alias_changes(FunctionDiff(together, apart))] == ["split"]
+    plain, copied = function("Return %0", "%0: str [own]"), function("%1: str = %0; Return %1", "%0: str [own]")
+    assert [change.kind for change in alias_changes(FunctionDiff(plain, copied))] == ["created"]
+    assert [change.kind for change in alias_changes(FunctionDiff(copied, plain))] == ["lost"]
+
+
+def parse(lines):
+    return parse_function("\n".join(lines) + "\n")
+
+
+@given(st.integers())
+def test_renumbering_and_block_order_are_no_change(seed):
+    (lines,) = functions(1, seed)
+    assert FunctionDiff(parse(lines), parse(renumbered(lines, random.Random(seed)))).changes == []
+
+
+@given(st.integers())
+def test_inserted_instructions_are_all_that_is_marked(seed):
+    rng = random.Random(seed)
+    (lines,) = functions(1, seed)
+    edited = list(lines)
+    literals = [
+        row for row, text in enumerate(lines) if text.startswith("    %") and text[-1].isdigit() and "bb" not in text
+    ]
+    rows = rng.sample(literals, min(3, len(literals)))
+    for number, row in enumerate(sorted(rows, reverse=True)):
+        edited.insert(row, f"    %{9000 + number}:{lines[row].partition(':')[2]}")
+    diff = FunctionDiff(parse(lines), parse(renumbered(edited, rng)))
+    assert summarise([diff]) == {"added": len(rows), "removed": 0, "changed": 0, "moved": 0}
+
+
+@given(st.integers(), st.integers())
+def test_rows_cover_both_sides_once(left, right):
+    before, after = parse(functions(1, left)[0]), parse(functions(1, right)[0])
+    rows = FunctionDiff(before, after).rows
+    assert [row.after for row in rows if row.after is not None] == list(range(len(after.rows)))
+    assert sorted(row.before for row in rows if row.before is not None) == list(range(len(before.rows)))
+
+
+def test_a_renumbered_pair_marks_only_its_real_changes(cli, write):
+    before, after, changes = pair(20_000, seed=7)
+    result = cli("diff", write("a.arc", before), write("b.arc", after), "--json")
+    assert (result.code, sum(result.json["summary"].values()), changes) == (1, 965, 965)
+
+
+def test_exit_codes_and_lone_functions(cli, write):
+    one = write("a.arc", arc("Resume"))
+    assert cli("diff", one, one).code == 0
+    result = cli("diff", one, write("b.arc", arc("Resume") + arc("Resume", name="g")))
+    assert result.code == 1
+    assert "@g  only in B" in result.out
+    assert cli("diff", one).code == 2
