@@ -61,6 +61,14 @@ def test_a_self_call_turned_into_a_jump():
     assert "call-to-jump" in kinds(before, "Jump bb1(%0); bb1: (%2: str); Jump bb1(%2)")
 
 
+def test_a_new_entry_block_leaves_the_old_blocks_paired():
+    body = "%2: bool = %0 < %1; Branch %2 ? bb1 : bb2; bb1:; Return %0; bb2:; %3: int = %0 - %1"
+    params = "%0: int [own], %1: int [own]"
+    before = function(f"{body}; %4: int = Apply @f(%3 [own], %1 [own]); Return %4", params)
+    after = function(f"Jump bb9(%0); bb9: (%5: int); %0: int = %5; {body}; Jump bb9(%3)", params)
+    assert FunctionDiff(before, after).alignment.blocks == {0: 9, 1: 1, 2: 2}
+
+
 def test_alias_classes_join_and_split():
     branch = '%1: str = "x"; Branch %0 ? bb1 : bb2; bb1:; Jump bb3(%0); bb2:; Jump bb3({}); bb3: (%2: str); Return %2'
     apart, together = (function(branch.format(var), "%0: str [own]") for var in ("%1", "%0"))

@@ -42,6 +42,7 @@ def test_a_log_keeps_counts_apart_from_ir(cli):
     "save",
     [
         lambda text: text.replace("\n", "\r\n"),
+        lambda text: text.replace("\n", "\r"),
         lambda text: "\ufeff" + text,
         lambda text: textwrap.indent(text, "\t  "),
         lambda text: re.sub(r"(?m)^ +", "", text),

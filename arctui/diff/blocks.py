@@ -57,10 +57,13 @@ def pair_blocks(old: list[Block], new: list[Block], signature: Signature) -> dic
     for lefts, rights in groups.values():
         if len(lefts) == len(rights) == 1:
             pair(lefts[0], rights[0])
-    if old and new:
-        pair(old[0].id, new[0].id)
     spread()
-    while backward:
+    entries = [(old[0].id, new[0].id)] if old and new else []
+    while backward or entries:
+        if not backward:
+            pair(*entries.pop())
+            spread()
+            continue
         left, right = backward.popleft()
         if len(sources[0][left]) == len(sources[1][right]) == 1:
             pair(chain_head(0, sources[0][left][0]), chain_head(1, sources[1][right][0]))

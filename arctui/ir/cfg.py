@@ -1,9 +1,9 @@
 """The control-flow graph of a function. Edges to missing blocks are left out."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 
-from arctui.ir.model import Block, Function
+from arctui.ir.model import INVOKES, Block, Function
 
 
 def reverse_postorder(
@@ -57,33 +57,29 @@ def path_to_root(tree: Mapping[int, int | None], node: int) -> list[int]:
     return path
 
 
-def solve_liveness(order: Sequence[Block], uses: Mapping[int, int], kills: Mapping[int, int]) -> dict[int, int]:
-    """What is live on entry to each block of `order` (reverse postorder). Sets are bit masks."""
-    live = {block.id: uses.get(block.id, 0) for block in order}
-    sources = predecessors(order)
-    pending = [block.id for block in order]
-    queued = set(pending)
-    targets = {block.id: block.instrs[-1].targets for block in order}
+def live_in(
+    var: int,
+    users: Iterable[int],
+    definers: Container[int],
+    sources: Mapping[int, Sequence[int]],
+    blocks: Mapping[int, Block],
+) -> set[int]:
+    """The blocks on whose entry a variable is live, given those that use it before any definition.
+
+    The walk costs only as much as the variable's range, so a long function with short ranges stays linear.
+    """
+    live = set(users)
+    pending = list(live)
     while pending:
         block = pending.pop()
-        queued.discard(block)
-        out = 0
-        for target in targets[block]:
-            out |= live.get(target, 0)
-        if (entry := live[block] | out & ~kills.get(block, 0)) != live[block]:
-            live[block] = entry
-            for source in sources[block]:
-                if source not in queued:
-                    queued.add(source)
-                    pending.append(source)
+        for source in sources[block]:
+            if source not in live and (source not in definers or _only_on_normal_edge(blocks[source], var, block)):
+                live.add(source)
+                pending.append(source)
     return live
 
 
-def members(mask: int) -> list[int]:
-    """The positions of a mask's set bits, in order."""
-    positions = []
-    while mask:
-        lowest = mask & -mask
-        positions.append(lowest.bit_length() - 1)
-        mask ^= lowest
-    return positions
+def _only_on_normal_edge(source: Block, var: int, target: int) -> bool:
+    """An Invoke's result does not exist on its unwind edge."""
+    terminator = source.instrs[-1]
+    return terminator.dst == var and terminator.op in INVOKES and terminator.targets[1] == target

@@ -2,6 +2,7 @@
 
 import time
 from functools import cached_property
+from itertools import pairwise
 
 from msgspec import Struct
 
@@ -75,7 +76,14 @@ class History(Struct):
             return f"{phase} or an earlier pass" if after or not self.complete else phase
         if self.complete and after == before + 1:
             return phase
-        return f"a pass after {self.checkpoints[before].phase}, up to {phase}"
+        passes = f"a pass after {self.checkpoints[before].phase}, up to {phase}"
+        pairs = pairwise(self.checkpoints[before : after + 1]) if self.complete else ()
+        recounted = [new.phase for old, new in pairs if _rc_totals(old) != _rc_totals(new)]
+        return f"{passes}; RC counts change at {', '.join(recounted)}" if recounted else passes
+
+
+def _rc_totals(checkpoint: Checkpoint) -> tuple[int, int] | None:
+    return (checkpoint.counts.rc_incs, checkpoint.counts.rc_decs) if checkpoint.counts else None
 
 
 class Diagnostic(Struct, frozen=True):

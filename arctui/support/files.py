@@ -40,7 +40,9 @@ def read_text(path: Path, limit: int = MAX_BYTES) -> str:
     head = data[:4096]
     if head.count(0) * 16 > len(head):
         raise ArctuiError(f"{path}: not UTF-8 text (it is binary, or UTF-16); save it as UTF-8")
-    return decode(data)
+    text = decode(data)
+    # A lone CR may sit inside a string literal, so it ends lines only where nothing else does.
+    return text if "\n" in text else text.replace("\r", "\n")
 
 
 def write_atomic(path: Path, content: str | bytes) -> None:

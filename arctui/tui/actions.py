@@ -46,9 +46,25 @@ ACTIONS = {
     "previous_item": Action("left_square_bracket", "Go to the previous function or item"),
     "filter": Action("F", "Filter the list by name"),
     "next_tab": Action("t", "Show the next tab"),
+    "fault": Action("f", "Go to the fault, or the next one"),
+    # The machine and the replay
+    "over": Action("o", "Step over a call"),
+    "over_back": Action("O", "Step backwards over a call"),
+    "out": Action("i", "Step out of this function"),
+    "out_back": Action("ctrl+o", "Step backwards out of this function"),
+    "run_on": Action(
+        "space", "Continue to a breakpoint or the watched object's next change; in a replay, play or pause"
+    ),
+    "run_back": Action("backspace", "Continue backwards"),
+    "breakpoint": Action("B", "Set or clear a breakpoint on this row"),
+    "to_free": Action("minus", "Go to where the watched or faulty object was freed"),
+    "to_birth": Action("plus,equals_sign", "Go to where the watched or faulty object was born"),
+    "force_unwind": Action("exclamation_mark", "Make the next Invoke unwind"),
     # The stepper
+    "witness": Action("w", "Walk the finding's witness path, one stop at a time"),
+    "execute": Action("x", "Execute this checkpoint on the machine"),
     "definition": Action("d", "Go to the jump target, the callee or the value's definition"),
-    "jump_back": Action("b,backspace", "Return from the last jump"),
+    "jump_back": Action("b", "Return from the last jump"),
     "compare": Action("c", "Compare with the previous pass, the first checkpoint or the pinned one"),
     "pin": Action("p", "Pin this checkpoint and compare others with it"),
     "since_reload": Action("W", "Show what changed since the previous run"),
@@ -58,6 +74,10 @@ ACTIONS = {
 }
 
 _SHOWN = {
+    "minus": "-",
+    "plus": "+",
+    "space": "␣",
+    "backspace": "⌫",
     "slash": "/",
     "up": "↑",
     "down": "↓",

@@ -47,7 +47,7 @@ class StepperView(Workbench):
         watch: bool = False,
     ) -> None:
         super().__init__()
-        self.request, self._loaded, self._wanted, self._watch = request, loaded, (function, phase), watch
+        self.request, self._loaded, self.wanted, self._watch = request, loaded, (function, phase), watch
         self.walk: Walk | None = None
         self.stale = ""
         """Why the view no longer shows the files as they are."""
@@ -96,13 +96,13 @@ class StepperView(Workbench):
             self.walk.reload(comparison)
         else:
             try:
-                chosen = comparison.choose(*self._wanted)
+                chosen = comparison.choose(*self.wanted)
             except ArctuiError as error:
                 self._failed(error)
                 return
-            parting = comparison.first_parting() if comparison.other and not any(self._wanted) else None
-            self.walk, self.stale = Walk(comparison, parting[0] if parting else chosen[0], self._wanted[1]), ""
-            if comparison.other and not parting and not any(self._wanted):
+            parting = comparison.first_parting() if comparison.other and not any(self.wanted) else None
+            self.walk, self.stale = Walk(comparison, parting[0] if parting else chosen[0], self.wanted[1]), ""
+            if comparison.other and not parting and not any(self.wanted):
                 self.say("No difference, numbering and block order aside.", "clean")
         self.listed = matching_functions(self.walk, self.name_filter)
         troubled = any(capture.problems or any(p.failed for p in capture.programs) for capture in comparison.captures)

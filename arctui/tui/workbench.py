@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 NARROW = 110
+_PAINT_SECONDS = 0.03
 _COMMON = (
     *("down", "up", "page_down", "page_up", "top", "bottom", "pan_right", "pan_left", "next_pane", "previous_pane"),
     *("select", "search", "next", "previous", "escape", "copy_command", "reload", "next_theme"),
@@ -176,6 +177,8 @@ class Workbench(Screen[None], inherit_bindings=False):
         task: Callable[[Job], T],
         done: Callable[[T], object],
         failed: Callable[[ArctuiError], object] | None = None,
+        *,
+        after_paint: bool = False,
     ) -> None:
         """Run a task off the UI thread. It replaces any earlier task of the same name."""
         if name in self._jobs:
@@ -196,7 +199,11 @@ class Workbench(Screen[None], inherit_bindings=False):
             except Cancelled:
                 pass
 
-        self.run_worker(run, name, thread=True)
+        start = partial(self.run_worker, run, name, thread=True)
+        if after_paint:
+            self.call_after_refresh(self.set_timer, _PAINT_SECONDS, lambda: start() and None)
+        else:
+            start()
 
     def post(self, job: Job, handle: Callable[[], object]) -> None:
         self.post_message(self.Posted(job, handle))

@@ -1,0 +1,181 @@
+"""Split a function's counted variables into families that can never affect each other's counts.
+
+Checking each family alone is what keeps forty branches in a row from making 2**40 states.
+"""
+
+from collections import defaultdict
+
+from msgspec import Struct
+
+from arctui.analysis.aliases import Aliases
+from arctui.analysis.scope import Scope
+from arctui.ir.cfg import live_in, predecessors
+from arctui.ir.effects import HANDLE_MAKERS, ITER_NEXT
+from arctui.ir.model import DIRECT_CALLS, MARKERS, NO_VAR, SCALAR, Block, Function, Instr
+from arctui.ir.types import representations
+from arctui.support.config import BuiltinEffect
+
+_LINKING = frozenset(
+    {"Copy", "Project", "Construct", "PartialApply", "Select", "Set", "Reset", "Reuse", "CollectionReuse"}
+)
+_TAG_TESTS = {"is_some": 0, "is_ok": 0, "is_none": 1, "is_err": 1}
+
+
+class Test(Struct, frozen=True):
+    """What a Branch or Switch learns about a counted value."""
+
+    var: int
+    tag: int | None = None
+    """The variant that a Branch tests for; None for a Switch on the tag, or for IsShared."""
+    equal: bool = True
+    sharing: bool = False
+
+
+class Family:
+    __slots__ = ("events", "live", "members", "mutates")
+
+    def __init__(self) -> None:
+        self.members: set[int] = set()
+        self.events: dict[int, list[tuple[int, Instr]]] = {}
+        """The instructions that involve it, with their rows, by block."""
+        self.live: dict[int, set[int]] = {}
+        self.mutates = False
+
+
+class Families:
+    def __init__(self, aliases: Aliases, scope: Scope) -> None:
+        self.function, self.order, self.scope = aliases.function, aliases.order, scope
+        self.sources = predecessors(self.order)
+        self.reps = representations(self.function)
+        self.callees: dict[int, Function | BuiltinEffect | None] = {}
+        self.handles: set[int] = set()
+        """Iterators and scratch lists, which no pass before `unwind_cleanup` releases on unwinding."""
+        self.uncertain: set[int] = set()
+        """Variables of a type that may or may not be counted."""
+        self.tests: dict[int, Test] = {}
+        self.roots = {var: aliases.root(var) for var in self._tracked(aliases)}
+        """The first name of each counted variable's value."""
+        self._leaders = {root: root for root in self.roots.values()}
+        self.all = self._gather(aliases)
+
+    def _tracked(self, aliases: Aliases) -> set[int]:
+        function, tracked = self.function, set()
+        counted = {ty: rep != SCALAR for ty, rep in self.reps.items()}
+        for var, ty in function.types.items():
+            is_counted = counted[ty] if ty in counted else self.scope.is_counted(ty)
+            if is_counted is not False:
+                tracked.add(var)
+            if is_counted is None:
+                self.uncertain.add(var)
+        for row, instr in function.instrs:
+            if instr.op in DIRECT_CALLS:
+                callee = self.callees[row] = self.scope.linker.resolve(instr, function)
+                if isinstance(callee, BuiltinEffect) and instr.name in HANDLE_MAKERS:
+                    self.handles |= aliases.reached(instr.dst)
+                elif instr.name == ITER_NEXT and instr.dst not in tracked:
+                    tracked |= aliases.reached(instr.dst)
+            elif instr.op == "Reset" and instr.args[0] in tracked:
+                tracked |= aliases.reached(instr.dst)
+        return tracked | self.handles
+
+    def _leader(self, root: int) -> int:
+        leaders = self._leaders
+        while (leader := leaders[root]) != root:
+            leaders[root] = root = leaders[leader]
+        return root
+
+    def _unite(self, variables: tuple[int, ...]) -> None:
+        leaders = [self._leader(self.roots[var]) for var in variables if var in self.roots]
+        for leader in leaders[1:]:
+            self._leaders[leader] = leaders[0]
+
+    def _gather(self, aliases: Aliases) -> list[Family]:
+        roots, function = self.roots, self.function
+        events: list[tuple[int, int, Instr, list[int]]] = []
+        definers: dict[int, list[int]] = defaultdict(list)
+        users: dict[int, list[int]] = defaultdict(list)
+        for block in self.order if roots else ():
+            defined = {param.var for param in block.params if roots.get(param.var) == param.var}
+            row = function.label_rows[block.id]
+            for instr in block.instrs:
+                row += 1
+                used = [roots[arg] for arg in instr.args if arg in roots]
+                if instr.targets:
+                    used = self._through_edges(instr, row, used, aliases)
+                dst = instr.dst if roots.get(instr.dst) == instr.dst else NO_VAR
+                if (not used and dst == NO_VAR) or instr.op in MARKERS or (instr.op == "Copy" and dst == NO_VAR):
+                    continue
+                for root in used:
+                    if root not in defined:
+                        users[root].append(block.id)
+                if dst != NO_VAR:
+                    defined.add(dst)
+                    used.append(dst)
+                callee = self.callees.get(row)
+                if instr.op in _LINKING or instr.name == ITER_NEXT or getattr(callee, "result", "") == "view":
+                    self._unite(tuple(used))
+                events.append((block.id, row, instr, used))
+            for root in defined:
+                definers[root].append(block.id)
+        families: dict[int, Family] = defaultdict(Family)
+        family_of = {root: families[self._leader(root)] for root in self._leaders}
+        for root, family in family_of.items():
+            family.members.add(root)
+            if root in users:
+                for live in live_in(root, users[root], definers[root], self.sources, function.by_id):
+                    family.live.setdefault(live, set()).add(root)
+        for block_id, row, instr, involved in events:
+            for family in {family_of[root] for root in involved} if len(involved) > 1 else (family_of[involved[0]],):
+                family.events.setdefault(block_id, []).append((row, instr))
+                family.mutates |= instr.op in ("Set", "SetTag")
+        return list(families.values())
+
+    def _through_edges(self, instr: Instr, row: int, used: list[int], aliases: Aliases) -> list[int]:
+        """The values that a terminator needs: those it passes on, or whose tag it tests."""
+        roots = self.roots
+        if instr.op == "Jump":
+            params = self.function.by_id[instr.targets[0]].params
+            passed = [(p.var, arg) for p, arg in zip(params, instr.args, strict=True) if roots.get(p.var) == p.var]
+            for pair in passed:
+                self._unite(pair)
+            return [roots[arg] for _, arg in passed if arg in roots]
+        if instr.op in ("Branch", "Switch") and (test := self._test(instr, aliases)) and test.var in roots:
+            self.tests[row] = test
+            return [roots[test.var]]
+        return used
+
+    def _test(self, terminator: Instr, aliases: Aliases) -> Test | None:
+        def definition(var: int) -> Instr:
+            root = aliases.root(var)
+            found = None if root in aliases.redefined else self.function.instr_at(self.function.definitions[root])
+            return found or Instr("")
+
+        def tagged(instr: Instr) -> int | None:
+            if instr.op != "Project" or instr.nums != (0,) or instr.args[0] not in self.roots:
+                return None
+            ty = self.function.types.get(instr.args[0], "")
+            return None if ty == "int" or ty.startswith("[") or self.scope.is_enum(ty) is False else instr.args[0]
+
+        source = definition(terminator.args[0])
+        if terminator.op == "Switch":
+            return None if (var := tagged(source)) is None else Test(var)
+        if source.op == "IsShared":
+            return Test(source.args[0], sharing=True)
+        if (
+            source.op in DIRECT_CALLS
+            and source.name in _TAG_TESTS
+            and source.args
+            and source.name not in self.scope.known
+        ):
+            return Test(source.args[0], _TAG_TESTS[source.name])
+        if source.op == "Binary" and source.name in ("==", "!="):
+            for left, right in (source.args, source.args[::-1]):
+                var, number = tagged(definition(left)), definition(right)
+                if var is not None and number.op == "Literal" and number.name.isdecimal():
+                    return Test(var, int(number.name), source.name == "==")
+        return None
+
+    def passed(self, jump: Instr, family: Family) -> list[tuple[int, int]]:
+        """The family's block parameters at a jump's target, each with its argument."""
+        target: Block = self.function.by_id[jump.targets[0]]
+        return [(p.var, arg) for p, arg in zip(target.params, jump.args, strict=True) if p.var in family.members]

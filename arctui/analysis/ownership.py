@@ -1,0 +1,327 @@
+"""The ownership checker: walks each family of values through the function, merging equal states at joins."""
+
+from collections import defaultdict, deque
+from collections.abc import Hashable, Iterator
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from arctui.analysis.aliases import Aliases
+from arctui.analysis.cells import Cell, State, TooTangled
+from arctui.analysis.families import Families, Family
+from arctui.analysis.findings import LEAK, Finding, doubt
+from arctui.analysis.scope import NO_TAG, Scope
+from arctui.analysis.sweep import Sweep
+from arctui.analysis.transfer import Stop, Transfer
+from arctui.ir.cfg import path_to_root, search_tree
+from arctui.ir.model import BORROW, INVOKES, Block, Instr
+from arctui.ir.types import dissect
+
+MAX_STATES = 32
+"""How many different states of one family may reach one block."""
+_MAX_FINDINGS = 3
+
+Trail = tuple[int, "Trail | None"]
+"""A block, and how the walk came to it."""
+
+
+class OwnershipCheck:
+    def __init__(self, aliases: Aliases, scope: Scope, *, handles_unwind: bool = True) -> None:
+        """`handles_unwind` is false before `unwind_cleanup`, when iterators may still be held at Resume."""
+        self.function, self.scope, self._handles_unwind = aliases.function, scope, handles_unwind
+        self.families = Families(aliases, scope)
+        self._found: dict[Hashable, Finding] = {}
+        self._transfer = Transfer(self.families, self._report)
+        self._trail: Trail = (self.function.entry, None)
+        self._budget = MAX_STATES
+        self._watched: int | None = None
+        self._held: dict[int, set[int]] = defaultdict(set)
+
+    def findings(self) -> list[Finding]:
+        findings: list[Finding] = []
+        for family in self.families.all:
+            findings += self._check(family)
+        return sorted(dict.fromkeys(findings), key=lambda finding: (finding.kind == LEAK, finding.row))
+
+    def held(self, var: int) -> dict[int, set[int]]:
+        """How many references to a value are held after each row that involves it, on each path."""
+        self._watched = self.families.roots.get(var)
+        for family in self.families.all:
+            if self._watched in family.members:
+                self._explore(family, loose=False)
+        return self._held
+
+    def _check(self, family: Family) -> list[Finding]:
+        finished = self._explore(family, loose=False)
+        if finished and not self._found:
+            return []
+        found = list(self._found.values())
+        faults = [finding for finding in found if finding.severity == "fault"]
+        if faults and family.mutates and not self.scope.strict and self._has_placeholder(family):
+            return [
+                doubt(
+                    "a value is built in place behind a `null` placeholder, which the checker cannot follow",
+                    faults[0].row,
+                )
+            ]
+        if faults:
+            return faults[:_MAX_FINDINGS]
+        if finished:
+            return found
+        if self._explore(family, loose=True) and all(f.severity != "fault" for f in self._found.values()):
+            return list(self._found.values())
+        var = min(family.members)
+        return [
+            doubt(f"%{var} and its aliases take more forms than the checker's budget", self.function.definitions[var])
+        ]
+
+    @staticmethod
+    def _has_placeholder(family: Family) -> bool:
+        """Upstream's TRMC rewrite steers by flags, and stores a value that it later overwrites."""
+        instrs = [instr for events in family.events.values() for _, instr in events]
+        nulls = {instr.dst for instr in instrs if instr.op == "Literal" and instr.name == "null"}
+        return any(instr.op == "Jump" and nulls.intersection(instr.args) for instr in instrs)
+
+    def _explore(self, family: Family, *, loose: bool) -> bool:
+        """Returns whether every state was visited within the budget."""
+        self._found, self._budget = {}, MAX_STATES
+        self._transfer.family = family
+        function, sources = self.function, self.families.sources
+        queue: deque[tuple[State, Trail]] = deque()
+        if start := self._entry_state(family):
+            queue.append((start, (function.entry, None)))
+        queue += (
+            (State(), (block, None))
+            for block in family.events
+            if block not in family.live
+            and not self._has_params(block, family)
+            and not (start and block == function.entry)
+        )
+        seen: dict[int, set[Hashable]] = defaultdict(set)
+        finished = True
+        while queue:
+            state, self._trail = queue.popleft()
+            try:
+                for target, after in self._leave(function.by_id[self._trail[0]], state, family):
+                    if len(sources[target]) > 1 or target == function.entry or not after.names:
+                        if loose:
+                            after.loosen()
+                        if (key := after.key()) in seen[target]:
+                            continue
+                        if len(seen[target]) >= self._budget:
+                            finished = False
+                            continue
+                        seen[target].add(key)
+                    queue.append((after, (target, self._trail)))
+            except TooTangled:
+                finished = False
+            finished &= len(queue) < MAX_STATES * len(sources)
+            if not finished and len(queue) >= MAX_STATES * len(sources):
+                break
+        return finished
+
+    def _has_params(self, block: int, family: Family) -> bool:
+        return any(param.var in family.members for param in self.function.by_id[block].params)
+
+    def _entry_state(self, family: Family) -> State | None:
+        transfer, state = self._transfer, None
+        for index, param in enumerate(self.function.params):
+            if param.var in family.members:
+                transfer.state = state = state or State()
+                transfer.row = 0
+                funded = (self.function.name, index) in self.scope.funded
+                cell = transfer.new(param.var, int(param.mark != BORROW or funded))
+                cell.anchored = not cell.own
+                cell.param = index if param.mark == BORROW else None
+                self._observe(0, state)
+        return state
+
+    def _observe(self, row: int, state: State) -> None:
+        if self._watched is not None and (cell := state.names.get(self._watched)) and not cell.free:
+            self._held[row].add(cell.spendable())
+
+    def _leave(self, block: Block, state: State, family: Family) -> Iterator[tuple[int, State]]:
+        """Run a block. Yields each successor that the family lives on into, with its state there."""
+        transfer, terminator = self._transfer, block.instrs[-1]
+        states, involved = [state], False
+        for transfer.row, instr in family.events.get(block.id, ()):
+            if instr.targets:
+                involved = True
+            elif instr.op == "Select" and instr.dst in family.members:
+                states = self._select(instr, states)
+            else:
+                states = [state for state in states if self._apply(instr, state)]
+        transfer.row = row = self.function.label_rows[block.id] + len(block.instrs)
+        for state in states:
+            if not terminator.targets:
+                state.names = {}
+                self._sweep(state, block.id, family)
+            for edge, target in enumerate(terminator.targets if block.id not in self._dead_ends else ()):
+                after = state if edge == len(terminator.targets) - 1 else state.copy()
+                transfer.state, transfer.row = after, row
+                if involved and not self._cross(terminator, edge, after, family):
+                    continue
+                live = family.live.get(target, ())
+                names = {var: cell for var, cell in after.names.items() if var in live}
+                if terminator.op == "Jump" and terminator.args:
+                    names |= self._passed(terminator, after, family)
+                if involved or block.id in family.events or len(names) != len(after.names) or not self._trail[1]:
+                    after.names = names
+                    self._sweep(after, target, family)
+                if names:
+                    yield target, after
+
+    def _passed(self, jump: Instr, state: State, family: Family) -> dict[int, Cell]:
+        transfer, names = self._transfer, {}
+        for param, arg in self.families.passed(jump, family):
+            if not (cell := transfer.cell(arg)):
+                cell = state.add(Cell(param, "", transfer.row, 0))
+                cell.free = True
+            names[param] = cell
+        return names
+
+    def _apply(self, instr: Instr, state: State, *, unwinding: bool = False) -> bool:
+        """Returns whether the path goes on."""
+        transfer = self._transfer
+        transfer.state = state
+        try:
+            transfer.call(instr, unwinding=True) if unwinding else transfer.apply(instr)
+        except Stop as stop:
+            if stop.finding:
+                self._report(stop.finding)
+            elif not instr.targets:
+                self._note_abandoned([cell for cell in state.cells if cell.own > 0], transfer.row)
+            return False
+        self._observe(transfer.row, state)
+        return True
+
+    def _select(self, instr: Instr, states: list[State]) -> list[State]:
+        forks = {}
+        for state in states:
+            for var in instr.args[1:]:
+                fork = state.copy()
+                self._apply(replace(instr, op="Copy", args=(var,)), fork)
+                forks[fork.key()] = fork
+        if len(forks) > MAX_STATES:
+            raise TooTangled
+        return list(forks.values())
+
+    def _cross(self, terminator: Instr, edge: int, state: State, family: Family) -> bool:
+        """Apply what a terminator does or learns on one edge. Returns whether the edge can be taken."""
+        if terminator.op in INVOKES:
+            return self._apply(terminator, state, unwinding=edge == 1)
+        test = self.families.tests.get(self._transfer.row)
+        if not test or not (cell := self._transfer.cell(test.var)):
+            return True
+        if test.sharing:
+            return edge == 0 or not (cell.free or cell.inline or cell.spendable() + cell.anchored > 1)
+        if test.tag is None:
+            tags, matches = (
+                (terminator.nums[edge : edge + 1], True) if edge < len(terminator.nums) else (terminator.nums, False)
+            )
+        else:
+            tags, matches = (test.tag,), (edge == 0) == test.equal
+        if cell.tag != NO_TAG:
+            return (cell.tag in tags) == matches
+        kind = dissect(cell.ty)[0]
+        possible = set(tags) if matches else {0, 1} - set(tags) if kind in ("Option", "Result") else {-1, -2}
+        if len(possible) == 1 and self.scope.is_enum(cell.ty):
+            cell.tag = possible.pop()
+            if self.scope.counted_fields(cell.ty, cell.tag) == (set(), True) and not family.mutates:
+                cell.free |= cell.inline or self.scope.is_payload_free(cell.ty, cell.tag)
+            return True
+        # On the default edge, or of an enum that the IR never builds, the variant may have no payload.
+        cell.unsure = not cell.fields and not self.scope.strict
+        return bool(possible)
+
+    def _sweep(self, state: State, block: int, family: Family) -> None:
+        if len(state.cells) == 1 and not state.cells[0].own:
+            return
+        sweep = Sweep(state, self.scope, family.mutates)
+        for cell in sweep.leaked + sweep.unclear:
+            self._leak(cell, block, certain=cell in sweep.leaked)
+
+    def _leak(self, cell: Cell, block: int, *, certain: bool) -> None:
+        function, kind = self.function, dissect(cell.ty)[0]
+        pardoned = not self._handles_unwind and (cell.var in self.families.handles or kind == "Iterator")
+        if cell.born == 0 and self.scope.convention.unwinding_spends == "caller":
+            pardoned |= any(self.scope.callers[function.name].values())
+        tree = self._ways_out["Return"]
+        if block not in tree and not pardoned:
+            tree = self._ways_out["Resume"]
+        if block not in tree:
+            if block in self._dead_ends:
+                self._note_abandoned([cell], self._dead_ends[block])
+            return
+        onward = path_to_root(tree, block)
+        ending = function.by_id[onward[-1]]
+        row = function.label_rows[ending.id] + len(ending.instrs)
+        funded = cell.param is not None and (function.name, cell.param) in self.scope.funded
+        untouched = cell.last == cell.born and not cell.fields
+        if not certain or funded or (cell.unsure and untouched) or (cell.var in self.families.uncertain and untouched):
+            reason = (
+                "its caller may pay for it only on other paths"
+                if funded
+                else f"the IR does not show what `{cell.ty}` holds"
+            )
+            self._report(doubt(f"%{cell.var} is never released whole, and {reason}", row))
+            return
+        message = f"%{cell.var} is still held at {ending.terminator.op}"
+        if cell.own > 1:
+            message += f", with {cell.own} references"
+        last = self._last_owned(cell)
+        finding = Finding("fault", LEAK, message, row, cell.var, cell.born, last, latent=cell.latent)
+        self._report(finding, onward[block == self._trail[0] and not function.by_id[block].terminator.targets :])
+
+    def _last_owned(self, cell: Cell) -> int:
+        """The last row on the path so far that involves the value's family."""
+        trail: Trail | None = self._trail
+        while trail:
+            if events := self._transfer.family.events.get(trail[0]):
+                return events[-1][0]
+            trail = trail[1]
+        return cell.last
+
+    def _note_abandoned(self, cells: list[Cell], row: int) -> None:
+        for cell in cells:
+            message = f"%{cell.var} is still held when this panic leaves the function without unwinding"
+            self._report(Finding("note", LEAK, message, row, cell.var, cell.born))
+
+    def _report(self, finding: Finding, onward: list[int] | None = None) -> None:
+        key = finding.severity, finding.kind, finding.row, finding.born if finding.kind == LEAK else finding.var
+        if (known := self._found.get(key)) and (finding.latent or not known.latent):
+            return
+        if finding.severity == "fault":
+            # The verdict is settled, and a count that drifts round a loop would use up any budget.
+            self._budget = min(self._budget, 4)
+            blocks = []
+            trail: Trail | None = self._trail
+            while trail:
+                blocks.append(trail[0])
+                trail = trail[1]
+            path = [*blocks[:-1], *path_to_root(self._ways_in, blocks[-1])][::-1]
+            finding = replace(finding, path=(*path, *(onward or ())))
+        self._found[key] = finding
+
+    @cached_property
+    def _dead_ends(self) -> dict[int, int]:
+        """Blocks that panic before their terminator, each with the row that does."""
+        ends = {}
+        for row, callee in self.families.callees.items():
+            if getattr(callee, "result", "") == "never" and (call := self.function.instr_at(row)) and not call.targets:
+                block = self.function.block_at(row)
+                ends[block.id if block else -1] = row
+        return ends
+
+    @cached_property
+    def _ways_in(self) -> dict[int, int | None]:
+        return search_tree([self.function.entry], {block.id: block.terminator.targets for block in self.families.order})
+
+    @cached_property
+    def _ways_out(self) -> dict[str, dict[int, int | None]]:
+        """For Return and for Resume: the next block on the shortest way there."""
+        live = [block for block in self.families.order if block.id not in self._dead_ends]
+        sources = {
+            block: [s for s in above if s not in self._dead_ends] for block, above in self.families.sources.items()
+        }
+        return {op: search_tree([b.id for b in live if b.terminator.op == op], sources) for op in ("Return", "Resume")}

@@ -1,0 +1,1 @@
+"""Judge a whole capture: its verdict, and the pass that introduced each fault."""

@@ -1,0 +1,95 @@
+"""Set the machine up for one checkpoint of a program, under the rules that the checker found to fit it."""
+
+from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property
+
+from arctui.analysis.checker import Checker
+from arctui.analysis.scope import Scope
+from arctui.ir import phases
+from arctui.ir.listing import Listing
+from arctui.ir.model import Function
+from arctui.machine.arguments import parse_arguments
+from arctui.machine.machine import MAX_STEPS, Machine, Outcome
+from arctui.sources.model import Capture, Program
+from arctui.support.config import BuiltinEffect
+from arctui.support.errors import ArctuiError
+from arctui.support.job import Job
+
+
+def program_with(capture: Capture, function: str) -> Program:
+    holders = [
+        program for program in capture.programs if any(history.name == function for history in program.functions)
+    ]
+    if len(holders) > 1 and capture.folder:
+        raise ArctuiError(f"{len(holders)} programs in {capture.folder} have @{function}; name one of them")
+    if not holders:
+        names = ", ".join(list(dict.fromkeys(history.name for _, history in capture.functions))[:30])
+        raise ArctuiError(f"there is no @{function}; choose one of {names} with --function")
+    return holders[-1]
+
+
+class Execution:
+    def __init__(
+        self,
+        program: Program,
+        entry: str = "main",
+        phase: str | None = None,
+        builtins: Mapping[str, BuiltinEffect] | None = None,
+        *,
+        strict: bool = False,
+    ) -> None:
+        """`strict` is for the built-in engine's IR, whose rules are known."""
+        self.program, self.entry = program, entry
+        self.listings: dict[str, Listing] = program.at(phase)
+        history = next(history for history in program.functions if history.name == entry)
+        if entry not in self.listings:
+            with_ir = ", ".join(point.phase for point in history.checkpoints if point.listing) or "none"
+            raise ArctuiError(f"@{entry} has no IR at {phase or 'any checkpoint'}; checkpoints with IR: {with_ir}")
+        if damage := self.listings[entry].damage:
+            raise ArctuiError(damage)
+        index = next(
+            at
+            for at, point in enumerate(history.checkpoints)
+            if point.listing is self.listings[entry] and phase in (None, point.phase)
+        )
+        self.phase = phase or history.phases[history.with_ir() or 0]
+        self.counting = (
+            phases.has_run(phases.REALIZE, history.phases, index if phase else history.with_ir() or 0) is not False
+        )
+        functions = {name: listing.function for name, listing in self.listings.items() if listing.function}
+        self._scope = Scope(functions, builtins, exact_calls=program.exact_calls, strict=strict)
+
+    @property
+    def function(self) -> Function:
+        return self._scope.functions[self.entry]
+
+    @property
+    def functions(self) -> Mapping[str, Function]:
+        return self._scope.functions
+
+    @cached_property
+    def _rules(self) -> Scope:
+        if self.counting and not self._scope.strict:
+            Checker(self._scope).run()
+        return self._scope
+
+    def run(
+        self,
+        arguments: Sequence[str] = (),
+        job: Job | None = None,
+        *,
+        max_steps: int = MAX_STEPS,
+        recording: bool = False,
+        unwind_from: Collection[int] = (),
+    ) -> tuple[Machine, Outcome]:
+        values, rules = parse_arguments(self.function, arguments), self._rules
+        machine = Machine(
+            rules.linker,
+            counting=self.counting,
+            convention=rules.convention,
+            max_steps=max_steps,
+            recording=recording,
+            unwind_from=unwind_from,
+        )
+        funded = [index for name, index in rules.funded if name == self.entry]
+        return machine, machine.run(self.function, values, job, funded)

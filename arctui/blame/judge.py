@@ -1,0 +1,199 @@
+"""Check every checkpoint that has IR, and trace each fault back to where it first appears."""
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from arctui.analysis.checker import Checker, Subject
+from arctui.analysis.findings import CONTRACT, Finding, Verdict, doubt, verdict_of, worst
+from arctui.analysis.scope import Scope
+from arctui.blame.compiler_reports import compiler_findings
+from arctui.diff.changes import FunctionDiff
+from arctui.ir import phases
+from arctui.ir.listing import Listing
+from arctui.sources.model import Capture, History, Program
+from arctui.support.config import BuiltinEffect
+from arctui.support.job import Job
+
+
+class Blamed(Struct, frozen=True):
+    """A finding, placed in the pipeline."""
+
+    finding: Finding
+    history: History
+    index: int
+    """The checkpoint whose rows `finding` refers to: the one that introduced it."""
+    introduced_by: str = ""
+    repaired_by: str = ""
+
+    @property
+    def phase(self) -> str:
+        return self.history.checkpoints[self.index].phase
+
+    @property
+    def listing(self) -> Listing | None:
+        return self.history.checkpoints[self.index].listing
+
+    @property
+    def severity(self) -> str:
+        return "note" if self.repaired_by else self.finding.severity
+
+
+class FunctionJudgement(Struct):
+    history: History
+    at: dict[int, list[Finding]] = {}
+    """The findings at each checkpoint that has IR."""
+    scopes: dict[int, Scope] = {}
+    blamed: list[Blamed] = []
+    verdict: Verdict = "unverified"
+
+    @property
+    def faults(self) -> list[Blamed]:
+        return [blamed for blamed in self.blamed if blamed.severity == "fault"]
+
+
+class Judgement:
+    def __init__(
+        self, capture: Capture, builtins: Mapping[str, BuiltinEffect], job: Job, phase: str | None = None
+    ) -> None:
+        """`phase` judges the functions as they stood at that checkpoint."""
+        self.capture = capture
+        strict = capture.origin.engine == "builtin"
+        self.functions: list[FunctionJudgement] = []
+        for program in capture.programs:
+            self.functions += _ProgramJudge(program, builtins, job, strict, phase).judged
+
+    @cached_property
+    def _by_history(self) -> dict[int, FunctionJudgement]:
+        return {id(function.history): function for function in self.functions}
+
+    def of(self, history: History) -> FunctionJudgement | None:
+        return self._by_history.get(id(history))
+
+    @property
+    def blamed(self) -> list[Blamed]:
+        return [blamed for function in self.functions for blamed in function.blamed]
+
+    @property
+    def faults(self) -> list[Blamed]:
+        return [blamed for function in self.functions for blamed in function.faults]
+
+    @property
+    def gaps(self) -> list[str]:
+        """Why the capture as a whole cannot be called clean."""
+        failed = [f"{program.name}: the build failed" for program in self.capture.programs if program.failed]
+        return self.capture.problems + failed
+
+    @property
+    def verdict(self) -> Verdict:
+        return worst([*(function.verdict for function in self.functions), "unverified" if self.gaps else "clean"])
+
+
+class _ProgramJudge:
+    def __init__(
+        self, program: Program, builtins: Mapping[str, BuiltinEffect], job: Job, strict: bool, phase: str | None
+    ) -> None:
+        self.program, self.builtins, self.job, self.strict = program, builtins, job, strict
+        self.known = {history.name.partition("$m$")[0] for history in program.functions}
+        self.judged = [FunctionJudgement(history) for history in program.functions if phase in (None, *history.phases)]
+        ends = [_end(judged.history, phase) for judged in self.judged]
+        lasts = [judged.history.with_ir(end) for judged, end in zip(self.judged, ends, strict=True)]
+        final = self._check([(j, last) for j, last in zip(self.judged, lasts, strict=True) if last is not None], None)
+        earlier: dict[str, list[tuple[FunctionJudgement, int]]] = {}
+        for judged, last in zip(self.judged, lasts, strict=True):
+            for index, point in enumerate(judged.history.checkpoints[: last or 0]):
+                if point.listing:
+                    earlier.setdefault(f"{point.phase} {judged.history.phases[:index].count(point.phase)}", []).append(
+                        (judged, index)
+                    )
+        for group in earlier.values():
+            self._check(group, final)
+        for judged, end in zip(self.judged, ends, strict=True):
+            _conclude(judged, end, self._missing_at_end(judged.history, end, phase))
+        by_name = {judged.history.name: judged for judged in self.judged}
+        for name, finding in compiler_findings(program) if self.judged else ():
+            judged = by_name.get(name or "") or next((j for j in self.judged if j.faults), self.judged[0])
+            index = max(judged.at, default=len(judged.history.checkpoints) - 1)
+            judged.at.setdefault(index, []).append(finding)
+            judged.blamed.append(Blamed(finding, judged.history, index))
+            judged.verdict = "fault"
+
+    @staticmethod
+    def _missing_at_end(history: History, end: int, phase: str | None) -> bool:
+        return phase is not None and not history.checkpoints[end - 1].listing
+
+    def _check(self, group: list[tuple[FunctionJudgement, int]], final: Scope | None) -> Scope:
+        functions, subjects = {}, {}
+        for judged, index in group:
+            history = judged.history
+            point, order = history.checkpoints[index], history.phases
+            if not point.function:
+                judged.at[index] = [doubt(point.listing.damage if point.listing else "")]
+                continue
+            functions[history.name] = point.function
+            subjects[history.name] = Subject(
+                point.phase,
+                phases.has_run(phases.REALIZE, order, index),
+                self.strict or bool(phases.has_run(phases.UNWIND_CLEANUP, order, index)),
+                history.contract,
+            )
+        scope = Scope(
+            functions, self.builtins, known=self.known, exact_calls=self.program.exact_calls, strict=self.strict
+        )
+        found = Checker(scope, subjects, self.job).run(final.convention if final else None)
+        for judged, index in group:
+            if judged.history.name in found:
+                judged.at[index], judged.scopes[index] = found[judged.history.name], scope
+        return scope
+
+
+def _end(history: History, phase: str | None) -> int:
+    return len(history.checkpoints) - (history.phases[::-1].index(phase) if phase else 0)
+
+
+def _conclude(judged: FunctionJudgement, end: int, only_counts: bool) -> None:
+    history, indexes = judged.history, sorted(judged.at)
+    if not indexes or only_counts:
+        judged.blamed = [Blamed(doubt("only counts are known at this checkpoint"), history, end - 1)]
+        return
+    judged.verdict = verdict_of(judged.at[indexes[-1]])
+    lasting: list[Blamed] = []
+    repaired: list[Blamed] = []
+    carried: list[tuple[Blamed, Finding]] = []
+    for previous, index in zip([None, *indexes], indexes, strict=False):
+        passes = history.passes_between(previous, index)
+        faults = [finding for finding in judged.at[index] if finding.severity == "fault"]
+        inherited = dict(_heirs(history, previous, index, carried, faults))
+        if verdict_of(judged.at[index]) != "unverified" or index == indexes[-1]:
+            survivors = list(map(id, inherited.values()))
+            repaired += (replace(blamed, repaired_by=passes) for blamed, _ in carried if id(blamed) not in survivors)
+            carried = [(inherited.get(fault) or Blamed(fault, history, index, passes), fault) for fault in faults]
+    lasting = [blamed for blamed, _ in carried]
+    remarks = [
+        Blamed(finding, history, indexes[-1]) for finding in judged.at[indexes[-1]] if finding.severity != "fault"
+    ]
+    judged.blamed = lasting + repaired + remarks
+
+
+def _heirs(
+    history: History, previous: int | None, index: int, carried: list[tuple[Blamed, Finding]], faults: list[Finding]
+) -> Iterator[tuple[Finding, Blamed]]:
+    """Pair each fault with the same fault at the previous checkpoint: by its value if possible, else by its kind."""
+    if previous is None or not carried or not faults:
+        return
+    diff = FunctionDiff(history.checkpoints[previous].function, history.checkpoints[index].function)
+
+    def same_value(old: Finding, new: Finding) -> bool:
+        if old.kind == CONTRACT:
+            return old.message == new.message
+        return old.born is not None and diff.partners.get(old.born) == new.born
+
+    unclaimed, unmatched = list(carried), list(faults)
+    for alike in (same_value, lambda old, new: diff.partners.get(old.row, new.row) == new.row):
+        for fault in list(unmatched):
+            if pair := next((pair for pair in unclaimed if pair[1].kind == fault.kind and alike(pair[1], fault)), None):
+                unclaimed = [other for other in unclaimed if other is not pair]
+                unmatched.remove(fault)
+                yield fault, pair[0]

@@ -1,0 +1,57 @@
+"""`check`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from arctui.cli.options import TARGET, at_option, engine_options, full_option, function_option, output_options
+from arctui.cli.output import Output
+
+if TYPE_CHECKING:
+    from arctui.sources.engine import Options
+
+EXIT_CODES = {"clean": 0, "fault": 1, "unverified": 3}
+
+
+@click.command()
+@click.argument("targets", type=TARGET, nargs=-1, required=True, metavar="TARGET...")
+@function_option
+@at_option
+@full_option
+@click.option("--hints", is_flag=True, help="Also list contracts that are only conservative.")
+@engine_options
+@output_options
+def check(
+    targets: tuple[Path, ...], function: str | None, at: str | None, hints: bool, options: "Options", output: Output
+) -> int:
+    """Find leaks, double frees, uses after free and broken contracts, without running anything."""
+    from arctui.analysis.findings import worst
+    from arctui.blame.judge import Judgement
+    from arctui.report.findings import check_json, check_report
+    from arctui.sources.comparison import Comparison
+    from arctui.sources.target import Target
+
+    subjects = [Target(path, options) for path in targets]
+
+    def judge(target: Target) -> Judgement:
+        job = output.job()
+        capture = target.capture(job)
+        Comparison(capture).choose(function, at)
+        judgement = Judgement(capture, target.config.builtins, job, at)
+        if function:
+            judgement.functions = [f for f in judgement.functions if f.history.name == function.lstrip("@")]
+        return judgement
+
+    def once() -> int:
+        judgements = list(map(judge, subjects))
+        verdict = worst(judgement.verdict for judgement in judgements)
+        output.emit(
+            subjects[0].config,
+            text=lambda: (entry for judgement in judgements for entry in check_report(judgement, hints)),
+            json=lambda: check_json(judgements, verdict),
+        )
+        broken = any(program.failed for judgement in judgements for program in judgement.capture.programs)
+        return 2 if broken and verdict != "fault" else EXIT_CODES[verdict]
+
+    return output.repeat(once, lambda: [path for target in subjects for path in target.inputs()])

@@ -1,0 +1,66 @@
+"""`run`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from arctui.cli.options import TARGET, engine_options, full_option, output_options
+from arctui.cli.output import Output
+
+if TYPE_CHECKING:
+    from arctui.sources.engine import Options
+
+
+@click.command()
+@click.argument("target", type=TARGET)
+@click.option("--function", default="main", metavar="NAME", help="Run this function instead of @main.")
+@click.option("--arg", "arguments", multiple=True, metavar="LITERAL", help='An argument, such as 3, "text" or [1, 2].')
+@click.option("--at", metavar="PHASE", help="Run the IR of this checkpoint instead of the last.")
+@click.option("--max-steps", type=click.IntRange(1), metavar="N", help="Stop after this many instructions.")
+@click.option("--debug", is_flag=True, help="Open the run in the debugger.")
+@full_option
+@engine_options
+@output_options
+def run(
+    target: Path,
+    function: str,
+    arguments: tuple[str, ...],
+    at: str | None,
+    max_steps: int | None,
+    debug: bool,
+    options: "Options",
+    output: Output,
+) -> int:
+    """Execute IR on a checked heap, and stop at the first memory fault."""
+    from arctui.blame.execution import Execution, program_with
+    from arctui.machine.machine import FAULTS, MAX_STEPS
+    from arctui.report.runs import run_json, run_report
+    from arctui.sources.request import Request
+    from arctui.sources.target import Target
+
+    subject, entry = Target(target, options), function.lstrip("@")
+
+    def once() -> int:
+        job = output.job()
+        capture = subject.capture(job)
+        strict = capture.origin.engine == "builtin"
+        execution = Execution(program_with(capture, entry), entry, at, subject.config.builtins, strict=strict)
+        if debug and output.opens_app:
+            from arctui.machine.arguments import parse_arguments
+            from arctui.tui.debugger import Debugger
+
+            parse_arguments(execution.function, arguments)
+            output.open(
+                lambda: Debugger(Request(subject), capture.origin, execution, arguments, max_steps), subject.config
+            )
+            return 0
+        _, outcome = execution.run(arguments, job, max_steps=max_steps or MAX_STEPS)
+        output.emit(
+            subject.config,
+            text=lambda: run_report(execution, outcome, capture.origin.label),
+            json=lambda: {**run_json(execution, outcome), "origin": capture.origin},
+        )
+        return 1 if outcome.outcome in FAULTS else 0 if outcome.outcome in ("returned", "panicked") else 3
+
+    return once() if debug else output.repeat(once, subject.inputs)

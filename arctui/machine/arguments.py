@@ -1,0 +1,76 @@
+"""Literal arguments from the command line, checked against a function's header."""
+
+import ast
+from collections.abc import Sequence
+
+from arctui.ir.model import Function
+from arctui.ir.types import dissect
+from arctui.machine.arithmetic import MAX_INT, MIN_INT
+from arctui.machine.plain import NO_TAG, NONE, Char, Map, Record, Set, Value, some
+from arctui.support.errors import ArctuiError
+from arctui.support.text import plural
+
+_WORDS = {"true": True, "false": False, "None": NONE}
+
+
+def parse_arguments(function: Function, texts: Sequence[str]) -> list[Value]:
+    params = function.params
+    if function.name == "main" and [param.ty for param in params] == ["[str]"]:
+        return [tuple(texts)]
+    if len(texts) != len(params):
+        wanted = ", ".join(param.ty for param in params)
+        raise ArctuiError(
+            f"@{function.name} takes {plural(len(params), 'argument')} ({wanted}); give one --arg for each"
+        )
+    return [_parse(text, param.ty) for text, param in zip(texts, params, strict=True)]
+
+
+def _parse(text: str, ty: str) -> Value:
+    if ty == "str" and not text.startswith('"'):
+        return text.encode(errors="replace").decode()
+    try:
+        # Ori's literals are close enough to Python's for its parser to read them; nothing is evaluated.
+        return _value(ast.parse(text.strip(), mode="eval").body, ty)
+    except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError) as error:
+        raise ArctuiError(f"--arg {text} is not a literal of type `{ty}`") from error
+
+
+def _value(node: ast.expr, ty: str) -> Value:
+    kind, parts = dissect(ty)
+    match node, kind:
+        case ast.List(items), "list":
+            return tuple(_value(item, parts[0]) for item in items)
+        case ast.List(items) | ast.Set(items), "set":
+            return Set({_value(item, parts[0]): None for item in items})
+        case ast.Dict(keys, values), "map":
+            return Map(
+                {_value(key, parts[0]): _value(item, parts[1]) for key, item in zip(keys, values, strict=True) if key}
+            )
+        case ast.Tuple(items), "tuple":
+            return Record("tuple", NO_TAG, tuple(_value(*pair) for pair in zip(items, parts, strict=True)))
+        case ast.Call(ast.Name("Some"), [item]), "Option":
+            return some(_value(item, parts[0]))
+        case ast.Call(ast.Name("Ok" | "Err" as name), [item]), "Result":
+            return Record("Result", int(name == "Err"), (_value(item, parts[name == "Err"]),))
+        case ast.Call(ast.Name(name), items, fields), _ if name == kind:
+            return Record(name, NO_TAG, tuple(_guess(item) for item in [*items, *(field.value for field in fields)]))
+    value = _guess(node)
+    if kind == "char" and type(value) is str and len(value) == 1:
+        return Char(value)
+    if kind == "float" and type(value) is int:
+        return float(value)
+    expected = {"int": int, "float": float, "bool": bool, "str": str, "Option": Record, "()": type(None)}.get(kind)
+    if type(value) is not expected or (type(value) is int and not MIN_INT <= value <= MAX_INT):
+        raise ValueError(ty)
+    return value
+
+
+def _guess(node: ast.expr) -> Value:
+    """A struct's fields have no types in the IR, so they are taken as written."""
+    if isinstance(node, ast.List):
+        return tuple(map(_guess, node.elts))
+    if (word := ast.unparse(node)) in _WORDS:
+        return _WORDS[word]
+    if (value := ast.literal_eval(node)) != () and type(value) not in (int, float, str):
+        raise ValueError(word)
+    return None if value == () else value

@@ -1,0 +1,156 @@
+"""Ori values with no heap behind them, and how they compare and print.
+
+A list is a tuple, a map a `Map`, a set a `Set`, and unit is None.
+"""
+
+import math
+import zlib
+from decimal import Decimal
+from typing import Any
+
+from msgspec import Struct
+
+Value = Any
+NO_TAG = -1
+MAX_SIZE = 20_000_000
+"""The most elements or characters that a program may hold."""
+
+
+class Panic(Exception):
+    """The program panicked."""
+
+
+class Halt(Exception):
+    """The run cannot go on. `outcome` is `limit`, `unsupported` or a kind of memory fault."""
+
+    def __init__(self, outcome: str, message: str, culprit: Value = None) -> None:
+        super().__init__(message)
+        self.outcome, self.culprit = outcome, culprit
+
+
+class Char(str):
+    __slots__ = ()
+
+
+class Record(Struct, frozen=True):
+    """A struct, tuple, range or variant."""
+
+    name: str
+    tag: int
+    fields: tuple[Value, ...]
+    counted: bool = False
+    """On the machine: whether any field holds a reference."""
+
+
+class Map(dict[Value, Value]):
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(frozenset(self.items()))
+
+
+class Set(Map):
+    """Its members are the keys, so that they keep their order."""
+
+
+NONE = Record("Option", 1, ())
+_VARIANTS = {"Option": ("Some", "None"), "Result": ("Ok", "Err"), "Ordering": ("Less", "Equal", "Greater")}
+_ESCAPES = {"\n": "\\n", "\r": "\\r", "\t": "\\t", "\0": "\\0", "\\": "\\\\"}
+
+
+def some(value: Value) -> Record:
+    return Record("Option", 0, (value,))
+
+
+def pair(*fields: Value) -> Record:
+    return Record("tuple", NO_TAG, fields)
+
+
+def sized(size: int) -> int:
+    if size > MAX_SIZE:
+        raise Halt("limit", f"a value grew past the limit of {MAX_SIZE:,} elements")
+    return size
+
+
+def kind_of(value: Value) -> str:
+    if isinstance(value, Record):
+        return value.name
+    return _KINDS.get(type(value), "function")
+
+
+_KINDS: dict[type, str] = {int: "int", bool: "bool", float: "float", Char: "char", str: "str", tuple: "list"}
+_KINDS |= {Map: "map", Set: "set", type(None): "()"}
+
+
+def numbers_in(span: Record) -> range:
+    start, end, step, inclusive = span.fields
+    if step == 0:
+        raise Panic("range step cannot be zero")
+    return range(start, end + (1 if step > 0 else -1) * inclusive, step)
+
+
+def order_key(value: Value) -> Value:
+    if isinstance(value, Record):
+        # None sorts before Some, though it is declared after it.
+        return -value.tag if value.name == "Option" else value.tag, tuple(map(order_key, value.fields))
+    return tuple(map(order_key, value)) if isinstance(value, tuple) else value
+
+
+def compare(left: Value, right: Value) -> Record:
+    left, right = order_key(left), order_key(right)
+    return Record("Ordering", 1 + (left > right) - (left < right), ())
+
+
+def stable_hash(value: Value) -> int:
+    """Equal values hash alike in every process. The numbers are not upstream's, but for integers."""
+    if isinstance(value, int):
+        return int(value)
+    if isinstance(value, Map):
+        return sum(stable_hash(entry) for entry in value.items()) % 2**63
+    parts = (value.tag, *value.fields) if isinstance(value, Record) else value
+    text = (
+        str(list(map(stable_hash, parts))) if isinstance(parts, tuple) else repr(value + 0.0 if value == 0 else value)
+    )
+    return zlib.crc32(text.encode())
+
+
+def show_float(number: float) -> str:
+    if not math.isfinite(number):
+        return "NaN" if math.isnan(number) else str(number)
+    return format(Decimal(repr(number)), "f").removesuffix(".0")
+
+
+def escape(text: str, quote: str = '"') -> str:
+    return "".join([_ESCAPES.get(char) or "\\" * (char == quote) + char for char in text])
+
+
+def show(value: Value, debug: bool = False) -> str:
+    """`to_str`, or `debug`."""
+
+    def listed(values: Value) -> str:
+        return ", ".join([show(item, debug) for item in values])
+
+    match kind_of(value):
+        case "bool":
+            return "true" if value else "false"
+        case "int":
+            return str(value)
+        case "float":
+            return show_float(value)
+        case "str" | "char":
+            quote = "'" if isinstance(value, Char) else '"'
+            # Joining turns a Char into a plain string.
+            text: str = "".join([value, ""])
+            return f"{quote}{escape(text, quote)}{quote}" if debug else text
+        case "()":
+            return "()" if debug else "void"
+        case "list":
+            return f"[{listed(value)}]"
+        case "set":
+            return f"Set {{{listed(value)}}}"
+        case "map":
+            return "{" + ", ".join(f"{show(key, debug)}: {show(item, debug)}" for key, item in value.items()) + "}"
+        case "tuple":
+            return f"({listed(value.fields)})"
+        case name if name in _VARIANTS:
+            return _VARIANTS[name][value.tag] + f"({listed(value.fields)})" * bool(value.fields)
+        case name:
+            raise Halt("unsupported", f"the IR does not say how a `{name}` prints")

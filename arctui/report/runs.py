@@ -1,0 +1,67 @@
+"""A machine run, as text and as JSON."""
+
+from collections.abc import Iterator, Mapping
+
+from arctui.blame.execution import Execution
+from arctui.ir.listing import Listing
+from arctui.ir.printer import print_row
+from arctui.machine.history import Site
+from arctui.machine.machine import FAULTS, Outcome
+from arctui.report.findings import LATENT
+from arctui.report.styled import Line, Span, line, paragraph
+from arctui.support.text import plural
+
+
+def outcome_span(outcome: Outcome) -> Span:
+    if outcome.outcome in FAULTS:
+        return f"✗ {outcome.outcome}", "fault"
+    return (
+        (f"✓ {outcome.outcome}", "clean") if outcome.outcome == "returned" else (f"? {outcome.outcome}", "unverified")
+    )
+
+
+def outcome_line(outcome: Outcome) -> Line:
+    return line(outcome_span(outcome), f": {outcome.message}" if outcome.message else f" {outcome.result}")
+
+
+def _sites(outcome: Outcome) -> dict[str, Site]:
+    ended = "changed" if outcome.outcome == "shared-mutation" else "freed"
+    stopped = None if outcome.outcome in ("returned", "leak") else outcome.at
+    sites = {"born": outcome.born, ended: outcome.ended, "stopped": stopped}
+    return {word: site for word, site in sites.items() if site}
+
+
+def _place(listings: Mapping[str, Listing], site: Site) -> dict[str, object]:
+    listing = listings[site[0]]
+    assert listing.function
+    instruction = print_row(listing.function, site[1]).strip()
+    return {"function": site[0], "file": listing.file, "line": listing.file_line(site[1]), "instruction": instruction}
+
+
+def outcome_story(outcome: Outcome, listings: Mapping[str, Listing]) -> Iterator[Line]:
+    yield outcome_line(outcome)
+    for word, site in _sites(outcome).items():
+        place = _place(listings, site)
+        where = f"{place['file']}:{place['line']} in @{site[0]}"
+        yield line((f"  {word:<8}", "muted"), where, (f"  {place['instruction']}", "muted"))
+    yield from (line(("  = ", "muted"), note) for note in [LATENT] * outcome.latent + outcome.notes)
+
+
+def run_report(execution: Execution, outcome: Outcome, origin: str) -> Iterator[Line]:
+    if outcome.stdout:
+        yield from paragraph(outcome.stdout.removesuffix("\n"))
+    counting = "" if execution.counting else ", counting off"
+    totals = f"{plural(outcome.steps, 'step')}, {plural(outcome.allocations, 'allocation')}{counting}"
+    yield line((f"── @{execution.entry} at {execution.phase}: {totals} · {origin}", "muted"))
+    yield from outcome_story(outcome, execution.listings)
+
+
+def run_json(execution: Execution, outcome: Outcome) -> dict[str, object]:
+    return {
+        **{key: getattr(outcome, key) for key in ("outcome", "exit_code", "stdout", "message", "result", "latent")},
+        **{key: getattr(outcome, key) for key in ("steps", "allocations", "notes")},
+        "function": execution.entry,
+        "phase": execution.phase,
+        "counting": execution.counting,
+        **{word: _place(execution.listings, site) for word, site in _sites(outcome).items()},
+    }

@@ -1,0 +1,12 @@
+fn @__lambda_main_0(%0: str [borrow]) -> int [entry: bb0]
+  captures: 1
+  bb0:
+    %1: int [Scalar] = Apply @len(%0 [borrow])
+    Return %1
+
+fn @main() -> int [entry: bb0]
+  bb0:
+    %0: str [FatVal] = "a tide table for the month of March"
+    %1: () -> int [FatVal] = PartialApply @__lambda_main_0(%0)
+    %2: int [Scalar] = ApplyIndirect %1()
+    Return %2
