@@ -149,17 +149,23 @@ class State:
         holders: dict[Cell, list[int]] = {}
         for var, cell in sorted(self.names.items()):
             holders.setdefault(cell, []).append(var)
-        related = {parent for cell in self.cells for parent, _ in cell.parents}
         for cell, variables in holders.items():
-            cell.tag = cell.tag if cell.fields else NO_TAG
-            cell.latent = cell.unsure = False
-            if cell in related:
-                continue
             if cell.free:
                 cell.free, cell.own = False, len(variables)
             if cell.own >= len(variables):
                 for parent, field in list(cell.parents):
                     cell.unlink(parent, field)
+        needed = [cell for cell in self.cells if cell.own or cell in holders]
+        related = {parent for cell in needed for parent in cell.ancestors()}
+        for cell in self.cells:
+            for parent, field in [] if cell.own or cell in holders or cell in related else list(cell.parents):
+                cell.unlink(parent, field)
+        self.cells = [cell for cell in self.cells if cell.own or cell in holders or cell in related]
+        for cell, variables in holders.items():
+            cell.latent = cell.unsure = False
+            if cell in related:
+                continue
+            cell.tag = NO_TAG
             for var in variables[1:] if not cell.parents else ():
                 if cell.own > 1 or cell.anchored:
                     part = self.names[var] = self.add(cell.copy())

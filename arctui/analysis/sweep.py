@@ -14,6 +14,8 @@ class Sweep:
         self.unclear: list[Cell] = []
         """Never released whole, and of a layout that the IR does not show."""
         self._scope, self._keep_free_fields = scope, keep_free_fields
+        for parent in {parent for field in state.moved for parent, _ in field.parents if parent.inline}:
+            self._cancel_moves(parent)
         named = set(state.names.values())
         pending = [cell for cell in state.cells if cell not in named]
         if not pending:
@@ -32,6 +34,16 @@ class Sweep:
                     pending += neighbours
         state.cells = [cell for cell in state.cells if cell not in gone]
         state.moved = [cell for cell in state.cells if cell.own < 0]
+
+    def _cancel_moves(self, whole: Cell) -> None:
+        """A spare reference to an inline value whose every counted field was moved out is no reference at all."""
+        spare = min([whole.own - 1, *(-field.own for field in whole.fields.values())])
+        counted, complete = self._scope.counted_fields(whole.ty, whole.tag)
+        unshared = all(len(field.parents) == 1 for field in whole.fields.values())
+        if spare > 0 and unshared and complete and counted == whole.fields.keys():
+            whole.own -= spare
+            for field in whole.fields.values():
+                field.own += spare
 
     def _drop(self, cell: Cell) -> bool:
         is_field = any(field != VIEW for _, field in cell.parents)

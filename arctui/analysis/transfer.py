@@ -88,7 +88,7 @@ class Transfer:
         )
 
     def read(self, var: int, cell: Cell, verb: str) -> None:
-        if cell.own <= 0 and not cell.alive():
+        if cell.own <= 0 and not cell.alive() and not self._held_by_its_fields(cell):
             raise self._fail(USE_AFTER_FREE, f"%{var} is {verb} after {self._via(var, cell)}", var, cell)
         for field in self.state.moved:
             if not field.alive() and cell in field.ancestors():
@@ -100,6 +100,10 @@ class Transfer:
         if cell.free:
             return
         if cell.own <= 0 and cell.spendable() <= 0:
+            if self._held_by_its_fields(cell):
+                for field in cell.fields.values():
+                    self.spend(var, field, verb)
+                return
             if not cell.alive():
                 raise self._fail(DOUBLE_FREE, f"%{var} is {verb} after {self._via(var, cell)}", var, cell)
             whose = "a borrowed parameter" if cell.param is not None else "only borrowed"
@@ -114,6 +118,12 @@ class Transfer:
                 raise self._fail(
                     DOUBLE_FREE, f"%{var} is {verb} whole after its field %{field.var} was given up", var, field
                 )
+
+    def _held_by_its_fields(self, cell: Cell) -> bool:
+        """An inline value has no count of its own, so a reference to each field is a reference to it."""
+        if not cell.inline or not cell.fields or any(field.own <= 0 for field in cell.fields.values()):
+            return False
+        return self.scope.counted_fields(cell.ty, cell.tag) == (set(cell.fields), True)
 
     def _alias(self, instr: Instr) -> None:
         if source := self.cell(instr.args[0]):

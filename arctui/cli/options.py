@@ -46,14 +46,16 @@ def engine_options(command: Command) -> Command:
     """Passes the command `options`. `diff` also gets `binaries`, since it takes `--ori` twice."""
 
     @wraps(command)
-    def wrapper(engine: Any, ori: tuple[str, ...], env: dict[str, str], timeout: float | None, **rest: Any) -> int:
+    def wrapper(
+        engine: Any, ori: tuple[str, ...], env: dict[str, str], timeout: float | None, plant: str | None, **rest: Any
+    ) -> int:
         from arctui.sources.engine import Options
 
         if command.__name__ == "diff":
             rest["binaries"] = ori
         elif len(ori) > 1:
             raise click.UsageError("only `arctui diff` takes --ori twice")
-        options: Options = Options(engine, ori[-1] if ori else None, env, rest.pop("full", False), timeout)
+        options: Options = Options(engine, ori[-1] if ori else None, env, rest.pop("full", False), timeout, plant)
         return command(options=options, **rest)
 
     return _decorate(
@@ -61,6 +63,7 @@ def engine_options(command: Command) -> Command:
         click.option("--engine", type=click.Choice(["ori", "builtin", "recorded"]), help="Where IR comes from."),
         click.option("--ori", multiple=True, metavar="BINARY", help="The Ori compiler to run."),
         click.option("--env", multiple=True, metavar="NAME=VALUE", callback=_assignments, help="Set for the compiler."),
+        click.option("--plant", metavar="KIND[@PHASE]", help="Make a built-in pass misbehave, such as drop-release."),
         click.option(
             "--timeout",
             type=click.FloatRange(0, 86400, min_open=True),

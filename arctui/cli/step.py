@@ -64,7 +64,7 @@ def diff(
     """Compare two targets, or one source under two builds.
 
     Renumbering and block order count for nothing. With --ori twice, A gets the first compiler and B the
-    second. --env applies to B alone.
+    second. --env and --plant apply to B alone.
     """
     from arctui.sources.request import Request
     from arctui.sources.target import Target
@@ -74,7 +74,7 @@ def diff(
     if a == STDIN and b in (None, STDIN):
         raise click.UsageError("only one side can be read from stdin")
     new = Target(b or a, options)
-    old = Target(a, options).with_options(env={}, ori=binaries[0] if binaries else None)
+    old = Target(a, options).with_options(env={}, plant=None, ori=binaries[0] if binaries else None)
     if b is None and not (new.compiles and new.engine.origin.engine != "recorded"):
         raise ArctuiError(f"{a}: comparing two builds needs an `.ori` source and a compiler; name one with --ori")
     return _show(Request(new, old), function, at, None, output)
@@ -88,7 +88,7 @@ def demo(output: Output) -> int:
     from arctui.sources.request import Request
     from arctui.sources.target import Target
 
-    return _show(Request(Target(bundled("sample-ir") / "rename.log", Options())), None, None, None, output)
+    return _show(Request(Target(bundled("sample-ir") / "tour.ori", Options("builtin"))), None, None, None, output)
 
 
 def _show(request: "Request", function: str | None, at: str | None, save: Path | None, output: Output) -> int:

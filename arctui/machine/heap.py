@@ -5,10 +5,9 @@ from itertools import islice
 
 from arctui.ir.effects import INLINE_STRING_BYTES
 from arctui.machine.history import ALLOC, FAULT, FREE, MUTATE, RELEASE, RETAIN, HeapHistory, Life, Site
-from arctui.machine.plain import MAX_SIZE, Halt, Map, Record, Set, Value, kind_of
+from arctui.machine.plain import MAX_OUTPUT, MAX_SIZE, Halt, Map, Record, Set, Value, kind_of
 
 MAX_OBJECTS = 2_000_000
-MAX_OUTPUT = 16 * 2**20
 PREVIEW = 6
 
 

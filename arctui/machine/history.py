@@ -4,12 +4,16 @@ from array import array
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import accumulate
+
+from msgspec import Struct
 
 Site = tuple[str, int]
 """A function's name and a row in it."""
 
 ALLOC, RETAIN, RELEASE, FREE, MUTATE, FAULT = range(6)
 EVENT_NAMES = ("alloc", "retain", "release", "free", "mutate", "fault")
+_GROWTH = (1, 0, 0, -1, 0, 0)
 NEVER = 2**62
 
 
@@ -21,6 +25,18 @@ class Life:
         self.events: list[int] = []
         self.end = NEVER
         """The event that freed it."""
+
+
+class FrozenHistory(Struct):
+    """A history as it is stored. `places` indexes `sites`, with -1 for an event that is tied to no instruction."""
+
+    labels: list[str]
+    latent: list[int]
+    kinds: list[int]
+    subjects: list[int]
+    counts: list[int]
+    places: list[int]
+    sites: list[Site]
 
 
 class HeapHistory:
@@ -42,10 +58,8 @@ class HeapHistory:
     def record(self, time: int, kind: int, subject: int, count: int, site: Site | None = None) -> None:
         life, event = self.lives[subject], len(self.kinds)
         life.events.append(event)
-        if kind == ALLOC:
-            self._live += 1
-        elif kind == FREE:
-            self._live -= 1
+        self._live += _GROWTH[kind]
+        if kind == FREE:
             life.end = event
         self.times.append(time)
         self.kinds.append(kind)
@@ -53,6 +67,32 @@ class HeapHistory:
         self.counts.append(count)
         self.live.append(self._live)
         self.sites.append(site)
+
+    def freeze(self) -> FrozenHistory:
+        numbers = {site: at for at, site in enumerate(dict.fromkeys(filter(None, self.sites)))}
+        places = [numbers[site] if site else -1 for site in self.sites]
+        latent = [subject for subject, life in enumerate(self.lives) if life.latent]
+        labels = [life.label for life in self.lives]
+        return FrozenHistory(
+            labels, latent, list(self.kinds), list(self.subjects), list(self.counts), places, list(numbers)
+        )
+
+    @staticmethod
+    def thaw(frozen: FrozenHistory) -> "HeapHistory":
+        """The time of each event is its own number."""
+        history = HeapHistory()
+        lives = history.lives = list(map(Life, frozen.labels))
+        for subject in frozen.latent:
+            lives[subject].latent = True
+        for event, (kind, subject) in enumerate(zip(frozen.kinds, frozen.subjects, strict=True)):
+            lives[subject].events.append(event)
+            if kind == FREE:
+                lives[subject].end = event
+        history.times, history.kinds = array("q", range(len(frozen.kinds))), bytearray(frozen.kinds)
+        history.subjects, history.counts = array("i", frozen.subjects), array("q", frozen.counts)
+        history.live = array("i", accumulate(map(_GROWTH.__getitem__, frozen.kinds)))
+        history.sites = list(map([*frozen.sites, None].__getitem__, frozen.places))
+        return history
 
     def position_at(self, time: int) -> int:
         """How many events happened before a step."""

@@ -1,5 +1,6 @@
 """Methods that need no heap: those of numbers, characters, strings and ranges, and the conversions."""
 
+import json
 import math
 import re
 from collections.abc import Callable
@@ -18,7 +19,6 @@ from arctui.machine.plain import (
     show,
     sized,
     some,
-    stable_hash,
 )
 
 Method = Callable[..., Value]
@@ -122,13 +122,12 @@ _NUMBERS: dict[str, Method] = {
 METHODS: dict[str, dict[str, Method]] = {
     "": _aliased(
         {
-            "str to_str": show,
-            "debug": lambda value: show(value, debug=True),
+            "str to_str": lambda value, layouts="{}": show(value, False, json.loads(layouts)),
+            "debug": lambda value, layouts="{}": show(value, True, json.loads(layouts)),
             "int to_int": _to_int,
             "float": lambda value: _converted(_parse_float(value), value) if isinstance(value, str) else float(value),
             "equals": lambda left, right: left == right,
             "compare": compare,
-            "hash": stable_hash,
             "ori_format_int ori_format_float ori_format_bool ori_format_char ori_format_str": _format,
         }
     ),
@@ -143,6 +142,7 @@ METHODS: dict[str, dict[str, Method]] = {
             "is_even": lambda number: number % 2 == 0,
             "is_odd": lambda number: number % 2 == 1,
             "to_float f into": float,
+            "hash": int,
         }
     ),
     "float": _aliased(

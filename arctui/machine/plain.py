@@ -4,7 +4,6 @@ A list is a tuple, a map a `Map`, a set a `Set`, and unit is None.
 """
 
 import math
-import zlib
 from decimal import Decimal
 from typing import Any
 
@@ -12,6 +11,7 @@ from msgspec import Struct
 
 Value = Any
 NO_TAG = -1
+MAX_OUTPUT = 16 * 2**20
 MAX_SIZE = 20_000_000
 """The most elements or characters that a program may hold."""
 
@@ -99,19 +99,6 @@ def compare(left: Value, right: Value) -> Record:
     return Record("Ordering", 1 + (left > right) - (left < right), ())
 
 
-def stable_hash(value: Value) -> int:
-    """Equal values hash alike in every process. The numbers are not upstream's, but for integers."""
-    if isinstance(value, int):
-        return int(value)
-    if isinstance(value, Map):
-        return sum(stable_hash(entry) for entry in value.items()) % 2**63
-    parts = (value.tag, *value.fields) if isinstance(value, Record) else value
-    text = (
-        str(list(map(stable_hash, parts))) if isinstance(parts, tuple) else repr(value + 0.0 if value == 0 else value)
-    )
-    return zlib.crc32(text.encode())
-
-
 def show_float(number: float) -> str:
     if not math.isfinite(number):
         return "NaN" if math.isnan(number) else str(number)
@@ -122,11 +109,11 @@ def escape(text: str, quote: str = '"') -> str:
     return "".join([_ESCAPES.get(char) or "\\" * (char == quote) + char for char in text])
 
 
-def show(value: Value, debug: bool = False) -> str:
-    """`to_str`, or `debug`."""
+def show(value: Value, debug: bool = False, layouts: dict[str, list[list[str]]] | None = None) -> str:
+    """`to_str`, or `debug`. `layouts` gives each declared type's variants, each as its name and then its fields."""
 
     def listed(values: Value) -> str:
-        return ", ".join([show(item, debug) for item in values])
+        return ", ".join([show(item, debug, layouts) for item in values])
 
     match kind_of(value):
         case "bool":
@@ -147,10 +134,20 @@ def show(value: Value, debug: bool = False) -> str:
         case "set":
             return f"Set {{{listed(value)}}}"
         case "map":
-            return "{" + ", ".join(f"{show(key, debug)}: {show(item, debug)}" for key, item in value.items()) + "}"
+            return (
+                "{"
+                + ", ".join(f"{show(key, debug, layouts)}: {show(item, debug, layouts)}" for key, item in value.items())
+                + "}"
+            )
         case "tuple":
             return f"({listed(value.fields)})"
         case name if name in _VARIANTS:
-            return _VARIANTS[name][value.tag] + f"({listed(value.fields)})" * bool(value.fields)
+            return f"{_VARIANTS[name][value.tag]}" + f"({listed(value.fields)})" * bool(value.fields)
+        case name if layouts and name in layouts:
+            title, *fields = layouts[name][max(0, value.tag)]
+            if value.tag == NO_TAG and debug and fields != ["inner"]:
+                shown = (f"{field}: {listed([item])}" for field, item in zip(fields, value.fields, strict=True))
+                return f"{title} {{ {', '.join(shown)} }}"
+            return f"{title}({listed(value.fields)})" if value.fields else f"{title}"
         case name:
             raise Halt("unsupported", f"the IR does not say how a `{name}` prints")

@@ -8,6 +8,7 @@ from arctui.analysis.values import FollowedValue
 from arctui.diff.alias_changes import alias_changes
 from arctui.diff.changes import Change
 from arctui.ir.printer import print_row
+from arctui.ir.syntax import print_instr
 from arctui.report.highlight import ori_spans
 from arctui.report.side_by_side import SIGNS
 from arctui.report.styled import LazyLines, Line, Span, line, paragraph
@@ -82,12 +83,15 @@ def change_lines(step: Step) -> Sequence[Line]:
     if not step.has_ir:
         return [line(("Only counts are known:", "muted"), *(deltas(step) or [(" they are unchanged.", "muted")]))]
     changes = step.diff.changes
-    if not changes:
+    if not step.changed:
         return [line(("No change, numbering and block order aside.", "muted"))]
     aliases = [
         line(("≡ ", "moved"), change.text, link=Place(change.before, change.after))
         for change in alias_changes(step.diff)
     ]
+    for row in step.annotated:
+        if step.diff.after and (instr := step.diff.after.instr_at(row)):
+            aliases.append(line(("‹ ", "changed"), f"{instr.note}: {print_instr(instr)}", link=Place(after=row)))
     count = len(changes)
     return LazyLines(count + len(aliases), lambda at: change_line(changes[at]) if at < count else aliases[at - count])
 

@@ -77,4 +77,6 @@ def _ori(binary: Path, checkout: Checkout | None, options: Options, reason: str)
 
 
 def _builtin(options: Options, reason: str) -> Engine:
-    raise ArctuiError(f"no Ori compiler found; {_BUILD_ADVICE}")
+    from arctui.sources.builtin import BuiltinEngine
+
+    return BuiltinEngine(options, reason)

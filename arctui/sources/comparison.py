@@ -48,10 +48,19 @@ class Step(Struct, dict=True):
             return FunctionDiff(function, function)
         return FunctionDiff(before.function if before else None, after.function if after else None)
 
+    @cached_property
+    def annotated(self) -> list[int]:
+        """The rows that this pass put a note beside."""
+        before, after = self.diff.before, self.diff.after
+        if not (before and after and self.before and self.before.history is self.side.history) or before is after:
+            return []
+        known = {self.diff.partners.get(row) for row, instr in before.instrs if instr.note}
+        return [row for row, instr in after.instrs if instr.note and row not in known]
+
     @property
     def changed(self) -> bool:
         if self.has_ir:
-            return bool(self.diff.changes)
+            return bool(self.diff.changes or self.annotated)
         if self.alone or not (self.before and self.after):
             return not self.alone
         before, after = self.before.checkpoint.counts, self.after.checkpoint.counts

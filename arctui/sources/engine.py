@@ -18,11 +18,12 @@ class Options(Struct, frozen=True):
     env: dict[str, str] = {}
     full: bool = False
     timeout: float | None = None
+    plant: str | None = None
 
     def arguments(self) -> list[str]:
         """The flags, other than the choice of engine, that change what is captured."""
         arguments = [word for name, value in self.env.items() for word in ("--env", f"{name}={value}")]
-        return arguments + ["--full"] * self.full
+        return arguments + ["--full"] * self.full + (["--plant", self.plant] if self.plant else [])
 
 
 class Engine(Protocol):

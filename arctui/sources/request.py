@@ -39,7 +39,7 @@ class Request(Struct, frozen=True):
         arguments = ["diff" if self.other else verb, *(str(target.path) for target in self.targets)]
         inherited: dict[str, str] = {}
         for target in self.targets:
-            if target.compiles:
+            if target.compiles or target.options.engine == "builtin":
                 origin = target.engine.origin
                 inherited = {name: value for name, value in origin.env.items() if name not in target.options.env}
                 if origin.binary:

@@ -64,7 +64,9 @@ class Target:
             program = self._compiled(self.path, job)
             capture = Capture(self.engine.origin, [program])
         else:
-            capture = self._file(self.path)
+            capture = self._file(self.path, job)
+        if self.options.plant and not capture.origin.planted:
+            raise ArctuiError("only the built-in engine plants faults; add --engine builtin, on a source or lowered IR")
         if self.options.full and capture.origin.engine == "recorded":
             raise ArctuiError("--full needs an `.ori` source and the real compiler; recorded IR cannot be filled in")
         return capture
@@ -76,16 +78,24 @@ class Target:
             return program
         if checkpoints and checkpoints[0].listing:
             raise ArctuiError(checkpoints[0].listing.damage)
-        raise ArctuiError(program.errors or f"{source}: the build printed no ARC IR; does the file define a function?")
+        raise ArctuiError(
+            program.errors or f"{source}: no ARC IR came of it; does it define a function that is not generic?"
+        )
 
-    def _file(self, path: Path) -> Capture:
+    def _file(self, path: Path, job: Job) -> Capture:
         text = self._stdin if path == STDIN else read_text(path)
         if text[:100].lstrip().startswith("{"):
             from arctui.sources.saved import CAPTURE, thaw
 
             if CAPTURE.recognises(text):
                 return thaw(CAPTURE.load(text, path), path)
-        return Capture(_FROM_FILE, *from_text(text, path))
+        programs, problems = from_text(text, path)
+        if self.options.engine != "builtin" or path != self.path or path.suffix != ".arc":
+            return Capture(_FROM_FILE, programs, problems)
+        from arctui.sources.builtin import BuiltinEngine
+
+        engine = BuiltinEngine(self.options, "named by --engine, and run on recorded IR")
+        return Capture(engine.origin, [engine.continue_from(program, job) for program in programs], problems)
 
     def _folder(self, job: Job) -> Capture:
         files = walk(self.path, ".ori", ".arc", ".log", ".txt", ".json")
@@ -105,7 +115,7 @@ class Target:
                 elif path in sources:
                     raise no_baselines(path)
                 else:
-                    found = self._file(path)
+                    found = self._file(path, job)
                     capture.programs += found.programs
                     capture.problems += found.problems
             except ArctuiError as error:

@@ -1,0 +1,1 @@
+"""A compact reference compiler for core Ori. It is not the Ori compiler, and only `sources` imports it."""

@@ -1,0 +1,151 @@
+"""What a module declares: its types, variants, functions and methods."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+from arctui.engine.check.core import Callee
+from arctui.engine.check.types import RANGE, Ty, Type, Unknown, arguments_of, name_of, parts, settle, shallow, unify
+from arctui.engine.errors import CompileError, refuse
+from arctui.engine.syntax.declarations import parse_module
+from arctui.engine.syntax.tree import FunctionDecl, ImplDecl, Module, Node, TypeDecl
+from arctui.ir.model import Span
+from arctui.support.text import plural
+
+_PRELUDE = """
+type Option<T> = Some(value: T) | None;
+type Result<T, E> = Ok(value: T) | Err(error: E);
+type Error = { message: str }
+type Ordering = Less | Equal | Greater;
+"""
+PRELUDE_TYPES = {decl.name: decl for decl in parse_module(_PRELUDE).types}
+_ARITIES = {"Set": 1, "Iterator": 1} | dict.fromkeys(("int", "float", "bool", "str", "char", "void", "Never"), 0)
+_REFUSED_TYPES = ("byte", "Duration", "Size", "Channel", "TraceEntry", "PanicInfo")
+Bindings = Mapping[str, Ty]
+
+
+class Catalogue:
+    def __init__(self, module: Module) -> None:
+        self.module = module
+        self.types = dict(PRELUDE_TYPES)
+        self.functions: dict[str, FunctionDecl] = {}
+        self.variants: dict[str, list[tuple[TypeDecl, int]]] = defaultdict(list)
+        self._methods: dict[str, list[tuple[ImplDecl, FunctionDecl]]] = defaultdict(list)
+        self._boxed: dict[Type, bool] = {}
+        for decl in module.types:
+            if decl.name in PRELUDE_TYPES or decl.name in _ARITIES:
+                raise refuse(f"redefining the type `{decl.name}`", decl.span)
+            _declare(self.types, decl)
+        for function in module.functions:
+            _declare(self.functions, function)
+        for decl in self.types.values():
+            for tag, variant in enumerate(decl.variants):
+                self.variants[variant.name].append((decl, tag))
+                for field in variant.fields.values():
+                    self.resolve(field, {name: Unknown() for name in decl.generics})
+        # Inherent methods are found before those of traits.
+        for impl in sorted(module.impls, key=lambda impl: impl.trait is not None):
+            own = {method.name: method for method in impl.methods}
+            for method in ({method.name: method for method in module.traits.get(impl.trait or "", ())} | own).values():
+                if not method.body:
+                    raise CompileError(f"this impl of `{impl.trait}` lacks @{method.name}", impl.span)
+                self._methods[method.name].append((impl, method))
+
+    def resolve(self, node: Node, bindings: Bindings) -> Ty:
+        name, args = node.value, tuple(self.resolve(kid, bindings) for kid in node.kids)
+        if name in bindings:
+            return bindings[name]
+        if name in ("list", "map", "tuple", "fn") and args:
+            return Type(name, args)
+        if name == "Range":
+            return RANGE
+        name = "Iterator" if name == "DoubleEndedIterator" else name
+        arity = len(self.types[name].generics) if name in self.types else _ARITIES.get(name)
+        if arity is None:
+            if name in _REFUSED_TYPES or name in self.module.traits:
+                raise refuse(f"the type `{name}`" if name in _REFUSED_TYPES else "trait objects", node.span)
+            raise CompileError(f"there is no type `{name}`", node.span)
+        if len(args) != arity:
+            raise CompileError(f"`{name}` takes {plural(arity, 'type argument')}", node.span)
+        return Type(name, args)
+
+    def fresh(self, decl: TypeDecl) -> Type:
+        return Type(decl.name, tuple(Unknown() for _ in decl.generics))
+
+    def fields(self, ty: Ty, tag: int = 0) -> dict[str, Ty]:
+        """The fields of a struct, a tuple or one variant, in order."""
+        if name_of(ty) == "tuple":
+            return {str(index): part for index, part in enumerate(arguments_of(ty))}
+        if not (decl := self.types.get(name_of(ty))):
+            return {}
+        bindings = dict(zip(decl.generics, arguments_of(ty), strict=True))
+        return {name: self.resolve(node, bindings) for name, node in decl.variants[max(tag, 0)].fields.items()}
+
+    def is_sum(self, ty: Ty) -> bool:
+        return name_of(ty) in self.types and self.types[name_of(ty)].is_sum
+
+    def members(self, ty: Type) -> Iterator[Type]:
+        """The types of every field of every variant."""
+        for tag in range(len(self.types[ty.name].variants) if ty.name in self.types else 1):
+            yield from map(settle, self.fields(ty, tag).values())
+
+    def contained(self, ty: Type, *, inline: bool = False) -> set[Type]:
+        """The types that a value of this type can hold; with `inline`, without going through a collection."""
+        found: set[Type] = set()
+        pending = [ty]
+        while pending:
+            outer = pending.pop()
+            elements = map(settle, outer.args) if not inline and outer.name in ("list", "map", "Set") else ()
+            for member in {*self.members(outer), *elements} - found:
+                found.add(member)
+                pending.append(member)
+        return found
+
+    def is_boxed(self, ty: Type) -> bool:
+        """A declared type that holds itself cannot be inline."""
+        if ty not in self._boxed:
+            self._boxed[ty] = (
+                ty.name in self.types and ty.name not in PRELUDE_TYPES and ty in self.contained(ty, inline=True)
+            )
+        return self._boxed[ty]
+
+    def function(self, decl: FunctionDecl) -> Callee:
+        return Callee(decl, decl.name, {name: Unknown() for name in decl.generics})
+
+    def method(self, receiver: Ty, name: str, span: Span) -> Callee | None:
+        found = [pair for pair in self._methods.get(name, ()) if self._fits(pair[0], receiver)]
+        if len(found) > 1 and found[0][0].trait:
+            raise refuse(f"choosing between several impls of @{name}", span)
+        if not found:
+            return None
+        callee = self.method_of(*found[0])
+        unify(callee.bindings["Self"], receiver)
+        return callee
+
+    def method_of(self, impl: ImplDecl, method: FunctionDecl) -> Callee:
+        bindings: dict[str, Ty] = {name: Unknown() for name in (*impl.generics, *method.generics)}
+        bindings["Self"] = self.resolve(impl.target, bindings)
+        return Callee(method, f"__impl_{impl.target.value}_{method.name}", bindings)
+
+    def _fits(self, impl: ImplDecl, receiver: Ty) -> bool:
+        def fits(pattern: Ty, ty: Ty) -> bool:
+            left, right = shallow(pattern), shallow(ty)
+            if isinstance(left, Unknown) or isinstance(right, Unknown):
+                return True
+            return (
+                left.name == right.name and len(left.args) == len(right.args) and all(map(fits, left.args, right.args))
+            )
+
+        return fits(self.resolve(impl.target, {name: Unknown() for name in impl.generics}), receiver)
+
+    def plain_methods(self) -> Iterator[Callee]:
+        """The methods that need no type arguments."""
+        for pairs in self._methods.values():
+            for callee in (self.method_of(*pair) for pair in pairs):
+                if not any(isinstance(part, Unknown) for ty in callee.bindings.values() for part in parts(ty)):
+                    yield callee
+
+
+def _declare(table: dict[str, TypeDecl] | dict[str, FunctionDecl], decl: TypeDecl | FunctionDecl) -> None:
+    if decl.name in table:
+        raise CompileError(f"`{decl.name}` is declared twice", decl.span)
+    table[decl.name] = decl  # type: ignore[assignment]

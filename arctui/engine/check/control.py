@@ -1,0 +1,167 @@
+"""Blocks, bindings, assignments, branches and loops."""
+
+from arctui.engine.check.calls import select_field
+from arctui.engine.check.context import Context, Env, builtin, constant, sequence
+from arctui.engine.check.core import Expr, Local, Loop
+from arctui.engine.check.lambdas import Template, is_open
+from arctui.engine.check.operators import combine, element_of, index_into, index_of
+from arctui.engine.check.patterns import check_pattern, require_cover
+from arctui.engine.check.types import BOOL, NEVER, VOID, Ty, Type, Unknown, arguments_of, name_of, spell, unify
+from arctui.engine.errors import CompileError, refuse
+from arctui.engine.syntax.tree import Node
+from arctui.machine.plain import NO_TAG
+
+
+def infer_block(cx: Context, node: Node, env: Env, hint: Ty | None) -> Expr:
+    statements = []
+    env = env.inner()
+    for kid in node.kids:
+        if kid.kind == "let":
+            statement, env = check_let(cx, kid, env)
+        else:
+            statement = cx.infer(kid, env, hint if node.value and kid is node.kids[-1] else None)
+        statements.append(statement)
+    if not node.value:
+        statements.append(constant(None, node.span))
+    diverges = not node.value and any(name_of(statement.ty) == "Never" for statement in statements)
+    return Expr("block", NEVER if diverges else statements[-1].ty, node.span, None, statements)
+
+
+def check_let(cx: Context, node: Node, env: Env) -> tuple[Expr, Env]:
+    target, declared, source = node.kids
+    if target.kind in ("bind", "fixed") and not declared and is_open(source) and target.value not in cx.assigned:
+        template = Template(cx, target.value, source, env)
+        return template.binding, env.declare(target.value, template)
+    ty = cx.resolve(declared) if declared else Unknown()
+    value = cx.check(source, env, ty)
+    pattern, env = check_pattern(cx, target, ty, env, mutable=True)
+    # Upstream lets a list pattern stand in a `let`, and panics if the length is wrong.
+    if not any(part.kind == "list" for part in pattern.walk()):
+        require_cover(cx, [pattern], target.span, "this pattern can fail; use `match`")
+    return Expr("let", VOID, node.span, pattern, [value]), env
+
+
+def _join(cx: Context, branches: list[Expr]) -> Ty:
+    """The one type of several branches, of which some may never finish."""
+    ty = next((branch.ty for branch in branches if name_of(branch.ty) != "Never"), NEVER)
+    for branch in branches:
+        cx.expect(branch, ty)
+    return ty
+
+
+def infer_if(cx: Context, node: Node, env: Env, hint: Ty | None) -> Expr:
+    condition, then = cx.check(node.kids[0], env, BOOL), cx.infer(node.kids[1], env, hint)
+    if not node.kids[2]:
+        return Expr("if", VOID, node.span, None, [condition, cx.expect(then, VOID), constant(None, node.span)])
+    otherwise = cx.infer(node.kids[2], env, hint if name_of(hint) else then.ty)
+    return Expr("if", _join(cx, [then, otherwise]), node.span, None, [condition, then, otherwise])
+
+
+def infer_match(cx: Context, node: Node, env: Env, hint: Ty | None) -> Expr:
+    subject = cx.infer(node.kids[0], env)
+    cx.wake()
+    patterns, covering, kids = [], [], [subject]
+    for arm in node.kids[1:]:
+        pattern, inner = check_pattern(cx, arm.kids[0], subject.ty, env.inner())
+        patterns.append(pattern)
+        covering += [] if arm.kids[1] else [pattern]
+        kids.append(cx.check(arm.kids[1], inner, BOOL) if arm.kids[1] else constant(True, arm.span))
+        kids.append(cx.infer(arm.kids[2], inner, hint))
+    require_cover(cx, covering, node.span, f"this match does not cover every `{spell(subject.ty)}`")
+    return Expr("match", _join(cx, kids[2::2]), node.span, patterns, kids)
+
+
+def infer_loop(cx: Context, node: Node, env: Env, _hint: Ty | None) -> Expr:
+    loop = Loop("loop", node.value, Unknown())
+    body = cx.infer(node.kids[0], env.inner(loops=(*env.loops, loop)))
+    return Expr("loop", loop.carries if loop.broken else NEVER, node.span, loop, [body])
+
+
+def infer_for(cx: Context, node: Node, env: Env, hint: Ty | None) -> Expr:
+    target, source_node, condition, body = node.kids
+    source = cx.infer(source_node, env)
+    loop = Loop(node.kind, node.value, Unknown() if node.kind == "yield" else VOID)
+    if hint and name_of(hint) == "list" and node.kind == "yield":
+        unify(loop.carries, arguments_of(hint)[0])
+    element = element_of(cx.known(source), source.span)
+    loop.pattern, inner = check_pattern(cx, target, element, env.inner(loops=(*env.loops, loop)))
+    require_cover(cx, [loop.pattern], target.span, "this pattern can fail; use `match` in the loop")
+    kids = [source, cx.check(condition, inner, BOOL) if condition else constant(True, node.span)]
+    if node.kind == "for":
+        return Expr("for", VOID, node.span, loop, [*kids, cx.infer(body, inner)])
+    return Expr("yield", Type("list", (loop.carries,)), node.span, loop, [*kids, cx.check(body, inner, loop.carries)])
+
+
+def infer_leave(cx: Context, node: Node, env: Env, _hint: Ty | None) -> Expr:
+    loop = next((loop for loop in reversed(env.loops) if node.value in (None, loop.label)), None)
+    if not loop:
+        raise CompileError(
+            f"`{node.kind}` is outside " + (f"a loop labelled `{node.value}`" if node.value else "a loop"), node.span
+        )
+    ends_loop = node.kind == "break" and loop.kind == "loop"
+    loop.broken |= ends_loop
+    if node.kids[0] and not ends_loop and loop.kind != "yield":
+        raise CompileError(f"this `{node.kind}` takes no value", node.span)
+    value = node.kids[0] or (Node("literal", node.span) if ends_loop else None)
+    return Expr(node.kind, NEVER, node.span, loop, [cx.check(value, env, loop.carries)] if value else [])
+
+
+def infer_try(cx: Context, node: Node, env: Env, _hint: Ty | None) -> Expr:
+    value = cx.infer(node.kids[0], env)
+    ty = cx.known(value)
+    if ty.name not in ("Option", "Result"):
+        raise CompileError(f"`?` needs an Option or a Result, not `{spell(ty)}`", node.span)
+    if not unify(env.result, Type(ty.name, (Unknown(), *ty.args[1:]))):
+        raise CompileError(
+            f"`?` on `{spell(ty)}` cannot leave a function that returns `{spell(env.result)}`", node.span
+        )
+    return Expr("try", ty.args[0], node.span, None, [value])
+
+
+def infer_assign(cx: Context, node: Node, env: Env, _hint: Ty | None) -> Expr:
+    """`x.f[i] = v` rebinds `x` to an updated copy."""
+    path = [node.kids[0]]
+    while path[0].kind in ("field", "index"):
+        path.insert(0, path[0].kids[0])
+    local = _assignable(path[0], env)
+    statements: list[Expr] = []
+    places, indexes = [Expr("local", local.ty, path[0].span, local)], {}
+    for step in path[1:]:
+        whole = places[-1]
+        if step.kind == "field":
+            places.append(select_field(cx, whole, step.value, step.span))
+            continue
+        if cx.known(whole).name not in ("list", "map"):
+            raise CompileError(f"an element of `{spell(whole.ty)}` cannot be assigned", step.span)
+        index = indexes[len(places)] = cx.temporary(index_of(cx, whole, step.kids[1], env), env, statements)
+        found = index_into(cx, whole, index, step.span)
+        places.append(
+            builtin("unwrap", arguments_of(found.ty)[0], step.span, found) if name_of(whole.ty) == "map" else found
+        )
+    value = cx.infer(node.kids[1], env, places[-1].ty)
+    value = cx.expect(combine(cx, node.value, places[-1], value, node.span) if node.value else value, places[-1].ty)
+    if len(places) > 1:
+        value = cx.temporary(value, env, statements)
+    for at in reversed(range(1, len(places))):
+        whole = places[at - 1]
+        if at in indexes:
+            value = builtin("updated", whole.ty, node.span, whole, indexes[at], value)
+        else:
+            whole = cx.temporary(whole, env, statements)
+            fields = [select_field(cx, whole, name, node.span) for name in cx.catalogue.fields(whole.ty)]
+            fields[places[at].value] = value
+            value = Expr("record", whole.ty, node.span, NO_TAG, fields)
+    return sequence(statements, Expr("assign", VOID, node.span, local, [value]))
+
+
+def _assignable(node: Node, env: Env) -> Local:
+    local = env.find(node.value) if node.kind == "name" else None
+    if not isinstance(local, Local):
+        raise CompileError("only a variable, or a field or element of one, can be assigned", node.span)
+    if local.name == "self":
+        raise refuse("assigning to `self`", node.span)
+    if local.depth < env.depth:
+        raise CompileError(f"`{local.name}` is captured by this lambda, so it cannot be assigned here", node.span)
+    if not local.mutable:
+        raise CompileError(f"`{local.name}` cannot be assigned; only a plain `let` can", node.span)
+    return local

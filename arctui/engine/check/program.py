@@ -1,0 +1,94 @@
+"""Check a whole module, making one copy of each generic function for each use of it."""
+
+from collections import deque
+
+from msgspec import Struct
+
+from arctui.engine.check.catalogue import Catalogue
+from arctui.engine.check.context import Context, Env, Names
+from arctui.engine.check.core import Callee, CoreFunction, Local
+from arctui.engine.check.expressions import infer_expression
+from arctui.engine.check.lambdas import find_captures
+from arctui.engine.check.types import STR, Type, TypeTooLarge, name_of, settle
+from arctui.engine.errors import CompileError
+from arctui.engine.syntax.tree import Module
+from arctui.support.job import Job
+
+MAX_INSTANCES = 5000
+_CODES = {"list": "L", "Option": "O", "Set": "Se", "map": "M", "Result": "R", "tuple": "T", "fn": "F", "Iterator": "It"}
+
+
+class CoreProgram(Struct):
+    functions: dict[str, CoreFunction]
+    catalogue: Catalogue
+
+
+def check_module(module: Module, job: Job) -> CoreProgram:
+    try:
+        catalogue = Catalogue(module)
+    except TypeTooLarge:
+        raise CompileError("a declared type is too large", module.types[0].span) from None
+    pending = deque(catalogue.function(decl) for decl in module.functions if not decl.generics)
+    pending += catalogue.plain_methods()
+    functions: dict[str, CoreFunction] = {}
+    instances = 0
+    while pending:
+        job.check()
+        callee = pending.popleft()
+        try:
+            if _name(callee) in functions:
+                continue
+            if (instances := instances + ("$" in callee.name)) > MAX_INSTANCES:
+                raise CompileError(f"generic functions are used at more than {MAX_INSTANCES:,} types", callee.decl.span)
+            function = functions[callee.name] = _check_function(catalogue, callee)
+            for expr in function.body.walk():
+                if expr.kind in ("call", "function"):
+                    _name(expr.value)
+                    pending.append(expr.value)
+        except TypeTooLarge:
+            raise CompileError(
+                "a type in this function grows without bound, or past 500 parts or 40 levels", callee.decl.span
+            ) from None
+    if main := functions.get("main"):
+        takes = [settle(param.ty) for param in main.params]
+        if takes not in ([], [Type("list", (STR,))]) or name_of(main.result) not in ("int", "void"):
+            raise CompileError("@main takes nothing or `args: [str]`, and returns `int` or `void`", main.span)
+    return CoreProgram(functions, catalogue)
+
+
+def _code(ty: Type) -> str:
+    text = _CODES.get(ty.name, ty.name) + "".join(_code(settle(arg)) for arg in ty.args)
+    return f"{len(text)}_{text}"
+
+
+def _name(callee: Callee) -> str:
+    if not callee.name:
+        callee.bindings = {name: settle(ty) for name, ty in callee.bindings.items()}
+        types = [settle(ty) for name, ty in callee.bindings.items() if name != "Self" or settle(ty).args]
+        callee.name = callee.stem + ("$m$" + "".join(map(_code, types))) * bool(types)
+    return callee.name
+
+
+def _check_function(catalogue: Catalogue, callee: Callee) -> CoreFunction:
+    decl, cx = callee.decl, Context(catalogue, callee, infer_expression)
+    params = [Local(param.name, cx.resolve(param.type)) for param in decl.params]
+    if len({param.name for param in params}) < len(params):
+        raise CompileError("two parameters have one name", decl.span)
+    env = Env(cx.resolve(decl.result), Names())
+    for param in params:
+        env = env.declare(param.name, param)
+    body = cx.check(decl.body, env, env.result)
+    cx.drain()
+    for template in cx.templates:
+        template.check_if_unused()
+    for check in cx.last_checks:
+        check()
+    for template in cx.templates:
+        template.merge()
+    for expr in body.walk():
+        expr.ty = settle(expr.ty)
+        if expr.kind == "lambda":
+            find_captures(expr)
+    for ty in {expr.ty for expr in body.walk()}:
+        catalogue.contained(settle(ty), inline=True)
+    return CoreFunction(callee.name, decl.span, params, settle(env.result), body)

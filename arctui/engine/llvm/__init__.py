@@ -1,0 +1,1 @@
+"""Final ARC IR to LLVM IR, and running that natively."""

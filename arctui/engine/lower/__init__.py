@@ -1,0 +1,1 @@
+"""The core tree to ARC IR, with no reference counting yet."""

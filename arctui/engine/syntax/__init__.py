@@ -1,0 +1,1 @@
+"""Ori source to a syntax tree."""

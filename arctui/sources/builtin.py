@@ -1,0 +1,103 @@
+"""The built-in engine, behind the same seam as the real compiler."""
+
+from pathlib import Path
+
+from arctui.analysis.aliases import Aliases
+from arctui.analysis.scope import Scope
+from arctui.analysis.structure import check_structure
+from arctui.engine.errors import CompileError
+from arctui.engine.front import check_source, lower
+from arctui.engine.pipeline import PASSES, Compiled, Functions, Plant, run_passes
+from arctui.ir import phases
+from arctui.ir.listing import Listing
+from arctui.ir.model import RC_OPS, Function
+from arctui.mutate.faults import MUTATORS
+from arctui.sources.engine import Options
+from arctui.sources.model import Checkpoint, Diagnostic, History, Origin, Program
+from arctui.support.errors import ArctuiError
+from arctui.support.files import read_text
+from arctui.support.job import Job
+from arctui.support.text import strip_colour
+
+SWITCHES = {f"ORI_DISABLE_{phase.upper()}": phase for phase in PASSES if phase != phases.LOWERED}
+"""Given with --env, each turns one pass off."""
+UNSUPPORTED = "unsupported"
+
+
+def parse_plant(text: str) -> Plant:
+    kind, _, phase = text.partition("@")
+    if kind not in MUTATORS:
+        raise ArctuiError(f"--plant knows no fault '{kind}'; choose from {', '.join(MUTATORS)}")
+    fitting = [name for name in PASSES if kind == "swap-branch" or phases.rank(name) >= phases.rank(phases.REALIZE)]
+    if phase and phase not in fitting:
+        raise ArctuiError(f"{kind} cannot be planted in '{phase}'; choose from {', '.join(fitting)}")
+    return Plant(kind, phase or ("merge_blocks" if kind == "swap-branch" else phases.REALIZE))
+
+
+class BuiltinEngine:
+    def __init__(self, options: Options, reason: str) -> None:
+        self.options = options
+        self._plant = parse_plant(options.plant) if options.plant else None
+        switched = {name: value for name, value in options.env.items() if name in SWITCHES}
+        self._disabled = [SWITCHES[name] for name, value in switched.items() if value == "1"]
+        planted = f"{self._plant.kind}@{self._plant.phase}" if self._plant else ""
+        self.origin = Origin("builtin", reason, env=switched, planted=planted)
+
+    def inputs(self, source: Path) -> list[Path]:
+        return [source]
+
+    def capture(self, source: Path, job: Job) -> Program:
+        return self.compile(source, job)[0]
+
+    def compile(self, source: Path, job: Job) -> tuple[Program, Compiled | None]:
+        text = strip_colour(read_text(source))
+        program = Program(str(source), source=text, source_path=str(source))
+        try:
+            lowered = lower(check_source(text, job))
+        except CompileError as error:
+            program.failed = True
+            program.diagnostics.append(Diagnostic(error.render(str(source), text), UNSUPPORTED * error.unsupported))
+            return program, None
+        return program, self._run_passes(program, lowered, str(source), job)
+
+    def continue_from(self, recorded: Program, job: Job) -> Program:
+        """Run the passes on IR that another compiler lowered."""
+        listings = [next(filter(None, (point.listing for point in h.checkpoints)), None) for h in recorded.functions]
+        functions = {listing.function.name: listing.function for listing in listings if listing and listing.function}
+        for listing in filter(None, listings):
+            if not (function := listing.function):
+                raise ArctuiError(listing.damage)
+            problems = [
+                (f.row, f.message) for f in check_structure(function, Aliases(function).order, Scope(functions))
+            ]
+            problems += (
+                (row, "it already has RC ops; give it a `.lowered.arc` file")
+                for row, i in function.instrs
+                if i.op in RC_OPS
+            )
+            for row, reason in problems[:1]:
+                raise ArctuiError(
+                    f"{listing.file}:{listing.file_line(row)}: the built-in passes cannot run on this IR: {reason}"
+                )
+        program = Program(recorded.name)
+        self._run_passes(program, list(functions.values()), "", job)
+        return program
+
+    def _run_passes(self, program: Program, lowered: list[Function], file: str, job: Job) -> Compiled:
+        histories = {function.name: History(function.name, [], complete=True) for function in lowered}
+
+        def observe(phase: str, functions: Functions) -> None:
+            for name, function in functions.items():
+                points = histories[name].checkpoints
+                unchanged = points and points[-1].function is function
+                listing = points[-1].listing if unchanged else Listing.of(function, file or f"<{name} after {phase}>")
+                points.append(Checkpoint(phase, listing))
+
+        compiled = run_passes(lowered, job, observe, fault=self._plant, disabled=self._disabled)
+        for name, history in histories.items():
+            history.contract = compiled.contracts.get(name)
+        program.functions = list(histories.values())
+        if self._plant:
+            where = f"in @{compiled.planted_in}" if compiled.planted_in else "nowhere: this program has no place for it"
+            program.diagnostics.append(Diagnostic(f"{self.origin.planted} was planted {where}", error=False))
+        return compiled
