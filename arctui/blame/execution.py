@@ -80,6 +80,7 @@ class Execution:
         *,
         max_steps: int = MAX_STEPS,
         recording: bool = False,
+        tracing: bool = False,
         unwind_from: Collection[int] = (),
     ) -> tuple[Machine, Outcome]:
         values, rules = parse_arguments(self.function, arguments), self._rules
@@ -89,6 +90,7 @@ class Execution:
             convention=rules.convention,
             max_steps=max_steps,
             recording=recording,
+            tracing=tracing,
             unwind_from=unwind_from,
         )
         funded = [index for name, index in rules.funded if name == self.entry]

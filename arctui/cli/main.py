@@ -12,7 +12,15 @@ from arctui import __version__
 from arctui.support.errors import ArctuiError
 from arctui.support.text import printable
 
-_MODULES = {"step": "step", "diff": "step", "check": "check", "run": "run", "demo": "step", "doctor": "doctor"}
+_MODULES = {
+    "step": "step",
+    "diff": "step",
+    "check": "check",
+    "run": "run",
+    "dual": "dual",
+    "demo": "step",
+    "doctor": "doctor",
+}
 
 
 class _LazyGroup(click.Group):

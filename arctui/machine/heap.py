@@ -92,7 +92,7 @@ class Heap:
         self.live: dict[int, Obj] = {}
         self.site: Site = ("", 0)
         self.now = self.allocations = self.rc_ops = self._size = self._printed = 0
-        self.output: list[tuple[int, str]] = []
+        self.output: list[tuple[int, str, Site]] = []
         self.panic_message = ""
         self.handles: list[list[tuple[int, Obj]]] = []
         """In a recorded run: each object's handles, with the step that made each."""
@@ -107,7 +107,7 @@ class Heap:
         self._printed += len(text)
         if self._printed > MAX_OUTPUT:
             raise Halt("limit", "the program printed more than 16 MiB")
-        self.output.append((self.now, text))
+        self.output.append((self.now, text, self.site))
 
     def _log(self, kind: int, obj: Obj) -> None:
         if self.history is not None and obj.id >= 0:

@@ -38,6 +38,17 @@ class FrozenHistory(Struct):
     places: list[int]
     sites: list[Site]
 
+    def is_sound(self) -> bool:
+        """Whether it can be thawed: a stored one may have been edited."""
+        columns = self.kinds, self.subjects, self.counts, self.places
+        objects = range(len(self.labels))
+        bounds = (range(len(EVENT_NAMES)), objects, range(NEVER), range(-1, len(self.sites)), objects)
+        within = all(
+            not values or (min(values) in ok and max(values) in ok)
+            for values, ok in zip((*columns, self.latent), bounds, strict=True)
+        )
+        return within and len(set(map(len, columns))) == 1 and len(set(self.subjects)) == len(self.labels)
+
 
 class HeapHistory:
     """Events in columns, so that a million of them stay small. A position counts the events that have happened."""

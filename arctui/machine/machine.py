@@ -1,6 +1,7 @@
 """Run a function to its end, and say how it ended."""
 
 from array import array
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 from msgspec import Struct
@@ -48,7 +49,11 @@ def conclude(
 ) -> Outcome:
     """How a run ended, once the result and the harness's own references have been released."""
     found = Outcome(
-        "returned", None, "".join([text for _, text in heap.output]), allocations=heap.allocations, rc_ops=heap.rc_ops
+        "returned",
+        None,
+        "".join([text for _, text, _ in heap.output]),
+        allocations=heap.allocations,
+        rc_ops=heap.rc_ops,
     )
     if panicked:
         found.outcome, found.exit_code, found.message = "panicked", 1, heap.panic_message
@@ -83,12 +88,18 @@ class Machine:
         convention: Convention | None = None,
         max_steps: int = MAX_STEPS,
         recording: bool = False,
+        tracing: bool = False,
         unwind_from: Collection[int] = (),
     ) -> None:
-        """The first Invoke at or after each step in `unwind_from` is made to unwind."""
+        """`tracing` keeps heap events and coverage; `recording` keeps every step.
+
+        The first Invoke at or after each step in `unwind_from` is made to unwind.
+        """
         self.linker, self.convention, self.max_steps = linker, convention or Convention(), max_steps
-        self.recording = recording
-        self.heap = Heap(counting=counting, history=HeapHistory() if recording else None, fuel=max_steps)
+        self.recording, self._tracing = recording, tracing
+        self.reached: dict[str, set[int]] = defaultdict(set)
+        """In a traced run: the rows that were executed."""
+        self.heap = Heap(counting=counting, history=HeapHistory() if recording or tracing else None, fuel=max_steps)
         self.calls = Calls(self)
         self.rows = array("i")
         self.frames: list[Frame] = []
@@ -142,7 +153,7 @@ class Machine:
         return found
 
     def _run_batch(self, limit: int) -> None:
-        calls, heap, timed = self.calls, self.heap, self.recording or bool(self._unwind_from)
+        calls, heap, timed = self.calls, self.heap, self.recording or self._tracing or bool(self._unwind_from)
         count, rows, frames = self._steps, self.rows, self.frames
         frame = calls.frame
         assert frame
@@ -156,8 +167,11 @@ class Machine:
                         row = following
                         if timed:
                             heap.now = count
-                            rows.append(row)
-                            frames.append(frame)
+                            if self.recording:
+                                rows.append(row)
+                                frames.append(frame)
+                            else:
+                                self.reached[frame.function.name].add(row)
                         count += 1
                         following = steps[row](registers)
                     if following >= 0:

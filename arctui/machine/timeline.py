@@ -45,7 +45,7 @@ class Timeline:
         """The last lines printed so far."""
         printed = self._heap.output
         end = bisect_left(printed, time, key=lambda entry: entry[0])
-        return "".join(text for _, text in printed[max(0, end - lines) : end]).split("\n")[:-1][-lines:]
+        return "".join(text for _, text, _ in printed[max(0, end - lines) : end]).split("\n")[:-1][-lines:]
 
     def handle(self, subject: int, time: int) -> Obj:
         handles = self._heap.handles[subject]

@@ -1,5 +1,6 @@
 """The built-in engine, behind the same seam as the real compiler."""
 
+import time
 from pathlib import Path
 
 from arctui.analysis.aliases import Aliases
@@ -14,6 +15,7 @@ from arctui.ir.model import RC_OPS, Function
 from arctui.mutate.faults import MUTATORS
 from arctui.sources.engine import Options
 from arctui.sources.model import Checkpoint, Diagnostic, History, Origin, Program
+from arctui.sources.runs import RUN_SECONDS, Build, CompiledRun, Run, RunSettings
 from arctui.support.errors import ArctuiError
 from arctui.support.files import read_text
 from arctui.support.job import Job
@@ -59,6 +61,29 @@ class BuiltinEngine:
             program.diagnostics.append(Diagnostic(error.render(str(source), text), UNSUPPORTED * error.unsupported))
             return program, None
         return program, self._run_passes(program, lowered, str(source), job)
+
+    def interpret(self, source: Path, settings: RunSettings, job: Job) -> Run:
+        from arctui.engine.evaluator.evaluator import evaluate
+
+        text, started = strip_colour(read_text(source)), time.monotonic()
+        try:
+            program = check_source(text, job)
+        except CompileError as error:
+            return Run(
+                UNSUPPORTED if error.unsupported else "compile-error", None, message=error.render(str(source), text)
+            )
+        ran = evaluate(program, settings.arguments, self.options.timeout or RUN_SECONDS, job)
+        return Run(ran.outcome, ran.exit_code, ran.stdout, message=ran.message, seconds=time.monotonic() - started)
+
+    def build(self, source: Path, settings: RunSettings, job: Job) -> Build:
+        from arctui.sources.builtin_native import build_native
+
+        return build_native(*self.compile(source, job))
+
+    def run_compiled(self, build: Build, settings: RunSettings, job: Job) -> CompiledRun:
+        from arctui.sources.builtin_native import run_build
+
+        return run_build(build, settings, self.options.timeout or RUN_SECONDS, job)
 
     def continue_from(self, recorded: Program, job: Job) -> Program:
         """Run the passes on IR that another compiler lowered."""

@@ -1,13 +1,16 @@
 """The one protocol behind which `ori`, `builtin` and `recorded` stand."""
 
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from msgspec import Struct
 
 from arctui.sources.model import Origin, Program
 from arctui.support.config import EngineName
 from arctui.support.job import Job
+
+if TYPE_CHECKING:
+    from arctui.sources.runs import Build, CompiledRun, Run, RunSettings
 
 
 class Options(Struct, frozen=True):
@@ -35,3 +38,11 @@ class Engine(Protocol):
 
     def inputs(self, source: Path) -> list[Path]:
         """The files on which the capture depends."""
+
+    def interpret(self, source: Path, settings: "RunSettings", job: Job) -> "Run": ...
+
+    def build(self, source: Path, settings: "RunSettings", job: Job) -> "Build":
+        """Like `capture`, with LLVM IR, the audit and something to run."""
+
+    def run_compiled(self, build: "Build", settings: "RunSettings", job: Job) -> "CompiledRun":
+        """Leak-checked and traced."""

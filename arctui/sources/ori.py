@@ -6,10 +6,14 @@ import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
+from arctui.machine.plain import MAX_OUTPUT
 from arctui.sources.checkout import Checkout
 from arctui.sources.engine import Options
 from arctui.sources.log import read_log
 from arctui.sources.model import Diagnostic, Origin, Program
+from arctui.sources.ori_runs import read_audit, read_run, read_tests
+from arctui.sources.rc_trace import TRACE_LINE
+from arctui.sources.runs import RUN_SECONDS, Build, CompiledRun, Run, RunSettings, TestResult
 from arctui.support.errors import ArctuiError
 from arctui.support.files import decode, read_text
 from arctui.support.job import Job
@@ -34,6 +38,10 @@ _SECRET = re.compile(r"TOKEN|SECRET|PASSWORD|CREDENTIAL|_KEY$")
 
 def has_main(source: str) -> bool:
     return bool(_MAIN.search(source))
+
+
+def declared_tests(source: str) -> list[str]:
+    return re.findall(r"(?m)^\s*(?:pub\s+)?@(\w+)\s+tests\b", source)
 
 
 def imported_files(source: Path) -> list[Path]:
@@ -75,7 +83,10 @@ class OriEngine:
 
     def capture(self, source: Path, job: Job) -> Program:
         with tempfile.TemporaryDirectory(prefix="arctui-") as folder:
-            program, _ = self.build(source, Path(folder, "program"), {}, job)
+            program, _ = self._build(source, Path(folder, "program"), {}, job)
+        return self._filled(program, job)
+
+    def _filled(self, program: Program, job: Job) -> Program:
         if self.options.full and program.functions:
             from arctui.sources.full import fill_in
 
@@ -85,16 +96,16 @@ class OriEngine:
             program.diagnostics += (Diagnostic(remark, error=False) for remark in remarks)
         return program
 
-    def call(self, arguments: list[str | Path], env: Mapping[str, str | None], job: Job) -> Finished:
+    def _call(self, arguments: list[str | Path], env: Mapping[str, str | None], job: Job) -> Finished:
         timeout = self.options.timeout or BUILD_SECONDS
         return run([self.binary, *arguments], timeout=timeout, job=job, env={**self.options.env, **env})
 
-    def build(self, source: Path, output: Path, env: Mapping[str, str | None], job: Job) -> tuple[Program, str]:
+    def _build(self, source: Path, output: Path, env: Mapping[str, str | None], job: Job) -> tuple[Program, str]:
         """Build with every dump on. Returns the program and the compiler's stderr."""
         text = read_text(source)
         job.progress(f"building {source.name}")
         arguments: list[str | Path] = ["build", as_argument(source), "-o", output]
-        finished = self.call(arguments if has_main(text) else [*arguments, "--lib"], {**DUMPS, **env}, job)
+        finished = self._call(arguments if has_main(text) else [*arguments, "--lib"], {**DUMPS, **env}, job)
         stderr = decode(finished.stderr)
         programs, problems = read_log(stderr, f"<build of {source}>")
         program = programs[0]
@@ -108,13 +119,62 @@ class OriEngine:
         if verifying and "E5001" in program.errors and not any(self._dumped(program)):
             # Latest stops at a verifier failure, before the dump that would explain it.
             verdict = program.diagnostics
-            program, stderr = self.build(source, output, {**env, "ORI_VERIFY_ARC": None}, job)
+            program, stderr = self._build(source, output, {**env, "ORI_VERIFY_ARC": None}, job)
             program.diagnostics = list(dict.fromkeys(verdict + program.diagnostics))
         return program, stderr
+
+    def _execute(
+        self, command: list[str | Path], env: Mapping[str, str | None], job: Job, seconds: float = RUN_SECONDS
+    ) -> Finished:
+        timeout = self.options.timeout or seconds
+        return run(command, timeout=timeout, job=job, env={**self.options.env, **env}, stdout_limit=MAX_OUTPUT)
+
+    def interpret(self, source: Path, settings: RunSettings, job: Job) -> Run:
+        if taken := {"-c", "--compile", "--profile"}.intersection(settings.arguments):
+            raise ArctuiError(f"`ori run` would take the argument {taken.pop()} for itself")
+        finished = self._execute(
+            [self.binary, "run", as_argument(source), *settings.arguments], _logging(settings), job
+        )
+        return read_run(finished, decode(finished.stderr))
+
+    def build(self, source: Path, settings: RunSettings, job: Job) -> Build:
+        output, dumps = settings.folder / "program", {"ORI_DUMP_AFTER_LLVM": "1"}
+        program, stderr = self._build(source, output, {**dumps, "ORI_AUDIT_CODEGEN": "1"}, job)
+        audit = read_audit(stderr)
+        in_front_end = any(diagnostic.code[:2] in ("E0", "E1", "E2", "E3") for diagnostic in program.diagnostics)
+        if program.failed and audit.state != "clean" and not in_front_end and "--timeout" not in program.errors:
+            # An audit that finds an error, or breaks, stops the build; it must not cost the binary or the dumps.
+            audit.reason = program.errors if audit.state == "could-not-run" else ""
+            program, _ = self._build(source, output, {**dumps, "ORI_AUDIT_CODEGEN": None}, job)
+        if program.failed and audit.state == "could-not-run":
+            audit.reason = "the build failed before the audit"
+        return Build(self._filled(program, job), audit, None if program.failed else output)
+
+    def run_compiled(self, build: Build, settings: RunSettings, job: Job) -> CompiledRun:
+        command: list[str | Path] = [str(build.artifact), *settings.arguments]
+        env = {**_logging(settings), "ORI_CHECK_LEAKS": "1"}
+        finished = self._execute(command, {**env, "ORI_TRACE_RC": "1"}, job)
+        if finished.stopped and finished.stderr.count(b"[RC] ") > 10_000:
+            # Tracing slows a program and swells its output, so it gets a chance without.
+            finished = self._execute(command, {**env, "ORI_TRACE_RC": None}, job)
+        stderr = decode(finished.stderr)
+        return CompiledRun(read_run(finished, TRACE_LINE.sub("", stderr)), raw_trace=stderr)
+
+    def run_tests(
+        self, source: Path, settings: RunSettings, job: Job, *, llvm: bool
+    ) -> tuple[Run, dict[str, TestResult]]:
+        command: list[str | Path] = [self.binary, "test", "--verbose", *["--backend=llvm"] * llvm, as_argument(source)]
+        finished = self._execute(command, {**_logging(settings), "ORI_CHECK_LEAKS": "1"}, job, BUILD_SECONDS)
+        ran = read_run(finished, decode(finished.stderr))
+        return ran, read_tests(ran, declared_tests(read_text(source)))
 
     @staticmethod
     def _dumped(program: Program) -> list[bool]:
         return ["final" in history.phases for history in program.functions]
+
+
+def _logging(settings: RunSettings) -> dict[str, str | None]:
+    return {"ORI_LOG": "debug"} if settings.verbose else {}
 
 
 def as_argument(source: Path) -> str:

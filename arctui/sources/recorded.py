@@ -1,6 +1,7 @@
 """IR that a compiler left in files: baselines, dumps and logs. Nothing is compiled."""
 
 from pathlib import Path
+from typing import NoReturn
 
 from arctui.ir import phases
 from arctui.ir.listing import Listing
@@ -24,6 +25,15 @@ class RecordedEngine:
 
     def inputs(self, source: Path) -> list[Path]:
         return [source, source.with_name(f"{source.stem}.*.arc")]
+
+    def interpret(self, *_: object) -> NoReturn:
+        raise cannot_compile()
+
+    build = run_compiled = interpret
+
+
+def cannot_compile() -> ArctuiError:
+    return ArctuiError("recorded baselines cannot be compiled or run; choose --engine ori or --engine builtin")
 
 
 def no_baselines(source: Path) -> ArctuiError:

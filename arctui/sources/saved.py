@@ -51,6 +51,14 @@ class SavedCapture(Struct):
 
 
 CAPTURE = Format("capture", 1, SavedCapture)
+
+
+class WithCapture(Struct):
+    capture: SavedCapture
+
+
+RECORDED_CAPTURE = Format("recording", 1, WithCapture)
+"""The part of a dual run's recording that the stepper and the checker can open."""
 _PLAIN_FIELDS = [field for field in _Program.__struct_fields__ if field != "functions"]
 
 

@@ -85,10 +85,12 @@ class Target:
     def _file(self, path: Path, job: Job) -> Capture:
         text = self._stdin if path == STDIN else read_text(path)
         if text[:100].lstrip().startswith("{"):
-            from arctui.sources.saved import CAPTURE, thaw
+            from arctui.sources.saved import CAPTURE, RECORDED_CAPTURE, thaw
 
             if CAPTURE.recognises(text):
                 return thaw(CAPTURE.load(text, path), path)
+            if RECORDED_CAPTURE.recognises(text):
+                return thaw(RECORDED_CAPTURE.load(text, path).capture, path)
         programs, problems = from_text(text, path)
         if self.options.engine != "builtin" or path != self.path or path.suffix != ".arc":
             return Capture(_FROM_FILE, programs, problems)

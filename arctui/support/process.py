@@ -41,6 +41,7 @@ def run(
     env: Mapping[str, str | None] | None = None,
     cwd: Path | None = None,
     output_limit: int = MAX_BYTES,
+    stdout_limit: int = MAX_BYTES,
 ) -> Finished:
     """Run a command to its end or its limits. `env` overlays the environment; None unsets a name."""
     merged = {**os.environ, **(env or {}), "ORI_BLESS": None}
@@ -60,7 +61,7 @@ def run(
             raise ArctuiError(f"cannot run {command[0]}: {error.strerror}") from error
         with child:
             try:
-                stdout, stderr, stopped = _collect(child, started + timeout, output_limit, job)
+                stdout, stderr, stopped = _collect(child, started + timeout, (output_limit, stdout_limit), job)
             finally:
                 with suppress(ProcessLookupError, PermissionError):
                     os.killpg(guard.pid, signal.SIGKILL)
@@ -68,7 +69,9 @@ def run(
     return Finished(child.returncode, stdout, stderr, stopped, time.monotonic() - started)
 
 
-def _collect(child: "subprocess.Popen[bytes]", deadline: float, limit: int, job: Job) -> tuple[bytes, bytes, Stop]:
+def _collect(
+    child: "subprocess.Popen[bytes]", deadline: float, limits: tuple[int, int], job: Job
+) -> tuple[bytes, bytes, Stop]:
     assert child.stdout and child.stderr
     outputs = bytearray(), bytearray()
     stopped: Stop = ""
@@ -92,7 +95,7 @@ def _collect(child: "subprocess.Popen[bytes]", deadline: float, limit: int, job:
                     key.data.extend(chunk)
                 else:
                     selector.unregister(key.fileobj)
-            if sum(map(len, outputs)) > limit:
+            if sum(map(len, outputs)) > limits[0] or len(outputs[0]) > limits[1]:
                 stopped = "output-limit"
             elif time.monotonic() > deadline:
                 stopped = "timeout"

@@ -60,7 +60,10 @@ ACTIONS = {
     "to_free": Action("minus", "Go to where the watched or faulty object was freed"),
     "to_birth": Action("plus,equals_sign", "Go to where the watched or faulty object was born"),
     "force_unwind": Action("exclamation_mark", "Make the next Invoke unwind"),
+    "sweep": Action("K", "Try each ORI_DISABLE_* switch on its own"),
+    "pipeline": Action("P", "Open the stepper: at the cause, or on the whole pipeline"),
     # The stepper
+    "dual": Action("D", "Run the interpreter and the compiled program, and replay them"),
     "witness": Action("w", "Walk the finding's witness path, one stop at a time"),
     "execute": Action("x", "Execute this checkpoint on the machine"),
     "definition": Action("d", "Go to the jump target, the callee or the value's definition"),

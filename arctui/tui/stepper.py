@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from arctui.report.side_by_side import Marks
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 
 
 class Stepper(Navigator):
-    BINDINGS = bindings("fault", "witness", "execute")
+    BINDINGS = bindings("fault", "witness", "execute", "dual")
     TABS = ("Changes", "Findings", "Value", "Contract", "Source", "Log")
     HINTS = {
         "backward forward": "pass",
@@ -128,6 +129,20 @@ class Stepper(Navigator):
             self.say(remark)
         else:
             self.action_fault()
+
+    def action_dual(self) -> None:
+        from arctui.dual.runner import DualRequest
+        from arctui.sources.target import Target
+        from arctui.tui.replay import ReplayScreen
+
+        if (
+            self.walk
+            and (source := self.walk.step.side.program.source_path)
+            and not self.walk.comparison.capture.origin.saved_in
+        ):
+            self.app.push_screen(ReplayScreen(DualRequest(Target(Path(source), self.request.target.options))))
+        else:
+            self.say("A dual run needs the `.ori` source; open that instead.")
 
     def action_execute(self) -> None:
         if self.walk:

@@ -55,7 +55,6 @@ class StepperView(Workbench):
         self.listed: list[int] = []
         self.functions, self.passes = Pane("functions", "Functions"), Pane("passes", "Passes")
         self.view, self.details = DiffView(), Tabs("details", *self.TABS)
-        self._drawn: dict[str, object] = {}
         self._history: dict[int, list[Change]] = {}
         self._marks = Marks(), Marks()
 
@@ -143,11 +142,6 @@ class StepperView(Workbench):
         """Draw, with the cursor on a place or else on the walk's row."""
         self.draw(place or Place(after=self.walk.row if self.walk else 0), steady)
         self.draw_bars()
-
-    def changed(self, part: str, *state: object) -> bool:
-        """Whether a part of the screen was last drawn from other state."""
-        known, self._drawn[part] = self._drawn.get(part), state
-        return known != state
 
     def draw(self, place: Place | None = None, steady: bool = False) -> None:
         if self.changed("width", self.narrow):

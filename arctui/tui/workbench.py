@@ -49,6 +49,7 @@ class Workbench(Screen[None], inherit_bindings=False):
         super().__init__()
         self._header, self._origin, self._footer = Bar("header"), Bar("origin"), Bar("footer")
         self._jobs: dict[str, Job] = {}
+        self._drawn: dict[str, object] = {}
         self._progress = ""
         self._remark: Span | None = None
         self.watching = False
@@ -101,6 +102,11 @@ class Workbench(Screen[None], inherit_bindings=False):
     def update(self) -> None:
         self.draw()
         self.draw_bars()
+
+    def changed(self, part: str, *state: object) -> bool:
+        """Whether a part of the screen was last drawn from other state."""
+        known, self._drawn[part] = self._drawn.get(part), state
+        return known != state
 
     def draw_bars(self) -> None:
         heading, origin = [(" ", ""), *self.heading()], self.origin() + " · watching" * self.watching + " "

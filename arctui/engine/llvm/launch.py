@@ -8,7 +8,7 @@ import msgspec
 
 from arctui.engine.llvm.emit import NativeModule
 from arctui.ir.model import Function
-from arctui.machine.history import FrozenHistory
+from arctui.machine.history import FrozenHistory, Site
 from arctui.machine.machine import Outcome
 from arctui.support.errors import ArctuiError
 from arctui.support.files import decode
@@ -27,7 +27,7 @@ class NativeJob(msgspec.Struct):
 class NativeResult(msgspec.Struct):
     outcome: Outcome | None = None
     history: FrozenHistory | None = None
-    output: list[tuple[int, str]] = []
+    output: list[tuple[int, str, Site]] = []
     """Each piece of output, with how many heap events came before it."""
     complete: bool = True
     """False if the history stops before the run does."""

@@ -1,0 +1,1 @@
+"""Run both back ends, compare them, find the cause of a difference, and record a replay."""

@@ -1,0 +1,60 @@
+"""One timeline over a compiled run: each moment is a heap event or a piece of output, and the last is the end."""
+
+from array import array
+from bisect import bisect_left, bisect_right
+from itertools import accumulate
+
+from arctui.dual.model import DualRun, first_difference
+from arctui.machine.history import FAULT, HeapHistory, Site
+
+
+class Replay:
+    def __init__(self, run: DualRun) -> None:
+        self.run, self.trace = run, run.load_trace()
+        self.history = HeapHistory.thaw(self.trace.history) if self.trace else HeapHistory()
+        self._output = self.trace.output if self.trace else []
+        positions = [min(position, len(self.history)) for position, _, _ in self._output]
+        self._print_moments = [position + before for before, position in enumerate(positions)]
+        self._lines_printed = list(accumulate(text.count("\n") for _, text, _ in self._output))
+        if positions:
+            self.history.times = array(
+                "q", (event + bisect_right(positions, event) for event in range(len(self.history)))
+            )
+        self.end = len(self.history) + len(positions)
+        next(self.history.alive_at(len(self.history)), None)
+        results = run.results
+        outputs = [ran.stdout for ran in (results.interpreter, results.aot) if ran]
+        differ = len(outputs) == 2 and outputs[0] != outputs[1] and not results.tests
+        self.differing_line = first_difference(*outputs) if differ else None
+
+    def event_at(self, time: int) -> int | None:
+        event = bisect_left(self.history.times, time)
+        return event if event < len(self.history) and self.history.times[event] == time else None
+
+    def site(self, time: int) -> Site | None:
+        """The instruction responsible for a moment, if that is known."""
+        if time >= self.end:
+            return self.trace.stopped_at if self.trace else None
+        if (event := self.event_at(time)) is not None:
+            return self.history.sites[event]
+        return self._output[bisect_left(self._print_moments, time)][2]
+
+    def lines_printed(self, time: int) -> int | None:
+        """None if output cannot be placed in time, or the run is over."""
+        if not self._output or time >= self.end:
+            return None
+        done = bisect_right(self._print_moments, time)
+        return self._lines_printed[done - 1] if done else 0
+
+    def trouble(self) -> tuple[int, int | None] | None:
+        """The first divergence or fault, and the object at fault."""
+        moments: list[tuple[int, int | None]] = []
+        if self.differing_line is not None and (at := bisect_right(self._lines_printed, self.differing_line)) < len(
+            self._output
+        ):
+            moments.append((self._print_moments[at], None))
+        if (event := self.history.kinds.find(FAULT)) >= 0:
+            moments.append((self.history.times[event], self.history.subjects[event]))
+        if moments:
+            return min(moments, key=lambda moment: moment[0])
+        return (self.end, None) if self.run.results.verdict in ("mismatch", "memory-fault") else None

@@ -1,0 +1,40 @@
+"""LLVM IR as lines: highlighted, demangled, with every RC call marked."""
+
+import re
+from functools import cache
+from typing import Any
+
+from arctui.report.styled import LazyLines, Line, Span
+from arctui.sources.llvm_dump import LlvmDump, demangle
+
+_ROLES = {
+    "Comment": "comment",
+    "Keyword.Type": "type",
+    "Keyword": "keyword",
+    "Name.Label": "label",
+    "Literal": "literal",
+}
+_MARKS = {"alloc": "retain", "inc": "retain", "dec": "release", "free": "release", "cow": "changed", "other": "changed"}
+_SYMBOL = re.compile(r'@"?(_ori_[\w$.]+)')
+
+
+@cache
+def _lexer() -> Any:
+    from pygments.lexers.asm import LlvmLexer
+
+    return LlvmLexer()
+
+
+def llvm_line(dump: LlvmDump, number: int) -> Line:
+    text, kind = dump.lines[number][:2000], dump.rc_calls.get(number)
+    spans: list[Span] = [(f"{kind or '':<6}", _MARKS.get(kind or "", ""))]
+    for _, token, part in _lexer().get_tokens_unprocessed(text + "\n"):
+        role = next((role for prefix, role in _ROLES.items() if str(token).startswith(f"Token.{prefix}")), "")
+        spans.append((part.rstrip("\n"), "callee" if part.startswith("@") else role))
+    if names := [demangle(symbol) for symbol in _SYMBOL.findall(text)]:
+        spans.append((f"  ‹{', '.join(names)}›", "comment"))
+    return Line(spans)
+
+
+def llvm_lines(dump: LlvmDump) -> LazyLines:
+    return LazyLines(len(dump.lines), lambda number: llvm_line(dump, number))
