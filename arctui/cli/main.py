@@ -18,6 +18,8 @@ _MODULES = {
     "check": "check",
     "run": "run",
     "dual": "dual",
+    "test": "snapshots",
+    "review": "snapshots",
     "demo": "step",
     "doctor": "doctor",
 }

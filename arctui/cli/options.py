@@ -25,7 +25,7 @@ save_option = click.option("--save", type=_FILE, metavar="FILE", help="Write a f
 full_option = click.option("--full", is_flag=True, help="Get IR at every checkpoint from the checkout's harness.")
 
 
-def _decorate(command: Command, *options: Callable[[Command], Command]) -> Command:
+def decorate(command: Command, *options: Callable[[Command], Command]) -> Command:
     for option in reversed(options):
         command = option(command)
     return command
@@ -58,7 +58,7 @@ def engine_options(command: Command) -> Command:
         options: Options = Options(engine, ori[-1] if ori else None, env, rest.pop("full", False), timeout, plant)
         return command(options=options, **rest)
 
-    return _decorate(
+    return decorate(
         wrapper,
         click.option("--engine", type=click.Choice(["ori", "builtin", "recorded"]), help="Where IR comes from."),
         click.option("--ori", multiple=True, metavar="BINARY", help="The Ori compiler to run."),
@@ -85,7 +85,7 @@ def output_options(command: Command) -> Command:
         mode = "json" if as_json else "text" if plain or not terminal else "app"
         return command(output=Output(mode, colour, theme, watch), **rest)
 
-    return _decorate(
+    return decorate(
         wrapper,
         click.option("--plain", is_flag=True, help="Print text instead of opening the app."),
         click.option("--json", "as_json", is_flag=True, help="Print one JSON document."),

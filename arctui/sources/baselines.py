@@ -28,8 +28,13 @@ def phase_of(path: Path) -> str | None:
     return found[1] or found[2] if found else None
 
 
-def group_baselines(files: Iterable[Path], sources: Collection[Path]) -> dict[Path, list[Baseline]]:
-    """Baselines by the program they belong to, which may be gone. Other files are left out."""
+def group_baselines(
+    files: Iterable[Path], sources: Collection[Path], anywhere: Collection[str] = ()
+) -> dict[Path, list[Baseline]]:
+    """Baselines by the program they belong to, which may be gone. Other files are left out.
+
+    `anywhere` holds the stems of programs that may lie in another folder.
+    """
     stems = defaultdict(set)
     for source in sources:
         stems[source.parent].add(source.stem)
@@ -39,7 +44,7 @@ def group_baselines(files: Iterable[Path], sources: Collection[Path]) -> dict[Pa
             # Stems and function names may both hold dots, so the longest stem that exists wins.
             head, folder = found[1], path.parent
             cuts = [at for at in range(len(head) - 2, 0, -1) if head[at] == "."]
-            cut = next((at for at in cuts if head[:at] in stems[folder]), cuts[0])
+            cut = next((at for at in cuts if head[:at] in stems[folder] or head[:at] in anywhere), cuts[0])
             groups[folder, head[:cut]].append(Baseline(path, head[cut + 1 :], found[2] or LOWERED))
     return {folder / f"{stem}.ori": baselines for (folder, stem), baselines in groups.items()}
 

@@ -34,12 +34,12 @@ class Request(Struct, frozen=True):
     def inputs(self) -> list[Path]:
         return [path for target in self.targets for path in target.inputs()]
 
-    def command(self, *extra: str, verb: str = "step") -> str:
+    def command(self, *extra: str, verb: str = "step", engine: bool = True) -> str:
         """A shell command that loads the same thing, wherever its engine came from."""
         arguments = ["diff" if self.other else verb, *(str(target.path) for target in self.targets)]
         inherited: dict[str, str] = {}
         for target in self.targets:
-            if target.compiles or target.options.engine == "builtin":
+            if (engine and target.compiles) or target.options.engine == "builtin":
                 origin = target.engine.origin
                 inherited = {name: value for name, value in origin.env.items() if name not in target.options.env}
                 if origin.binary:

@@ -11,6 +11,7 @@ from pathlib import Path
 from arctui.support.errors import ArctuiError
 
 MAX_BYTES = 256 * 2**20
+SCRATCH_PATTERN = ".arctui-*.tmp"
 STDIN = Path("-")
 
 
@@ -24,18 +25,23 @@ def decode(data: bytes) -> str:
     return data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
 
 
-def read_text(path: Path, limit: int = MAX_BYTES) -> str:
-    """The text of a file, or of stdin for `-`, with LF line ends."""
-    too_large = ArctuiError(f"{path}: larger than the limit of {limit // 2**20} MiB; cut it down to the part you need")
+def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
+    """The content of a file, or of stdin for `-`."""
     try:
         with open(sys.stdin.fileno() if path == STDIN else path, "rb", closefd=path != STDIN) as file:
-            if os.fstat(file.fileno()).st_size > limit:
-                raise too_large
-            data = file.read(limit + 1)
+            # A pipe or a device has no size to go by.
+            size = os.fstat(file.fileno()).st_size
+            data = b"" if size > limit else file.read() if size else file.read(limit + 1)
     except OSError as error:
         raise ArctuiError(f"{path}: {error.strerror}") from error
-    if len(data) > limit:
-        raise too_large
+    if max(size, len(data)) > limit:
+        raise ArctuiError(f"{path}: larger than the limit of {limit // 2**20} MiB; cut it down to the part you need")
+    return data
+
+
+def read_text(path: Path, limit: int = MAX_BYTES) -> str:
+    """With LF line ends."""
+    data = read_bytes(path, limit)
     # A `\0` in a string literal is printed raw, so a few NULs do not make a file binary.
     head = data[:4096]
     if head.count(0) * 16 > len(head):
@@ -48,7 +54,7 @@ def read_text(path: Path, limit: int = MAX_BYTES) -> str:
 def write_atomic(path: Path, content: str | bytes) -> None:
     """Replace a file so that a crash or a full disk leaves it whole, old or new."""
     real = Path(os.path.realpath(path))
-    scratch = real.with_name(f".arctui-{os.urandom(6).hex()}.tmp")
+    scratch = real.with_name(SCRATCH_PATTERN.replace("*", os.urandom(6).hex()))
     try:
         real.parent.mkdir(parents=True, exist_ok=True)
         with open(scratch, "xb") as file:
@@ -97,15 +103,15 @@ def locked(folder: Path, *, wait: bool = True) -> Iterator[bool]:
         os.close(descriptor)
 
 
-def walk(folder: Path, *suffixes: str) -> list[Path]:
+def walk(folder: Path, *suffixes: str, hidden: bool = False) -> list[Path]:
     """Regular files below a folder, sorted. Like upstream's harness, it skips hidden names and `target`."""
     found = []
     with suppress(OSError), os.scandir(folder) as entries:
         for entry in sorted(entries, key=lambda entry: entry.name):
-            if entry.name.startswith(".") or entry.name == "target":
+            if not hidden and (entry.name.startswith(".") or entry.name == "target"):
                 continue
             if entry.is_dir(follow_symlinks=False):
-                found += walk(folder / entry.name, *suffixes)
+                found += walk(folder / entry.name, *suffixes, hidden=hidden)
             elif entry.name.endswith(suffixes) and entry.is_file():
                 found.append(folder / entry.name)
     return found

@@ -21,8 +21,9 @@ class _Envelope(msgspec.Struct):
 class Format(Generic[T]):
     """One kind of file that users keep and share."""
 
-    def __init__(self, kind: str, version: int, body: type[T]) -> None:
-        self.kind, self.version, self.body = kind, version, body
+    def __init__(self, kind: str, version: int, body: type[T], *, private: bool = False) -> None:
+        """A private file stays on this machine, so the home folder is not hidden in it."""
+        self.kind, self.version, self.body, self.private = kind, version, body, private
         self.name = f"arctui-{kind}"
         self.signature = f'{{"format":"{self.name}"'
 
@@ -35,7 +36,8 @@ class Format(Generic[T]):
     def save(self, path: Path, body: T) -> None:
         self.guard(path)
         document = {"format": self.name, "version": self.version, "body": body}
-        write_atomic(path, hide_home(encode_json(document)) + "\n")
+        text = encode_json(document) + "\n"
+        write_atomic(path, text if self.private else hide_home(text))
 
     def load(self, text: str, path: Path) -> T:
         try:

@@ -62,6 +62,16 @@ ACTIONS = {
     "force_unwind": Action("exclamation_mark", "Make the next Invoke unwind"),
     "sweep": Action("K", "Try each ORI_DISABLE_* switch on its own"),
     "pipeline": Action("P", "Open the stepper: at the cause, or on the whole pipeline"),
+    # Review
+    "bless": Action("a", "Bless this snapshot, or delete a stale one; in the stepper, review this file's snapshots"),
+    "reject": Action("r", "Reject this snapshot, leaving its baseline as it is"),
+    "skip": Action("s", "Leave this snapshot for later"),
+    "bless_all": Action("A", "Bless all that remain, except any that adds a fault"),
+    "reject_all": Action("R", "Reject all that remain"),
+    "skip_all": Action("S", "Skip all that remain"),
+    "bless_renumbered": Action("number_sign", "Bless all that differ only in numbering"),
+    "undo": Action("u", "Take back the last blessing, even one from an earlier review"),
+    "raw": Action("V", "Switch between the semantic diff and the text diff"),
     # The stepper
     "dual": Action("D", "Run the interpreter and the compiled program, and replay them"),
     "witness": Action("w", "Walk the finding's witness path, one stop at a time"),

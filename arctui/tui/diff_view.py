@@ -6,7 +6,7 @@ from textual.containers import Horizontal
 from arctui.diff.changes import AlignedRow
 from arctui.report.side_by_side import Marks, SideBySide
 from arctui.report.steps import Place, without_ir
-from arctui.report.styled import Span
+from arctui.report.styled import Line, Span
 from arctui.sources.comparison import Step
 from arctui.tui.pane import Pane
 
@@ -60,6 +60,14 @@ class DiffView(Horizontal):
         self.new.lines = view.unified() if single else view.side(old=False)
         self.old.redraw()
         self.new.redraw()
+
+    def show_text(self, lines: list[Line], title: str) -> None:
+        self.rows, self._showing, self.old.display = [], None, False
+        self.new.set_title((title, "label"))
+        self.new.show(lines, 0)
+
+    def toggle_layout(self, narrow: bool) -> None:
+        self.prefer_unified = not (narrow if self.prefer_unified is None else self.prefer_unified)
 
     def reveal(self, place: Place, *, steady: bool = False) -> None:
         if place.after is not None:

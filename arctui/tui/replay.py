@@ -22,7 +22,6 @@ from arctui.report.side_by_side import Column
 from arctui.report.styled import Line, Span, line, paragraph
 from arctui.sources.comparison import Comparison
 from arctui.sources.request import Request
-from arctui.support.errors import ArctuiError
 from arctui.support.job import Job
 from arctui.tui.actions import bindings
 from arctui.tui.pane import Pane
@@ -97,12 +96,8 @@ class ReplayScreen(TimeTravel):
             if self._sweeping:
                 self.action_sweep()
 
-        def failed(error: ArctuiError) -> None:
-            alone = not self.run and not self.watching and len(self.app.screen_stack) == 1
-            self.app.fail(error) if alone else self.complain(error)
-
         self.trials = []
-        self.work("run", task, done, failed)
+        self.work("run", task, done, None if self.run else self.fail_or_complain)
 
     def _arrived(self, run: DualRun, replay: Replay | None) -> None:
         unmoved = (self.time, self.watched) == (self.fault_moment() or (self.end, None))

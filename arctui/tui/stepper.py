@@ -9,6 +9,7 @@ from arctui.report.side_by_side import Marks
 from arctui.report.steps import Place
 from arctui.report.styled import Line, Span, line
 from arctui.sources.comparison import Comparison, Side
+from arctui.sources.target import Target
 from arctui.support.errors import ArctuiError
 from arctui.support.job import Job
 from arctui.tui.actions import bindings
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 
 
 class Stepper(Navigator):
-    BINDINGS = bindings("fault", "witness", "execute", "dual")
+    BINDINGS = bindings("fault", "witness", "execute", "dual", "bless")
     TABS = ("Changes", "Findings", "Value", "Contract", "Source", "Log")
     HINTS = {
         "backward forward": "pass",
@@ -130,17 +131,37 @@ class Stepper(Navigator):
         else:
             self.action_fault()
 
-    def action_dual(self) -> None:
-        from arctui.dual.runner import DualRequest
-        from arctui.sources.target import Target
-        from arctui.tui.replay import ReplayScreen
-
+    @property
+    def _source(self) -> Path | None:
+        """The current program's file, if it is on this machine."""
         if (
             self.walk
-            and (source := self.walk.step.side.program.source_path)
             and not self.walk.comparison.capture.origin.saved_in
+            and (path := self.walk.step.side.program.source_path)
         ):
-            self.app.push_screen(ReplayScreen(DualRequest(Target(Path(source), self.request.target.options))))
+            return Path(path)
+        return None
+
+    def action_bless(self) -> None:
+        from arctui.snapshots.bless import corpus_root_of
+        from arctui.snapshots.runner import Corpus
+        from arctui.sources.baselines import baselines_beside
+        from arctui.tui.review import Review
+
+        if (source := self._source) and baselines_beside(source):
+            options = self.request.target.options
+            self.attempt(
+                lambda: self.app.push_screen(Review(Corpus(Target(corpus_root_of(source), options), only=source)))
+            )
+        else:
+            self.say("There are no baselines beside this program; `arctui test DIR --bless` makes them.")
+
+    def action_dual(self) -> None:
+        from arctui.dual.runner import DualRequest
+        from arctui.tui.replay import ReplayScreen
+
+        if source := self._source:
+            self.app.push_screen(ReplayScreen(DualRequest(Target(source, self.request.target.options))))
         else:
             self.say("A dual run needs the `.ori` source; open that instead.")
 

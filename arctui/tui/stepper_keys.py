@@ -185,7 +185,7 @@ class Navigator(StepperView):
             self.update()
 
     def action_layout(self) -> None:
-        self.view.prefer_unified = not (self.narrow if self.view.prefer_unified is None else self.view.prefer_unified)
+        self.view.toggle_layout(self.narrow)
         self.show(steady=True)
 
     def action_full(self) -> None:

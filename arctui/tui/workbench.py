@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from threading import Event
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from textual import events
@@ -147,6 +148,13 @@ class Workbench(Screen[None], inherit_bindings=False):
         else:
             self.say(str(error), "fault")
 
+    def fail_or_complain(self, error: ArctuiError) -> None:
+        """A first screen that has nothing to show, and is not waiting for an edit, ends the app."""
+        if self.watching or len(self.app.screen_stack) > 1:
+            self.complain(error)
+        else:
+            self.app.fail(error)
+
     def sheet(self, title: str, lines: list[Line], then: Callable[[str | None], Any] | None = None) -> None:
         from arctui.tui.dialogs import Sheet
 
@@ -213,6 +221,13 @@ class Workbench(Screen[None], inherit_bindings=False):
 
     def post(self, job: Job, handle: Callable[[], object]) -> None:
         self.post_message(self.Posted(job, handle))
+
+    def post_and_wait(self, job: Job, handle: Callable[[], object]) -> None:
+        """From a worker: pause until the result is on screen, so that painting has the interpreter to itself."""
+        painted = Event()
+        self.post(job, lambda: (handle(), self.call_after_refresh(self.set_timer, _PAINT_SECONDS, painted.set)))
+        while not painted.wait(0.1):
+            job.check()
 
     def on_workbench_posted(self, message: Posted) -> None:
         message.stop()

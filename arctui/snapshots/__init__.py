@@ -1,0 +1,1 @@
+"""Compare snapshots with their baselines, and bless them."""

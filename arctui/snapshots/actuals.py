@@ -1,0 +1,114 @@
+"""Where a corpus's actual IR comes from: the built-in engine, upstream's harness, or files that CI left."""
+
+import os
+import re
+import shutil
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
+from pathlib import Path
+
+from msgspec import Struct
+
+from arctui.sources.baselines import group_baselines
+from arctui.sources.engine import Engine, Options
+from arctui.sources.target import Target
+from arctui.support.errors import ArctuiError
+from arctui.support.files import read_bytes, walk
+from arctui.support.job import Job
+
+Key = tuple[str, str]
+"""A function and a phase."""
+
+
+class Produced(Struct):
+    texts: dict[Key, bytes] = {}
+    notes: dict[Key, str] = {}
+    """What the built-in engine shows beside the IR."""
+    error: str = ""
+
+
+def _compile(task: tuple[Path, Options]) -> Produced:
+    from arctui.sources.builtin import BuiltinEngine
+
+    try:
+        program = BuiltinEngine(task[1], "").capture(task[0], Job())
+    except ArctuiError as error:
+        return Produced(error=str(error))
+    produced = Produced(error=program.errors)
+    for history in program.functions:
+        for point in history.checkpoints:
+            assert point.listing and point.function
+            produced.texts[history.name, point.phase] = point.listing.text.encode()
+            produced.notes[history.name, point.phase] = "\n".join(i.note for _, i in point.function.instrs if i.note)
+    return produced
+
+
+def from_builtin(sources: Sequence[Path], options: Options, job: Job) -> Iterator[Produced]:
+    from arctui.support.pool import in_parallel
+
+    results = in_parallel(
+        _compile, [(source, options) for source in sources], job, seconds=options.timeout or 120, quick=40
+    )
+    return (Produced(error=str(result)) if isinstance(result, Exception) else result for result in results)
+
+
+def from_folder(sources: Sequence[Path], everything: Sequence[Path], folder: Path) -> Iterator[Produced]:
+    """Files are found by name. Programs that share a name are told apart by the folders that they lie in."""
+    if not (files := walk(folder, ".arc", hidden=True)):
+        raise ArctuiError(f"{folder}: no `.arc` files here; --actual wants the harness's `target/test-harness` folder")
+    namesakes = defaultdict(list)
+    for source in everything:
+        namesakes[source.name].append(source)
+    stems = {source.stem for source in everything}
+    claims = defaultdict(list)
+    for program, baselines in group_baselines(files, (), stems).items():
+        scores = {source: _shared_tail(program, source) for source in namesakes[program.name]}
+        if list(scores.values()).count(best := max(scores.values(), default=0)) == 1:
+            claims[max(scores, key=scores.__getitem__)].append((best, baselines))
+    for source in sources:
+        found = sorted(claims[source], key=lambda claim: -claim[0])
+        if len(found) > 1 and found[0][0] == found[1][0]:
+            yield Produced(error=f"both {found[0][1][0].path.parent} and {found[1][1][0].path.parent} have its files")
+        else:
+            yield Produced({(b.function, b.phase): read_bytes(b.path) for b in found[0][1]} if found else {})
+
+
+def _shared_tail(left: Path, right: Path) -> int:
+    pairs = zip(*(os.path.abspath(path).split("/")[::-1] for path in (left, right)), strict=False)
+    return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+
+
+def from_harness(sources: Sequence[Path], target: Target, engine: Engine, job: Job) -> list[Produced]:
+    """One run of upstream's test. A corpus that lies elsewhere is lent to the checkout's for that run."""
+    from arctui.sources.ori import OriEngine
+
+    assert isinstance(engine, OriEngine)
+    if not (checkout := engine.checkout):
+        raise ArctuiError("snapshots of the real compiler come from its checkout's harness, and no checkout was found")
+    with checkout.borrowed(job):
+        places = []
+        for number, source in enumerate(sources):
+            if not (place := source.parent.resolve() / source.name).is_relative_to(checkout.corpus.resolve()):
+                place = checkout.scratch.resolve() / str(number) / source.name
+                place.parent.mkdir(parents=True)
+                shutil.copyfile(source, place)
+            places.append(place)
+        code, output = checkout.run_harness(target.options.env, target.options.timeout, job)
+        folders = {place.parent: walk(place.parent, ".ori") for place in places}
+        groups = {
+            folder: group_baselines(checkout.actuals_for(folder).glob("*.arc"), (), {path.stem for path in programs})
+            for folder, programs in folders.items()
+        }
+        results = []
+        for place in places:
+            baselines = groups[place.parent].get(checkout.actuals_for(place.parent) / place.name, [])
+            failure = re.search(rf"{re.escape(str(place))}(?:\[[^\]]*\])?: execute failed: (.*)", output)
+            results.append(
+                Produced(
+                    {(b.function, b.phase): read_bytes(b.path) for b in baselines}, {}, failure[1] if failure else ""
+                )
+            )
+    if code and "AIMS snapshot failures" not in output and not any(result.texts for result in results):
+        raise ArctuiError("the snapshot harness did not run:\n" + "\n".join(output.splitlines()[-15:]))
+    return results

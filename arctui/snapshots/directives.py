@@ -1,0 +1,66 @@
+"""The comments that tell the harness what to capture, read by upstream's grammar."""
+
+import re
+
+from msgspec import Struct
+
+PIN_KEY = "arctui-expect"
+"""Upstream ignores a key that it does not know."""
+_COMMENT = re.compile(r"\s*//\s*(.*)")
+_GATE = r"(?:@\[([^\]]+)\]\s*)"
+_CHECK = re.compile(rf"{_GATE}?CHECK(?:-LABEL|-NOT|-NEXT)?:")
+_BAD_CHECK = re.compile(rf"{_GATE}?(?:CHECK\b|CHEKC|CHCK|CEHCK)")
+_DIRECTIVE = re.compile(rf"(?:{_GATE}|@)(\S+?):(.*)")
+_PIN = re.compile(r"(\w+) @(\S+) (has|lacks) (.+)")
+_BANNED_REVISIONS = {"true", "false", "check", "com", "next", "same", "empty", "not", "count", "dag", "label"}
+
+
+class Pin(Struct, frozen=True):
+    """Something that must hold of a function's IR at a phase, whatever its baseline says."""
+
+    line: int
+    phase: str
+    function: str
+    present: bool
+    text: str
+
+    @property
+    def claim(self) -> str:
+        return f"@{self.function} {'has' if self.present else 'lacks'} `{self.text}` at {self.phase}"
+
+
+class Directives(Struct):
+    phases: list[str] = []
+    pins: list[Pin] = []
+    values: dict[str, list[str]] = {}
+    errors: list[tuple[int, str]] = []
+
+
+def read_directives(source: str) -> Directives:
+    found = Directives()
+    for number, text in enumerate(source.split("\n"), 1):
+        if "//" not in text or not (comment := _COMMENT.match(text)) or _CHECK.match(rest := comment[1]):
+            continue
+        if _BAD_CHECK.match(rest):
+            found.errors.append((number, "malformed CHECK directive"))
+        elif directive := _DIRECTIVE.match(rest):
+            _take(found, number, directive[1], directive[2], directive[3].strip())
+        elif re.match(r"@\s*\S", rest):
+            found.errors.append((number, "malformed directive: a comment that starts with `@` must read `@key: value`"))
+    return found
+
+
+def _take(found: Directives, number: int, gate: str | None, key: str, value: str) -> None:
+    revisions = [gate] * bool(gate) + (value.split() if key == "revisions" else [])
+    if banned := [name for name in revisions if name and name.lower() in _BANNED_REVISIONS]:
+        found.errors.append((number, f"`{banned[0]}` cannot name a revision"))
+    elif key == "revisions" and (not value or key in found.values):
+        found.errors.append((number, "`@revisions` must come once, and not be empty"))
+    elif key == "test-arc-pass" and value not in found.phases:
+        found.phases.append(value)
+    elif key == PIN_KEY:
+        if pin := _PIN.fullmatch(value):
+            found.pins.append(Pin(number, pin[1], pin[2], pin[3] == "has", pin[4]))
+        else:
+            found.errors.append((number, f"expected `@{PIN_KEY}: PHASE @FUNCTION has|lacks TEXT`"))
+    found.values.setdefault(key, []).append(value)

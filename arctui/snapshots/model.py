@@ -1,0 +1,99 @@
+"""Snapshots, and how each stands against its baseline."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from arctui.ir.listing import Listing
+from arctui.ir.phases import rank
+from arctui.sources.comparison import Comparison, Side, Step
+from arctui.sources.model import Capture, Checkpoint, History, Origin, Program
+from arctui.sources.recorded import listing_of
+from arctui.support.config import BuiltinEffect
+from arctui.support.files import decode
+
+if TYPE_CHECKING:
+    from arctui.snapshots.safety import Assessment
+
+
+class Snapshot(Struct, dict=True, eq=False):
+    path: Path
+    function: str
+    phase: str
+    expected: bytes | None
+    actual: bytes | None
+    """Both exactly as they were read, so that a change on disk can be noticed."""
+    program: "ProgramResult"
+    decision: str = ""
+    """blessed, deleted, rejected, skipped or refused."""
+    broken_pins: list[str] = []
+
+    @cached_property
+    def status(self) -> str:
+        if self.actual is None:
+            return "stale"
+        return "new" if self.expected is None else "passed" if _unix(self.expected) == _unix(self.actual) else "changed"
+
+    @property
+    def blessed_bytes(self) -> bytes | None:
+        return self.actual and _unix(self.actual)
+
+    @property
+    def is_failing(self) -> bool:
+        return self.status in ("changed", "new") and self.decision != "blessed"
+
+    @cached_property
+    def listings(self) -> tuple[Listing | None, Listing | None]:
+        old = None if self.expected is None else listing_of(decode(self.expected), str(self.path))
+        return old, None if self.actual is None else listing_of(decode(self.actual), f"<actual {self.path.name}>")
+
+    @cached_property
+    def step(self) -> Step:
+        histories = [listing and History(self.function, [Checkpoint(self.phase, listing)]) for listing in self.listings]
+        before, after = (
+            Side(Program(str(self.path), [history]), history, 0) if history else None for history in histories
+        )
+        return Step(self.phase, before, after)
+
+    @property
+    def only_renumbered(self) -> bool:
+        return self.status == "changed" and self.step.has_ir and not self.step.diff.changes
+
+    @cached_property
+    def assessment(self) -> "Assessment":
+        from arctui.snapshots.safety import assess
+
+        return assess(self)
+
+
+def _unix(data: bytes) -> bytes:
+    return data.replace(b"\r\n", b"\n")
+
+
+class ProgramResult(Struct, eq=False, weakref=True):
+    source: Path
+    text: bytes | None
+    """None if the program is gone and only its baselines are left."""
+    builtins: Mapping[str, BuiltinEffect] = {}
+    strict: bool = False
+    snapshots: list[Snapshot] = []
+    errors: list[str] = []
+
+    @property
+    def failed(self) -> bool:
+        return bool(self.errors) or any(snapshot.is_failing for snapshot in self.snapshots)
+
+    def as_comparison(self, origin: Origin) -> Comparison:
+        """The actual IR, for the stepper."""
+        histories: dict[str, History] = {}
+        for snapshot in sorted(self.snapshots, key=lambda snapshot: rank(snapshot.phase)):
+            if listing := snapshot.listings[1]:
+                history = histories.setdefault(snapshot.function, History(snapshot.function, []))
+                history.checkpoints.append(Checkpoint(snapshot.phase, listing))
+        source = str(self.source)
+        return Comparison(
+            Capture(origin, [Program(source, list(histories.values()), decode(self.text or b""), source)])
+        )

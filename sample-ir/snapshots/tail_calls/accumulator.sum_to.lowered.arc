@@ -1,0 +1,23 @@
+fn @sum_to(%0: int [own], %1: int [own]) -> int [entry: bb0]
+  bb0:
+    %2: int [Scalar] = %0
+    %3: int [Scalar] = 0
+    %4: bool [Scalar] = %2 == %3
+    Branch %4 ? bb1 : bb2
+  bb1:
+    %6: int [Scalar] = %1
+    Jump bb3(%6)
+  bb2:
+    %7: int [Scalar] = %0
+    %8: int [Scalar] = 1
+    %9: int [Scalar] = %7 - %8
+    %10: int [Scalar] = %1
+    %11: int [Scalar] = %0
+    %12: int [Scalar] = %10 + %11
+    %13: int [Scalar] = Invoke @sum_to(%9 [own], %12 [own]) normal bb4 unwind bb5
+  bb3: (%5: int)
+    Return %5
+  bb4:
+    Jump bb3(%13)
+  bb5:
+    Resume
