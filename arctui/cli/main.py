@@ -20,6 +20,7 @@ _MODULES = {
     "dual": "dual",
     "test": "snapshots",
     "review": "snapshots",
+    "census": "census",
     "demo": "step",
     "doctor": "doctor",
 }

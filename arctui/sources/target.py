@@ -27,6 +27,15 @@ class Target:
     def with_options(self, **changes: object) -> "Target":
         return Target(self.path, replace(self.options, **changes))
 
+    def document(self, path: Path) -> "Target":
+        """One file of this folder. A source uses the folder's engine; IR is taken as it is."""
+        if path.suffix != ".ori":
+            return Target(path, Options(timeout=self.options.timeout))
+        inner = Target(path, self.options)
+        if self.compiles:
+            inner.engine, inner.config = self.engine, self.config
+        return inner
+
     @cached_property
     def config(self) -> Config:
         return load_config(self.path)

@@ -1,12 +1,14 @@
 """Run one function over many inputs on every core, in processes whose crash or hang costs only one input."""
 
-import multiprocessing
 import os
 import signal
+import subprocess
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from multiprocessing.connection import Connection, wait
+from contextlib import suppress
+from multiprocessing.connection import Connection, Pipe, wait
 from typing import Any, TypeVar
 
 from arctui.support.errors import ArctuiError
@@ -16,49 +18,50 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 
-def _serve(work: Callable[[Any], Any], pipe: Connection) -> None:
-    # Ctrl-C is the parent's to handle, and nothing here may write on its screen.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, _leave)
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
-    threading.Thread(target=_die_with_parent, daemon=True).start()
+def _serve(pipe: Connection) -> None:
+    """The worker's whole life."""
+
+    def stop_with_parent() -> None:
+        # The parent never writes here, so this returns when it closes the pipe or dies.
+        os.read(0, 1)
+        os.kill(os.getpid(), signal.SIGTERM)
+
+    # Leaving by an exception removes temporary files and ends child processes.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    threading.Thread(target=stop_with_parent, daemon=True).start()
+    sys.path[:] = pipe.recv()
+    work = pipe.recv()
     while True:
-        try:
-            task = pipe.recv()
-        except EOFError:
-            return
+        task = pipe.recv()
         try:
             pipe.send(work(task))
         except Exception as error:
             pipe.send(ArctuiError(str(error) if isinstance(error, ArctuiError) else f"arctui failed on it: {error!r}"))
 
 
-def _leave(*_: object) -> None:
-    raise SystemExit
-
-
-def _die_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
-
-
 class _Worker:
+    """A fresh interpreter: forking is unsafe beside the app's threads, and multiprocessing needs the real stderr."""
+
     def __init__(self, work: Callable[[Any], Any]) -> None:
-        # Forking is unsafe beside the app's threads, and much quicker without them.
-        context = multiprocessing.get_context("fork" if threading.active_count() == 1 else "spawn")
-        self.pipe, theirs = context.Pipe()
-        self.process = context.Process(target=_serve, args=(work, theirs), daemon=True)  # type: ignore[attr-defined]
-        self.process.start()
-        theirs.close()
+        self.pipe, theirs = Pipe()
+        with theirs:
+            self.process = subprocess.Popen(
+                [sys.executable, "-P", "-m", __name__, str(theirs.fileno())],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                pass_fds=[theirs.fileno()],
+                process_group=0,
+            )
+        self.pipe.send(sys.path)
+        self.pipe.send(work)
         self.index, self.deadline = -1, 0.0
 
     def stop(self) -> None:
-        """Politely first, so that it removes its temporary files."""
-        self.process.terminate()
-        self.process.join(1)
+        with suppress(subprocess.TimeoutExpired):
+            self.process.communicate(timeout=1)
         self.process.kill()
-        self.process.join()
+        self.process.wait()
         self.pipe.close()
 
 
@@ -101,3 +104,7 @@ def in_parallel(
     finally:
         for worker in busy + idle:
             worker.stop()
+
+
+if __name__ == "__main__":
+    _serve(Connection(int(sys.argv[1])))

@@ -1,0 +1,1 @@
+"""Classify every program of a corpus, and measure what that does not prove."""

@@ -1,0 +1,72 @@
+"""What the user asked of the census: a run, a merge of shards, or a recording."""
+
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+
+from msgspec import Struct
+
+from arctui.census.model import Census
+from arctui.census.ratchet import progress
+from arctui.census.standing import Standing
+from arctui.census.store import RECORD_FOLDER, is_recording, read_census
+from arctui.sources.target import Target
+from arctui.support.errors import ArctuiError
+from arctui.support.files import read_text
+from arctui.support.job import Job
+
+
+def load_older(path: Path, job: Job) -> Census:
+    if path.is_file():
+        from arctui.census.run import SHARD
+
+        folder = path.parent
+        if path.name != "baseline.json":
+            return SHARD.load(read_text(path), path)
+    else:
+        folder = path if is_recording(path) else path / RECORD_FOLDER
+    if not is_recording(folder):
+        raise ArctuiError(
+            f"{path}: no recorded census here; --against takes a corpus, its census folder, or a --save file"
+        )
+    return read_census(folder, job)
+
+
+class CensusRequest(Struct, dict=True):
+    target: Target
+    name_filter: str = ""
+    shard: tuple[int, int] | None = None
+    merge: tuple[Path, ...] = ()
+    against: Path | None = None
+
+    @cached_property
+    def recording(self) -> Path | None:
+        """The recorded census to open, if nothing is to be run."""
+        root = self.target.path
+        if is_recording(root):
+            return root
+        if not self.merge and is_recording(root / RECORD_FOLDER):
+            from arctui.census.run import documents_in
+
+            return root / RECORD_FOLDER if self.target.options.engine == "recorded" or not documents_in(root) else None
+        return None
+
+    @property
+    def folder(self) -> Path:
+        return self.recording or self.target.path / RECORD_FOLDER
+
+    def census(self, job: Job, on_cases: Callable[[Census], object] = lambda _: None) -> Census:
+        if self.recording:
+            return read_census(self.recording, job)
+        from arctui.census.run import CensusRun
+
+        run = CensusRun(self.target, self.name_filter, self.shard)
+        return run.merge(self.merge) if self.merge else run.run(job, on_cases)
+
+    def standing(self, census: Census, older: Census | None = None) -> Standing:
+        standing = Standing(census, self.folder, live=not self.recording)
+        if older:
+            if partial := census.partial or older.partial:
+                raise ArctuiError(f"--against compares whole runs, and {partial}")
+            standing.progress = progress(older, census)
+        return standing

@@ -1,0 +1,152 @@
+"""The recorded census on disk: sorted, with no timestamps and one file for each case, so that it merges in git."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from hashlib import sha256
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+import msgspec
+
+from arctui.census.model import AGREE, FALSE_ADMISSION, Case, Census, Probe, by_bucket, family
+from arctui.sources.model import Origin
+from arctui.support.errors import ArctuiError
+from arctui.support.files import read_text, walk, write_atomic
+from arctui.support.job import Job
+from arctui.support.text import hide_home
+
+T = TypeVar("T")
+RECORD_FOLDER = "census"
+_CONFLICT = re.compile(r"^(?:<{7} |={7}$|>{7} )", re.MULTILINE)
+_CLEAN_SEGMENT = re.compile(r"(?!\.|target$)[A-Za-z0-9_.+-]{1,200}")
+
+
+class Baseline(msgspec.Struct):
+    buckets: dict[str, list[str]]
+    version: Literal[1] = 1
+
+
+class _CaseFile(msgspec.Struct, omit_defaults=True):
+    case: str
+    buckets: list[str]
+    digest: str = ""
+    evidence: list[str] = []
+    counts_references: bool = False
+
+
+class _Facts(msgspec.Struct):
+    engine: str
+    version: Literal[1] = 1
+    checker_version: str = ""
+    planted: str = ""
+    probe: Probe | None = None
+    schema: str | None = None
+    """Only revl's census has one."""
+
+
+def read_json(path: Path, shape: type[T], text: str | None = None) -> T:
+    """A bad merge leaves conflict markers or a key twice, and a plain parser would hide the second."""
+    text = read_text(path) if text is None else text
+
+    def no_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        if len(found := dict(pairs)) < len(pairs):
+            keys = [key for key, _ in pairs]
+            raise ValueError(f"duplicate key '{next(key for key in keys if keys.count(key) > 1)}'")
+        return found
+
+    if "=======" in text and (marker := _CONFLICT.search(text)):
+        line = text.count("\n", 0, marker.start()) + 1
+        raise ArctuiError(f"{path}:{line}: a git conflict marker; resolve the merge, or record again")
+    try:
+        return msgspec.convert(json.loads(text, object_pairs_hook=no_duplicates), shape)
+    except (ValueError, msgspec.MsgspecError, RecursionError) as error:
+        raise ArctuiError(f"{path}: {error}") from error
+
+
+def write_json(path: Path, document: object) -> None:
+    text = hide_home(json.dumps(msgspec.to_builtins(document), indent=1, sort_keys=True, ensure_ascii=False)) + "\n"
+    if not path.is_file() or path.read_bytes() != text.encode():
+        write_atomic(path, text)
+
+
+def case_path(folder: Path, case_id: str) -> Path:
+    """The layout is revl's: an id that is not a plain relative path is escaped into one name."""
+    segments = case_id.split("/")
+    if segments[0] != "_escaped" and all(map(_CLEAN_SEGMENT.fullmatch, segments)):
+        return folder / "cases" / f"{case_id}.json"
+    name = re.sub(rb"[^A-Za-z0-9_.-]|^\.", lambda byte: b"%%%02X" % byte[0][0], case_id.encode()).decode()
+    name = name if len(name) <= 240 else name[:200] + sha256(case_id.encode()).hexdigest()[:32]
+    return folder / "cases/_escaped" / f"{name}.json"
+
+
+def baseline_of(census: Census) -> Baseline:
+    """A false admission can never be an allowance."""
+    buckets = by_bucket(census.cases).items()
+    return Baseline(
+        {
+            bucket: [case.id for case in cases]
+            for bucket, cases in buckets
+            if family(bucket) not in (AGREE, FALSE_ADMISSION)
+        }
+    )
+
+
+def read_baseline(folder: Path) -> Baseline | None:
+    return read_json(folder / "baseline.json", Baseline) if (folder / "baseline.json").exists() else None
+
+
+def is_recording(folder: Path) -> bool:
+    return (folder / "facts.json").is_file() and ((folder / "cases").is_dir() or (folder / "cases.jsonl").is_file())
+
+
+def write_census(folder: Path, census: Census) -> None:
+    if census.partial or census.foreign:
+        raise ArctuiError(
+            f"only a whole run can be recorded, and {census.partial or 'this is another project’s census'}"
+        )
+    if (folder / "facts.json").exists() and "GATE-CENSUS" in read_text(folder / "facts.json"):
+        raise ArctuiError(f"{folder} holds another project's census, which arctui only reads")
+    paths = {case_path(folder, case.id): case for case in census.cases}
+    for path, case in paths.items():
+        write_json(path, _CaseFile(case.id, [case.bucket], case.digest, case.evidence, case.counts_references))
+    for path in set(walk(folder / "cases", ".json")) - paths.keys():
+        if '"buckets"' in read_text(path):
+            path.unlink()
+    write_json(
+        folder / "facts.json",
+        _Facts(census.origin.engine, 1, census.checker_version, census.origin.planted, census.probe),
+    )
+    write_json(folder / "baseline.json", baseline_of(census))
+
+
+def read_summary(folder: Path) -> Census:
+    """A recorded census with only the cases that its baseline names, which is enough for a first screen."""
+    facts = read_json(folder / "facts.json", _Facts)
+    foreign = facts.schema is not None
+    origin = Origin("recorded", planted=facts.planted, saved_in=f"{folder}, by {'revl’s ' * foreign}{facts.engine}")
+    buckets = baseline.buckets if (baseline := read_baseline(folder)) else {}
+    cases = [Case(case_id, bucket) for bucket, ids in buckets.items() for case_id in ids]
+    return Census(origin, facts.checker_version or facts.schema or "", cases, facts.probe, foreign=foreign)
+
+
+def read_census(folder: Path, job: Job) -> Census:
+    census = read_summary(folder)
+    census.cases = sorted(_cases_in(folder, job), key=lambda case: case.id)
+    return census
+
+
+def _cases_in(folder: Path, job: Job) -> Iterator[Case]:
+    if (rows := folder / "cases.jsonl").is_file():
+        yield from (Case(*read_json(rows, tuple[str, str], row)) for row in read_text(rows).split("\n") if row.strip())
+    for done, path in enumerate(walk(folder / "cases", ".json")):
+        if not done % 2000:
+            job.progress(f"read {done:,} cases")
+        record = read_json(path, _CaseFile)
+        if not str(path).endswith(f"cases{os.sep}{record.case}.json") and path != case_path(folder, record.case):
+            raise ArctuiError(f"{path}: it holds the case {record.case}, which belongs in another file")
+        yield from (
+            Case(record.case, bucket, record.digest, record.evidence, record.counts_references)
+            for bucket in record.buckets
+        )
