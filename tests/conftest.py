@@ -24,6 +24,7 @@ def isolated(tmp_path_factory, monkeypatch):
         monkeypatch.setenv(f"XDG_{kind}_HOME", str(home / kind.lower()))
     for name in [name for name in os.environ if name.startswith("ORI_") or name == "NO_COLOR"]:
         monkeypatch.delenv(name)
+    monkeypatch.setenv("ARCTUI_DEBUG", "1")
     folders = [folder for folder in os.environ["PATH"].split(os.pathsep) if not shutil.which("ori", path=folder)]
     monkeypatch.setenv("PATH", os.pathsep.join([str(Path(sys.executable).parent), *folders]))
     return home

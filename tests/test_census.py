@@ -1,7 +1,5 @@
 import json
-import os
 import shutil
-import time
 
 import pytest
 from hypothesis import given
@@ -196,12 +194,9 @@ def test_shards_merge_into_the_whole(cli, folder, tmp_path):
     assert "good.arc differs" in cli("census", folder, *parts).err
 
 
-def misbehave(how):
-    return os._exit(9) if how == "crash" else time.sleep(60) if how == "hang" else 1 / how
-
-
 def test_a_crash_or_a_hang_costs_one_task():
-    results = list(in_parallel(misbehave, ["crash", 1, "hang", 0, 2], Job(), seconds=3))
+    tasks = ["__import__('os')._exit(9)", "1 / 1", "__import__('time').sleep(60)", "1 / 0", "1 / 2"]
+    results = list(in_parallel(eval, tasks, Job(), seconds=3))
     assert [result if isinstance(result, float) else type(result).__name__ for result in results] == [
         *("ArctuiError", 1.0, "TimeoutError", "ArctuiError", 0.5)
     ]

@@ -10,6 +10,7 @@ from arctui.census.model import Census
 from arctui.census.ratchet import progress
 from arctui.census.standing import Standing
 from arctui.census.store import RECORD_FOLDER, is_recording, read_census
+from arctui.sources.request import Request
 from arctui.sources.target import Target
 from arctui.support.errors import ArctuiError
 from arctui.support.files import read_text
@@ -54,6 +55,13 @@ class CensusRequest(Struct, dict=True):
     @property
     def folder(self) -> Path:
         return self.recording or self.target.path / RECORD_FOLDER
+
+    @property
+    def command(self) -> str:
+        extra = [f"--filter={self.name_filter}"] * bool(self.name_filter) + [f"--merge={path}" for path in self.merge]
+        extra += [f"--shard={self.shard[0]}/{self.shard[1]}"] if self.shard else []
+        extra += [f"--against={self.against}"] * bool(self.against)
+        return Request(self.target).command(*extra, verb="census", engine=not (self.recording or self.merge))
 
     def census(self, job: Job, on_cases: Callable[[Census], object] = lambda _: None) -> Census:
         if self.recording:

@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from arctui.cli.options import TARGET, engine_options, output_options, save_option
+from arctui.cli.options import TARGET, engine_options, html_option, output_options, save_option
 from arctui.cli.output import Output
 from arctui.support.errors import ArctuiError
 
 if TYPE_CHECKING:
     from arctui.census.model import Census
+    from arctui.report.html.page import Page
     from arctui.sources.engine import Options
 
 
@@ -38,6 +39,7 @@ def _shard(_context: click.Context, _param: click.Parameter, text: str | None) -
 @click.option("--merge", multiple=True, type=TARGET, metavar="FILE", help="Use these saved shards instead of running.")
 @save_option
 @engine_options
+@html_option
 @output_options
 def census(
     folder: Path,
@@ -96,10 +98,17 @@ def census(
             _write(request.folder, result, record, adopt, generation)
         standing = request.standing(result, older)
         problems = standing.problems(checking=check)
+
+        def page() -> "Page":
+            from arctui.report.html.pages import census_page
+
+            return census_page(standing, problems, f"census {folder}", request.command)
+
         output.emit(
             request.target.config,
             text=lambda: census_report(standing, problems),
             json=lambda: census_json(standing, problems),
+            page=page,
         )
         if not result.cases and problems and not check:
             return 3

@@ -5,10 +5,19 @@ from typing import TYPE_CHECKING
 
 import click
 
-from arctui.cli.options import TARGET, at_option, engine_options, full_option, function_option, output_options
+from arctui.cli.options import (
+    TARGET,
+    at_option,
+    engine_options,
+    full_option,
+    function_option,
+    html_option,
+    output_options,
+)
 from arctui.cli.output import Output
 
 if TYPE_CHECKING:
+    from arctui.report.html.page import Page
     from arctui.sources.engine import Options
 
 EXIT_CODES = {"clean": 0, "fault": 1, "unverified": 3}
@@ -21,6 +30,7 @@ EXIT_CODES = {"clean": 0, "fault": 1, "unverified": 3}
 @full_option
 @click.option("--hints", is_flag=True, help="Also list contracts that are only conservative.")
 @engine_options
+@html_option
 @output_options
 def check(
     targets: tuple[Path, ...], function: str | None, at: str | None, hints: bool, options: "Options", output: Output
@@ -30,6 +40,7 @@ def check(
     from arctui.blame.judge import Judgement
     from arctui.report.findings import check_json, check_report
     from arctui.sources.comparison import Comparison
+    from arctui.sources.request import Request
     from arctui.sources.target import Target
 
     subjects = [Target(path, options) for path in targets]
@@ -45,11 +56,19 @@ def check(
 
     def once() -> int:
         judgements = list(map(judge, subjects))
+        flags = [word for flag, value in (("--function", function), ("--at", at)) if value for word in (flag, value)]
         verdict = worst(judgement.verdict for judgement in judgements)
+
+        def page() -> "Page":
+            from arctui.report.html.pages import check_page
+
+            return check_page(judgements, Request(subjects[0]).command(*map(str, targets[1:]), *flags, verb="check"))
+
         output.emit(
             subjects[0].config,
             text=lambda: (entry for judgement in judgements for entry in check_report(judgement, hints)),
             json=lambda: check_json(judgements, verdict),
+            page=page,
         )
         broken = any(program.failed for judgement in judgements for program in judgement.capture.programs)
         return 2 if broken and verdict != "fault" else EXIT_CODES[verdict]

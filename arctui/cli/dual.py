@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from arctui.cli.options import TARGET, engine_options, full_option, output_options, save_option
+from arctui.cli.options import TARGET, engine_options, full_option, html_option, output_options, save_option
 from arctui.cli.output import Output
 
 if TYPE_CHECKING:
+    from arctui.report.html.page import Page
     from arctui.sources.engine import Options
 
 
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 @save_option
 @full_option
 @engine_options
+@html_option
 @output_options
 def dual(
     file: Path,
@@ -65,10 +67,22 @@ def dual(
             find_switches(target)
         run = run_dual(request, job)
         trials = sweep(request, run, job) if sweeping else []
-        if save:
+        if save or output.html:
             complete_trace(run, request, job)
+        if save:
             save_recording(save, run)
-        output.emit(target.config, text=lambda: dual_report(run, trials, verbose), json=lambda: dual_json(run, trials))
+
+        def page() -> "Page":
+            from arctui.report.html.pages import dual_page
+
+            return dual_page(run, trials, request.command, target.config, job)
+
+        output.emit(
+            target.config,
+            text=lambda: dual_report(run, trials, verbose),
+            json=lambda: dual_json(run, trials),
+            page=page,
+        )
         return EXIT_CODES[run.results.verdict]
 
     return output.repeat(once, target.inputs)

@@ -1,6 +1,7 @@
 """The `arctui` command."""
 
 import gc
+import os
 import signal
 import sys
 from importlib import import_module
@@ -9,8 +10,8 @@ from typing import NoReturn
 import click
 
 from arctui import __version__
+from arctui.cli.output import complain
 from arctui.support.errors import ArctuiError
-from arctui.support.text import printable
 
 _MODULES = {
     "step": "step",
@@ -23,6 +24,7 @@ _MODULES = {
     "census": "census",
     "demo": "step",
     "doctor": "doctor",
+    "completion": "completion",
 }
 
 
@@ -37,14 +39,21 @@ class _LazyGroup(click.Group):
         return command
 
 
-@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=_LazyGroup, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="arctui")
-def arctui() -> None:
+@click.pass_context
+def arctui(context: click.Context) -> None:
     """Debug the Ori compiler's reference-counting pipeline: which pass, instruction, value and path.
+
+    With no command, it offers what it finds in the current folder.
 
     Exit codes: 0 clean or equal; 1 a fault or difference; 2 usage, compile or infrastructure
     failure; 3 nothing wrong found, but something unverified.
     """
+    if not context.invoked_subcommand:
+        from arctui.cli.home import offer
+
+        offer()
 
 
 def run(arguments: list[str]) -> int:
@@ -53,11 +62,16 @@ def run(arguments: list[str]) -> int:
     except click.ClickException as error:
         error.show()
         return 2
-    except ArctuiError as error:
-        click.echo("\n".join(map(printable, f"arctui: {error}".split("\n"))), err=True)
-        return 2
     except (click.Abort, KeyboardInterrupt):
         return 128 + signal.SIGINT
+    except (ArctuiError, OSError) as error:
+        complain(error)
+    except Exception as error:
+        if os.environ.get("ARCTUI_DEBUG"):
+            raise
+        # Python would exit with 1, which here means that a fault was found.
+        complain(f"internal error: {error!r}. Please report it; ARCTUI_DEBUG=1 shows where it happened.")
+    return 2
 
 
 def _leave(number: int, _frame: object) -> NoReturn:

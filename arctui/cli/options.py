@@ -1,8 +1,6 @@
 """Options that several commands share."""
 
-import os
 import re
-import sys
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
@@ -22,6 +20,7 @@ _FILE = click.Path(path_type=Path, readable=False)
 function_option = click.option("--function", metavar="NAME", help="Only this function.")
 at_option = click.option("--at", metavar="PHASE", help="Only this checkpoint.")
 save_option = click.option("--save", type=_FILE, metavar="FILE", help="Write a file that opens with no compiler.")
+html_option = click.option("--html", type=_FILE, metavar="FILE", help="Write a self-contained report.")
 full_option = click.option("--full", is_flag=True, help="Get IR at every checkpoint from the checkout's harness.")
 
 
@@ -77,13 +76,11 @@ def output_options(command: Command) -> Command:
     """Passes the command `output`."""
 
     @wraps(command)
-    def wrapper(as_json: bool, plain: bool, color: bool | None, theme: str | None, watch: bool, **rest: Any) -> int:
-        terminal = sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
-        colour = terminal and not os.environ.get("NO_COLOR") if color is None else color
-        if color is False:
-            os.environ["NO_COLOR"] = "1"
-        mode = "json" if as_json else "text" if plain or not terminal else "app"
-        return command(output=Output(mode, colour, theme, watch), **rest)
+    def wrapper(**given: Any) -> int:
+        chosen = {
+            name: given.pop(name) for name in ("as_json", "plain", "html", "color", "theme", "watch") if name in given
+        }
+        return command(output=Output(**chosen), **given)
 
     return decorate(
         wrapper,

@@ -12,25 +12,56 @@ from arctui.support.job import Job
 from arctui.support.text import printable
 
 if TYPE_CHECKING:
+    from arctui.report.html.page import Page
     from arctui.report.styled import Line
     from arctui.support.config import Config
     from arctui.tui.workbench import Workbench
 
 
+def complain(error: object) -> None:
+    print("\n".join(map(printable, f"arctui: {error}".split("\n"))), file=sys.stderr)
+
+
 class Output:
-    def __init__(self, mode: str, colour: bool, theme: str | None, watch: bool) -> None:
-        self.mode, self.colour, self.theme, self.watch = mode, colour, theme, watch
+    def __init__(
+        self,
+        *,
+        as_json: bool = False,
+        plain: bool = False,
+        html: Path | None = None,
+        color: bool | None = None,
+        theme: str | None = None,
+        watch: bool = False,
+    ) -> None:
+        terminal = sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
+        self.as_json, self.html, self.theme, self.watch = as_json, html, theme, watch
+        self.opens_app = terminal and not (as_json or plain or html)
+        self.colour = terminal and not os.environ.get("NO_COLOR") if color is None else color
+        self._monochrome = color is False
+        if html:
+            from arctui.report.html.page import guard
 
-    @property
-    def opens_app(self) -> bool:
-        return self.mode == "app"
+            guard(html)
 
-    def emit(self, config: "Config", *, text: Callable[[], Iterable["Line"]], json: Callable[[], Any]) -> None:
+    def emit(
+        self,
+        config: "Config",
+        *,
+        text: Callable[[], Iterable["Line"]],
+        json: Callable[[], Any],
+        page: Callable[[], "Page"] | None = None,
+    ) -> None:
+        if self.html and page:
+            from arctui.report.html.page import write_page
+
+            write_page(self.html, page(), self.theme or config.theme)
         self._clear_progress()
-        if self.mode == "json":
+        if self.as_json:
             from arctui.support.stored import encode_json
 
             self._write([encode_json(json()), "\n"])
+        elif self.html:
+            self._write([printable(f"wrote {self.html}"), "\n"])
         else:
             self.print(text(), config)
 
@@ -81,7 +112,7 @@ class Output:
             try:
                 once()
             except ArctuiError as error:
-                print("\n".join(map(printable, f"arctui: {error}".split("\n"))), file=sys.stderr)
+                complain(error)
             print("watching for changes; Ctrl-C stops", file=sys.stderr)
             next(waiting)
 
@@ -92,6 +123,8 @@ class Output:
             # The target came down a pipe, and the keys must come from the terminal.
             with suppress(OSError), open("/dev/tty", "rb") as terminal:
                 os.dup2(terminal.fileno(), 0)
+        if self._monochrome:
+            os.environ["NO_COLOR"] = "1"
         app = ArctuiApp(make_screen, config, self.theme)
         app.run()
         if app.failure:

@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from arctui.cli.options import TARGET, Command, decorate, engine_options, output_options
+from arctui.cli.options import TARGET, Command, decorate, engine_options, html_option, output_options
 from arctui.cli.output import Output
 from arctui.support.errors import ArctuiError
 
 if TYPE_CHECKING:
+    from arctui.report.html.page import Page
     from arctui.snapshots.runner import Corpus
     from arctui.sources.engine import Options
 
@@ -23,6 +24,7 @@ def _corpus_options(command: Command) -> Command:
         click.option("--actual", type=TARGET, metavar="DIR", help="Take the actual files from here; compile nothing."),
         click.option("--allow-faults", is_flag=True, help="Let bulk blessing take a snapshot that adds a fault."),
         engine_options,
+        html_option,
         output_options,
     )
 
@@ -47,10 +49,17 @@ def _run(corpus: "Corpus", output: Output, *, bless: bool, allow_faults: bool) -
             blesser = Blesser(corpus.root, corpus.origin.engine)
             blesser.require_ownership(result.source.parent for result in results)
             errors = blesser.bless_all((s for result in results for s in result.snapshots), allow_faults=allow_faults)
+
+        def page() -> "Page":
+            from arctui.report.html.pages import snapshots_page
+
+            return snapshots_page(results, corpus.origin, f"test {corpus.root}", corpus.command("test"))
+
         output.emit(
             corpus.target.config,
             text=lambda: test_report(results, corpus.origin, output.colour),
             json=lambda: test_json(results, corpus.origin),
+            page=page,
         )
         if errors:
             raise ArctuiError("\n".join(map(str, errors)))

@@ -11,6 +11,7 @@ from arctui.cli.options import (
     engine_options,
     full_option,
     function_option,
+    html_option,
     output_options,
     save_option,
 )
@@ -19,6 +20,7 @@ from arctui.support.errors import ArctuiError
 from arctui.support.files import STDIN, bundled
 
 if TYPE_CHECKING:
+    from arctui.report.html.page import Page
     from arctui.sources.engine import Options
     from arctui.sources.request import Request
 
@@ -30,6 +32,7 @@ if TYPE_CHECKING:
 @full_option
 @save_option
 @engine_options
+@html_option
 @output_options
 def step(
     target: Path, function: str | None, at: str | None, save: Path | None, options: "Options", output: Output
@@ -51,6 +54,7 @@ def step(
 @at_option
 @full_option
 @engine_options
+@html_option
 @output_options
 def diff(
     a: Path,
@@ -81,6 +85,7 @@ def diff(
 
 
 @click.command()
+@html_option
 @output_options
 def demo(output: Output) -> int:
     """Open the stepper on a bundled sample."""
@@ -122,11 +127,19 @@ def _show(request: "Request", function: str | None, at: str | None, save: Path |
 
         comparison = load()
         chosen = comparison.choose(function, at)
+        flags = [word for flag, value in (("--function", function), ("--at", at)) if value for word in (flag, value)]
+
+        def page() -> "Page":
+            from arctui.report.html.pages import comparison_page
+
+            return comparison_page(comparison, chosen, request.command(*flags), config, output.job())
+
         if not request.other:
             output.emit(
                 config,
                 text=lambda: text_steps.step_report(comparison, chosen, at, output.colour),
                 json=lambda: json_steps.step_json(comparison, chosen, at),
+                page=page,
             )
             return 0
         comparison.keep_only(at)
@@ -134,6 +147,7 @@ def _show(request: "Request", function: str | None, at: str | None, save: Path |
             config,
             text=lambda: text_steps.diff_report(comparison, chosen, output.colour),
             json=lambda: json_steps.diff_json(comparison, chosen),
+            page=page,
         )
         if comparison.differs(chosen):
             return 1

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from arctui.dual.model import RECORDING, DualRun, Results, TestPair, compare, load_recording
 from arctui.sources.model import Capture, Origin, Program
 from arctui.sources.ori import OriEngine, declared_tests, has_main
+from arctui.sources.request import Request
 from arctui.sources.runs import MEMORY_FAULTS, UNFINISHED, Audit, Run, RunSettings
 from arctui.sources.target import Target
 from arctui.support.errors import ArctuiError
@@ -24,6 +25,10 @@ class DualRequest(Struct, frozen=True):
     arguments: tuple[str, ...] = ()
     verbose: bool = False
     keep_temp: bool = False
+
+    @property
+    def command(self) -> str:
+        return Request(self.target).command(*(["--", *self.arguments] if self.arguments else []), verb="dual")
 
 
 @contextmanager

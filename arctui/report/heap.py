@@ -59,7 +59,7 @@ class Sparkline:
     def __init__(self, history: HeapHistory, end: int, width: int, position_at: Callable[[int], int]) -> None:
         self.end, self.width = end, max(1, width)
         edges = [position_at(-(-column * (end + 1) // self.width)) for column in range(self.width + 1)]
-        peaks = [max(history.live[max(0, start - 1) : stop], default=0) for start, stop in pairwise(edges)]
+        peaks = self.peaks = [max(history.live[max(0, start - 1) : stop], default=0) for start, stop in pairwise(edges)]
         self.peak = max(peaks)
         self._bars = "".join(_BARS[-(-peak * 7 // self.peak) if peak else 0] for peak in peaks)
 

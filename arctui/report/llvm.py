@@ -25,10 +25,10 @@ def _lexer() -> Any:
     return LlvmLexer()
 
 
-def llvm_line(dump: LlvmDump, number: int) -> Line:
+def llvm_line(dump: LlvmDump, number: int, lexed: bool = True) -> Line:
     text, kind = dump.lines[number][:2000], dump.rc_calls.get(number)
     spans: list[Span] = [(f"{kind or '':<6}", _MARKS.get(kind or "", ""))]
-    for _, token, part in _lexer().get_tokens_unprocessed(text + "\n"):
+    for _, token, part in _lexer().get_tokens_unprocessed(text + "\n") if lexed else [(0, "", text)]:
         role = next((role for prefix, role in _ROLES.items() if str(token).startswith(f"Token.{prefix}")), "")
         spans.append((part.rstrip("\n"), "callee" if part.startswith("@") else role))
     if names := [demangle(symbol) for symbol in _SYMBOL.findall(text)]:
@@ -36,5 +36,6 @@ def llvm_line(dump: LlvmDump, number: int) -> Line:
     return Line(spans)
 
 
-def llvm_lines(dump: LlvmDump) -> LazyLines:
-    return LazyLines(len(dump.lines), lambda number: llvm_line(dump, number))
+def llvm_lines(dump: LlvmDump, *, lexed: bool = True) -> LazyLines:
+    """Lexing is slow, so a caller that wants every line of a large module may go without."""
+    return LazyLines(len(dump.lines), lambda number: llvm_line(dump, number, lexed))

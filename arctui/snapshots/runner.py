@@ -11,6 +11,7 @@ from arctui.snapshots.model import ProgramResult, Snapshot
 from arctui.sources.baselines import Baseline, baseline_name, group_baselines
 from arctui.sources.model import Origin
 from arctui.sources.recorded import cannot_compile
+from arctui.sources.request import Request
 from arctui.sources.target import Target
 from arctui.support.errors import ArctuiError
 from arctui.support.files import decode, read_bytes, walk
@@ -37,6 +38,12 @@ class Corpus:
         if self.target.engine.origin.engine == "recorded":
             raise ArctuiError(f"{cannot_compile()}, or give --actual DIR")
         return self.target.engine.origin
+
+    def command(self, verb: str) -> str:
+        extra = [f"--filter={self.name_filter}"] * bool(self.name_filter) + [f"--actual={self.actual}"] * bool(
+            self.actual
+        )
+        return Request(self.target).command(*extra, verb=verb, engine=not self.actual)
 
     def inputs(self) -> list[Path]:
         return [self.root, self.actual] if self.actual else self.target.inputs()

@@ -55,7 +55,7 @@ class ArctuiApp(App[None], inherit_bindings=False):
         return style
 
     def _use_theme(self, name: str | None) -> None:
-        self.colours = load_theme(name)
+        self.theme_name, self.colours = name, load_theme(name)
         self._styles.clear()
         palette = self.colours.palette
         self.register_theme(

@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 from textual.containers import Horizontal, Vertical
@@ -24,6 +25,9 @@ from arctui.tui.actions import bindings
 from arctui.tui.pane import Pane
 from arctui.tui.tabs import Tabs
 from arctui.tui.workbench import Workbench
+
+if TYPE_CHECKING:
+    from arctui.report.html.page import Page
 
 _REFRESH_SECONDS = 0.25
 _SEEN_IN_A_RUN = ("false-admission", "false-admit", "divergence", "wrong-agreement", "timeout")
@@ -105,8 +109,21 @@ class CensusScreen(Workbench):
         return self.standing.census.origin.label if self.standing else ""
 
     def command(self) -> str:
-        extra = [f"--filter={self.request.name_filter}"] * bool(self.request.name_filter)
-        return Request(self.request.target).command(*extra, verb="census", engine=not self.request.recording)
+        return self.request.command
+
+    def page(self, job: Job) -> "Page | None":
+        from arctui.report.html.pages import census_page
+
+        title = f"census {self.request.target.path}"
+        standing = self.standing
+        return census_page(standing, self._problems(standing), title, self.command()) if standing else None
+
+    def location(self) -> tuple[Path, int] | None:
+        return (target.path, 1) if (target := self._open_subject()) else None
+
+    @staticmethod
+    def _problems(standing: Standing) -> list[str]:
+        return standing.problems(checking=bool(standing.baseline and standing.live and not standing.census.partial))
 
     def _groups(self, standing: Standing) -> dict[str, list[Case]]:
         """The buckets, with the entries that only the baseline still has."""
@@ -140,9 +157,7 @@ class CensusScreen(Workbench):
     def _entry_lines(self, standing: Standing, cases: list[Case]) -> Sequence[Line]:
         tab, wanted = self.entries.tab, self.name_filter
         if tab == "Summary":
-            problems = standing.problems(
-                checking=bool(standing.baseline and standing.live and not standing.census.partial)
-            )
+            problems = self._problems(standing)
             return [
                 *(line(("✗ ", "fault"), text) for text in problems),
                 *report.progress_lines(standing),

@@ -3,6 +3,8 @@
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
@@ -15,16 +17,20 @@ from arctui.machine.machine import FAULTS, MAX_RECORDED_STEPS
 from arctui.machine.preview import preview
 from arctui.machine.timeline import Timeline
 from arctui.report.heap import heap_lines, life_lines, listed_objects
-from arctui.report.runs import outcome_line, outcome_span, outcome_story
+from arctui.report.runs import outcome_line, outcome_span, outcome_story, run_report
 from arctui.report.side_by_side import Column
 from arctui.report.styled import LazyLines, Line, Span, line
-from arctui.sources.model import Origin
+from arctui.sources.comparison import Comparison
+from arctui.sources.model import Capture, Origin
 from arctui.sources.request import Request
 from arctui.support.job import Job
 from arctui.tui.actions import bindings
 from arctui.tui.pane import Pane
 from arctui.tui.tabs import Tabs
 from arctui.tui.time_travel import TimeTravel
+
+if TYPE_CHECKING:
+    from arctui.report.html.page import Page
 
 _SHOWN_FRAMES = 200
 
@@ -122,6 +128,27 @@ class Debugger(TimeTravel):
         arguments = [f"--arg={argument}" for argument in self.arguments]
         chosen = "--function", self.execution.entry, "--at", self.execution.phase
         return self.request.command(*chosen, *arguments, "--debug", verb="run")
+
+    def page(self, job: Job) -> "Page | None":
+        from arctui.report.html.page import Section
+        from arctui.report.html.pages import comparison_page, heap_chart
+
+        if not (timeline := self.timeline):
+            return None
+        comparison, outcome = Comparison(Capture(self._origin_of_ir, [self.execution.program])), timeline.outcome
+        page = comparison_page(comparison, comparison.choose(None), self.command(), self.request.target.config, job)
+        page.title, page.verdict = f"run @{self.execution.entry} at {self.execution.phase}", outcome_span(outcome)
+        page.sections.insert(0, Section("Run", list(run_report(self.execution, outcome, self.origin()))))
+        page.heap = heap_chart(self.history, outcome.culprit)
+        return page
+
+    def location(self) -> tuple[Path, int] | None:
+        if not self.timeline:
+            return None
+        listing = self.execution.listings[
+            next(islice(self.timeline.stack(self.time), self.depth, None))[0].function.name
+        ]
+        return Path(listing.file), listing.file_line(self.code.cursor)
 
     def fault_moment(self) -> tuple[int, int | None] | None:
         outcome = self.timeline.outcome if self.timeline else None

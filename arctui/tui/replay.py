@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from textual.containers import Horizontal
 from textual.timer import Timer
@@ -27,6 +28,9 @@ from arctui.tui.actions import bindings
 from arctui.tui.pane import Pane
 from arctui.tui.tabs import Tabs
 from arctui.tui.time_travel import TimeTravel
+
+if TYPE_CHECKING:
+    from arctui.report.html.page import Page
 
 _FRAME_SECONDS = 0.15
 _FRAMES_TO_PLAY = 200
@@ -116,8 +120,19 @@ class ReplayScreen(TimeTravel):
         return self.run.capture.origin.label if self.run else ""
 
     def command(self) -> str:
-        arguments = ["--", *self.request.arguments] if self.request.arguments else []
-        return Request(self.request.target).command(*arguments, verb="dual")
+        return self.request.command
+
+    def page(self, job: Job) -> "Page | None":
+        from arctui.report.html.pages import dual_page
+
+        if not (self.run and self.replay):
+            return None
+        return dual_page(self.run, ranked(self.trials), self.command(), self.request.target.config, job)
+
+    def location(self) -> tuple[Path, int] | None:
+        listing = self.run.program.at().get(self._function) if self.run else None
+        from_source = listing and listing.file == str(self.request.target.path)
+        return self.request.target.path, listing.file_line(self.arc.cursor) if listing and from_source else 1
 
     def fault_moment(self) -> tuple[int, int | None] | None:
         return self.replay.trouble() if self.replay else None

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import cached_property, partial
 from itertools import islice
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from textual.containers import Horizontal, Vertical
@@ -25,6 +26,7 @@ from arctui.tui.pane import Pane
 from arctui.tui.workbench import Workbench
 
 if TYPE_CHECKING:
+    from arctui.report.html.page import Page
     from arctui.snapshots.bless import Blesser
 
 _WRITTEN = ("blessed", "deleted")
@@ -130,12 +132,15 @@ class Review(Workbench):
         return self.corpus.origin.label if self.results else ""
 
     def command(self) -> str:
-        extra = [f"--filter={self.corpus.name_filter}"] * bool(self.corpus.name_filter)
-        if self.corpus.actual:
-            return Request(self.corpus.target).command(
-                *extra, "--actual", str(self.corpus.actual), verb="review", engine=False
-            )
-        return Request(self.corpus.target).command(*extra, verb="review")
+        return self.corpus.command("review")
+
+    def page(self, job: Job) -> "Page | None":
+        from arctui.report.html.pages import snapshots_page
+
+        return snapshots_page(self.results, self.corpus.origin, f"review {self.corpus.root}", self.command())
+
+    def location(self) -> tuple[Path, int] | None:
+        return (self.current.program.source, 1) if self.current else None
 
     def _queue_line(self, at: int) -> Line:
         item = self.items[at]

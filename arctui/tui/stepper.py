@@ -32,6 +32,7 @@ class Stepper(Navigator):
         "execute": "execute",
         "previous_item next_item": "function",
         "search": "search",
+        "export": "export",
         "next_tab": "tab",
     }
     verdicts: "Verdicts | None" = None

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from pathlib import PurePath
+from pathlib import Path, PurePath
+from typing import TYPE_CHECKING
 
 from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
@@ -22,6 +23,9 @@ from arctui.tui.stepper_lists import function_lines, matching_functions, pass_li
 from arctui.tui.tabs import Tabs
 from arctui.tui.walk import Walk
 from arctui.tui.workbench import Workbench
+
+if TYPE_CHECKING:
+    from arctui.report.html.page import Page
 
 
 class StepperView(Workbench):
@@ -137,6 +141,24 @@ class StepperView(Workbench):
             return self.request.command()
         at = ("--at", self.walk.step.phase) if self.walk.step.phase in self.walk.step.side.history.phases else ()
         return self.request.command("--function", self.walk.track.name, *at)
+
+    def page(self, job: Job) -> "Page | None":
+        from arctui.report.html.pages import comparison_page
+
+        if not (walk := self.walk):
+            return None
+        return comparison_page(
+            walk.comparison, walk.comparison.choose(None), self.command(), self.request.target.config, job
+        )
+
+    def location(self) -> tuple[Path, int] | None:
+        """The source line behind the cursor or, where there is no source, the line of the IR's own file."""
+        if not (walk := self.walk):
+            return self.request.target.path, 1
+        program, listing = walk.step.side.program, walk.step.side.checkpoint.listing
+        if program.source_path:
+            return Path(program.source_path), (self.source_span(walk) or (1,))[0]
+        return (Path(listing.file), listing.file_line(walk.row)) if listing else None
 
     def show(self, place: Place | None = None, *, steady: bool = False) -> None:
         """Draw, with the cursor on a place or else on the walk's row."""

@@ -1,76 +1,45 @@
-"""What every screen has: a header, a footer, panes to move in, and background work."""
+"""The actions that every screen has."""
 
+import os
 import re
-from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from threading import Event
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+from typing import TYPE_CHECKING
 
-from textual import events
-from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.message import Message
-from textual.screen import Screen
-from textual.widget import Widget
 
-from arctui.report.styled import Line, Span, line, paragraph
-from arctui.support.errors import ArctuiError, Cancelled
+from arctui.report.styled import line
+from arctui.support.errors import ArctuiError
 from arctui.support.job import Job
 from arctui.tui.actions import ACTIONS, bindings, keys_of
-from arctui.tui.pane import Bar, Pane
+from arctui.tui.frame import Frame
+from arctui.tui.pane import Pane
 
 if TYPE_CHECKING:
-    from arctui.tui.app import ArctuiApp
+    from arctui.report.html.page import Page
 
-T = TypeVar("T")
-NARROW = 110
-_PAINT_SECONDS = 0.03
 _COMMON = (
     *("down", "up", "page_down", "page_up", "top", "bottom", "pan_right", "pan_left", "next_pane", "previous_pane"),
     *("select", "search", "next", "previous", "escape", "copy_command", "reload", "next_theme"),
-    *("help", "palette", "quit"),
+    *("export", "edit", "home", "help", "palette", "quit"),
 )
 
 
-class Workbench(Screen[None], inherit_bindings=False):
-    app: "ArctuiApp"
+class Workbench(Frame, inherit_bindings=False):
     BINDINGS = bindings(*_COMMON)
-    HINTS: ClassVar[dict[str, str]] = {}
-    """The actions in the footer, with this screen's word for each; a space joins a pair."""
-
-    class Posted(Message):
-        """A worker's result or progress, to be handled on the UI thread."""
-
-        def __init__(self, job: Job, handle: Callable[[], object]) -> None:
-            super().__init__()
-            self.job, self.handle = job, handle
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._header, self._origin, self._footer = Bar("header"), Bar("origin"), Bar("footer")
-        self._jobs: dict[str, Job] = {}
-        self._drawn: dict[str, object] = {}
-        self._progress = ""
-        self._remark: Span | None = None
-        self.watching = False
 
     # What a screen supplies
-
-    def panes(self) -> Iterator[Widget]:
-        raise NotImplementedError
-
-    def heading(self) -> list[Span]:
-        raise NotImplementedError
-
-    def origin(self) -> str:
-        raise NotImplementedError
 
     def command(self) -> str:
         raise NotImplementedError
 
-    def draw(self) -> None:
-        """Bring the panes up to date with the screen's state."""
+    def page(self, job: Job) -> "Page | None":
+        """The screen as a report. This runs off the UI thread."""
+        return None
+
+    def location(self) -> tuple[Path, int] | None:
+        """The file and line to open in an editor."""
+        return None
 
     def chosen(self, pane: Pane) -> None:
         """Enter was pressed in a pane."""
@@ -81,186 +50,6 @@ class Workbench(Screen[None], inherit_bindings=False):
     def unselect(self) -> bool:
         """Undo one thing that Escape should undo. Returns whether there was one."""
         return False
-
-    def action_reload(self) -> None:
-        self.say("This screen has nothing to load again.")
-
-    # Layout
-
-    def compose(self) -> ComposeResult:
-        yield self._header
-        yield self._origin
-        yield from self.panes()
-        yield self._footer
-
-    @property
-    def narrow(self) -> bool:
-        return self.app.size.width < NARROW
-
-    def on_resize(self) -> None:
-        self.update()
-
-    def update(self) -> None:
-        self.draw()
-        self.draw_bars()
-
-    def changed(self, part: str, *state: object) -> bool:
-        """Whether a part of the screen was last drawn from other state."""
-        known, self._drawn[part] = self._drawn.get(part), state
-        return known != state
-
-    def draw_bars(self) -> None:
-        heading, origin = [(" ", ""), *self.heading()], self.origin() + " · watching" * self.watching + " "
-        role = "fault" if "PLANTED" in origin else "muted"
-        fits = sum(len(text) for text, _ in heading) + len(origin) + 2 <= self.app.size.width
-        self._header.show([Line([*heading, (origin, f"right {role}")] if fits else heading)])
-        self._origin.display = not fits
-        self._origin.show([line((f" {origin}", role))])
-        busy = (f" ◌ {self._progress}… (esc cancels)", "accent") if self._progress else None
-        status = self._remark or busy
-        self._footer.show([line(status) if status else self._hints()])
-
-    def _hints(self) -> Line:
-        spans: list[Span] = []
-        room = self.app.size.width - 8
-        for names, word in self.HINTS.items():
-            keys = "".join(keys_of(name, self.app.config.keys)[0] for name in names.split())
-            if (room := room - len(keys) - len(word) - 3) >= 0:
-                spans += (f" {keys}", "accent"), (f" {word} ", "muted")
-        return Line([*spans, (f" {self.key_for('help')}", "accent"), (" help", "muted")])
-
-    def key_for(self, name: str) -> str:
-        return keys_of(name, self.app.config.keys)[0]
-
-    def say(self, text: str, role: str = "strong") -> None:
-        """Show a remark in the footer until the next key."""
-        self._remark = f" {text}", role
-        self.draw_bars()
-
-    def on_key(self, _event: events.Key) -> None:
-        if self._remark:
-            self._remark = None
-            self.draw_bars()
-
-    def complain(self, error: ArctuiError) -> None:
-        if "\n" in str(error) or len(str(error)) >= self.app.size.width:
-            self.sheet("Problem", paragraph(str(error), "fault", width=min(self.app.size.width, 110) - 6))
-        else:
-            self.say(str(error), "fault")
-
-    def fail_or_complain(self, error: ArctuiError) -> None:
-        """A first screen that has nothing to show, and is not waiting for an edit, ends the app."""
-        if self.watching or len(self.app.screen_stack) > 1:
-            self.complain(error)
-        else:
-            self.app.fail(error)
-
-    def sheet(self, title: str, lines: list[Line], then: Callable[[str | None], Any] | None = None) -> None:
-        from arctui.tui.dialogs import Sheet
-
-        self.app.push_screen(Sheet(title, lines), then)
-
-    def ask(
-        self,
-        question: str,
-        then: Callable[[str], object],
-        value: str = "",
-        on_edit: Callable[[str], object] | None = None,
-    ) -> None:
-        from arctui.tui.dialogs import Prompt
-
-        def answered(answer: str | None) -> None:
-            if answer is not None:
-                self.attempt(partial(then, answer))
-            elif on_edit:
-                on_edit(value)
-
-        self.app.push_screen(Prompt(question, value, on_edit), answered)
-
-    def attempt(self, action: Callable[[], object]) -> None:
-        try:
-            action()
-        except ArctuiError as error:
-            self.complain(error)
-
-    # Background work
-
-    def work(
-        self,
-        name: str,
-        task: Callable[[Job], T],
-        done: Callable[[T], object],
-        failed: Callable[[ArctuiError], object] | None = None,
-        *,
-        after_paint: bool = False,
-    ) -> None:
-        """Run a task off the UI thread. It replaces any earlier task of the same name."""
-        if name in self._jobs:
-            self._jobs[name].cancel()
-        job = self._jobs[name] = Job(lambda message: self.post(job, partial(self._show_progress, message)))
-
-        def finish(handle: Callable[[], object]) -> None:
-            del self._jobs[name]
-            self._progress = ""
-            self.attempt(handle)
-            self.draw_bars()
-
-        def run() -> None:
-            try:
-                self.post(job, partial(finish, partial(done, task(job))))
-            except ArctuiError as error:
-                self.post(job, partial(finish, partial(failed or self.complain, error)))
-            except Cancelled:
-                pass
-
-        start = partial(self.run_worker, run, name, thread=True)
-        if after_paint:
-            self.call_after_refresh(self.set_timer, _PAINT_SECONDS, lambda: start() and None)
-        else:
-            start()
-
-    def post(self, job: Job, handle: Callable[[], object]) -> None:
-        self.post_message(self.Posted(job, handle))
-
-    def post_and_wait(self, job: Job, handle: Callable[[], object]) -> None:
-        """From a worker: pause until the result is on screen, so that painting has the interpreter to itself."""
-        painted = Event()
-        self.post(job, lambda: (handle(), self.call_after_refresh(self.set_timer, _PAINT_SECONDS, painted.set)))
-        while not painted.wait(0.1):
-            job.check()
-
-    def on_workbench_posted(self, message: Posted) -> None:
-        message.stop()
-        if not message.job.cancelled:
-            message.handle()
-
-    def _show_progress(self, message: str) -> None:
-        self._progress = message
-        self.draw_bars()
-
-    @property
-    def busy(self) -> bool:
-        return bool(self._jobs.keys() - {"watch"})
-
-    def watch_files(self, inputs: Callable[[], list[Path]]) -> None:
-        from arctui.support.watch import changes, stamp
-
-        self.watching = True
-        since = stamp(inputs())
-
-        def wait(job: Job) -> None:
-            for _ in changes(inputs, job, since):
-                self.post(job, self.action_reload)
-
-        self.work("watch", wait, lambda _: None)
-
-    def _cancel(self, *, watcher: bool) -> None:
-        for name in [name for name in self._jobs if watcher or name != "watch"]:
-            self._jobs.pop(name).cancel()
-        self._progress = ""
-
-    def on_unmount(self) -> None:
-        self._cancel(watcher=True)
 
     # Actions
 
@@ -335,7 +124,7 @@ class Workbench(Screen[None], inherit_bindings=False):
 
     def action_escape(self) -> None:
         if self._progress:
-            self._cancel(watcher=False)
+            self.cancel_work(watcher=False)
             self.say(f"Cancelled. {self.key_for('reload')} starts again.")
         elif self.pane.query_text:
             self._set_search(self.pane, None)
@@ -347,6 +136,47 @@ class Workbench(Screen[None], inherit_bindings=False):
     def action_copy_command(self) -> None:
         self.app.copy_to_clipboard(self.command())
         self.say(f"Copied: {self.command()}")
+
+    def action_export(self) -> None:
+        def write(path: Path, job: Job) -> str:
+            from arctui.report.html.page import write_page
+
+            job.progress("writing the report")
+            if not (page := self.page(job)):
+                return "There is nothing to export here yet; open something first."
+            write_page(path, page, self.app.theme_name)
+            return f"Wrote {path}"
+
+        def start(name: str) -> None:
+            if name.strip():
+                self.work("export", partial(write, Path(os.path.expanduser(name))), self.say)
+
+        self.ask("Write an HTML report to", start, "arctui-report.html")
+
+    def action_edit(self) -> None:
+        from textual.app import SuspendNotSupported
+
+        from arctui.support.editor import editor_command, run_editor
+
+        if not (place := self.location()) or not os.path.isfile(place[0]):
+            self.say("There is no file on this machine behind this view.")
+            return
+        try:
+            command = editor_command(*place)
+            with self.app.suspend():
+                problem = run_editor(command)
+        except (ArctuiError, SuspendNotSupported) as error:
+            problem = str(error)
+        self.say(
+            problem or f"Back from the editor. {self.key_for('reload')} loads the file again." * (not self.watching)
+        )
+
+    def action_home(self) -> None:
+        from arctui.sources.engine import Options
+        from arctui.tui.home import Home
+
+        if not isinstance(self, Home):
+            self.app.push_screen(Home(Path(), Options()))
 
     def action_next_theme(self) -> None:
         self.attempt(lambda: self.say(f"Theme: {self.app.next_theme()}"))

@@ -1,0 +1,117 @@
+"""The data behind a report's stepper. Each version of a function is stored once."""
+
+from collections.abc import Callable, Iterable
+from itertools import count
+from typing import Any
+from urllib.parse import urlencode
+
+from arctui.analysis.aliases import Aliases
+from arctui.analysis.findings import Finding
+from arctui.diff.changes import FunctionDiff
+from arctui.ir.model import Function
+from arctui.ir.printer import print_row
+from arctui.report.findings import landmarks, witness_rows
+from arctui.report.side_by_side import alias_numbers
+from arctui.report.steps import Place, blamed, change_lines, deltas, without_ir
+from arctui.sources.comparison import Side, Step, Track
+
+FindingsOf = Callable[[Side], Iterable[Finding]]
+_STATUS_CODES = {"same": 0, "added": 1, "removed": 2, "changed": 3, "moved": 4}
+_SHOWN_CHANGES = 2000
+
+
+def anchor(number: int, function: str, phase: str, row: int) -> str:
+    """`n` tells functions of one name apart."""
+    return "#" + urlencode({"fn": function, "n": number, "pass": phase, "line": row + 1})
+
+
+def _runs(diff: FunctionDiff) -> list[list[int]]:
+    """Aligned rows as [status, first old row, first new row, length], with -1 for a missing side."""
+    runs: list[list[int]] = []
+    for row in diff.rows:
+        entry = [
+            _STATUS_CODES[row.status],
+            -1 if row.before is None else row.before,
+            -1 if row.after is None else row.after,
+        ]
+        if runs and entry == [runs[-1][0], *(start + runs[-1][3] * (start >= 0) for start in runs[-1][1:3])]:
+            runs[-1][3] += 1
+        else:
+            runs.append([*entry, 1])
+    return runs
+
+
+class _TrackWriter:
+    def __init__(self, findings_of: FindingsOf) -> None:
+        self.listings: list[dict[str, Any]] = []
+        self._findings_of, self._fresh = findings_of, count()
+        self._indexes: dict[int, int] = {}
+
+    def listing(self, function: Function, aliases: Aliases, inherited: dict[int, int]) -> int:
+        """A value keeps its number from pass to pass, which is what lights it up in all of them."""
+        if id(function) not in self._indexes:
+            self._indexes[id(function)] = len(self.listings)
+            values: dict[int, int] = {}
+            for members in aliases.classes.values():
+                known = next((inherited[var] for var in members if var in inherited), None)
+                values.update(dict.fromkeys(members, next(self._fresh) if known is None else known))
+            self.listings.append(
+                {
+                    "rows": [print_row(function, row) for row in range(len(function.rows))],
+                    "values": values,
+                    "counted": [values[root] for root in alias_numbers(aliases) if root in values],
+                    "entry": function.entry,
+                    "blocks": [
+                        [b.id, function.label_rows[b.id], len(b.instrs), b.terminator.targets] for b in function.blocks
+                    ],
+                    "notes": {row: instr.note for row, instr in function.instrs if instr.note},
+                }
+            )
+        return self._indexes[id(function)]
+
+    def step(self, step: Step) -> dict[str, Any]:
+        diff, counts = step.diff, step.side.checkpoint.counts
+        data: dict[str, Any] = {
+            "phase": step.phase,
+            "from": step.before.checkpoint.phase if step.before else None,
+            "by": blamed(step),
+            "delta": "".join(text for text, _ in deltas(step)),
+            "changed": step.changed,
+            "rc": [counts.rc_incs, counts.rc_decs] if counts else [0, 0],
+        }
+        if not step.has_ir:
+            return data | {"text": [line.text for line in without_ir(step.side)]}
+        old = self.listing(diff.before, diff.old_aliases, {}) if diff.before and diff.old_aliases else None
+        inherited = {} if old is None else self.listings[old]["values"]
+        renamed = {new: inherited[var] for var, new in diff.renames.items() if var in inherited}
+        new = self.listing(diff.after, diff.new_aliases, renamed) if diff.after and diff.new_aliases else None
+        changes = [(line.text, line.link or Place()) for line in change_lines(step)[:_SHOWN_CHANGES]]
+        faults = (
+            [finding for finding in self._findings_of(step.after) if finding.severity == "fault"] if step.after else []
+        )
+        return data | {
+            "old": None if step.alone else old,
+            "new": new,
+            "runs": _runs(diff),
+            "changes": [[text, place.before, place.after] for text, place in changes],
+            "faults": [
+                {
+                    "text": f"{f.kind}: {f.message}",
+                    "row": f.row,
+                    "path": f.path,
+                    "marks": landmarks(f),
+                    "stops": witness_rows(diff.after, f),
+                }
+                for f in faults
+                if diff.after
+            ],
+        }
+
+
+def stepper_data(tracks: Iterable[Track], findings_of: FindingsOf) -> list[dict[str, Any]]:
+    data = []
+    for track in tracks:
+        writer = _TrackWriter(findings_of)
+        steps = list(map(writer.step, track.steps))
+        data.append({"name": track.name, "program": track.program, "steps": steps, "listings": writer.listings})
+    return data

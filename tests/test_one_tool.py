@@ -1,0 +1,79 @@
+import os
+import subprocess
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from arctui.sources.engine import Options
+from arctui.support.editor import editor_command
+from arctui.tui.actions import ACTIONS
+from arctui.tui.home import Home
+from benchmarks.inputs import dump, functions
+from tests.helpers import ARCTUI, ROOT, SAMPLES, drive
+
+PROGRAM = '// @test-arc-pass: merge_blocks\n@main () -> void = print(msg: "a greeting too long to be inline");\n'
+
+
+def test_a_key_has_one_meaning():
+    keys = Counter(key for action in ACTIONS.values() for key in action.keys.split(","))
+    assert max(keys.values()) == 1
+
+
+def test_the_manual_lists_every_action():
+    manual = (ROOT / "docs/commands.md").read_text()
+    assert [name for name in ACTIONS if f"`{name}`" not in manual] == []
+
+
+async def test_every_screen_opens_exports_takes_every_key_and_leads_back(cli, write, tmp_path, monkeypatch):
+    monkeypatch.chdir(write("work/a.ori", PROGRAM).parent)
+    cli("test", ".", "--bless")
+    write("work/a.ori", PROGRAM.replace("greeting", "farewell"))
+    routes = {"CensusScreen": ["enter"], "Review": ["down", "enter"], "Stepper": ["down", "down", "enter"]}
+    routes |= {"Debugger": [*routes["Stepper"], "x"], "ReplayScreen": ["down", "down", "D"]}
+    async with drive(lambda: Home(Path(), Options()), size=(80, 24)) as ui:
+        for name, keys in routes.items():
+            await ui.press("home", *keys)
+            screen = ui.screen
+            assert type(screen).__name__ == name
+            await ui.answer("e", str(tmp_path / f"{name}.html"))
+            assert "reproduce" in (tmp_path / f"{name}.html").read_text()
+            for action in sorted(set(screen._action_names()) - {"quit", "escape", "sweep", "dual", "palette"}):
+                await screen.run_action(action)
+                await ui.settle()
+                while ui.screen is not screen:
+                    await ui.press("escape")
+            while not isinstance(ui.screen, Home):
+                await ui.press("escape")
+
+
+def test_a_bare_command_offers_what_it_finds(cli, monkeypatch, tmp_path):
+    monkeypatch.chdir(SAMPLES)
+    assert all(
+        command in cli().out
+        for command in ("arctui step tour.ori", "arctui step rename.log", "arctui review snapshots")
+    )
+    monkeypatch.chdir(tmp_path)
+    assert "arctui demo" in cli().out
+
+
+@pytest.mark.parametrize(
+    ("editor", "expected"),
+    [("vim -u 'my rc'", ["vim", "-u", "my rc", "+7", "/w/+x"]), ("code", ["code", "--goto", "/w/+x:7"])],
+)
+def test_the_editor_opens_at_the_line(monkeypatch, editor, expected):
+    monkeypatch.setenv("VISUAL", editor)
+    assert editor_command(Path("/w/+x"), 7) == expected
+
+
+def test_shell_completion(cli):
+    assert "complete -o nosort" in cli("completion", "bash").out
+    words = {"_ARCTUI_COMPLETE": "bash_complete", "COMP_WORDS": "arctui ce", "COMP_CWORD": "1"}
+    assert "census" in subprocess.run(ARCTUI, env=os.environ | words, capture_output=True, text=True).stdout
+
+
+def test_a_broken_pipe_is_silent(write):
+    command = [*ARCTUI, "step", write("a.arc", dump(functions(20_000)))]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 0)
