@@ -160,9 +160,9 @@ def dual():
     for events in (100_000, 1_000_000):
         chain.script(aot={"stdout": "other\n", "stderr": corpora.trace(events)})
         headless(f"dual {chain.source} --save run.json", 1)
-        within(f"dual, a recording of {events:,} events, first paint", first_paint("dual run.json", "alloc", 3), 3)
+        within(f"dual, a recording of {events:,} events, first paint", first_paint("dual run.json", "peak", 3), 3)
         outputs(f"dual, a recording of {events:,} events", "dual run.json", runs=1)
-    keys("dual, 1,000,000 events", "dual run.json", "alloc", {"scrub": "l h"}, settle=3)
+    keys("dual, 1,000,000 events", "dual run.json", "peak", {"scrub": "l h"}, settle=3)
 
 
 def snapshots():

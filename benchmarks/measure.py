@@ -1,6 +1,5 @@
 """Medians of wall time, and peak memory, for commands with and without a terminal."""
 
-import os
 import re
 import subprocess
 import sys
@@ -13,6 +12,13 @@ from benchmarks.terminal import Pane
 
 ARCTUI = str(Path(sys.executable).with_name("arctui"))
 RUNS, PRESSES, PATIENCE = 3, 15, 60
+# A child's peak memory starts from its parent's, so the parent has to be small.
+_LAUNCH = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+code = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, code)
+"""
 
 
 class Cost(NamedTuple):
@@ -29,13 +35,11 @@ def headless(command, runs=RUNS, before=lambda: None):
     costs = []
     for _ in range(runs):
         before()
-        start = time.perf_counter()
-        process = subprocess.Popen(_words(command), stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode not in (0, 1, 3):
-            raise RuntimeError(f"{command} failed")
-        costs.append(Cost(time.perf_counter() - start, usage.ru_maxrss / 1024))
+        report = subprocess.run([sys.executable, "-S", "-c", _LAUNCH, *_words(command)], capture_output=True, text=True)
+        seconds, kib, code = map(float, report.stdout.split())
+        if code not in (0, 1, 3):
+            raise RuntimeError(f"{command} failed: {report.stderr}")
+        costs.append(Cost(seconds, kib / 1024))
     return Cost(*map(median, zip(*costs, strict=True)))
 
 

@@ -234,3 +234,17 @@ async def test_the_walk(cli, folder):
         assert "∅" in ui.text
         await ui.answer("enter", REASON)
         assert REASON in (folder / "census/lines.json").read_text()
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"), [('{"buckets": {}, "version": 2}', "upgrade arctui"), ('{"mine": 1}', "left alone")]
+)
+def test_recording_leaves_a_newer_or_foreign_baseline(cli, folder, write, text, reason):
+    baseline = write(folder / "census/baseline.json", text)
+    result = cli("census", folder, "--record")
+    assert (result.code, reason in result.err, baseline.read_text()) == (2, True, text)
+
+
+def test_newer_settings_ask_for_an_upgrade(cli, folder):
+    (folder / "arctui.toml").write_text("version = 2\nnovelty = true\n")
+    assert "format version 2; upgrade arctui" in cli("census", folder).err

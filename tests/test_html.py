@@ -98,7 +98,9 @@ def test_private_things_stay_out(cli, toolchain, tmp_path, monkeypatch):
         ("ORI_X", "1"),
     ):
         monkeypatch.setenv(name, value)
-    cli("dual", toolchain.source, "--html", tmp_path / "r.html", "--save", tmp_path / "r.json")
+    files = "--html", tmp_path / "r.html", "--save", tmp_path / "r.json"
+    cli("dual", toolchain.source, "--env", "my_token=hunter4", *files)
+    assert "$my_token" in (tmp_path / "r.html").read_text()
     for text in ((tmp_path / "r.html").read_text(), (tmp_path / "r.json").read_text()):
         assert ("~/checkout/hello.ori" in text, "ORI_X" in text) == (True, True)
         assert (str(tmp_path) in text, "hunter" in text) == (False, False)

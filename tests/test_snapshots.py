@@ -107,6 +107,13 @@ def test_bulk_blessing_refuses_a_new_fault(cli, folder):
     assert cli("test", folder, "--bless", "--plant", "drop-release").code == 0
 
 
+def test_bulk_blessing_refuses_a_planted_fault_that_the_checker_cannot_see(cli, tmp_path):
+    corpus = shutil.copytree(CORPUS, tmp_path / "corpus")
+    before = tree(corpus)
+    result = cli("test", corpus, "accumulator", "--bless", "--plant", "swap-branch@tail_calls", "--json")
+    assert (result.code, "refused" in statuses(result).values(), tree(corpus)) == (1, True, before)
+
+
 def test_one_engine_never_blesses_anothers_baselines(cli, folder, write, toolchain):
     assert (folder / "arctui.toml").read_text() == 'baselines_by = "builtin"\nengine = "builtin"\n'
     before = tree(folder)

@@ -15,6 +15,7 @@ from arctui.sources.model import Origin
 from arctui.support.errors import ArctuiError
 from arctui.support.files import read_text, walk, write_atomic
 from arctui.support.job import Job
+from arctui.support.stored import refuse_newer
 from arctui.support.text import hide_home
 
 T = TypeVar("T")
@@ -60,7 +61,9 @@ def read_json(path: Path, shape: type[T], text: str | None = None) -> T:
         line = text.count("\n", 0, marker.start()) + 1
         raise ArctuiError(f"{path}:{line}: a git conflict marker; resolve the merge, or record again")
     try:
-        return msgspec.convert(json.loads(text, object_pairs_hook=no_duplicates), shape)
+        document = json.loads(text, object_pairs_hook=no_duplicates)
+        refuse_newer(path, isinstance(document, dict) and document.get("version"))
+        return msgspec.convert(document, shape)
     except (ValueError, msgspec.MsgspecError, RecursionError) as error:
         raise ArctuiError(f"{path}: {error}") from error
 
@@ -101,13 +104,25 @@ def is_recording(folder: Path) -> bool:
     return (folder / "facts.json").is_file() and ((folder / "cases").is_dir() or (folder / "cases.jsonl").is_file())
 
 
+def _refuse_foreign(path: Path, key: str) -> None:
+    """Matched as text, because recording again is the cure for a file that a merge left unparsable."""
+    if not path.exists() or not (text := read_text(path)).strip():
+        return
+    if "GATE-CENSUS" in text:
+        raise ArctuiError(f"{path.parent} holds another project's census, which arctui only reads")
+    for version in re.findall(r'"version":\s*(\d{1,9})', text):
+        refuse_newer(path, int(version))
+    if f'"{key}"' not in text:
+        raise ArctuiError(f"{path} is not part of an arctui census, so it is left alone; move it away first")
+
+
 def write_census(folder: Path, census: Census) -> None:
     if census.partial or census.foreign:
         raise ArctuiError(
             f"only a whole run can be recorded, and {census.partial or 'this is another project’s census'}"
         )
-    if (folder / "facts.json").exists() and "GATE-CENSUS" in read_text(folder / "facts.json"):
-        raise ArctuiError(f"{folder} holds another project's census, which arctui only reads")
+    _refuse_foreign(folder / "facts.json", "engine")
+    _refuse_foreign(folder / "baseline.json", "buckets")
     paths = {case_path(folder, case.id): case for case in census.cases}
     for path, case in paths.items():
         write_json(path, _CaseFile(case.id, [case.bucket], case.digest, case.evidence, case.counts_references))

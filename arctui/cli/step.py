@@ -73,7 +73,7 @@ def diff(
     from arctui.sources.request import Request
     from arctui.sources.target import Target
 
-    if len(binaries) > 2 or (b is None and len(binaries) < 2 and not options.arguments()):
+    if len(binaries) > 2 or (b is None and len(binaries) < 2 and not options.shell_words()):
         raise click.UsageError("give two targets, or one source with --ori twice or with --env NAME=VALUE")
     if a == STDIN and b in (None, STDIN):
         raise click.UsageError("only one side can be read from stdin")

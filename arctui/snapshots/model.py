@@ -79,6 +79,8 @@ class ProgramResult(Struct, eq=False, weakref=True):
     """None if the program is gone and only its baselines are left."""
     builtins: Mapping[str, BuiltinEffect] = {}
     strict: bool = False
+    planted_at: str = ""
+    """The phase that `--plant` made misbehave."""
     snapshots: list[Snapshot] = []
     errors: list[str] = []
 

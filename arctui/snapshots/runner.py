@@ -61,8 +61,9 @@ class Corpus:
             raise ArctuiError(f"the corpus {self.root} {problem}")
         baselines, strict = group_baselines(files, everything), self.origin.engine == "builtin"
         gone = sorted(filter(self._is_wanted, baselines.keys() - set(everything)))
+        planted_at = self.origin.planted.partition("@")[2]
         results = [
-            ProgramResult(path, read_bytes(path), self.target.config.builtins, strict)
+            ProgramResult(path, read_bytes(path), self.target.config.builtins, strict, planted_at)
             for path in filter(self._is_wanted, everything)
         ]
         if not results and not gone:

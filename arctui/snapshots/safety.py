@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from arctui.analysis.findings import Finding, Verdict, verdict_of
 from arctui.blame.judge import Judgement
+from arctui.ir.phases import rank
 from arctui.snapshots.model import ProgramResult, Snapshot
 from arctui.sources.model import Capture, Checkpoint, History, Origin, Program
 from arctui.support.job import Job
@@ -51,4 +52,6 @@ def assess(snapshot: Snapshot) -> Assessment:
             (f.kind, partners.get(f.row), partners.get(f.born or 0)) for f in before or () if f.severity == "fault"
         }
         objections += (f"{f.kind}: {f.message}" for f in faults if (f.kind, f.row, f.born or 0) not in known)
+    elif (planted_at := snapshot.program.planted_at) and rank(snapshot.phase) >= rank(planted_at):
+        objections.append(f"a fault was planted in {planted_at}")
     return Assessment(before, after, objections)

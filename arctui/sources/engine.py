@@ -1,5 +1,6 @@
 """The one protocol behind which `ori`, `builtin` and `recorded` stand."""
 
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
@@ -8,9 +9,18 @@ from msgspec import Struct
 from arctui.sources.model import Origin, Program
 from arctui.support.config import EngineName
 from arctui.support.job import Job
+from arctui.support.text import is_secret
 
 if TYPE_CHECKING:
     from arctui.sources.runs import Build, CompiledRun, Run, RunSettings
+
+
+def assignment(name: str, value: str) -> str:
+    """NAME=VALUE for a shell. Commands get shared, so a secret is left for the reader's own environment to give."""
+    if is_secret(name):
+        value = f'"${name}"' if name.isidentifier() else ""
+        return f"{shlex.quote(name)}={value}"
+    return f"{shlex.quote(name)}={shlex.quote(value)}"
 
 
 class Options(Struct, frozen=True):
@@ -23,10 +33,10 @@ class Options(Struct, frozen=True):
     timeout: float | None = None
     plant: str | None = None
 
-    def arguments(self) -> list[str]:
-        """The flags, other than the choice of engine, that change what is captured."""
-        arguments = [word for name, value in self.env.items() for word in ("--env", f"{name}={value}")]
-        return arguments + ["--full"] * self.full + (["--plant", self.plant] if self.plant else [])
+    def shell_words(self) -> list[str]:
+        """The flags, other than the choice of engine, that change what is captured. They are quoted already."""
+        words = [f"--env {assignment(name, value)}" for name, value in self.env.items()]
+        return words + ["--full"] * self.full + ([f"--plant {shlex.quote(self.plant)}"] if self.plant else [])
 
 
 class Engine(Protocol):

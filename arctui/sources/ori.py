@@ -18,7 +18,7 @@ from arctui.support.errors import ArctuiError
 from arctui.support.files import decode, read_text
 from arctui.support.job import Job
 from arctui.support.process import Finished, run
-from arctui.support.text import strip_colour
+from arctui.support.text import is_secret, strip_colour
 
 BUILD_SECONDS = 120.0
 
@@ -33,7 +33,6 @@ DUMPS: dict[str, str | None] = {
 }
 _MAIN = re.compile(r"^\s*(?:pub\s+)?@main\b", re.MULTILINE)
 _IMPORT = re.compile(r'^\s*(?:pub\s+)?(?:use|extension)\s+"([^"\n\0]+)"', re.MULTILINE)
-_SECRET = re.compile(r"TOKEN|SECRET|PASSWORD|CREDENTIAL|_KEY$")
 
 
 def has_main(source: str) -> bool:
@@ -70,7 +69,7 @@ class OriEngine:
     def origin(self) -> Origin:
         inherited = {name: value for name, value in sorted(os.environ.items()) if name.startswith("ORI_")}
         env = {
-            name: "(hidden)" if _SECRET.search(name) else value
+            name: "(hidden)" if is_secret(name) else value
             for name, value in (inherited | self.options.env).items()
             if name not in (*DUMPS, "ORI_BLESS", "ORI_BIN")
         }

@@ -6,6 +6,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from arctui.sources.comparison import Comparison
+from arctui.sources.engine import assignment
 from arctui.sources.target import Target
 from arctui.support.job import Job
 
@@ -46,6 +47,6 @@ class Request(Struct, frozen=True):
                     arguments += "--ori", origin.binary if "/" in origin.binary else f"./{origin.binary}"
                 elif target is self.target:
                     arguments += "--engine", origin.engine
-        arguments += self.target.options.arguments()
-        prefix = "".join(f"{name}={shlex.quote(value)} " for name, value in inherited.items())
-        return f"{prefix}arctui {shlex.join([*arguments, *extra])}"
+        prefix = [assignment(name, value) for name, value in inherited.items()]
+        flags = self.target.options.shell_words()
+        return " ".join([*prefix, "arctui", *map(shlex.quote, arguments), *flags, *map(shlex.quote, extra)])

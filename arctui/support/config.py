@@ -8,6 +8,7 @@ import msgspec
 
 from arctui.support.errors import ArctuiError
 from arctui.support.files import ancestors, read_text
+from arctui.support.stored import refuse_newer
 
 FILE_NAME = "arctui.toml"
 EngineName = Literal["ori", "builtin", "recorded"]
@@ -38,7 +39,9 @@ def user_folder() -> Path:
 
 def read_toml(path: Path, shape: type[T]) -> T:
     try:
-        return msgspec.toml.decode(read_text(path, 2**20), type=shape)
+        document = msgspec.toml.decode(read_text(path, 2**20))
+        refuse_newer(path, document.get("version"))
+        return msgspec.convert(document, shape)
     except (msgspec.MsgspecError, RecursionError) as error:
         raise ArctuiError(f"{path}: {error}") from error
 

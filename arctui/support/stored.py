@@ -42,11 +42,15 @@ class Format(Generic[T]):
     def load(self, text: str, path: Path) -> T:
         try:
             envelope = msgspec.json.decode(text, type=_Envelope)
-            if envelope.version > self.version:
-                raise ArctuiError(f"{path}: this {self.kind} has format version {envelope.version}; upgrade arctui")
+            refuse_newer(path, envelope.version, self.version, self.kind)
             return msgspec.json.decode(envelope.body, type=self.body)
         except (msgspec.MsgspecError, RecursionError) as error:
             raise ArctuiError(f"{path}: damaged {self.kind}: {error}") from error
+
+
+def refuse_newer(path: Path, version: object, known: int = 1, kind: str = "file") -> None:
+    if isinstance(version, int) and version > known:
+        raise ArctuiError(f"{path}: this {kind} has format version {version}; upgrade arctui")
 
 
 def encode_json(document: Any) -> str:

@@ -4,6 +4,7 @@ import os
 import re
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
+_SECRET = re.compile(r"TOKEN|SECRET|PASSW|CREDENTIAL|_KEY$", re.IGNORECASE)
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -22,6 +23,10 @@ def hide_home(text: str) -> str:
     if not home or home not in text:
         return text
     return re.sub(re.escape(home) + r"(?![\w-]|\.\w)", "~", text)
+
+
+def is_secret(variable: str) -> bool:
+    return bool(_SECRET.search(variable))
 
 
 def plural(count: int, noun: str) -> str:
