@@ -2,6 +2,7 @@ import os
 import subprocess
 from collections import Counter
 from pathlib import Path
+from random import Random
 
 import pytest
 
@@ -9,6 +10,7 @@ from arctui.sources.engine import Options
 from arctui.support.editor import editor_command
 from arctui.tui.actions import ACTIONS
 from arctui.tui.home import Home
+from arctui.tui.pane import Pane
 from benchmarks.inputs import dump, functions
 from tests.helpers import ARCTUI, ROOT, SAMPLES, drive
 
@@ -45,6 +47,37 @@ async def test_every_screen_opens_exports_takes_every_key_and_leads_back(cli, wr
                     await ui.press("escape")
             while not isinstance(ui.screen, Home):
                 await ui.press("escape")
+
+
+@pytest.mark.parametrize(
+    "route",
+    [["down", "enter"], ["down", "enter", "x", "enter"], ["down", "D"], ["enter"]],
+    ids=["step", "run", "dual", "census"],
+)
+async def test_no_pane_is_left_showing_an_earlier_state(write, monkeypatch, route):
+    monkeypatch.chdir(write("work/tour.ori", (SAMPLES / "tour.ori").read_text()).parent)
+    write("work/zero.ori", PROGRAM)
+    moves = "forward forward backward next_item previous_item next select next_tab down page_down fault compare"
+    if "D" in route:
+        # In a replay these look at another function until the next redraw.
+        moves = moves.replace("next_item previous_item", "")
+
+    def contents():
+        return {pane.id: [entry.text for entry in pane.lines] for pane in screen.query(Pane)}
+
+    async with drive(lambda: Home(Path(), Options())) as ui:
+        await ui.press(*route)
+        screen = ui.screen
+        for action in Random(1).choices([move for move in moves.split() if move in screen._action_names()], k=40):
+            await screen.run_action(action)
+            await ui.settle()
+            while ui.screen is not screen:
+                await ui.press("escape")
+            shown = contents()
+            screen._drawn.clear()
+            screen.update()
+            await ui.settle()
+            assert shown == contents(), action
 
 
 def test_a_bare_command_offers_what_it_finds(cli, monkeypatch, tmp_path):

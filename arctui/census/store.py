@@ -71,7 +71,8 @@ def read_json(path: Path, shape: type[T], text: str | None = None) -> T:
 def write_json(path: Path, document: object) -> None:
     text = hide_home(json.dumps(msgspec.to_builtins(document), indent=1, sort_keys=True, ensure_ascii=False)) + "\n"
     if not path.is_file() or path.read_bytes() != text.encode():
-        write_atomic(path, text)
+        # Thousands of cases, which any run can make again, are not worth a wait for the disk each.
+        write_atomic(path, text, sync=not isinstance(document, _CaseFile))
 
 
 def case_path(folder: Path, case_id: str) -> Path:

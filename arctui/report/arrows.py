@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from arctui.ir.model import Function
 
 LANES = 3
-WIDTH = LANES + 1
 _UP, _DOWN, _LEFT, _RIGHT = 1, 2, 4, 8
 _GLYPHS = " ╵╷│╴╯╮┤╶╰╭├─┴┬┼"
 

@@ -19,7 +19,7 @@ SIGNS: dict[Status, str] = {"same": " ", "added": "+", "removed": "-", "changed"
 _ALIAS_COLOURS = 6
 
 
-class Marks(Struct):
+class Marks(Struct, eq=False):
     """What to point out on one side, by row."""
 
     value: FollowedValue | None = None

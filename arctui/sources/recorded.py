@@ -69,5 +69,5 @@ def from_text(text: str, path: Path) -> tuple[list[Program], list[str]]:
         raise ArctuiError(checkpoints[0].listing.damage)
     if errors := programs[0].errors:
         raise ArctuiError(f"{file}: this build failed before it printed any IR:\n{errors}")
-    hint = "it has only LLVM IR" if programs[0].llvm else "no line starts with `fn @`"
+    hint = "it has only LLVM IR" if programs[0].llvm else "no line starts with `fn @`, and a source must end in `.ori`"
     raise ArctuiError(f"{file}: no ARC IR found ({hint}); get some with `ORI_DUMP_AFTER_ARC=1 ori build FILE 2> log`")

@@ -51,8 +51,8 @@ def read_text(path: Path, limit: int = MAX_BYTES) -> str:
     return text if "\n" in text else text.replace("\r", "\n")
 
 
-def write_atomic(path: Path, content: str | bytes) -> None:
-    """Replace a file so that a crash or a full disk leaves it whole, old or new."""
+def write_atomic(path: Path, content: str | bytes, *, sync: bool = True) -> None:
+    """Replace a file so that a crash, a full disk or, with `sync`, a power cut leaves it whole, old or new."""
     real = Path(os.path.realpath(path))
     scratch = real.with_name(SCRATCH_PATTERN.replace("*", os.urandom(6).hex()))
     try:
@@ -61,8 +61,9 @@ def write_atomic(path: Path, content: str | bytes) -> None:
             file.write(content.encode(errors="replace") if isinstance(content, str) else content)
             with suppress(FileNotFoundError):
                 os.fchmod(file.fileno(), stat.S_IMODE(real.stat().st_mode))
-            file.flush()
-            os.fsync(file.fileno())
+            if sync:
+                file.flush()
+                os.fsync(file.fileno())
         scratch.replace(real)
     except OSError as error:
         raise ArctuiError(f"cannot write {path}: {error.strerror}") from error

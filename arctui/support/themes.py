@@ -48,7 +48,7 @@ def theme_files() -> dict[str, Path]:
 def load_theme(name: str | None) -> Theme:
     """A theme by name or path. What it leaves out comes from the bundled dark or light theme."""
     name = name or "dark"
-    path = Path(name) if name.endswith(".toml") else theme_files().get(name)
+    path = Path(name) if name.lower().endswith(".toml") else theme_files().get(name)
     if path is None:
         raise ArctuiError(f"no theme named '{name}'; choose from {', '.join(theme_files())}")
     own = read_toml(path, _ThemeFile)

@@ -180,7 +180,7 @@ class ReplayScreen(TimeTravel):
         listings = run.program.at()
         self._function = site[0] if site else self._function if self._function in listings else next(iter(listings), "")
         function = listings[self._function].function if self._function in listings else None
-        if self.changed("arc", id(function), run.program.failed):
+        if self.changed("arc", function, run.program.failed):
             waiting = not run.results.audit
             self.arc.show(
                 Column(Aliases(function)).lines()

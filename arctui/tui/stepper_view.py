@@ -171,7 +171,7 @@ class StepperView(Workbench):
             place = place or Place(after=self.walk.row if self.walk else 0)
         if walk := self.walk:
             step = walk.step
-            if self.changed("marks", id(step), step.diff, walk.value, self.judged()):
+            if self.changed("marks", step.diff, walk.value, self.judged()):
                 self._history = {} if walk.value is None else value_history(walk.track, walk.index, walk.value)
                 self._marks = self.marks(walk)
             titles = self._title(step.before, old=True), self._title(step.after, old=False)

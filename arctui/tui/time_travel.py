@@ -40,8 +40,8 @@ class TimeTravel(Workbench):
 
     def draw_chart(self, *status: Span) -> None:
         width = max(10, self.app.size.width - 44)
-        if not self._sparkline or self._sparkline[0] != (id(self.history), width):
-            self._sparkline = (id(self.history), width), Sparkline(self.history, self.end, width, self.position_at)
+        if not self._sparkline or self._sparkline[0] != (self.history, width):
+            self._sparkline = (self.history, width), Sparkline(self.history, self.end, width, self.position_at)
         sparkline = self._sparkline[1]
         live = f" live {self.history.live_count(self.position_at(self.time)):,} (peak {sparkline.peak:,})"
         moment = "".join(text for text, _ in status) + f"{self.time:,}/{self.end:,} "
