@@ -58,7 +58,8 @@ class Checker:
                 self.scope.convention, self.scope.funded = kept
             if not _faults(best):
                 break
-        return {name: self._settled.get(name) or self._finish(name, best[name]) for name in self.subjects}
+        funded = frozenset(callee for callee, _ in self.scope.funded)
+        return {name: self._settled.get(name) or self._finish(name, best[name], funded) for name in self.subjects}
 
     def _rivals(self) -> list[Convention]:
         """The other conventions that could make a difference to this program."""
@@ -109,11 +110,11 @@ class Checker:
             self.scope.funded.remove((name, index))
         return False
 
-    def _finish(self, name: str, findings: list[Finding]) -> list[Finding]:
+    def _finish(self, name: str, findings: list[Finding], funded: frozenset[str]) -> list[Finding]:
         aliases = self._aliases[name]
         findings = findings + contract_findings(aliases, self.subjects[name].contract, findings)
         if verdict_of(findings) == "clean":
-            for retain, release in redundant_pairs(aliases, frozenset(callee for callee, _ in self.scope.funded)):
+            for retain, release in redundant_pairs(aliases, funded):
                 var = aliases.function.vars_at(retain)[0]
                 message = f"this retain of %{var} and its release cancel out: nothing between them gives up a reference"
                 findings.append(Finding("hint", "redundant-pair", message, retain, var, last=release))

@@ -4,11 +4,13 @@ Checking each family alone is what keeps forty branches in a row from making 2**
 """
 
 from collections import defaultdict
+from functools import partial
 
 from msgspec import Struct
 
 from arctui.analysis.aliases import Aliases
 from arctui.analysis.scope import Scope
+from arctui.analysis.stretches import Stretches
 from arctui.ir.cfg import live_in, predecessors
 from arctui.ir.effects import HANDLE_MAKERS, ITER_NEXT
 from arctui.ir.model import DIRECT_CALLS, MARKERS, NO_VAR, SCALAR, Block, Function, Instr
@@ -19,6 +21,8 @@ _LINKING = frozenset(
     {"Copy", "Project", "Construct", "PartialApply", "Select", "Set", "Reset", "Reuse", "CollectionReuse"}
 )
 _TAG_TESTS = {"is_some": 0, "is_ok": 0, "is_none": 1, "is_err": 1}
+SHORT = 100
+"""A function with fewer blocks is quicker to walk than to divide into stretches."""
 
 
 class Test(Struct, frozen=True):
@@ -32,14 +36,16 @@ class Test(Struct, frozen=True):
 
 
 class Family:
-    __slots__ = ("events", "live", "members", "mutates")
+    __slots__ = ("events", "live", "members", "mutates", "stops")
 
     def __init__(self) -> None:
         self.members: set[int] = set()
         self.events: dict[int, list[tuple[int, Instr]]] = {}
         """The instructions that involve it, with their rows, by block."""
         self.live: dict[int, set[int]] = {}
+        """Skipped stretches are left out."""
         self.mutates = False
+        self.stops: list[int] = []
 
 
 class Families:
@@ -56,7 +62,18 @@ class Families:
         self.roots = {var: aliases.root(var) for var in self._tracked(aliases)}
         """The first name of each counted variable's value."""
         self._leaders = {root: root for root in self.roots.values()}
+        self.dead_ends = self._dead_ends()
+        """Blocks that panic before their terminator, each with the row that does."""
+        self.stretches = Stretches(self.order, self.sources, self.dead_ends) if len(self.order) >= SHORT else None
         self.all = self._gather(aliases)
+
+    def _dead_ends(self) -> dict[int, int]:
+        ends = {}
+        for row, callee in self.callees.items():
+            if getattr(callee, "result", "") == "never" and (call := self.function.instr_at(row)) and not call.targets:
+                block = self.function.block_at(row)
+                ends[block.id if block else -1] = row
+        return ends
 
     def _tracked(self, aliases: Aliases) -> set[int]:
         function, tracked = self.function, set()
@@ -121,14 +138,29 @@ class Families:
         family_of = {root: families[self._leader(root)] for root in self._leaders}
         for root, family in family_of.items():
             family.members.add(root)
-            if root in users:
-                for live in live_in(root, users[root], definers[root], self.sources, function.by_id):
-                    family.live.setdefault(live, set()).add(root)
         for block_id, row, instr, involved in events:
             for family in {family_of[root] for root in involved} if len(involved) > 1 else (family_of[involved[0]],):
                 family.events.setdefault(block_id, []).append((row, instr))
                 family.mutates |= instr.op in ("Set", "SetTag")
+        for family in families.values():
+            self._find_live(family, users, definers)
         return list(families.values())
+
+    def _find_live(self, family: Family, users: dict[int, list[int]], definers: dict[int, list[int]]) -> None:
+        function, stretches = self.function, self.stretches
+        if not (exposed := [root for root in family.members if root in users]) and not stretches:
+            return
+        if stretches:
+            stops = {function.entry, *family.events}
+            for root in family.members:
+                for block in definers.get(root, ()):
+                    if any(param.var == root for param in function.by_id[block].params):
+                        stops.update([block], self.sources[block])
+            family.stops = stretches.stops(stops)
+        sources = partial(stretches.sources, stops=family.stops) if stretches else self.sources
+        for root in exposed:
+            for live in live_in(root, users[root], definers[root], sources, function.by_id):
+                family.live.setdefault(live, set()).add(root)
 
     def _through_edges(self, instr: Instr, row: int, used: list[int], aliases: Aliases) -> list[int]:
         """The values that a terminator needs: those it passes on, or whose tag it tests."""

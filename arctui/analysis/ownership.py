@@ -2,7 +2,6 @@
 
 from collections import defaultdict, deque
 from collections.abc import Hashable, Iterator
-from functools import cached_property
 
 from msgspec.structs import replace
 
@@ -13,16 +12,15 @@ from arctui.analysis.findings import LEAK, Finding, doubt
 from arctui.analysis.scope import NO_TAG, Scope
 from arctui.analysis.sweep import Sweep
 from arctui.analysis.transfer import Stop, Transfer
-from arctui.ir.cfg import path_to_root, search_tree
+from arctui.analysis.witness import Trail, Witnesses
 from arctui.ir.model import BORROW, INVOKES, Block, Instr
 from arctui.ir.types import dissect
 
 MAX_STATES = 32
 """How many different states of one family may reach one block."""
 _MAX_FINDINGS = 3
-
-Trail = tuple[int, "Trail | None"]
-"""A block, and how the walk came to it."""
+_PATH_STEPS_PER_ROW = 20
+"""A long function with a fault in every block would otherwise list its length squared."""
 
 
 class OwnershipCheck:
@@ -33,6 +31,8 @@ class OwnershipCheck:
         self._found: dict[Hashable, Finding] = {}
         self._transfer = Transfer(self.families, self._report)
         self._trail: Trail = (self.function.entry, None)
+        self._witnesses = Witnesses(self.families)
+        self._routes: dict[Finding, tuple[Trail, tuple[int, str] | None]] = {}
         self._budget = MAX_STATES
         self._watched: int | None = None
         self._held: dict[int, set[int]] = defaultdict(set)
@@ -41,7 +41,13 @@ class OwnershipCheck:
         findings: list[Finding] = []
         for family in self.families.all:
             findings += self._check(family)
-        return sorted(dict.fromkeys(findings), key=lambda finding: (finding.kind == LEAK, finding.row))
+        findings = sorted(dict.fromkeys(findings), key=lambda finding: (finding.kind == LEAK, finding.row))
+        steps = _PATH_STEPS_PER_ROW * len(self.function.rows) if self._routes else 0
+        for at, finding in enumerate(findings):
+            if steps > 0 and finding in self._routes:
+                findings[at] = replace(finding, path=self._witnesses.path(*self._routes[finding]))
+                steps -= len(findings[at].path)
+        return findings
 
     def held(self, var: int) -> dict[int, set[int]]:
         """How many references to a value are held after each row that involves it, on each path."""
@@ -142,7 +148,14 @@ class OwnershipCheck:
 
     def _leave(self, block: Block, state: State, family: Family) -> Iterator[tuple[int, State]]:
         """Run a block. Yields each successor that the family lives on into, with its state there."""
-        transfer, terminator = self._transfer, block.instrs[-1]
+        transfer, terminator, stretches = self._transfer, block.instrs[-1], self.families.stretches
+        if stretches and (end := stretches.ahead(block.id, family.stops)) != block.id:
+            for ending in stretches.exits(block.id, end):
+                leaving = state.copy()
+                leaving.names = {}
+                self._sweep(leaving, ending, family)
+            yield end, state
+            return
         states, involved = [state], False
         for transfer.row, instr in family.events.get(block.id, ()):
             if instr.targets:
@@ -156,7 +169,7 @@ class OwnershipCheck:
             if not terminator.targets:
                 state.names = {}
                 self._sweep(state, block.id, family)
-            for edge, target in enumerate(terminator.targets if block.id not in self._dead_ends else ()):
+            for edge, target in enumerate(terminator.targets if block.id not in self.families.dead_ends else ()):
                 after = state if edge == len(terminator.targets) - 1 else state.copy()
                 transfer.state, transfer.row = after, row
                 if involved and not self._cross(terminator, edge, after, family):
@@ -238,23 +251,24 @@ class OwnershipCheck:
         if len(state.cells) == 1 and not state.cells[0].own:
             return
         sweep = Sweep(state, self.scope, family.mutates)
-        for cell in sweep.leaked + sweep.unclear:
-            self._leak(cell, block, certain=cell in sweep.leaked)
+        for cell in sweep.leaked:
+            self._leak(cell, block, certain=True)
+        for cell in sweep.unclear:
+            self._leak(cell, block, certain=False)
 
     def _leak(self, cell: Cell, block: int, *, certain: bool) -> None:
         function, kind = self.function, dissect(cell.ty)[0]
         pardoned = not self._handles_unwind and (cell.var in self.families.handles or kind == "Iterator")
         if cell.born == 0 and self.scope.convention.unwinding_spends == "caller":
             pardoned |= any(self.scope.callers[function.name].values())
-        tree = self._ways_out["Return"]
-        if block not in tree and not pardoned:
-            tree = self._ways_out["Resume"]
-        if block not in tree:
-            if block in self._dead_ends:
-                self._note_abandoned([cell], self._dead_ends[block])
+        last_block = self._witnesses.ending(block, "Return")
+        if last_block is None and not pardoned:
+            last_block = self._witnesses.ending(block, "Resume")
+        if last_block is None:
+            if block in self.families.dead_ends:
+                self._note_abandoned([cell], self.families.dead_ends[block])
             return
-        onward = path_to_root(tree, block)
-        ending = function.by_id[onward[-1]]
+        ending = function.by_id[last_block]
         row = function.label_rows[ending.id] + len(ending.instrs)
         funded = cell.param is not None and (function.name, cell.param) in self.scope.funded
         untouched = cell.last == cell.born and not cell.fields
@@ -271,7 +285,7 @@ class OwnershipCheck:
             message += f", with {cell.own} references"
         last = self._last_owned(cell)
         finding = Finding("fault", LEAK, message, row, cell.var, cell.born, last, latent=cell.latent)
-        self._report(finding, onward[block == self._trail[0] and not function.by_id[block].terminator.targets :])
+        self._report(finding, (block, ending.terminator.op))
 
     def _last_owned(self, cell: Cell) -> int:
         """The last row on the path so far that involves the value's family."""
@@ -287,41 +301,12 @@ class OwnershipCheck:
             message = f"%{cell.var} is still held when this panic leaves the function without unwinding"
             self._report(Finding("note", LEAK, message, row, cell.var, cell.born))
 
-    def _report(self, finding: Finding, onward: list[int] | None = None) -> None:
+    def _report(self, finding: Finding, onward: tuple[int, str] | None = None) -> None:
         key = finding.severity, finding.kind, finding.row, finding.born if finding.kind == LEAK else finding.var
         if (known := self._found.get(key)) and (finding.latent or not known.latent):
             return
         if finding.severity == "fault":
             # The verdict is settled, and a count that drifts round a loop would use up any budget.
             self._budget = min(self._budget, 4)
-            blocks = []
-            trail: Trail | None = self._trail
-            while trail:
-                blocks.append(trail[0])
-                trail = trail[1]
-            path = [*blocks[:-1], *path_to_root(self._ways_in, blocks[-1])][::-1]
-            finding = replace(finding, path=(*path, *(onward or ())))
+            self._routes[finding] = self._trail, onward
         self._found[key] = finding
-
-    @cached_property
-    def _dead_ends(self) -> dict[int, int]:
-        """Blocks that panic before their terminator, each with the row that does."""
-        ends = {}
-        for row, callee in self.families.callees.items():
-            if getattr(callee, "result", "") == "never" and (call := self.function.instr_at(row)) and not call.targets:
-                block = self.function.block_at(row)
-                ends[block.id if block else -1] = row
-        return ends
-
-    @cached_property
-    def _ways_in(self) -> dict[int, int | None]:
-        return search_tree([self.function.entry], {block.id: block.terminator.targets for block in self.families.order})
-
-    @cached_property
-    def _ways_out(self) -> dict[str, dict[int, int | None]]:
-        """For Return and for Resume: the next block on the shortest way there."""
-        live = [block for block in self.families.order if block.id not in self._dead_ends]
-        sources = {
-            block: [s for s in above if s not in self._dead_ends] for block, above in self.families.sources.items()
-        }
-        return {op: search_tree([b.id for b in live if b.terminator.op == op], sources) for op in ("Return", "Resume")}

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from arctui.analysis.findings import STRUCTURE, Finding, doubt
 from arctui.analysis.scope import Scope
 from arctui.ir.cfg import live_in, predecessors
-from arctui.ir.model import DIRECT_CALLS, MARKERS, SCALAR, Block, Function, Instr
+from arctui.ir.dominators import Dominators
+from arctui.ir.model import DIRECT_CALLS, INVOKES, MARKERS, SCALAR, Block, Function, Instr
 from arctui.ir.types import IMMEDIATES, representations
 from arctui.support.text import plural
 
@@ -42,18 +43,40 @@ def check_structure(function: Function, order: list[Block], scope: Scope) -> lis
     if any(finding.severity == "doubt" for finding in findings):
         # An unknown instruction may define anything.
         return findings
-    sources = predecessors(order)
-    params = {param.var for param in function.params}
-    for var, uses in exposed.items():
-        if var not in params and function.entry in live_in(var, uses, definers[var], sources, function.by_id):
-            row = next(
-                row
-                for block, row in uses.items()
-                if function.entry in live_in(var, [block], definers[var], sources, function.by_id)
-            )
-            reason = "is used before it is defined" if var in function.definitions else "is never defined"
-            findings.append(_fault(f"%{var} {reason}", row, var))
+    findings += _undefined(function, order, exposed, definers)
     return sorted(findings, key=lambda finding: finding.row)
+
+
+def _undefined(
+    function: Function, order: list[Block], exposed: dict[int, dict[int, int]], definers: dict[int, list[int]]
+) -> Iterator[Finding]:
+    """`exposed` has, for each variable, the blocks that use it before any definition of their own, and the rows."""
+    params = {param.var for param in function.params}
+    if exposed.keys() <= params:
+        return
+    sources = predecessors(order)
+    tree = Dominators(order, sources)
+
+    def is_defined(var: int, block: int) -> bool:
+        if not (places := definers[var]):
+            return False
+        end = function.by_id[places[0]].terminator
+        if len(places) == 1 and end.dst != var:
+            return places[0] != block and tree.dominates(places[0], block)
+        # An Invoke defines its result on one edge, for which the block at its end can usually stand.
+        normal = end.targets[0] if end.dst == var and end.op in INVOKES else function.entry
+        if normal != function.entry and sources.get(normal) == [places[0]] and tree.dominates(normal, block):
+            return True
+        return function.entry not in live_in(var, [block], places, sources, function.by_id)
+
+    for var, uses in exposed.items():
+        if var in params:
+            continue
+        if len(definers[var]) > 1 and function.entry not in live_in(var, uses, definers[var], sources, function.by_id):
+            continue
+        if row := next((row for block, row in uses.items() if not is_defined(var, block)), None):
+            reason = "is used before it is defined" if var in function.definitions else "is never defined"
+            yield _fault(f"%{var} {reason}", row, var)
 
 
 def _check_instr(instr: Instr, row: int, function: Function, reps: dict[str, str], scope: Scope) -> Finding | None:

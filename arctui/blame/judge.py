@@ -1,6 +1,7 @@
 """Check every checkpoint that has IR, and trace each fault back to where it first appears."""
 
-from collections.abc import Iterator, Mapping
+from collections import defaultdict, deque
+from collections.abc import Hashable, Iterator, Mapping
 from functools import cached_property
 
 from msgspec import Struct
@@ -167,7 +168,7 @@ def _conclude(judged: FunctionJudgement, end: int, only_counts: bool) -> None:
         faults = [finding for finding in judged.at[index] if finding.severity == "fault"]
         inherited = dict(_heirs(history, previous, index, carried, faults))
         if verdict_of(judged.at[index]) != "unverified" or index == indexes[-1]:
-            survivors = list(map(id, inherited.values()))
+            survivors = set(map(id, inherited.values()))
             repaired += (replace(blamed, repaired_by=passes) for blamed, _ in carried if id(blamed) not in survivors)
             carried = [(inherited.get(fault) or Blamed(fault, history, index, passes), fault) for fault in faults]
     lasting = [blamed for blamed, _ in carried]
@@ -185,15 +186,23 @@ def _heirs(
         return
     diff = FunctionDiff(history.checkpoints[previous].function, history.checkpoints[index].function)
 
-    def same_value(old: Finding, new: Finding) -> bool:
-        if old.kind == CONTRACT:
-            return old.message == new.message
-        return old.born is not None and diff.partners.get(old.born) == new.born
+    def value(finding: Finding, born: int | None) -> Hashable:
+        return finding.kind, finding.message if finding.kind == CONTRACT else born
 
-    unclaimed, unmatched = list(carried), list(faults)
-    for alike in (same_value, lambda old, new: diff.partners.get(old.row, new.row) == new.row):
-        for fault in list(unmatched):
-            if pair := next((pair for pair in unclaimed if pair[1].kind == fault.kind and alike(pair[1], fault)), None):
-                unclaimed = [other for other in unclaimed if other is not pair]
-                unmatched.remove(fault)
-                yield fault, pair[0]
+    by_value: dict[Hashable, deque[int]] = defaultdict(deque)
+    for at, (_, old) in enumerate(carried):
+        if old.born in diff.partners or old.kind == CONTRACT:
+            by_value[value(old, diff.partners.get(old.born or 0))].append(at)
+    unclaimed, unmatched = dict(enumerate(carried)), []
+    for fault in faults:
+        if earlier := by_value.get(value(fault, fault.born)):
+            yield fault, unclaimed.pop(earlier.popleft())[0]
+        else:
+            unmatched.append(fault)
+    # A row that has no partner may have become any row.
+    by_row: dict[Hashable, deque[Blamed]] = defaultdict(deque)
+    for blamed, old in unclaimed.values():
+        by_row[old.kind, diff.partners.get(old.row)].append(blamed)
+    for fault in unmatched:
+        if found := by_row.get((fault.kind, fault.row)) or by_row.get((fault.kind, None)):
+            yield fault, found.popleft()

@@ -61,7 +61,7 @@ def live_in(
     var: int,
     users: Iterable[int],
     definers: Container[int],
-    sources: Mapping[int, Sequence[int]],
+    sources: Mapping[int, Sequence[int]] | Callable[[int], Sequence[int]],
     blocks: Mapping[int, Block],
 ) -> set[int]:
     """The blocks on whose entry a variable is live, given those that use it before any definition.
@@ -70,9 +70,10 @@ def live_in(
     """
     live = set(users)
     pending = list(live)
+    above = sources if callable(sources) else sources.__getitem__
     while pending:
         block = pending.pop()
-        for source in sources[block]:
+        for source in above(block):
             if source not in live and (source not in definers or _only_on_normal_edge(blocks[source], var, block)):
                 live.add(source)
                 pending.append(source)

@@ -1,6 +1,7 @@
 """One version of a function, and where its text came from."""
 
 import re
+from bisect import bisect_right
 from functools import cached_property
 
 from arctui.ir.model import Function
@@ -58,11 +59,8 @@ class Listing:
         """The line of `file` behind a row: of Ori source if the row has a span, otherwise of the IR text."""
         if self.function and (spans := self._span_lines):
             return spans[row]
-        for skipped in self.skipped:
-            if skipped > row:
-                break
-            row += 1
-        return self.line + row
+        skipped = self.skipped
+        return self.line + row + bisect_right(range(len(skipped)), row, key=lambda at: skipped[at] - at)
 
     @cached_property
     def _span_lines(self) -> list[int]:

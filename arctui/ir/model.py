@@ -1,5 +1,6 @@
 """ARC IR as immutable values. Variables and blocks are their numbers."""
 
+from bisect import bisect_right
 from functools import cached_property
 
 from msgspec import Struct
@@ -123,7 +124,9 @@ class Function(Struct, frozen=True, dict=True):
         return item if isinstance(item, Instr) else None
 
     def block_at(self, row: int) -> Block | None:
-        return next((item for at in range(row, 0, -1) if isinstance(item := self.rows[at], Block)), None)
+        labels = self.label_rows
+        index = bisect_right(self.blocks, row, key=lambda block: labels[block.id])
+        return self.blocks[index - 1] if index else None
 
     def vars_at(self, row: int) -> tuple[int, ...]:
         item = self.rows[row]
