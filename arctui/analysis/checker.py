@@ -102,9 +102,10 @@ class Checker:
                 continue
             self.scope.funded.add((name, index))
             retried = self._ownership(name)
-            if not any(
-                other.severity == "fault" and other.born == 0 and other.unfunded in (None, index) for other in retried
-            ):
+            # A fault on some other parameter says nothing about who pays for this one.
+            aliases, var = self._aliases[name], function.params[index].var
+            names = aliases.reached(var) | aliases.views(var)
+            if not any(other.severity == "fault" and other.born == 0 and other.var in names for other in retried):
                 found[name] = retried
                 return True
             self.scope.funded.remove((name, index))

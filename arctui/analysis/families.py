@@ -62,18 +62,25 @@ class Families:
         self.roots = {var: aliases.root(var) for var in self._tracked(aliases)}
         """The first name of each counted variable's value."""
         self._leaders = {root: root for root in self.roots.values()}
-        self.dead_ends = self._dead_ends()
+        self.dead_ends: dict[int, int] = {}
         """Blocks that panic before their terminator, each with the row that does."""
-        self.stretches = Stretches(self.order, self.sources, self.dead_ends) if len(self.order) >= SHORT else None
+        self.never_normal: set[int] = set()
+        """Blocks that end by invoking a panic, with code on the normal edge that cannot run."""
+        self._find_panics()
+        cuts = self.dead_ends.keys() | self.never_normal
+        self.stretches = Stretches(self.order, self.sources, cuts) if len(self.order) >= SHORT else None
         self.all = self._gather(aliases)
 
-    def _dead_ends(self) -> dict[int, int]:
-        ends = {}
+    def _find_panics(self) -> None:
+        function = self.function
         for row, callee in self.callees.items():
-            if getattr(callee, "result", "") == "never" and (call := self.function.instr_at(row)) and not call.targets:
-                block = self.function.block_at(row)
-                ends[block.id if block else -1] = row
-        return ends
+            if getattr(callee, "result", "") == "never" and (block := function.block_at(row)):
+                if row < function.label_rows[block.id] + len(block.instrs):
+                    self.dead_ends.setdefault(block.id, row)
+                elif (normal := function.by_id.get(block.terminator.targets[0])) and normal.instrs[
+                    0
+                ].op != "Unreachable":
+                    self.never_normal.add(block.id)
 
     def _tracked(self, aliases: Aliases) -> set[int]:
         function, tracked = self.function, set()
@@ -206,6 +213,15 @@ class Families:
                 if var is not None and number.op == "Literal" and number.name.isdecimal():
                     return Test(var, int(number.name), source.name == "==")
         return None
+
+    def last_uses(self, block: Block, family: Family) -> dict[int, int]:
+        """The last row of a block that needs each value. One that lives on is needed by the terminator."""
+        roots, end = self.roots, self.function.label_rows[block.id] + len(block.instrs)
+        rows = {roots[arg]: row for row, instr in family.events[block.id] for arg in instr.args if arg in roots}
+        rows.update((root, end) for target in block.terminator.targets for root in family.live.get(target, ()))
+        if end in self.tests:
+            rows[roots[self.tests[end].var]] = end
+        return rows
 
     def passed(self, jump: Instr, family: Family) -> list[tuple[int, int]]:
         """The family's block parameters at a jump's target, each with its argument."""

@@ -19,6 +19,8 @@ from arctui.ir.types import dissect
 MAX_STATES = 32
 """How many different states of one family may reach one block."""
 _MAX_FINDINGS = 3
+_CROWDED = 32
+"""With this many cells, those that are out of use are dropped without waiting for the end of the block."""
 _PATH_STEPS_PER_ROW = 20
 """A long function with a fault in every block would otherwise list its length squared."""
 
@@ -156,14 +158,18 @@ class OwnershipCheck:
                 self._sweep(leaving, ending, family)
             yield end, state
             return
-        states, involved = [state], False
+        states, involved, crowded = [state], False, _CROWDED + 2 * len(state.cells)
+        needed: dict[int, int] = {}
         for transfer.row, instr in family.events.get(block.id, ()):
             if instr.targets:
                 involved = True
-            elif instr.op == "Select" and instr.dst in family.members:
-                states = self._select(instr, states)
-            else:
-                states = [state for state in states if self._apply(instr, state)]
+                continue
+            forks = instr.op == "Select" and instr.dst in family.members
+            states = self._select(instr, states) if forks else [state for state in states if self._apply(instr, state)]
+            if states and (forks or len(states[0].cells) > crowded):
+                needed = needed or self.families.last_uses(block, family)
+                states = self._prune(states, needed, block.id, family)
+                crowded = _CROWDED + 2 * len(states[0].cells)
         transfer.row = row = self.function.label_rows[block.id] + len(block.instrs)
         for state in states:
             if not terminator.targets:
@@ -172,6 +178,8 @@ class OwnershipCheck:
             for edge, target in enumerate(terminator.targets if block.id not in self.families.dead_ends else ()):
                 after = state if edge == len(terminator.targets) - 1 else state.copy()
                 transfer.state, transfer.row = after, row
+                if not edge and block.id in self.families.never_normal:
+                    continue
                 if involved and not self._cross(terminator, edge, after, family):
                     continue
                 live = family.live.get(target, ())
@@ -209,15 +217,23 @@ class OwnershipCheck:
         return True
 
     def _select(self, instr: Instr, states: list[State]) -> list[State]:
-        forks = {}
+        forks = []
         for state in states:
             for var in instr.args[1:]:
-                fork = state.copy()
-                self._apply(replace(instr, op="Copy", args=(var,)), fork)
-                forks[fork.key()] = fork
-        if len(forks) > MAX_STATES:
+                forks.append(state.copy())
+                self._apply(replace(instr, op="Copy", args=(var,)), forks[-1])
+        return forks
+
+    def _prune(self, states: list[State], last_uses: dict[int, int], block: int, family: Family) -> list[State]:
+        """Forget the names that nothing after this row uses, and merge the states that then agree."""
+        for state in states:
+            state.names = {var: cell for var, cell in state.names.items() if last_uses.get(var, 0) > self._transfer.row}
+            self._sweep(state, block, family)
+        if len(states) > 1:
+            states = list({state.key(): state for state in states}.values())
+        if len(states) > MAX_STATES:
             raise TooTangled
-        return list(forks.values())
+        return states
 
     def _cross(self, terminator: Instr, edge: int, state: State, family: Family) -> bool:
         """Apply what a terminator does or learns on one edge. Returns whether the edge can be taken."""

@@ -6,7 +6,7 @@ from functools import cached_property
 from arctui.ir.effects import Convention
 from arctui.ir.linker import Linker
 from arctui.ir.model import DIRECT_CALLS, RC_OPS, SCALAR, Function
-from arctui.ir.types import dissect, is_counted
+from arctui.ir.types import dissect, is_counted, is_placeholder
 from arctui.support.config import BuiltinEffect
 
 NO_TAG = -1
@@ -91,7 +91,7 @@ class _Layouts:
         for function in functions:
             types = function.types
             for _, instr in function.instrs:
-                if instr.rep:
+                if instr.rep and not is_placeholder(instr):
                     self.reps[instr.ty] = instr.rep
                 if instr.op in ("Construct", "Reuse") and instr.name.startswith(("Struct(", "Variant(")):
                     tag = variant_tag(instr.name)

@@ -278,6 +278,7 @@ class Transfer:
             for _, var, cell in operands:
                 self.read(var, cell, verb)
         keeps = unwinding and self.scope.convention.unwinding_spends == "caller"
+        lent = []
         for at, var, cell in operands:
             funded = isinstance(callee, Function) and (callee.name, at) in self.scope.funded
             takes = self._takes(instr, at, callee) if isinstance(callee, Function) else at in spent
@@ -285,6 +286,11 @@ class Transfer:
                 cell.excused, cell.free = True, cell.free or not instr.marks[at]
             elif (takes or funded) and not keeps:
                 self.spend(var, cell, verb, fundable=funded or bool(builtin and at in builtin.consumes))
+            elif not (takes or funded):
+                lent.append((var, cell))
+        # The callee may release what it owns first, so what it borrows must not depend on that.
+        for var, cell in lent if isinstance(callee, Function) and len(lent) < len(operands) else ():
+            self.read(var, cell, f"lent to @{instr.name}")
         if builtin and builtin.result == "never" and not unwinding:
             raise Stop
         if self._defines(instr) and not unwinding:

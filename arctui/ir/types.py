@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from arctui.ir.model import SCALAR, Function
+from arctui.ir.model import SCALAR, Function, Instr
 
 IMMEDIATES = frozenset({"int", "float", "bool", "char", "byte", "()", "void", "never", "duration", "size", "ordering"})
 _BRACKET = re.compile(r"->|[(\[{<]|[)\]}>]|,")
@@ -57,9 +57,15 @@ def is_counted(ty: str, depth: int = 0) -> bool | None:
     return True if any(parts) else None if None in parts else False
 
 
+def is_placeholder(instr: Instr) -> bool:
+    """A literal such as `%1: str [Scalar] = 0` only names a type, and says nothing of its other values."""
+    return instr.op == "Literal" and instr.rep == SCALAR and is_counted(instr.ty) is not False
+
+
 def representations(function: Function) -> dict[str, str]:
     """The representation that the function's text gives each type."""
-    return {instr.ty: instr.rep for block in function.blocks for instr in block.instrs if instr.rep}
+    instrs = (instr for block in function.blocks for instr in block.instrs)
+    return {instr.ty: instr.rep for instr in instrs if instr.rep and not is_placeholder(instr)}
 
 
 def counted_vars(function: Function) -> set[int]:
