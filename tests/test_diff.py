@@ -1,4 +1,5 @@
 import random
+import re
 
 import pytest
 from hypothesis import given
@@ -6,6 +7,7 @@ from hypothesis import strategies as st
 
 from arctui.diff.alias_changes import alias_changes
 from arctui.diff.changes import FunctionDiff, summarise
+from arctui.diff.sequences import common
 from arctui.ir.parser import parse_function
 from benchmarks.inputs import functions, pair, renumbered
 from tests.helpers import arc, function
@@ -125,3 +127,32 @@ def test_exit_codes_and_lone_functions(cli, write):
     assert result.code == 1
     assert "@g  only in B" in result.out
     assert cli("diff", one).code == 2
+
+
+UNREACHABLE = """%1: str = "a"; Branch %0 ? bb1 : bb2; bb1:; Jump bb2; bb2:; Return %0
+    bb3:; RcDec %0; Resume; bb4:; RcDec %1; Resume; bb5:; Resume; bb6:; %2: () = (); Jump bb1; bb7:; %3: () = ()
+    Jump bb2
+    bb8:; Jump bb10(%0); bb9:; Jump bb10(%1); bb10: (%4: str); Return %4
+    bb11:; Jump bb13; bb12:; Jump bb14; bb13:; Return %0; bb14:; Return %1"""
+
+
+@given(st.integers(), st.sampled_from(["", "RcDec %0;", "RcDec %1;"]))
+def test_unreachable_twins_are_told_apart(seed, dropped):
+    after = arc(UNREACHABLE.replace(dropped, ""), "%0: str [own]").splitlines()
+    diff = FunctionDiff(function(UNREACHABLE, "%0: str [own]"), parse(renumbered(after, random.Random(seed))))
+    assert [change.kind for change in diff.changes] == ["release-removed"] * bool(dropped)
+
+
+@pytest.mark.parametrize(("seed", "size"), [*((seed, 200) for seed in range(20)), (0, 20_000)])
+def test_a_literal_that_becomes_its_neighbours_twin_is_one_change(seed, size):
+    rng, (lines,) = random.Random(seed), functions(1, seed, size)
+    edited = [re.sub(r"= \d+$", f"= {rng.randrange(4)}", line) if rng.random() < 0.5 else line for line in lines]
+    changed = sum(old != new for old, new in zip(lines, edited, strict=True))
+    diff = FunctionDiff(parse(lines), parse(renumbered(edited, rng)))
+    assert summarise([diff]) == {"added": 0, "removed": 0, "changed": changed, "moved": 0}
+
+
+def test_long_sequences_keep_all_that_they_share():
+    old = [n if n % 50 == 0 else -(n % 7) for n in range(30_000)]
+    new = [key for n, key in enumerate(old) if n % 11]
+    assert [old[left] for left, _ in common(old, new)] == new

@@ -5,32 +5,15 @@ which variable became which. RC ops are then matched by the value they act on, s
 retargeted can never pass for a renumbering.
 """
 
-from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Sequence
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Hashable
 
 from arctui.diff.blocks import order_like, pair_blocks
-from arctui.ir.cfg import reverse_postorder
-from arctui.ir.model import CALLS, INVOKES, NO_VAR, RC_OPS, Block, Function, Instr
+from arctui.diff.order import flow_orders
+from arctui.diff.sequences import Pairs
+from arctui.diff.sequences import common as common
+from arctui.ir.model import CALLS, NO_VAR, RC_OPS, Block, Function, Instr
 from arctui.ir.syntax import REFERENCE, cut_literal
-
-Pairs = list[tuple[int, int]]
-_MATRIX_CELLS = 10**8
-
-
-def common(old: Sequence[Hashable], new: Sequence[Hashable]) -> Pairs:
-    """Index pairs of a longest common subsequence."""
-    if old == new:
-        return list(zip(range(len(old)), range(len(old)), strict=True))
-    if not old or not new:
-        return []
-    from rapidfuzz.distance import Indel, Levenshtein
-
-    codes: dict[Hashable, int] = {}
-    left, right = ([codes.setdefault(key, len(codes)) for key in keys] for keys in (old, new))
-    # Indel keeps its whole matrix. Levenshtein splits the problem, and stays small on a huge function.
-    small = len(left) * len(right) < _MATRIX_CELLS
-    edits = Indel.editops(left, right) if small else Levenshtein.editops(left, right, score_hint=256)
-    return [(run.a + at, run.b + at) for run in edits.as_matching_blocks() for at in range(run.size)]
 
 
 def wording(instr: Instr) -> str:
@@ -50,20 +33,6 @@ def _signature(block: Block) -> int:
     return hash(tuple([_shape(instr) for instr in block.instrs if instr.op not in RC_OPS]))
 
 
-def _flow_order(function: Function) -> list[Block]:
-    """Blocks in an order that owes nothing to their numbers or their place in the text."""
-
-    def unwind_first(block: Block) -> Sequence[int]:
-        terminator = block.instrs[-1]
-        return terminator.targets[::-1] if terminator.op in INVOKES else terminator.targets
-
-    order = reverse_postorder(function, unwind_first)
-    if len(order) < len(function.by_id):
-        reachable = {block.id for block in order}
-        order += sorted((block for block in function.blocks if block.id not in reachable), key=_signature)
-    return order
-
-
 class Alignment:
     """Which row, variable and block of `before` became which of `after`."""
 
@@ -78,10 +47,11 @@ class Alignment:
         self._match_leftovers()
 
     def _match_skeleton(self) -> None:
-        old_blocks, new_blocks = _flow_order(self.before), _flow_order(self.after)
+        old_blocks, new_blocks = flow_orders(self.before, self.after)
         self.old_order, old_rows, old_keys = _skeleton(self.before, old_blocks, {})
         self.new_order, new_rows, new_keys = _skeleton(self.after, new_blocks, {})
-        if old_keys == new_keys:
+        # Equal counts mean that things changed places, which the full match describes better than as rewordings.
+        if old_keys == new_keys or (self._wired_alike(old_rows, new_rows) and Counter(old_keys) != Counter(new_keys)):
             self.rows = dict(zip(old_rows, new_rows, strict=True))
             self._learn_names(self.rows)
             return
@@ -91,6 +61,26 @@ class Alignment:
         self.rows = {old_rows[old]: new_rows[new] for old, new in common(old_keys, new_keys)}
         self._learn_names(self.rows)
         self._repair()
+
+    def _wired_alike(self, old_rows: list[int], new_rows: list[int]) -> bool:
+        """Whether the skeletons differ only in wording: in literals, say, and not in what feeds what."""
+        if len(old_rows) != len(new_rows):
+            return False
+        names, old_items, new_items = dict(self.vars), self.before.rows, self.after.rows
+        for old_row, new_row in zip(old_rows, new_rows, strict=True):
+            old, new = old_items[old_row], new_items[new_row]
+            if type(old) is Block and type(new) is Block and len(old.params) == len(new.params):
+                names.update((left.var, right.var) for left, right in zip(old.params, new.params, strict=True))
+            elif type(old) is Instr and type(new) is Instr and (old.op, len(old.args)) == (new.op, len(new.args)):
+                if any(names.get(left, right) != right for left, right in zip(old.args, new.args, strict=True)):
+                    return False
+                # Another callee may as well be a call that moved.
+                if old.name != new.name and old.op not in ("Literal", "String", "Binary", "Unary"):
+                    return False
+                names[old.dst] = new.dst
+            else:
+                return False
+        return True
 
     def _learn_names(self, pairs: dict[int, int]) -> None:
         old_items, new_items, names = self.before.rows, self.after.rows, self.vars

@@ -1,8 +1,9 @@
 """Pair the blocks of two functions whose control flow differs, to put them in a comparable order."""
 
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Callable, Hashable
 
+from arctui.diff.sequences import landmarks, unique_pairs
 from arctui.ir.cfg import predecessors
 from arctui.ir.model import Block
 
@@ -50,14 +51,11 @@ def pair_blocks(old: list[Block], new: list[Block], signature: Signature) -> dic
             block = above[0]
         return block
 
-    groups: dict[Hashable, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
-    for side in (0, 1):
-        for block, content in contents[side].items():
-            groups[content][side].append(block)
-    for lefts, rights in groups.values():
-        if len(lefts) == len(rights) == 1:
-            pair(lefts[0], rights[0])
-    spread()
+    # An edit can make a block look like a distant one, so anchors that are out of order go last.
+    for anchors in (landmarks, unique_pairs):
+        for left, right in anchors(list(contents[0].values()), list(contents[1].values())):
+            pair(old[left].id, new[right].id)
+        spread()
     entries = [(old[0].id, new[0].id)] if old and new else []
     while backward or entries:
         if not backward:

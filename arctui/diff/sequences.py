@@ -1,0 +1,60 @@
+"""What two sequences have in common."""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Hashable, Sequence
+
+Pairs = list[tuple[int, int]]
+_PIECE = 2000
+_MATRIX_CELLS = 10**8
+
+
+def common(old: Sequence[Hashable], new: Sequence[Hashable]) -> Pairs:
+    """Index pairs of a longest common subsequence. Long inputs are first cut at items that cannot be mistaken."""
+    if min(len(old), len(new)) <= _PIECE or old == new:
+        return _longest(old, new)
+    pairs: Pairs = []
+    left = right = 0
+    for end in [*landmarks(old, new), (len(old), len(new))]:
+        if end[0] - left >= _PIECE or end[0] == len(old):
+            pairs += ((left + a, right + b) for a, b in _longest(old[left : end[0]], new[right : end[1]]))
+            left, right = end
+    return pairs
+
+
+def unique_pairs(old: Sequence[Hashable], new: Sequence[Hashable]) -> Pairs:
+    """Where each item is that occurs once on both sides."""
+    old_counts, new_counts = Counter(old), Counter(new)
+    places = {key: at for at, key in enumerate(new) if new_counts[key] == 1}
+    return [(at, places[key]) for at, key in enumerate(old) if key in places and old_counts[key] == 1]
+
+
+def landmarks(old: Sequence[Hashable], new: Sequence[Hashable]) -> Pairs:
+    """As many unique pairs as are in the same order on both sides."""
+    tails: list[int] = []
+    earlier: dict[int, int] = {}
+    origins = {right: left for left, right in unique_pairs(old, new)}
+    for right in origins:
+        length = bisect_left(tails, right)
+        earlier[right] = tails[length - 1] if length else -1
+        tails[length : length + 1] = [right]
+    pairs, right = [], tails[-1] if tails else -1
+    while right >= 0:
+        pairs.append((origins[right], right))
+        right = earlier[right]
+    return pairs[::-1]
+
+
+def _longest(old: Sequence[Hashable], new: Sequence[Hashable]) -> Pairs:
+    if old == new:
+        return list(zip(range(len(old)), range(len(old)), strict=True))
+    if not old or not new:
+        return []
+    from rapidfuzz.distance import Indel, Levenshtein
+
+    codes: dict[Hashable, int] = {}
+    left, right = ([codes.setdefault(key, len(codes)) for key in keys] for keys in (old, new))
+    # Indel keeps its whole matrix. Levenshtein splits the problem, and stays small on a huge function.
+    small = len(left) * len(right) < _MATRIX_CELLS
+    edits = Indel.editops(left, right) if small else Levenshtein.editops(left, right, score_hint=256)
+    return [(run.a + at, run.b + at) for run in edits.as_matching_blocks() for at in range(run.size)]
