@@ -60,3 +60,34 @@ def test_a_value_may_pass_through_many_containers_in_one_block():
     step = "RcInc %0; %{n}: (str, bool) = Construct Tuple(%0, %1); %{n}000: str = Project %{n}.0; RcDec %{n}000"
     steps = [step.format(n=n) for n in range(100, 700)]
     assert judge(fn(";".join([*steps, "RcDec %0", END]), "%0: str [own], %1: bool [own]")) == "clean"
+
+
+@pytest.mark.parametrize(
+    ("mark", "test", "fast", "expected"),
+    [
+        ("own", "%1 = IsShared %0", "RcDec %0", "clean"),
+        ("own", "%1 = IsShared %0", "", "leak"),
+        ("own", "%1 = IsShared %0", "RcDec %0; RcDec %0", "double-free"),
+        ("borrow", "RcInc %0; %1 = IsShared %0", "SetTag %0.tag = 1; RcDec %0", "clean"),
+        ("borrow", "%1 = IsShared %0; RcInc %0", "SetTag %0.tag = 1; RcDec %0", "contract"),
+    ],
+)
+def test_the_fast_path_is_checked_for_a_parameter_with_no_printed_representation(mark, test, fast, expected):
+    body = f"{test}; Branch %1 ? bb1 : bb2; bb1:; RcDec %0; Jump bb3; bb2:; {fast}; Jump bb3; bb3:; {END}"
+    assert judge(fn(body, f"%0: Box [{mark}]")) == expected
+
+
+def test_a_boxed_parameter_cannot_be_read_after_its_release():
+    assert judge(fn("RcDec %0 [HeapPtr]; %1: int = Project %0.0; Return %1", "%0: Box [own]")) == "use-after-free"
+
+
+def test_a_type_that_is_released_anywhere_is_counted():
+    body = f"Branch %1 ? bb1 : bb2; bb1:; RcDec %0; Jump bb2; bb2:; {END}"
+    assert judge(fn(body, "%0: Person [own], %1: bool [own]")) == "leak"
+
+
+@pytest.mark.parametrize(("release", "expected"), [("RcDec %0 [InlineEnum]", "clean"), ("", "leak")])
+def test_a_variant_whose_payload_is_read_must_be_released(release, expected):
+    body = f"""%1: int = Project %0.0; Switch %1 [0 => bb1, default => bb2]; bb2:; RcDec %0 [InlineEnum]; Return %1
+        bb1:; %2: str = Project %0.1; %3: int = Apply @len(%2 [borrow]); {release}; Return %3"""
+    assert judge(fn(body, "%0: E [own]")) == expected

@@ -21,7 +21,7 @@ class TooTangled(Exception):
 class Cell:
     __slots__ = (
         *("anchored", "born", "excused", "fields", "free", "inline", "last", "latent"),
-        *("own", "param", "parents", "tag", "ty", "unsure", "var"),
+        *("loaded", "own", "param", "parents", "shared", "tag", "ty", "unsure", "var"),
     )
 
     def __init__(self, var: int, ty: str, born: int, own: int, inline: bool = False) -> None:
@@ -36,6 +36,10 @@ class Cell:
         """It may be left unreleased."""
         self.unsure = False
         """It is some variant that may have no payload, and so may need no release."""
+        self.loaded = False
+        """It is a variant whose payload was seen to carry a reference."""
+        self.shared = False
+        """The last IsShared on it was sure to say yes."""
         self.latent = False
         self.param: int | None = None
         self.parents: list[tuple[Cell, int]] = []
@@ -101,6 +105,7 @@ class Cell:
         twin = Cell(self.var, self.ty, self.born, self.own, self.inline)
         twin.last, twin.tag, twin.anchored, twin.free = self.last, self.tag, self.anchored, self.free
         twin.excused, twin.unsure, twin.latent, twin.param = self.excused, self.unsure, self.latent, self.param
+        twin.shared, twin.loaded = self.shared, self.loaded
         return twin
 
 
@@ -140,7 +145,16 @@ class State:
                     numbers[other] = len(numbers)
                     order.append(other)
             links = frozenset([(numbers[parent], field) for parent, field in cell.parents])
-            flags = cell.inline, cell.anchored, cell.free, cell.excused, cell.unsure, cell.latent
+            flags = (
+                cell.inline,
+                cell.anchored,
+                cell.free,
+                cell.excused,
+                cell.unsure,
+                cell.latent,
+                cell.shared,
+                cell.loaded,
+            )
             rows.append((cell.own, cell.tag, flags, links))
         return names, tuple(rows)
 
@@ -162,7 +176,7 @@ class State:
                 cell.unlink(parent, field)
         self.cells = [cell for cell in self.cells if cell.own or cell in holders or cell in related]
         for cell, variables in holders.items():
-            cell.latent = cell.unsure = False
+            cell.latent = cell.unsure = cell.shared = cell.loaded = False
             if cell in related:
                 continue
             cell.tag = NO_TAG

@@ -243,7 +243,7 @@ class OwnershipCheck:
         if not test or not (cell := self._transfer.cell(test.var)):
             return True
         if test.sharing:
-            return edge == 0 or not (cell.free or cell.inline or cell.spendable() + cell.anchored > 1)
+            return edge == 0 or not cell.shared
         if test.tag is None:
             tags, matches = (
                 (terminator.nums[edge : edge + 1], True) if edge < len(terminator.nums) else (terminator.nums, False)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from arctui.ir.effects import Convention
 from arctui.ir.linker import Linker
-from arctui.ir.model import DIRECT_CALLS, RC_OPS, SCALAR, Function
+from arctui.ir.model import DIRECT_CALLS, POINTER, RC_OPS, SCALAR, Function
 from arctui.ir.types import dissect, is_counted, is_placeholder
 from arctui.support.config import BuiltinEffect
 
@@ -52,7 +52,12 @@ class Scope:
         plain = is_counted(ty)
         if plain is None and (rep := self._layouts.reps.get(ty)):
             return rep != SCALAR
-        return plain
+        return True if plain is None and ty in self._layouts.counted else plain
+
+    def representation(self, ty: str) -> str | None:
+        """Parameters are printed without one, so it may have to come from another function."""
+        layouts = self._layouts
+        return layouts.reps.get(ty) or (POINTER if ty in layouts.boxed else None)
 
     def is_enum(self, ty: str) -> bool | None:
         kind = dissect(ty)[0]
@@ -85,6 +90,9 @@ class _Layouts:
 
     def __init__(self, functions: Collection[Function]) -> None:
         self.reps: dict[str, str] = {}
+        self.boxed: set[str] = set()
+        self.counted: set[str] = set()
+        """Types that some instruction retains or releases."""
         self.enums: dict[str, bool] = {}
         self.fields: dict[tuple[str, int], tuple[str, ...]] = {}
         self.projected: dict[str, set[int]] = {}
@@ -93,6 +101,8 @@ class _Layouts:
             for _, instr in function.instrs:
                 if instr.rep and not is_placeholder(instr):
                     self.reps[instr.ty] = instr.rep
+                if instr.op in ("RcInc", "RcDec") and instr.name != "UserDrop":
+                    self.counted.add(types.get(instr.args[0], ""))
                 if instr.op in ("Construct", "Reuse") and instr.name.startswith(("Struct(", "Variant(")):
                     tag = variant_tag(instr.name)
                     self.enums[instr.ty] = tag != NO_TAG
@@ -101,3 +111,5 @@ class _Layouts:
                     self.projected.setdefault(types.get(instr.args[0], ""), set()).add(instr.nums[0])
                 elif instr.op in RC_OPS and instr.name in ("InlineEnum", "AggFields"):
                     self.enums[types.get(instr.args[0], "")] = instr.name == "InlineEnum"
+                elif instr.op in ("IsShared", "Reset") or (instr.op in RC_OPS and instr.name == "HeapPtr"):
+                    self.boxed.add(types.get(instr.args[0], ""))

@@ -74,7 +74,7 @@ class Sweep:
         """A held value has lost its last name. Only an inline one can still be released, field by field."""
         if cell.excused:
             cell.free = True
-        elif not cell.inline or (not cell.fields and cell.tag == NO_TAG):
+        elif not cell.inline or (not cell.fields and (cell.tag == NO_TAG or cell.loaded)):
             self._leak(cell)
         else:
             counted, complete = self._scope.counted_fields(cell.ty, cell.tag)

@@ -14,6 +14,7 @@ from arctui.ir.model import (
     FIELD_RELEASES,
     OWN,
     PARTIAL_RELEASES,
+    POINTER,
     SCALAR,
     VARIANT_RELEASES,
     Function,
@@ -23,6 +24,7 @@ from arctui.ir.types import dissect
 from arctui.support.config import BuiltinEffect
 
 _FLAT_KINDS = ("str", "list", "map", "set", "function", "Iterator")
+_INLINE_KINDS = ("tuple", "Option", "Result")
 
 
 class Stop(Exception):
@@ -49,6 +51,7 @@ class Transfer:
             "Project": self._project,
             "RcInc": self._retain,
             "RcDec": self._release,
+            "IsShared": self._test_sharing,
             "Set": self._set,
             "SetTag": self._set_tag,
         }
@@ -61,10 +64,16 @@ class Transfer:
 
     def new(self, var: int, own: int) -> Cell:
         ty = self.function.types.get(var, "")
-        rep = self.families.reps.get(ty)
-        inline = rep == AGGREGATE if rep else dissect(ty)[0] not in _FLAT_KINDS
-        cell = self.state.names[var] = self.state.add(Cell(var, ty, self.row, own, inline))
+        cell = self.state.names[var] = self.state.add(Cell(var, ty, self.row, own, self._is_inline(ty)))
         return cell
+
+    def _is_inline(self, ty: str) -> bool:
+        if rep := self.families.reps.get(ty):
+            return rep == AGGREGATE
+        kind = dissect(ty)[0]
+        if kind in _FLAT_KINDS or kind in _INLINE_KINDS:
+            return kind in _INLINE_KINDS
+        return self.scope.representation(ty) != POINTER
 
     def _defines(self, instr: Instr) -> bool:
         return instr.dst in self.family.members
@@ -152,8 +161,7 @@ class Transfer:
 
     def _field(self, parent: Cell, field: int, var: int, ty: str = "") -> Cell:
         if not (child := parent.fields.get(field)):
-            inline = self.families.reps.get(ty) == AGGREGATE
-            child = self.state.add(Cell(var, ty, self.row, 0, inline))
+            child = self.state.add(Cell(var, ty, self.row, 0, bool(ty) and self._is_inline(ty)))
             child.free, child.latent = parent.free, parent.latent
             child.link(parent, field)
         return child
@@ -171,6 +179,8 @@ class Transfer:
         # Project counts an enum's tag as field 0; constructors and Set do not.
         is_enum = parent.tag != NO_TAG or self.scope.is_enum(parent.ty)
         parent.unsure = False
+        if parent.tag != NO_TAG and not self.scope.counted_fields(parent.ty, parent.tag)[1]:
+            parent.loaded |= instr.dst not in self.families.uncertain and not self.scope.is_enum(instr.ty)
         self.state.names[instr.dst] = self._field(parent, max(0, instr.nums[0] - bool(is_enum)), instr.dst, instr.ty)
 
     def _construct(self, instr: Instr) -> None:
@@ -230,6 +240,11 @@ class Transfer:
         elif whole:
             self.spend(var, whole, "released")
 
+    def _test_sharing(self, instr: Instr) -> None:
+        if cell := self.cell(instr.args[0]):
+            self.read(instr.args[0], cell, "used")
+            cell.shared = cell.free or cell.inline or cell.spendable() + cell.anchored > 1
+
     def _mutable(self, var: int) -> Cell | None:
         whole = self.cell(var)
         if whole and not whole.free and not whole.inline:
@@ -258,7 +273,7 @@ class Transfer:
 
     def _set_tag(self, instr: Instr) -> None:
         if whole := self._mutable(instr.args[0]):
-            whole.tag = instr.nums[0]
+            whole.tag, whole.loaded = instr.nums[0], False
 
     def call(self, instr: Instr, *, unwinding: bool = False) -> None:
         """Any instruction that reads its operands, spends some of them, and may give a new value."""
