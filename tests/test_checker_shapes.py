@@ -91,3 +91,8 @@ def test_a_variant_whose_payload_is_read_must_be_released(release, expected):
     body = f"""%1: int = Project %0.0; Switch %1 [0 => bb1, default => bb2]; bb2:; RcDec %0 [InlineEnum]; Return %1
         bb1:; %2: str = Project %0.1; %3: int = Apply @len(%2 [borrow]); {release}; Return %3"""
     assert judge(fn(body, "%0: E [own]")) == expected
+
+
+def test_no_caller_pays_for_a_borrowed_element_that_is_stored():
+    body = "%2: [str] = Apply @push(%0 [own], %1 [own]); Return %2"
+    assert judge(fn(body, "%0: [str] [own], %1: str [borrow]")) == "double-free"

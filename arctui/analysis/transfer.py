@@ -300,7 +300,7 @@ class Transfer:
             if unknown and instr.marks[at] != OWN:
                 cell.excused, cell.free = True, cell.free or not instr.marks[at]
             elif (takes or funded) and not keeps:
-                self.spend(var, cell, verb, fundable=funded or bool(builtin and at in builtin.consumes))
+                self.spend(var, cell, verb, fundable=funded or self._consumes_receiver(instr, at, builtin))
             elif not (takes or funded):
                 lent.append((var, cell))
         # The callee may release what it owns first, so what it borrows must not depend on that.
@@ -314,6 +314,11 @@ class Transfer:
             result.free = unknown or bool(is_view and not (operands and operands[0][0] == 0))
             if is_view and not result.free:
                 result.link(operands[0][2])
+
+    def _consumes_receiver(self, call: Instr, at: int, builtin: BuiltinEffect | None) -> bool:
+        """A caller may pay for a collection that is used up, or joined to another, but not for an element stored."""
+        types = self.function.types
+        return bool(builtin and at in builtin.consumes) and types.get(call.args[at]) == types.get(call.args[0])
 
     def _takes(self, call: Instr, at: int, callee: Function) -> bool:
         """The callee's header says what really happens to an argument, whatever the call site believes."""
