@@ -1,7 +1,8 @@
-"""Work is counted in function calls, which a busy machine does not change."""
+"""Large inputs. Growth is counted in function calls, which a busy machine does not change."""
 
 import random
 import sys
+import time
 from itertools import pairwise
 
 import pytest
@@ -100,3 +101,12 @@ def test_a_leak_at_an_exit_inside_a_skipped_stretch(cli, write):
     text = whole('%2: str = "text"', diamonds(50), unwinds, diamonds(50).replace("bb", "bb777"), "RcDec %2")
     (finding,) = cli("check", write("a.arc", text), "--json").json["findings"]
     assert (finding["kind"], finding["instruction"], len(finding["path"])) == ("leak", "Resume", 102)
+
+
+@pytest.mark.parametrize(
+    "start", ['AIMS phase checkpoint function="', 'ContractCoherenceViolation { func_name: "f", mismatches: [']
+)
+def test_a_line_of_unfinished_events_is_read_once(start):
+    began = time.process_time()
+    assert checked(whole() + "error[E5001]: " + start * 30_000)[0] == "unverified"
+    assert time.process_time() - began < 5

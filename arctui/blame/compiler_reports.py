@@ -8,7 +8,7 @@ from arctui.sources.model import Program
 
 _E4005 = re.compile(r"contract coherence violation in '([^']*)'")
 _NOTE = re.compile(r"= note: ((?:param \d|effect |parameter arity)[^\n]*)")
-_VIOLATION = re.compile(r'ContractCoherenceViolation \{ func_name: "([^"]*)", mismatches: \[([^\]]*)\]')
+_VIOLATION = re.compile(r'ContractCoherenceViolation \{ func_name: "([^"]*)", mismatches: \[([^\[\]]*)\]')
 _MISMATCH = re.compile(r"(\w+) \{ ([^}]*) \}")
 _VERIFIER = re.compile(r"(?:post-AIMS verification produced \d+ error\(s\): |ARC IR verification[^:\n]*: )([^\n]*)")
 _DIMENSIONS = {

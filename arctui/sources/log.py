@@ -16,9 +16,9 @@ from arctui.support.text import strip_colour
 
 _FUNCTION = re.compile(r"fn @([^\s(][^\n]{0,999}?)\((?:%\d|\) ->|\)? ?-?$)", re.MULTILINE)
 _WHOLE_HEADER = re.compile(r"[^\n]*\[entry: bb\d+\][ \t]*$", re.MULTILINE)
-_BANNER = re.compile(r"=== ((?:END )?(?:ARC|LLVM) IR[^\n]*?) ===[ \t]*$", re.MULTILINE)
+_BANNER = re.compile(r"=== ((?:END )?(?:ARC|LLVM) IR[^\n]{0,4200}?) ===[ \t]*$", re.MULTILINE)
 _CHECKPOINT = re.compile(
-    r'AIMS phase checkpoint function="([^\n]*?)" phase="(\w+)" '
+    r'AIMS phase checkpoint function="([^"\n]*)" phase="(\w+)" '
     r"rc_incs=(\d{1,20}) rc_decs=(\d{1,20}) blocks=(\d{1,20}) vars=(\d{1,20})"
 )
 _CONTRACT = re.compile(r'AIMS contract computed fn_name="([^"\n]*)"([^\n]*)')
