@@ -4,11 +4,13 @@ Checking each family alone is what keeps forty branches in a row from making 2**
 """
 
 from collections import defaultdict
+from functools import partial
 
 from msgspec import Struct
 
 from arctui.analysis.aliases import Aliases
 from arctui.analysis.scope import Scope
+from arctui.analysis.stretches import Stretches
 from arctui.ir.cfg import live_in, predecessors
 from arctui.ir.effects import HANDLE_MAKERS, ITER_NEXT
 from arctui.ir.model import DIRECT_CALLS, MARKERS, NO_VAR, SCALAR, Block, Function, Instr
@@ -19,6 +21,8 @@ _LINKING = frozenset(
     {"Copy", "Project", "Construct", "PartialApply", "Select", "Set", "Reset", "Reuse", "CollectionReuse"}
 )
 _TAG_TESTS = {"is_some": 0, "is_ok": 0, "is_none": 1, "is_err": 1}
+SHORT = 100
+"""A function with fewer blocks is quicker to walk than to divide into stretches."""
 
 
 class Test(Struct, frozen=True):
@@ -32,14 +36,16 @@ class Test(Struct, frozen=True):
 
 
 class Family:
-    __slots__ = ("events", "live", "members", "mutates")
+    __slots__ = ("events", "live", "members", "mutates", "stops")
 
     def __init__(self) -> None:
         self.members: set[int] = set()
         self.events: dict[int, list[tuple[int, Instr]]] = {}
         """The instructions that involve it, with their rows, by block."""
         self.live: dict[int, set[int]] = {}
+        """Skipped stretches are left out."""
         self.mutates = False
+        self.stops: list[int] = []
 
 
 class Families:
@@ -56,7 +62,25 @@ class Families:
         self.roots = {var: aliases.root(var) for var in self._tracked(aliases)}
         """The first name of each counted variable's value."""
         self._leaders = {root: root for root in self.roots.values()}
+        self.dead_ends: dict[int, int] = {}
+        """Blocks that panic before their terminator, each with the row that does."""
+        self.never_normal: set[int] = set()
+        """Blocks that end by invoking a panic, with code on the normal edge that cannot run."""
+        self._find_panics()
+        cuts = self.dead_ends.keys() | self.never_normal
+        self.stretches = Stretches(self.order, self.sources, cuts) if len(self.order) >= SHORT else None
         self.all = self._gather(aliases)
+
+    def _find_panics(self) -> None:
+        function = self.function
+        for row, callee in self.callees.items():
+            if getattr(callee, "result", "") == "never" and (block := function.block_at(row)):
+                if row < function.label_rows[block.id] + len(block.instrs):
+                    self.dead_ends.setdefault(block.id, row)
+                elif (normal := function.by_id.get(block.terminator.targets[0])) and normal.instrs[
+                    0
+                ].op != "Unreachable":
+                    self.never_normal.add(block.id)
 
     def _tracked(self, aliases: Aliases) -> set[int]:
         function, tracked = self.function, set()
@@ -121,14 +145,29 @@ class Families:
         family_of = {root: families[self._leader(root)] for root in self._leaders}
         for root, family in family_of.items():
             family.members.add(root)
-            if root in users:
-                for live in live_in(root, users[root], definers[root], self.sources, function.by_id):
-                    family.live.setdefault(live, set()).add(root)
         for block_id, row, instr, involved in events:
             for family in {family_of[root] for root in involved} if len(involved) > 1 else (family_of[involved[0]],):
                 family.events.setdefault(block_id, []).append((row, instr))
                 family.mutates |= instr.op in ("Set", "SetTag")
+        for family in families.values():
+            self._find_live(family, users, definers)
         return list(families.values())
+
+    def _find_live(self, family: Family, users: dict[int, list[int]], definers: dict[int, list[int]]) -> None:
+        function, stretches = self.function, self.stretches
+        if not (exposed := [root for root in family.members if root in users]) and not stretches:
+            return
+        if stretches:
+            stops = {function.entry, *family.events}
+            for root in family.members:
+                for block in definers.get(root, ()):
+                    if any(param.var == root for param in function.by_id[block].params):
+                        stops.update([block], self.sources[block])
+            family.stops = stretches.stops(stops)
+        sources = partial(stretches.sources, stops=family.stops) if stretches else self.sources
+        for root in exposed:
+            for live in live_in(root, users[root], definers[root], sources, function.by_id):
+                family.live.setdefault(live, set()).add(root)
 
     def _through_edges(self, instr: Instr, row: int, used: list[int], aliases: Aliases) -> list[int]:
         """The values that a terminator needs: those it passes on, or whose tag it tests."""
@@ -174,6 +213,15 @@ class Families:
                 if var is not None and number.op == "Literal" and number.name.isdecimal():
                     return Test(var, int(number.name), source.name == "==")
         return None
+
+    def last_uses(self, block: Block, family: Family) -> dict[int, int]:
+        """The last row of a block that needs each value. One that lives on is needed by the terminator."""
+        roots, end = self.roots, self.function.label_rows[block.id] + len(block.instrs)
+        rows = {roots[arg]: row for row, instr in family.events[block.id] for arg in instr.args if arg in roots}
+        rows.update((root, end) for target in block.terminator.targets for root in family.live.get(target, ()))
+        if end in self.tests:
+            rows[roots[self.tests[end].var]] = end
+        return rows
 
     def passed(self, jump: Instr, family: Family) -> list[tuple[int, int]]:
         """The family's block parameters at a jump's target, each with its argument."""
