@@ -156,3 +156,12 @@ def test_long_sequences_keep_all_that_they_share():
     old = [n if n % 50 == 0 else -(n % 7) for n in range(30_000)]
     new = [key for n, key in enumerate(old) if n % 11]
     assert [old[left] for left, _ in common(old, new)] == new
+
+
+@pytest.mark.parametrize("flip", [False, True])
+def test_dead_code_that_names_a_removed_value_is_unchanged_in_both_directions(flip):
+    dead = "Return %0; bb1:; Return %1"
+    sides = [function(body, "%0: int [own]", "int") for body in (dead, f"%1: int [Scalar] = 7; {dead}")]
+    assert [change.status for change in FunctionDiff(*sides[:: -1 if flip else 1]).changes] == [
+        "removed" if flip else "added"
+    ]

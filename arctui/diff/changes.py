@@ -150,10 +150,10 @@ class _Namer:
                 yield self._arrival(row)
 
     def _retargeted(self, old: Instr, new: Instr) -> bool:
-        return _differ(old.args, new.args, self.alignment.vars, self.after.definitions)
+        return _differ(old.args, new.args, self.alignment.vars, self.before.definitions, self.after.definitions)
 
     def _redirected(self, old: Instr, new: Instr) -> bool:
-        return _differ(old.targets, new.targets, self.alignment.blocks, self.after.by_id)
+        return _differ(old.targets, new.targets, self.alignment.blocks, self.before.by_id, self.after.by_id)
 
     def _header(self) -> Iterator[Change]:
         old, new = self.before, self.after
@@ -232,10 +232,14 @@ class _Namer:
         return f"{noun}-changed", f"{noun} changed: {text}"
 
 
-def _differ(old: tuple[int, ...], new: tuple[int, ...], names: dict[int, int], defined: Container[int]) -> bool:
-    """Real IR keeps dead code that names what no longer exists; such a name has not changed."""
-    pairs = zip(old, new, strict=False)
-    return len(old) != len(new) or any(names.get(a) != b and (a in names or b in defined) for a, b in pairs)
+def _differ(
+    old: tuple[int, ...], new: tuple[int, ...], names: dict[int, int], before: Container[int], after: Container[int]
+) -> bool:
+    """Real IR keeps dead code that names what only the other side defines; such a name has not changed."""
+    return len(old) != len(new) or any(
+        names.get(a) != b and (a in names or (b in after and (a in before or b in names.values())))
+        for a, b in zip(old, new, strict=False)
+    )
 
 
 def _types(owner: Block | Function) -> str:
