@@ -1,7 +1,8 @@
 """What a module declares: its types, variants, functions and methods."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 from arctui.engine.check.core import Callee
 from arctui.engine.check.types import RANGE, Ty, Type, Unknown, arguments_of, name_of, parts, settle, shallow, unify
@@ -20,7 +21,14 @@ type Ordering = Less | Equal | Greater;
 PRELUDE_TYPES = {decl.name: decl for decl in parse_module(_PRELUDE).types}
 _ARITIES = {"Set": 1, "Iterator": 1} | dict.fromkeys(("int", "float", "bool", "str", "char", "void", "Never"), 0)
 _REFUSED_TYPES = ("byte", "Duration", "Size", "Channel", "TraceEntry", "PanicInfo")
+_BRACKETED = ("list", "map", "tuple", "fn")
 Bindings = Mapping[str, Ty]
+
+
+class Method(NamedTuple):
+    impl: ImplDecl
+    decl: FunctionDecl
+    stem: str
 
 
 class Catalogue:
@@ -29,7 +37,7 @@ class Catalogue:
         self.types = dict(PRELUDE_TYPES)
         self.functions: dict[str, FunctionDecl] = {}
         self.variants: dict[str, list[tuple[TypeDecl, int]]] = defaultdict(list)
-        self._methods: dict[str, list[tuple[ImplDecl, FunctionDecl]]] = defaultdict(list)
+        self._methods: dict[str, list[Method]] = defaultdict(list)
         self._boxed: dict[Type, bool] = {}
         for decl in module.types:
             if decl.name in PRELUDE_TYPES or decl.name in _ARITIES:
@@ -42,21 +50,30 @@ class Catalogue:
                 self.variants[variant.name].append((decl, tag))
                 for field in variant.fields.values():
                     self.resolve(field, {name: Unknown() for name in decl.generics})
-        # Inherent methods are found before those of traits.
-        for impl in sorted(module.impls, key=lambda impl: impl.trait is not None):
-            own = {method.name: method for method in impl.methods}
-            for method in ({method.name: method for method in module.traits.get(impl.trait or "", ())} | own).values():
+        stems: Counter[str] = Counter()
+        for impl in sorted(module.impls, key=_precedence):
+            if impl.is_extension and not impl.generics:
+                impl.generics = self._undeclared(impl.target)
+            methods = {method.name: method for method in (*module.traits.get(impl.trait or "", ()), *impl.methods)}
+            for name, method in methods.items():
                 if not method.body:
-                    raise CompileError(f"this impl of `{impl.trait}` lacks @{method.name}", impl.span)
-                self._methods[method.name].append((impl, method))
+                    raise CompileError(f"this impl of `{impl.trait}` lacks @{name}", impl.span)
+                stem = f"__impl_{impl.target.value}_{name}"
+                stems[stem] += 1
+                self._methods[name].append(Method(impl, method, stem if stems[stem] == 1 else f"{stem}${stems[stem]}"))
+
+    def _undeclared(self, target: Node) -> list[str]:
+        """The type parameters that `extend [T]` leaves implicit."""
+        names = {node.value for node in target.walk() if node is not target and node.value[0].isupper()}
+        return sorted(names - self.types.keys() - _ARITIES.keys())
 
     def resolve(self, node: Node, bindings: Bindings) -> Ty:
         name, args = node.value, tuple(self.resolve(kid, bindings) for kid in node.kids)
         if name in bindings:
             return bindings[name]
-        if name in ("list", "map", "tuple", "fn") and args:
+        if name in _BRACKETED and args:
             return Type(name, args)
-        if name == "Range":
+        if name == "Range" and name not in self.types:
             return RANGE
         name = "Iterator" if name == "DoubleEndedIterator" else name
         arity = len(self.types[name].generics) if name in self.types else _ARITIES.get(name)
@@ -109,22 +126,27 @@ class Catalogue:
         return self._boxed[ty]
 
     def function(self, decl: FunctionDecl) -> Callee:
-        return Callee(decl, decl.name, {name: Unknown() for name in decl.generics})
+        # These prefixes belong to the runtime, and to the names that are made for lambdas and methods.
+        stem = f"fn${decl.name}" if decl.name.startswith(("ori_", "__")) else decl.name
+        return Callee(decl, stem, {name: Unknown() for name in decl.generics})
+
+    def candidates(self, receiver: Ty, name: str) -> list[Method]:
+        """The methods that a call could mean, in the order of lookup."""
+        return [method for method in self._methods.get(name, ()) if self._fits(method.impl, receiver)]
 
     def method(self, receiver: Ty, name: str, span: Span) -> Callee | None:
-        found = [pair for pair in self._methods.get(name, ()) if self._fits(pair[0], receiver)]
-        if len(found) > 1 and found[0][0].trait:
-            raise refuse(f"choosing between several impls of @{name}", span)
-        if not found:
+        if not (found := self.candidates(receiver, name)):
             return None
-        callee = self.method_of(*found[0])
+        if len(found) > 1 and _precedence(found[0].impl) == _precedence(found[1].impl):
+            raise refuse(f"choosing between several impls of @{name}", span)
+        callee = self.method_of(found[0])
         unify(callee.bindings["Self"], receiver)
         return callee
 
-    def method_of(self, impl: ImplDecl, method: FunctionDecl) -> Callee:
-        bindings: dict[str, Ty] = {name: Unknown() for name in (*impl.generics, *method.generics)}
-        bindings["Self"] = self.resolve(impl.target, bindings)
-        return Callee(method, f"__impl_{impl.target.value}_{method.name}", bindings)
+    def method_of(self, method: Method) -> Callee:
+        bindings: dict[str, Ty] = {name: Unknown() for name in (*method.impl.generics, *method.decl.generics)}
+        bindings["Self"] = self.resolve(method.impl.target, bindings)
+        return Callee(method.decl, method.stem, bindings)
 
     def _fits(self, impl: ImplDecl, receiver: Ty) -> bool:
         def fits(pattern: Ty, ty: Ty) -> bool:
@@ -139,10 +161,15 @@ class Catalogue:
 
     def plain_methods(self) -> Iterator[Callee]:
         """The methods that need no type arguments."""
-        for pairs in self._methods.values():
-            for callee in (self.method_of(*pair) for pair in pairs):
+        for methods in self._methods.values():
+            for callee in map(self.method_of, methods):
                 if not any(isinstance(part, Unknown) for ty in callee.bindings.values() for part in parts(ty)):
                     yield callee
+
+
+def _precedence(impl: ImplDecl) -> int:
+    """Inherent methods are found first, then those of traits, then extensions."""
+    return 2 if impl.is_extension else 1 if impl.trait else 0
 
 
 def _declare(table: dict[str, TypeDecl] | dict[str, FunctionDecl], decl: TypeDecl | FunctionDecl) -> None:

@@ -57,7 +57,9 @@ def check_module(module: Module, job: Job) -> CoreProgram:
 
 
 def _code(ty: Type) -> str:
-    text = _CODES.get(ty.name, ty.name) + "".join(_code(settle(arg)) for arg in ty.args)
+    # A declared type may be spelled like the code of a built-in one.
+    head = f"{ty.name}$" if ty.name in _CODES.values() else _CODES.get(ty.name, ty.name)
+    text = head + "".join(_code(settle(arg)) for arg in ty.args)
     return f"{len(text)}_{text}"
 
 

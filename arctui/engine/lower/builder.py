@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from arctui.engine.check.core import Expr, Local
 from arctui.engine.check.types import BOOL, INT, STR, VOID, Ty
 from arctui.engine.lower.layout import Layout
+from arctui.engine.lower.symbols import Symbols
 from arctui.engine.passes.editing import compact
-from arctui.ir.model import NO_VAR, OWN, Block, Function, Instr, Param, Span
+from arctui.ir.model import CALLS, DIRECT_CALLS, NO_VAR, OWN, Block, Function, Instr, Param, Span
 from arctui.machine.plain import Value, show
 
 
@@ -18,18 +19,19 @@ class Join:
 
 
 class Builder:
-    def __init__(self, layout: Layout, span: Span) -> None:
-        self.layout, self.span = layout, span
+    def __init__(self, layout: Layout, symbols: Symbols, span: Span) -> None:
+        self.layout, self.symbols, self.span = layout, symbols, span
         self.variables: dict[Local, int] = {}
         self.handlers: list[Join] = []
         """The enclosing `catch` handlers."""
-        self._vars = 0
+        self._types: list[str] = []
+        """The type of each variable so far."""
         self._blocks: list[tuple[list[Param], list[Instr]]] = []
         self.current = self.block()
 
     def param(self, ty: Ty, mark: str = "") -> Param:
-        self._vars += 1
-        return Param(self._vars - 1, self.layout.of(ty)[0], mark)
+        self._types.append(self.layout.of(ty)[0])
+        return Param(len(self._types) - 1, self._types[-1], mark)
 
     def block(self, *types: Ty) -> int:
         self._blocks.append(([self.param(ty) for ty in types], []))
@@ -46,10 +48,11 @@ class Builder:
     ) -> int:
         """`ty` is that of the result, or None if there is none."""
         text, rep = self.layout.of(ty) if ty else ("", "")
-        dst = self.param(ty).var if ty else NO_VAR
-        marks = (
-            (OWN,) * len(args) if op in ("Apply", "Invoke") else ("",) * len(args) if op.endswith("Indirect") else ()
-        )
+        dst = NO_VAR
+        if ty:
+            dst = len(self._types)
+            self._types.append(text)
+        marks = (OWN if op in DIRECT_CALLS else "",) * len(args) if op in CALLS else ()
         self._blocks[self.current][1].append(
             Instr(op, dst, args, tuple(targets), text, rep, name, marks, nums, "", self.span)
         )
@@ -85,6 +88,10 @@ class Builder:
         self.current = then
         return otherwise
 
+    def builtin(self, name: str, ty: Ty, *args: int, unwinds: bool = False) -> int:
+        self.symbols.builtin_calls.add((name, *(self._types[arg] for arg in args)))
+        return self.call(name, ty, *args, unwinds=unwinds)
+
     def call(self, name: str, ty: Ty, *args: int, unwinds: bool = False) -> int:
         """With no name, the first argument is a closure to call."""
         suffix = "" if name else "Indirect"
@@ -93,7 +100,10 @@ class Builder:
         normal, unwind = self.block(), self.block()
         result = self.emit("Invoke" + suffix, ty, *args, name=name, targets=(normal, unwind))
         self.current = unwind
-        self.jump(self.handlers[-1]) if self.handlers else self.end("Resume")
+        if self.handlers:
+            self.jump(self.handlers[-1])
+        else:
+            self.end("Resume")
         self.current = normal
         return result
 

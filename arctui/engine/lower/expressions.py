@@ -10,6 +10,7 @@ from arctui.engine.lower.builder import Builder
 from arctui.engine.lower.layout import Layout
 from arctui.engine.lower.loops import Exits, lower_for, lower_leave, lower_loop
 from arctui.engine.lower.patterns import destructure, lower_match
+from arctui.engine.lower.symbols import Symbols
 from arctui.ir.model import OWN, Function
 from arctui.machine.arithmetic import CHECKED_CALLS
 from arctui.machine.plain import NO_TAG
@@ -23,27 +24,30 @@ _NEVER_PANIC = frozenset(
 
 def lower_program(program: CoreProgram) -> list[Function]:
     """Each function, followed by its lambdas."""
-    layout = Layout(program.catalogue)
-    catches = any(expr.kind == "catch" for function in program.functions.values() for expr in function.body.walk())
-    return [
-        lowered for function in program.functions.values() for lowered in _Family(function, layout, catches).functions
-    ]
+    layout, symbols = Layout(program.catalogue), Symbols()
+    sources = program.functions.values()
+    catches = any(expr.kind == "catch" for function in sources for expr in function.body.walk())
+
+    def lower_all() -> list[Function]:
+        return [lowered for function in sources for lowered in _Family(function, layout, symbols, catches).functions]
+
+    functions = lower_all()
+    return lower_all() if symbols.rename_clashes(functions) else functions
 
 
 class _Family:
-    def __init__(self, function: CoreFunction, layout: Layout, catches: bool) -> None:
-        self.layout, self.catches = layout, catches
+    def __init__(self, function: CoreFunction, layout: Layout, symbols: Symbols, catches: bool) -> None:
+        self.layout, self.symbols, self.catches = layout, symbols, catches
         self.functions: list[Function] = []
         self.lambda_names = (f"__lambda_{function.name}_{number}" for number in count())
-        self.functions.insert(
-            0, Lowering(self, function.body, function.result).function(function.name, function.params)
-        )
+        lowering = Lowering(self, function.body, function.result)
+        self.functions.insert(0, lowering.function(symbols.of(function.name), function.params))
 
 
 class Lowering:
     def __init__(self, family: _Family, body: Expr, result: Ty) -> None:
         self._family, self._body, self._result = family, body, result
-        self.out = Builder(family.layout, body.span)
+        self.out = Builder(family.layout, family.symbols, body.span)
         self.catches = family.catches
         """In a program that can catch a panic, everything that can panic has an unwind edge, or catching would leak."""
         self.loops: dict[Loop, Exits] = {}
@@ -55,8 +59,8 @@ class Lowering:
             "list": lambda expr: out.emit("Construct", expr.ty, *self._values(expr), name="List"),
             "map": lambda expr: out.emit("Construct", expr.ty, *self._values(expr), name="Map"),
             "record": lambda expr: self._record(expr.ty, expr.value, *self._values(expr)),
-            "function": lambda expr: out.emit("PartialApply", expr.ty, name=expr.value.name),
-            "call": lambda expr: out.call(expr.value.name, expr.ty, *self._values(expr), unwinds=True),
+            "function": lambda expr: out.emit("PartialApply", expr.ty, name=out.symbols.of(expr.value.name)),
+            "call": lambda expr: out.call(out.symbols.of(expr.value.name), expr.ty, *self._values(expr), unwinds=True),
             "apply": lambda expr: out.call("", expr.ty, *self._values(expr), unwinds=self.catches),
             "match": lambda expr: lower_match(self, expr),
             "loop": lambda expr: lower_loop(self, expr),
@@ -96,19 +100,19 @@ class Lowering:
         return self.out.emit("Construct", ty, *fields, name=constructor)
 
     def panic(self, message: str) -> None:
-        self.out.call("ori_panic", VOID, self.out.constant(message, STR), unwinds=self.catches)
+        self.out.builtin("ori_panic", VOID, self.out.constant(message, STR), unwinds=self.catches)
         self.out.end("Unreachable")
 
     def _builtin(self, expr: Expr) -> int:
         name = expr.value
         unwinds = self.catches if name == "ori_panic" else name not in _NEVER_PANIC
-        return self.out.call(name, VOID if name == "ori_panic" else expr.ty, *self._values(expr), unwinds=unwinds)
+        return self.out.builtin(name, VOID if name == "ori_panic" else expr.ty, *self._values(expr), unwinds=unwinds)
 
     def _operator(self, expr: Expr) -> int:
         operands = self._values(expr)
         checked = CHECKED_CALLS.get(expr.value) if expr.kind == "binary" else "__neg" if expr.value == "-" else None
         if checked and self.catches and name_of(expr.ty) == "int":
-            return self.out.call(checked, expr.ty, *operands, unwinds=True)
+            return self.out.builtin(checked, expr.ty, *operands, unwinds=True)
         return self.out.emit(expr.kind.title(), expr.ty, *operands, name=expr.value)
 
     def _statement(self, expr: Expr) -> int:
@@ -182,5 +186,5 @@ class Lowering:
         out.handlers.pop()
         out.jump(done, self._record(expr.ty, 0, value))
         out.enter(handler)
-        out.jump(done, self._record(expr.ty, 1, out.call("ori_catch_recover", STR)))
+        out.jump(done, self._record(expr.ty, 1, out.builtin("ori_catch_recover", STR)))
         return out.enter(done)

@@ -34,7 +34,7 @@ def lower_leave(lowering: "Lowering", expr: Expr) -> int:
 
 
 def _gather(out: Builder, gathered: Local, value: int) -> None:
-    out.variables[gathered] = out.call("push", gathered.ty, out.variables[gathered], value)
+    out.variables[gathered] = out.builtin("push", gathered.ty, out.variables[gathered], value)
 
 
 def lower_loop(lowering: "Lowering", expr: Expr) -> int:
@@ -143,11 +143,11 @@ class _Iterating:
         self.out, self._element, self._step = lowering.out, element, NO_VAR
         self.start: list[int] = []
         self._unwinds = lowering.catches and name_of(source.ty) == "Iterator"
-        self._iterator = self.out.call("iter", Type("Iterator", (element,)), whole)
+        self._iterator = self.out.builtin("iter", Type("Iterator", (element,)), whole)
 
     def has_more(self, _position: int) -> int:
         out = self.out
-        self._step = out.call("__iter_next", Type("step", (self._element,)), self._iterator, unwinds=self._unwinds)
+        self._step = out.builtin("__iter_next", Type("step", (self._element,)), self._iterator, unwinds=self._unwinds)
         return out.compare(out.project(self._step, 0), "!=", out.constant(0, INT))
 
     def element(self, _position: int) -> int:
@@ -158,4 +158,4 @@ class _Iterating:
         return []
 
     def finish(self) -> None:
-        self.out.call("ori_iter_drop", VOID, self._iterator)
+        self.out.builtin("ori_iter_drop", VOID, self._iterator)

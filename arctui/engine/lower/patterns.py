@@ -35,7 +35,7 @@ def destructure(out: Builder, pattern: Pattern, value: int, fail: int | None, *,
                 if kid.kind != "any":
                     destructure(out, kid, out.project(value, field, kid.ty), fail)
         case "list":
-            length = out.call("len", INT, value)
+            length = out.builtin("len", INT, value)
             require(
                 "==" if pattern.value is None else ">=", length, len(pattern.kids) - (pattern.value is not None), INT
             )
@@ -60,9 +60,9 @@ def _elements(out: Builder, pattern: Pattern, items: int, length: int, fail: int
         if kid.kind == "any":
             continue
         if at == pattern.value:
-            part = out.call("slice", pattern.ty, items, position(at), position(at + 1))
+            part = out.builtin("slice", pattern.ty, items, position(at), position(at + 1))
         else:
-            part = out.call("__index", kid.ty, items, position(at))
+            part = out.builtin("__index", kid.ty, items, position(at))
         destructure(out, kid, part, fail)
 
 

@@ -193,8 +193,7 @@ class _DeclarationParser:
 
     def _impl(self) -> ImplDecl:
         tokens = self.tokens
-        span = tokens.here
-        tokens.take()
+        span, is_extension = tokens.here, tokens.take().text == "extend"
         generics, target, trait = self._generics(), parse_type(tokens), None
         if tokens.accept("for"):
             trait, target = target.value, parse_type(tokens)
@@ -202,4 +201,4 @@ class _DeclarationParser:
             trait = parse_type(tokens).value
         if trait in ("Drop", "Iterator", "Iterable", "Formattable"):
             raise refuse(f"implementing `{trait}`", span)
-        return ImplDecl(span, generics, target, trait, self._methods(needs_body=True))
+        return ImplDecl(span, generics, target, trait, self._methods(needs_body=True), is_extension)

@@ -70,6 +70,7 @@ class TypeDecl(Struct):
     generics: list[str]
     variants: list[VariantDecl]
     is_sum: bool
+    derives: list[str] = []
 
 
 class ImplDecl(Struct):
@@ -78,6 +79,7 @@ class ImplDecl(Struct):
     target: Node
     trait: str | None
     methods: list[FunctionDecl]
+    is_extension: bool = False
 
 
 class Module(Struct):

@@ -1,0 +1,92 @@
+"""Corners of the language, each with the value or the error that it must give."""
+
+import pytest
+
+from arctui.engine.errors import CompileError
+from arctui.engine.front import check_source
+from arctui.support.job import Job
+from tests.test_engine import run_everywhere
+
+COMMON = """
+type P = { x: int, y: str }
+type Chain = Nil | Cons(head: str, tail: Chain);
+let $long = "a string that is long enough for the heap";
+"""
+
+
+def source(declarations, expression):
+    return f"{COMMON}{declarations}\n@main () -> void = print(msg: ({expression}).debug());"
+
+
+@pytest.fixture
+def value(write):
+    """How an expression prints, on every executor. The long string is shown as `$`."""
+
+    def run(expression, declarations=""):
+        ran = run_everywhere(write("a.ori", source(declarations, expression)))
+        assert ran.outcome == "returned", ran.message
+        return ran.stdout.strip().replace("a string that is long enough for the heap", "$")
+
+    return run
+
+
+def error(expression, declarations=""):
+    with pytest.raises(CompileError) as raised:
+        check_source(source(declarations, expression), Job())
+    return raised.value
+
+
+def test_guards_may_assign(value):
+    arms = "x if { n += 1; false } -> { n = 100; 0 }, 3 | 4 if { n += 10; false } -> 1, _ -> n"
+    assert value(f"{{ let n = 0; (match 3 {{ {arms} }}, n) }}") == "(11, 11)"
+
+
+def test_leaving_loops_and_lambdas(value):
+    inner = "for b in [long] do { if a == 1 then continue:outer 9; if a == 2 then break:outer 7 }"
+    assert value(f"for:outer a in 0..5 yield {{ {inner}; a }}") == "[0, 9, 7]"
+    turn = "catch(expr: { s += str(i); if i == 1 then panic(msg: long); if i == 2 then break })"
+    assert value(f'{{ let s = ""; for i in 0..5 do {turn}; s }}') == '"012"'
+    assert value('[Some(long), None].map(o -> Some(o? + "!"))') == '[Some("$!"), None]'
+
+
+def test_functions_named_like_builtins(value):
+    declarations = """
+    @len (xs: [int]) -> int = xs.len() + 1;
+    @push<T> (xs: [T], x: T) -> [T] = xs;
+    @to_str (n: int) -> str = "mine";
+    @iter (n: int) -> int = n;
+    @ori_print (text: str) -> void = ();
+    @__lambda_main_0 () -> int = 4;
+    """
+    mine = "(len([1]), push([1], 2), [1].map(to_str), iter(3), __lambda_main_0())"
+    assert value(f"({mine}, [1].push(2), for x in [1] yield `{{x}}`, [1].map(x -> x))", declarations) == (
+        '((2, [1], ["mine"], 3, 4), [1, 2], ["1"], [1])'
+    )
+
+
+def test_a_function_keeps_its_name_unless_a_builtin_call_could_mean_it(cli, write):
+    path = write("a.ori", source("@len (chain: Chain) -> int = 0;", "len(Nil) + [1].len()"))
+    assert [function["name"] for function in cli("step", path, "--json").json["functions"]] == ["len", "main"]
+
+
+def test_methods_and_instances_never_share_a_name(value):
+    declarations = """
+    type A = { n: int }  type A_b = { n: int }  type L<T> = { item: T }  type Range = { low: int }
+    impl A { @b_c (self) -> int = 1; }  impl A_b { @c (self) -> int = 2; }
+    @show<T> (x: T) -> str = `{x}` + match [x] { [_] -> "", _ -> "?" };
+    @low (range: Range) -> int = range.low;
+    """
+    calls = "(A { n: 0 }.b_c(), A_b { n: 0 }.c(), show([1]), show(L { item: 1 }), low(Range { low: 3 }))"
+    assert value(calls, declarations) == '(1, 2, "[1]", "L(1)", 3)'
+
+
+def test_lookup_goes_inherent_then_trait_then_extension(value):
+    declarations = """
+    extend P { @a (self) -> int = 3; @b (self) -> int = 3; @c (self) -> int = 3; }
+    trait Both { @a (self) -> int = 2; @b (self) -> int = 2; }
+    impl P: Both { }
+    impl P { @a (self) -> int = 1; }
+    extend [T] { @second (self) -> T = self[1]; }
+    """
+    calls = '{ let p = P { x: 0, y: "" }; (p.a(), p.b(), p.c(), [1, 2].second()) }'
+    assert value(calls, declarations) == "(1, 2, 3, 2)"
