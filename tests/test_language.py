@@ -90,3 +90,17 @@ def test_lookup_goes_inherent_then_trait_then_extension(value):
     """
     calls = '{ let p = P { x: 0, y: "" }; (p.a(), p.b(), p.c(), [1, 2].second()) }'
     assert value(calls, declarations) == "(1, 2, 3, 2)"
+
+
+def test_recursion_under_a_constructor(value):
+    declarations = """
+    @fail (c: Chain) -> Chain = match c { Nil -> panic(msg: "end"), Cons(h, t) -> Cons(h + "!", fail(t)) };
+    @join (c: Chain, end: Chain) -> Chain = match c { Nil -> end, Cons(h, t) -> Cons(tail: join(t, end), head: h) };
+    """
+    calls = "{ let c = Cons(long, Nil); (catch(expr: fail(Cons(long, c))), join(c, c), c) }"
+    assert value(calls, declarations) == '(Err("end"), Cons("$", Cons("$", Nil)), Cons("$", Nil))'
+
+
+def test_tail_calls_that_swap_heap_arguments(value):
+    declarations = '@swap (n: int, a: str, b: str) -> str = if n == 0 then a else swap(n - 1, b, a + "x");'
+    assert value('swap(3, "-", long)', declarations) == '"$x"'

@@ -10,6 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from arctui.engine.passes.editing import after_call, compact, fresh_blocks, fresh_vars, is_self_call, with_blocks
+from arctui.ir.cfg import reverse_postorder
 from arctui.ir.model import NO_VAR, POINTER, Block, Function, Instr, Param
 
 
@@ -32,7 +33,15 @@ def normalize_function(function: Function) -> Function:
         return function
     # One loop fills one field, so a site with its hole elsewhere stays a call.
     sites = {block: site for block, site in sites.items() if site.hole in (first.hole, -1)}
+    if not _has_base_case(function, sites):
+        return function
     return compact(_Rewrite(function, sites, first.hole).result())
+
+
+def _has_base_case(function: Function, sites: dict[int, _Site]) -> bool:
+    """A loop that can never return would leave its first cell dead, and so released, while holes are still filled."""
+    reached = reverse_postorder(function, lambda block: () if block.id in sites else block.terminator.targets)
+    return any(block.terminator.op == "Return" and block.id not in sites for block in reached)
 
 
 def _sites(function: Function) -> Iterator[tuple[int, _Site]]:
