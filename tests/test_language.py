@@ -104,3 +104,16 @@ def test_recursion_under_a_constructor(value):
 def test_tail_calls_that_swap_heap_arguments(value):
     declarations = '@swap (n: int, a: str, b: str) -> str = if n == 0 then a else swap(n - 1, b, a + "x");'
     assert value('swap(3, "-", long)', declarations) == '"$x"'
+
+
+def test_nan_equals_nothing_and_sorts_last(value):
+    equalities = "[[nan] == [nan], Some(nan) == Some(nan), (nan, 1) != (nan, 1), [nan].contains(nan), nan <= nan]"
+    assert value(f"{{ let nan = 0.0 / 0.0; ({equalities}, [nan, 1.0, -1.0].sort()) }}") == (
+        "([false, false, true, false, false], [-1, 1, NaN])"
+    )
+
+
+def test_panics_use_the_words_of_the_specification(value):
+    assert value("[catch(expr: 1 % 0), catch(expr: [1][2])]") == (
+        '[Err("modulo by zero"), Err("index out of bounds: index 2, length 1")]'
+    )

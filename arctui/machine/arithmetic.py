@@ -4,7 +4,7 @@ import math
 import operator
 from collections.abc import Callable
 
-from arctui.machine.plain import Panic, Value
+from arctui.machine.plain import Panic, Value, equal
 
 MIN_INT, MAX_INT = -(2**63), 2**63 - 1
 
@@ -26,6 +26,12 @@ def _divisor(left: int, right: int) -> int:
 def _divide(left: int, right: int) -> int:
     quotient = abs(left) // abs(_divisor(left, right))
     return quotient if (left < 0) == (right < 0) else -quotient
+
+
+def _remainder(left: int, right: int) -> int:
+    if right == 0:
+        raise Panic("modulo by zero")
+    return left - right * _divide(left, right)
 
 
 def _shift(count: int) -> int:
@@ -57,8 +63,8 @@ def _power_of_float(base: float, exponent: float) -> float:
 
 
 COMPARISONS: dict[str, Callable[[Value, Value], bool]] = {
-    "==": operator.eq,
-    "!=": operator.ne,
+    "==": equal,
+    "!=": lambda left, right: not equal(left, right),
     "<": operator.lt,
     "<=": operator.le,
     ">": operator.gt,
@@ -69,7 +75,7 @@ INT_OPS: dict[str, Callable[[int, int], int]] = {
     "-": lambda left, right: checked(left - right),
     "*": lambda left, right: checked(left * right),
     "/": _divide,
-    "%": lambda left, right: left - right * _divide(left, right),
+    "%": _remainder,
     "div": lambda left, right: left // _divisor(left, right),
     "**": _power,
     "<<": lambda left, right: checked(left << _shift(right)),

@@ -6,7 +6,7 @@ from arctui.machine.call import Builtin, Call, Table, named
 from arctui.machine.heap import Obj, record
 from arctui.machine.iterators import option
 from arctui.machine.methods import in_bounds, natural
-from arctui.machine.plain import NO_TAG, NONE, Panic, Record, Value, order_key
+from arctui.machine.plain import NO_TAG, NONE, Panic, Record, Value, holds_nan, sort_key
 
 _SIZES: Table = {
     "len": lambda _, whole: len(whole.data),
@@ -30,6 +30,11 @@ def _get(call: Call, items: Obj, index: int) -> Record:
     return option(call.heap.retain(items.data[index])) if 0 <= index < len(items.data) else NONE
 
 
+def _has_item(call: Call, items: Obj, item: Value) -> bool:
+    wanted = call.heap.plain(item)
+    return wanted in call.heap.plain(items) and not holds_nan(wanted)
+
+
 def _pieces(overlapping: bool) -> Builtin:
     def cut(call: Call, items: Obj, size: int) -> Obj:
         if size <= 0:
@@ -46,7 +51,7 @@ LISTS |= {
     "first": lambda call, items: _get(call, items, 0),
     "last": lambda call, items: _get(call, items, len(items.data) - 1),
     "pop": lambda call, items: _get(call, items, len(items.data) - 1),
-    "contains": lambda call, items, item: call.heap.plain(item) in call.heap.plain(items),
+    "contains": _has_item,
     "slice": lambda call, items, start, end: _list_of(call, items.data[natural(start) : natural(end)]),
     "unique": lambda call, items: _list_of(call, {call.heap.plain(item): item for item in items.data}.values()),
     "chunk": _pieces(False),
@@ -100,7 +105,7 @@ def _reverse(call: Call, _items: Obj) -> Obj:
 @named(LISTS, "sort sort_stable sorted")
 def _sort(call: Call, _items: Obj) -> Obj:
     whole = call.writable()
-    whole.data.sort(key=lambda item: order_key(call.heap.plain(item)))
+    whole.data.sort(key=lambda item: sort_key(call.heap.plain(item)))
     return whole
 
 

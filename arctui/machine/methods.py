@@ -14,6 +14,7 @@ from arctui.machine.plain import (
     Record,
     Value,
     compare,
+    equal,
     escape,
     numbers_in,
     show,
@@ -29,7 +30,7 @@ FORMAT_SPEC = re.compile(r"(?:(.)?([<>^]))?([-+ ])?(#)?(0)?([0-9]{0,6})(?:\.([0-
 
 def in_bounds(index: int, length: int) -> int:
     if not 0 <= index < length:
-        raise Panic(f"index {index} out of bounds for length {length}")
+        raise Panic(f"index out of bounds: index {index}, length {length}")
     return index
 
 
@@ -126,7 +127,7 @@ METHODS: dict[str, dict[str, Method]] = {
             "debug": lambda value, layouts="{}": show(value, True, json.loads(layouts)),
             "int to_int": _to_int,
             "float": lambda value: _converted(_parse_float(value), value) if isinstance(value, str) else float(value),
-            "equals": lambda left, right: left == right,
+            "equals": equal,
             "compare": compare,
             "ori_format_int ori_format_float ori_format_bool ori_format_char ori_format_str": _format,
         }

@@ -87,15 +87,36 @@ def numbers_in(span: Record) -> range:
     return range(start, end + (1 if step > 0 else -1) * inclusive, step)
 
 
-def order_key(value: Value) -> Value:
+def holds_nan(value: Value) -> bool:
+    if isinstance(value, Record):
+        return any(map(holds_nan, value.fields))
+    if isinstance(value, tuple | Map):
+        return any(map(holds_nan, value.items() if isinstance(value, Map) else value))
+    return isinstance(value, float) and math.isnan(value)
+
+
+def equal(left: Value, right: Value) -> bool:
+    # Python's containers take an element to equal itself, which NaN does not.
+    return bool(left == right) and (type(left) is int or not holds_nan(left))
+
+
+def sort_key(value: Value) -> Value:
+    """A total order, in which -0.0 comes before 0.0 and NaN comes last."""
     if isinstance(value, Record):
         # None sorts before Some, though it is declared after it.
-        return -value.tag if value.name == "Option" else value.tag, tuple(map(order_key, value.fields))
-    return tuple(map(order_key, value)) if isinstance(value, tuple) else value
+        return -value.tag if value.name == "Option" else value.tag, tuple(map(sort_key, value.fields))
+    if isinstance(value, float):
+        return (math.inf, 2.0) if math.isnan(value) else (value, math.copysign(1, value))
+    return tuple(map(sort_key, value)) if isinstance(value, tuple) else value
+
+
+def order_key(value: Value) -> Value:
+    """What `<` and its kin compare. On bare floats they follow IEEE rules, under which NaN is unordered."""
+    return value if isinstance(value, float) else sort_key(value)
 
 
 def compare(left: Value, right: Value) -> Record:
-    left, right = order_key(left), order_key(right)
+    left, right = sort_key(left), sort_key(right)
     return Record("Ordering", 1 + (left > right) - (left < right), ())
 
 

@@ -5,7 +5,22 @@ from functools import reduce
 
 from arctui.engine.evaluator.streams import Closure, Stream, Streams, stream
 from arctui.machine.methods import in_bounds, natural, plain_method
-from arctui.machine.plain import NONE, Char, Map, Panic, Record, Set, Value, kind_of, order_key, pair, show, sized, some
+from arctui.machine.plain import (
+    NONE,
+    Char,
+    Map,
+    Panic,
+    Record,
+    Set,
+    Value,
+    holds_nan,
+    kind_of,
+    pair,
+    show,
+    sized,
+    some,
+    sort_key,
+)
 
 Method = Callable[..., Value]
 _ADAPTERS = ("map", "filter", "take", "skip", "rev", "enumerate", "zip", "chain", "flatten", "flat_map", "cycle")
@@ -56,7 +71,7 @@ def _table(methods: dict[str, Method]) -> dict[str, Method]:
 _SIZED: dict[str, Method] = {
     "len length": len,
     "is_empty": lambda whole: not whole,
-    "contains contains_key": lambda whole, part: part in whole,
+    "contains contains_key": lambda whole, part: part in whole and not holds_nan(part),
 }
 _WRAPPERS = _table(
     {
@@ -98,7 +113,7 @@ _METHODS: dict[str, dict[str, Method]] = {
             "take": lambda items, count: items[: natural(count)],
             "skip drop": lambda items, count: items[natural(count) :],
             "reverse": lambda items: items[::-1],
-            "sort sort_stable sorted": lambda items: tuple(sorted(items, key=order_key)),
+            "sort sort_stable sorted": lambda items: tuple(sorted(items, key=sort_key)),
             "unique": lambda items: tuple(dict.fromkeys(items)),
             "chunk": lambda items, size: _pieces(items, size, lambda: range(0, len(items), size)),
             "window": lambda items, size: _pieces(items, size, lambda: range(len(items) - size + 1)),
