@@ -117,3 +117,38 @@ def test_panics_use_the_words_of_the_specification(value):
     assert value("[catch(expr: 1 % 0), catch(expr: [1][2])]") == (
         '[Err("modulo by zero"), Err("index out of bounds: index 2, length 1")]'
     )
+
+
+STACK = """
+type Stack<T> = { items: [T] }
+type Pair = { left: Stack<str>, all: [Stack<str>] }
+impl<T> Stack<T> {
+    @push (self, item: T) -> void = { self.items = self.items.push(item) }
+    @pop (self) -> Option<T> = { let top = self.items.pop()?; self.items = self.items.take(self.size() - 1); Some(top) }
+    @peek (self) -> Option<T> = self.items.pop();
+    @size (self) -> int = self.items.len();
+    @drain (self) -> void = if self.pop().is_some() then self.drain();
+    @emptied (self) -> Self = { self.drain(); self }
+}
+impl Pair { @shift (self) -> Option<int> = { self.all[0].push(self.left.pop()?); Some(self.left.size()) } }
+"""
+
+
+def test_changes_to_self_reach_the_caller(value):
+    steps = 'let s = Stack { items: [long] }; let $old = s; s.push("b"); let gone = s.emptied()'
+    assert value(f"{{ {steps}; ([s.pop(), s.pop(), s.pop()], old.peek(), gone.size()) }}", STACK) == (
+        '([Some("b"), Some("$"), None], Some("$"), 0)'
+    )
+    steps = "let s = Stack { items: [long] }; let p = Pair { left: s, all: [s] }"
+    assert value(f"{{ {steps}; (p.shift(), p.shift(), p.all[0].items, Stack {{ items: [1] }}.pop()) }}", STACK) == (
+        '(Some(0), None, ["$", "$"], Some(1))'
+    )
+    assert "cannot be assigned" in str(error("{ let $s = Stack { items: [1] }; s.push(2) }", STACK))
+
+
+def test_a_try_block_is_what_a_question_mark_leaves(value):
+    declarations = "@even (n: int) -> Result<int, str> = if n % 2 == 0 then Ok(n) else Err(long);"
+    blocks = "try { let a = even(2)?; Ok(a) }, try { for n in [2, 3] do seen += even(n)?; 0 }, try { even(4)? + 1 }"
+    assert value(f"{{ let seen = 0; ([{blocks}], seen, try {{ [1].get(3)? }}) }}", declarations) == (
+        '([Ok(2), Err("$"), Ok(5)], 2, None)'
+    )

@@ -7,6 +7,7 @@ from arctui.engine.check.context import Context, Env, Names, builtin, constant, 
 from arctui.engine.check.core import Callee, Expr
 from arctui.engine.check.operators import element_of, require_plain, to_text
 from arctui.engine.check.patterns import find_variant
+from arctui.engine.check.places import Place, path_to, select_field
 from arctui.engine.check.signatures import builtin_method
 from arctui.engine.check.types import VOID, Ty, Type, Unknown, arguments_of, name_of, spell, unify
 from arctui.engine.errors import CompileError, refuse
@@ -72,11 +73,27 @@ def call_function(
     params = {param.name: resolve(param.type, callee.bindings) for param in decl.params}
     if receiver and next(iter(params), "") != "self":
         raise CompileError(f"@{decl.name} takes no `self`; call it on its type", node.span)
+    if not receiver:
+        cx.catalogue.require_unchanging(callee, node.span)
     result = resolve(decl.result, callee.bindings)
     _follow_hint(result, hint)
     defaults = {param.name: param.default for param in decl.params}
     statements, args = arrange(cx, params, node.kids[1:], env, node.span, receiver=receiver, defaults=defaults)
+    if callee.stem in cx.catalogue.changing:
+        result = Type("tuple", (params["self"], result))
     return sequence(statements, Expr("call", result, node.span, callee, args))
+
+
+def _call_changing(cx: Context, callee: Callee, receiver: Expr, node: Node, env: Env, hint: Ty | None) -> Expr:
+    """Store the new `self` where the receiver came from. A receiver that no variable holds is changed and lost."""
+    root = path_to(node.kids[0])[0]
+    place = Place(cx, node.kids[0], env) if root.kind == "name" and env.find(root.value) else None
+    statements = place.statements if place else []
+    call = call_function(cx, callee, node, env, hint, place.value if place else receiver)
+    both = cx.temporary(call, env, statements)
+    if place:
+        statements.append(place.store(select_field(cx, both, "0", node.span), node.span))
+    return sequence(statements, select_field(cx, both, "1", node.span))
 
 
 def construct(
@@ -132,6 +149,8 @@ def call_method(cx: Context, receiver: Expr, node: Node, env: Env, hint: Ty | No
     if ty.name == "Never":
         return receiver
     if callee := cx.catalogue.method(ty, name, span):
+        if callee.stem in cx.catalogue.changing:
+            return _call_changing(cx, callee, receiver, node, env, hint)
         return call_function(cx, callee, node, env, hint, receiver)
     fields = {} if cx.catalogue.is_sum(ty) else cx.catalogue.fields(ty)
     if name_of(fields.get(name)) == "fn":
@@ -170,11 +189,3 @@ def _builtin_method(cx: Context, receiver: Expr, ty: Type, node: Node, env: Env,
     if name in _STRUCTURAL and ty.name not in ("str", "range"):
         require_plain(cx, first if name in ("join", "contains") else ty, _STRUCTURAL[name], span)
     return sequence(statements, builtin(name, result, span, *args))
-
-
-def select_field(cx: Context, whole: Expr, name: str, span: Span) -> Expr:
-    ty = cx.known(whole)
-    fields = {} if cx.catalogue.is_sum(ty) else cx.catalogue.fields(ty)
-    if name not in fields:
-        raise CompileError(f"`{spell(ty)}` has no field `{name}`", span)
-    return Expr("field", fields[name], span, list(fields).index(name), [whole])

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
+from itertools import chain
 from typing import NamedTuple
 
 from arctui.engine.check.core import Callee
@@ -38,6 +39,8 @@ class Catalogue:
         self.functions: dict[str, FunctionDecl] = {}
         self.variants: dict[str, list[tuple[TypeDecl, int]]] = defaultdict(list)
         self._methods: dict[str, list[Method]] = defaultdict(list)
+        self.changing: set[str] = set()
+        """The stems of the methods that change `self`."""
         self._boxed: dict[Type, bool] = {}
         for decl in module.types:
             if decl.name in PRELUDE_TYPES or decl.name in _ARITIES:
@@ -159,12 +162,19 @@ class Catalogue:
 
         return fits(self.resolve(impl.target, {name: Unknown() for name in impl.generics}), receiver)
 
+    def all_methods(self) -> Iterator[Method]:
+        return chain.from_iterable(self._methods.values())
+
     def plain_methods(self) -> Iterator[Callee]:
         """The methods that need no type arguments."""
-        for methods in self._methods.values():
-            for callee in map(self.method_of, methods):
-                if not any(isinstance(part, Unknown) for ty in callee.bindings.values() for part in parts(ty)):
-                    yield callee
+        for callee in map(self.method_of, self.all_methods()):
+            if not any(isinstance(part, Unknown) for ty in callee.bindings.values() for part in parts(ty)):
+                yield callee
+
+    def require_unchanging(self, callee: Callee, span: Span) -> None:
+        """For a call that has nowhere to store a changed `self`."""
+        if callee.stem in self.changing:
+            raise refuse(f"calling @{callee.decl.name}, which changes `self`, other than as a method", span)
 
 
 def _precedence(impl: ImplDecl) -> int:

@@ -57,6 +57,8 @@ class Env(Struct, frozen=True):
     depth: int = 0
     length: Expr | None = None
     """What `#` stands for."""
+    attempt: Loop | None = None
+    """What `?` leaves, if not the function."""
 
     def inner(self, **changes: object) -> "Env":
         return replace(self, names=Names((self.names, self.visible)), visible=0, **changes)

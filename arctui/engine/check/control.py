@@ -1,15 +1,14 @@
 """Blocks, bindings, assignments, branches and loops."""
 
-from arctui.engine.check.calls import select_field
-from arctui.engine.check.context import Context, Env, builtin, constant, sequence
-from arctui.engine.check.core import Expr, Local, Loop
+from arctui.engine.check.context import Context, Env, constant, sequence
+from arctui.engine.check.core import Expr, Loop
 from arctui.engine.check.lambdas import Template, is_open
-from arctui.engine.check.operators import combine, element_of, index_into, index_of
+from arctui.engine.check.operators import combine, element_of
 from arctui.engine.check.patterns import check_pattern, require_cover
+from arctui.engine.check.places import Place
 from arctui.engine.check.types import BOOL, NEVER, VOID, Ty, Type, Unknown, arguments_of, name_of, spell, unify
-from arctui.engine.errors import CompileError, refuse
+from arctui.engine.errors import CompileError
 from arctui.engine.syntax.tree import Node
-from arctui.machine.plain import NO_TAG
 
 
 def infer_block(cx: Context, node: Node, env: Env, hint: Ty | None) -> Expr:
@@ -106,62 +105,9 @@ def infer_leave(cx: Context, node: Node, env: Env, _hint: Ty | None) -> Expr:
     return Expr(node.kind, NEVER, node.span, loop, [cx.check(value, env, loop.carries)] if value else [])
 
 
-def infer_try(cx: Context, node: Node, env: Env, _hint: Ty | None) -> Expr:
-    value = cx.infer(node.kids[0], env)
-    ty = cx.known(value)
-    if ty.name not in ("Option", "Result"):
-        raise CompileError(f"`?` needs an Option or a Result, not `{spell(ty)}`", node.span)
-    if not unify(env.result, Type(ty.name, (Unknown(), *ty.args[1:]))):
-        raise CompileError(
-            f"`?` on `{spell(ty)}` cannot leave a function that returns `{spell(env.result)}`", node.span
-        )
-    return Expr("try", ty.args[0], node.span, None, [value])
-
-
 def infer_assign(cx: Context, node: Node, env: Env, _hint: Ty | None) -> Expr:
-    """`x.f[i] = v` rebinds `x` to an updated copy."""
-    path = [node.kids[0]]
-    while path[0].kind in ("field", "index"):
-        path.insert(0, path[0].kids[0])
-    local = _assignable(path[0], env)
-    statements: list[Expr] = []
-    places, indexes = [Expr("local", local.ty, path[0].span, local)], {}
-    for step in path[1:]:
-        whole = places[-1]
-        if step.kind == "field":
-            places.append(select_field(cx, whole, step.value, step.span))
-            continue
-        if cx.known(whole).name not in ("list", "map"):
-            raise CompileError(f"an element of `{spell(whole.ty)}` cannot be assigned", step.span)
-        index = indexes[len(places)] = cx.temporary(index_of(cx, whole, step.kids[1], env), env, statements)
-        found = index_into(cx, whole, index, step.span)
-        places.append(
-            builtin("unwrap", arguments_of(found.ty)[0], step.span, found) if name_of(whole.ty) == "map" else found
-        )
-    value = cx.infer(node.kids[1], env, places[-1].ty)
-    value = cx.expect(combine(cx, node.value, places[-1], value, node.span) if node.value else value, places[-1].ty)
-    if len(places) > 1:
-        value = cx.temporary(value, env, statements)
-    for at in reversed(range(1, len(places))):
-        whole = places[at - 1]
-        if at in indexes:
-            value = builtin("updated", whole.ty, node.span, whole, indexes[at], value)
-        else:
-            whole = cx.temporary(whole, env, statements)
-            fields = [select_field(cx, whole, name, node.span) for name in cx.catalogue.fields(whole.ty)]
-            fields[places[at].value] = value
-            value = Expr("record", whole.ty, node.span, NO_TAG, fields)
-    return sequence(statements, Expr("assign", VOID, node.span, local, [value]))
-
-
-def _assignable(node: Node, env: Env) -> Local:
-    local = env.find(node.value) if node.kind == "name" else None
-    if not isinstance(local, Local):
-        raise CompileError("only a variable, or a field or element of one, can be assigned", node.span)
-    if local.name == "self":
-        raise refuse("assigning to `self`", node.span)
-    if local.depth < env.depth:
-        raise CompileError(f"`{local.name}` is captured by this lambda, so it cannot be assigned here", node.span)
-    if not local.mutable:
-        raise CompileError(f"`{local.name}` cannot be assigned; only a plain `let` can", node.span)
-    return local
+    place = Place(cx, node.kids[0], env)
+    value = cx.infer(node.kids[1], env, place.value.ty)
+    if node.value:
+        value = combine(cx, node.value, place.value, value, node.span)
+    return sequence(place.statements, place.store(value, node.span))

@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from itertools import groupby
 
-from arctui.engine.check import control, operators
-from arctui.engine.check.calls import apply_closure, call_function, construct, infer_method, named_type, select_field
+from arctui.engine.check import attempts, control, operators
+from arctui.engine.check.calls import apply_closure, call_function, construct, infer_method, named_type
 from arctui.engine.check.context import Context, Env, Names, builtin, constant, sequence
 from arctui.engine.check.core import Expr, Local
 from arctui.engine.check.lambdas import infer_lambda
 from arctui.engine.check.patterns import find_variant
+from arctui.engine.check.places import select_field
 from arctui.engine.check.prelude import call_prelude
 from arctui.engine.check.types import INT, RANGE, VOID, Ty, Type, Unknown, arguments_of, name_of, unify
 from arctui.engine.errors import CompileError, refuse
@@ -172,5 +173,6 @@ _RULES: dict[str, Rule] = {
     "yield": control.infer_for,
     "break": control.infer_leave,
     "continue": control.infer_leave,
-    "try": control.infer_try,
+    "try": attempts.infer_try,
+    "attempt": attempts.infer_try_block,
 }

@@ -21,7 +21,7 @@ def infer_lambda(cx: Context, node: Node, env: Env, hint: Ty | None) -> Expr:
     expr = Expr("lambda", ty, node.span, Lambda(locals_, env.depth + 1))
 
     def check_body() -> None:
-        inner = env.inner(result=result, loops=(), depth=env.depth + 1, length=None)
+        inner = env.inner(result=result, loops=(), depth=env.depth + 1, length=None, attempt=None)
         for local in locals_:
             inner = inner.declare(local.name, local)
         expr.kids = [cx.check(body, inner, result)]

@@ -58,6 +58,7 @@ def user_method(cx: Context, ty: Ty, names: str, span: Span) -> Callee | None:
 
 def call_with(cx: Context, callee: Callee, span: Span, *args: Expr) -> Expr:
     """A call whose arguments are already inferred and in order."""
+    cx.catalogue.require_unchanging(callee, span)
     if len(args) != len(callee.decl.params):
         raise CompileError(f"@{callee.decl.name} has the wrong number of parameters for this use", span)
     for arg, param in zip(args, callee.decl.params, strict=True):

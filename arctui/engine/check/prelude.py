@@ -38,6 +38,7 @@ def call_prelude(cx: Context, node: Node, env: Env, hint: Ty | None) -> Expr | N
 
     def as_method(method: str) -> Expr:
         rest = [Node("arg", arg.span, None, arg.kids) for arg in args[1:]]
+        # The call stands for the receiver: as a plain argument, the variable must not be changed.
         return call_method(cx, cx.infer(args[0].kids[0], env), Node("method", span, method, [node, *rest]), env, hint)
 
     if name in _REFUSED or name.startswith("assert_panics"):

@@ -4,14 +4,17 @@ from collections import deque
 
 from msgspec import Struct
 
+from arctui.engine.check.attempts import close_attempt, open_attempt
 from arctui.engine.check.catalogue import Catalogue
-from arctui.engine.check.context import Context, Env, Names
-from arctui.engine.check.core import Callee, CoreFunction, Local
+from arctui.engine.check.context import Context, Env, Names, sequence
+from arctui.engine.check.core import Callee, CoreFunction, Expr, Local
 from arctui.engine.check.expressions import infer_expression
 from arctui.engine.check.lambdas import find_captures
+from arctui.engine.check.receivers import find_changing_methods
 from arctui.engine.check.types import STR, Type, TypeTooLarge, name_of, settle
 from arctui.engine.errors import CompileError
 from arctui.engine.syntax.tree import Module
+from arctui.machine.plain import NO_TAG
 from arctui.support.job import Job
 
 MAX_INSTANCES = 5000
@@ -26,10 +29,12 @@ class CoreProgram(Struct):
 def check_module(module: Module, job: Job) -> CoreProgram:
     try:
         catalogue = Catalogue(module)
+        catalogue.changing = find_changing_methods(catalogue)
+        methods = list(catalogue.plain_methods())
     except TypeTooLarge:
-        raise CompileError("a declared type is too large", module.types[0].span) from None
+        raise CompileError("a declared type is too large", [*module.types, *module.impls][0].span) from None
     pending = deque(catalogue.function(decl) for decl in module.functions if not decl.generics)
-    pending += catalogue.plain_methods()
+    pending += methods
     functions: dict[str, CoreFunction] = {}
     instances = 0
     while pending:
@@ -71,15 +76,32 @@ def _name(callee: Callee) -> str:
     return callee.name
 
 
+def _with_new_self(cx: Context, receiver: Local, env: Env) -> Expr:
+    """The body of a method that changes `self`, as the pair of `self` and the result. `?` must give that too."""
+    node = cx.callee.decl.body
+    if any(part.kind == "try" for part in node.walk()):
+        attempt, inner = open_attempt(env, env.result)
+        body = close_attempt(attempt, cx.check(node, inner, env.result))
+    else:
+        body = cx.check(node, env, env.result)
+    statements: list[Expr] = []
+    parts = [Expr("local", receiver.ty, node.span, receiver), cx.temporary(body, env, statements)]
+    return sequence(statements, Expr("record", Type("tuple", (receiver.ty, env.result)), node.span, NO_TAG, parts))
+
+
 def _check_function(catalogue: Catalogue, callee: Callee) -> CoreFunction:
     decl, cx = callee.decl, Context(catalogue, callee, infer_expression)
-    params = [Local(param.name, cx.resolve(param.type)) for param in decl.params]
+    params = [Local(param.name, cx.resolve(param.type), mutable=param.name == "self") for param in decl.params]
     if len({param.name for param in params}) < len(params):
         raise CompileError("two parameters have one name", decl.span)
     env = Env(cx.resolve(decl.result), Names())
     for param in params:
         env = env.declare(param.name, param)
-    body = cx.check(decl.body, env, env.result)
+    if callee.stem in catalogue.changing:
+        body = _with_new_self(cx, params[0], env)
+        result = body.ty
+    else:
+        body, result = cx.check(decl.body, env, env.result), env.result
     cx.drain()
     for template in cx.templates:
         template.check_if_unused()
@@ -93,4 +115,4 @@ def _check_function(catalogue: Catalogue, callee: Callee) -> CoreFunction:
             find_captures(expr)
     for ty in {expr.ty for expr in body.walk()}:
         catalogue.contained(settle(ty), inline=True)
-    return CoreFunction(callee.name, decl.span, params, settle(env.result), body)
+    return CoreFunction(callee.name, decl.span, params, settle(result), body)

@@ -186,13 +186,20 @@ class ExpressionParser:
         if kind == "->" and not self._in_guard:
             tokens.take()
             return self._node("lambda", start, None, ABSENT, self._tail(), Node("arg", node.span, name, [ABSENT]))
+        if kind == "{" and name == "try":
+            return self._attempt(start)
         if kind == "{" and not self._in_head:
-            if name in ("try", "unsafe"):
-                raise refuse(f"`{name}` blocks", node.span)
+            if name == "unsafe":
+                raise refuse("`unsafe` blocks", node.span)
             if name[0].isupper():
                 tokens.take()
                 return self._node("struct", start, name, *tokens.listed(lambda: self._argument(in_struct=True), "}"))
         return node
+
+    def _attempt(self, start: int) -> Node:
+        if (body := self._braced(self.tokens.take().start)).kind != "block":
+            raise CompileError("`try` needs a block of statements", body.span)
+        return self._node("attempt", start, None, body)
 
     def _parenthesised(self, start: int) -> Node:
         tokens = self.tokens

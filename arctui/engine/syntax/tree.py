@@ -4,7 +4,7 @@ Expressions, as kind(value; kids), where an optional kid is ABSENT:
     literal(constant)  template(; parts)  format(spec; e)  name(text)  length
     tuple list map(; items)  entry(; key, value)  spread(; e)  struct(type name; args)  arg(label; e)
     call(; callee, args)  method(name; receiver, args)  field(name; e)  index(; e, index)
-    unary binary(operator; operands)  range(inclusive; start, end, step)  try(; e)  cast(; e, type)
+    unary binary(operator; operands)  range(inclusive; start, end, step)  try(; e)  attempt(; block)  cast(; e, type)
     if(; condition, then, else)  match(; e, arms)  arm(; pattern, guard, body)  block(has result; statements)
     let(; pattern, type, e)  assign(operator; target, e)  lambda(; result type, body, params)
     for yield(label; pattern, source, filter, body)  loop(label; body)  break continue(label; e)
