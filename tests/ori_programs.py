@@ -126,7 +126,8 @@ class Writer:
                 lines.append(head + inner + ")" * (kind == 2))
         shown = [name for name, ty in scope if ty != FN]
         lines += (f"print(msg: {name}.debug())" for name in rng.sample(shown, min(2, len(shown))))
-        return "{\n" + "".join(f"{line};\n" for line in lines) + "}"
+        # With nothing in it, the block would be a map.
+        return "{\n" + "".join(f"{line};\n" for line in lines or ["()"]) + "}"
 
 
 def program(seed):

@@ -152,3 +152,84 @@ def test_a_try_block_is_what_a_question_mark_leaves(value):
     assert value(f"{{ let seen = 0; ([{blocks}], seen, try {{ [1].get(3)? }}) }}", declarations) == (
         '([Ok(2), Err("$"), Ok(5)], 2, None)'
     )
+
+
+def test_derived_defaults(value):
+    declarations = """
+    #derive(Default) type Box<T> = { item: T }
+    #derive(Eq) #derive(Default) type All = { n: int, s: str, o: Option<P>, t: (bool, [P]), set: Set<int>, p: P }
+    impl P: Default { @default () -> Self = P { x: 7, y: long }; }
+    @fresh<T: Default> () -> T = T.default();
+    """
+    assert value("{ let b: Box<float> = fresh(); (All.default(), b.item, int.default()) }", declarations) == (
+        '(All { n: 0, s: "", o: None, t: (false, []), set: Set {}, p: P { x: 7, y: "$" } }, 0, 0)'
+    )
+    assert "has no default" in str(error("Chain.default()"))
+
+
+def test_equal_values_hash_alike(value):
+    pairs = [("Cons(long, Nil)", "Cons(long, Nil)"), ("{a: 1, b: 2}", "{b: 2, a: 1}"), ("0.0", "(-0.0)")]
+    pairs += [("[1, 2]", "[2, 1]"), ("Some(0)", "[0].get(1)"), ('"ab"', '"ba"')]
+    alike = ", ".join(f"{left}.hash() == {right}.hash()" for left, right in pairs)
+    assert value(f"([{alike}], 5.hash(), true.hash(), hash_combine(0, 1) == [1].hash())") == (
+        "([true, true, true, false, false, false], 5, 1, true)"
+    )
+
+
+def test_join_prints_its_items(value):
+    declarations = """
+    #derive(Printable) type Q = { n: int }
+    impl P: Printable { @to_str (self) -> str = self.y; }
+    """
+    joins = '([Q { n: 1 }].join(""), [P { x: 1, y: long }].iter().join(""), [[1], [2]].join("+"), P { x: 1, y: "" })'
+    assert value(joins, declarations) == '("Q(1)", "$", "[1]+[2]", P { x: 1, y: "" })'
+    assert "not Printable" in str(error('[Nil].join("")'))
+
+
+SMALL_RULES = {
+    '([1].flatten(), ["ab"].flatten(), [[[1]], [[2]]].flatten())': '([1], ["ab"], [[1], [2]])',
+    "(2.5.floor(), (-2.5).ceil(), 2.5.round(), (-2.5).round(), 2.9.trunc(), 7.div(other: 2))": "(2, -2, 3, -3, 2, 3)",
+    "([1].map(Some), [1].map(str), [[1]].map(len))": '([Some(1)], ["1"], [1])',
+    "(Some(Some(1)) ?? Some(2), Some(Some(1)) ?? Some(Some(2)))": "(Some(1), Some(Some(1)))",
+    "`{0.75:.1%} {2:.1f} {0.0 / 0.0:3}`": '"75.0% 2.0 NaN"',
+    "{ let f = x -> x.len(); let g = y -> f(y); 1 }": "1",
+    "{ let r: Result<int, Never> = Ok(1); match r { Ok(n) -> n } }": "1",
+    '{ let e: Error = "why".into(); e.message }': '"why"',
+    "catch(expr: { assert_panics(f: () -> 1 / 0); assert_panics(f: () -> 1) }).is_err()": "true",
+    "{ let (a, block) = (1, 2); (a<block, a<2, { block: a }) }": '(true, true, {"block": 1})',
+}
+
+
+@pytest.mark.parametrize("expression", SMALL_RULES)
+def test_small_rules(value, expression):
+    assert value(expression) == SMALL_RULES[expression]
+
+
+def test_a_program_may_declare_its_own_error(value):
+    assert value("Missing", "type Error = Missing | Broken;") == "Missing"
+
+
+@pytest.mark.parametrize(
+    ("expression", "declarations", "construct"),
+    [
+        ("block:b { 1 }", "", "labelled blocks"),
+        ("b'x'", "", "byte literals"),
+        ("f<int>(1)", "", "explicit type arguments"),
+        ("P::Item", "", "paths with `::`"),
+        ("Duration.from_seconds(s: 1)", "", "the type `Duration`"),
+        ("Printable.to_str(1)", "", "through its trait"),
+        ("Set.new()", "", "Set<_>.new"),
+        ("match 1 { x.match(x > 1) -> 1 }", "", "`.match`"),
+        ("{ let s: Set<int> = for x in [1] yield x; s }", "", "into a map or a Set"),
+        ('{ let p = P { x: 1, y: "" }; { ...p, x: 2 } }', "", "does not name its type"),
+        ("try { let a = Some(1); a }", "", "with no `?`"),
+        ('P.bump(P { x: 1, y: "" })', "impl P { @bump (self) -> void = { self.x += 1 } }", "changes `self`"),
+        ("1", "@f (x: Printable) -> int = 1;", "trait objects"),
+        ("1", "@f (n) = n;", "function clauses"),
+        ("1", "$square (n: int) -> int = n * n;", "const functions"),
+    ],
+)
+def test_what_is_outside_the_core_is_refused_by_name(expression, declarations, construct):
+    refusal = error(expression, declarations)
+    assert refusal.unsupported
+    assert construct in str(refusal)

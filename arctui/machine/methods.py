@@ -4,6 +4,7 @@ import json
 import math
 import re
 from collections.abc import Callable
+from decimal import ROUND_HALF_UP, Decimal
 
 from arctui.machine.arithmetic import CHECKED_CALLS, FLOAT_OPS, INT_OPS, MAX_INT, MIN_INT, UNARY_OPS, checked
 from arctui.machine.plain import (
@@ -16,6 +17,8 @@ from arctui.machine.plain import (
     compare,
     equal,
     escape,
+    hash_combine,
+    hash_of,
     numbers_in,
     show,
     sized,
@@ -25,7 +28,7 @@ from arctui.machine.plain import (
 Method = Callable[..., Value]
 _INTEGER = re.compile(r"[-+]?0*[0-9]{1,19}")
 _FLOAT = re.compile(r"[-+]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?|inf|infinity|nan)", re.IGNORECASE)
-FORMAT_SPEC = re.compile(r"(?:(.)?([<>^]))?([-+ ])?(#)?(0)?([0-9]{0,6})(?:\.([0-9]{1,3}))?([bxXof])?", re.DOTALL)
+FORMAT_SPEC = re.compile(r"(?:(.)?([<>^]))?([-+ ])?(#)?(0)?([0-9]{0,6})(?:\.([0-9]{1,3}))?([bxXof%])?", re.DOTALL)
 
 
 def in_bounds(index: int, length: int) -> int:
@@ -63,6 +66,10 @@ def _to_int(value: Value) -> int:
     return checked(int(value))
 
 
+def _rounding(to_whole: Callable[[float], int]) -> Method:
+    return lambda number: checked(to_whole(number)) if math.isfinite(number) else _to_int(number)
+
+
 def _found(index: int) -> Record:
     return NONE if index < 0 else some(index)
 
@@ -92,11 +99,12 @@ def _format(value: Value, spec: str) -> str:
     if not (found := FORMAT_SPEC.fullmatch(spec)):
         raise Halt("unsupported", f"the format `{spec}` is not supported")
     fill, align, sign, alternate, zero, width, precision, style = found.groups("")
-    if type(value) is int:
-        text = format(value, f"{sign}{alternate}{zero + width if zero and not align else ''}{style.strip('f')}")
-    elif type(value) is float:
-        digits = format(abs(value), f".{precision}f") if precision and math.isfinite(value) else show(abs(value))
-        prefix = "-" if math.copysign(1, value) < 0 else sign.strip("-")
+    if type(value) is int and style not in ("f", "%"):
+        text = format(value, f"{sign}{alternate}{zero + width if zero and not align else ''}{style}")
+    elif type(value) in (int, float):
+        size, unit = (abs(value) * 100.0, "%") if style == "%" else (abs(float(value)), "")
+        digits = (format(size, f".{precision}f") if precision and math.isfinite(size) else show(size)) + unit
+        prefix = "-" if math.copysign(1, value) < 0 and not math.isnan(value) else sign.strip("-")
         text = prefix + (digits.rjust(int(width or 0) - len(prefix), "0") if zero else digits)
     else:
         text = show(value)[: int(precision) if precision else None]
@@ -129,6 +137,7 @@ METHODS: dict[str, dict[str, Method]] = {
             "float": lambda value: _converted(_parse_float(value), value) if isinstance(value, str) else float(value),
             "equals": equal,
             "compare": compare,
+            "hash": hash_of,
             "ori_format_int ori_format_float ori_format_bool ori_format_char ori_format_str": _format,
         }
     ),
@@ -143,7 +152,7 @@ METHODS: dict[str, dict[str, Method]] = {
             "is_even": lambda number: number % 2 == 0,
             "is_odd": lambda number: number % 2 == 1,
             "to_float f into": float,
-            "hash": int,
+            "hash_combine": hash_combine,
         }
     ),
     "float": _aliased(
@@ -153,6 +162,11 @@ METHODS: dict[str, dict[str, Method]] = {
             "pow": FLOAT_OPS["**"],
             "sqrt": lambda number: math.sqrt(number) if number >= 0 else math.nan,
             "is_nan": math.isnan,
+            "floor": _rounding(math.floor),
+            "ceil": _rounding(math.ceil),
+            "trunc": _to_int,
+            "round": _rounding(lambda number: int(Decimal(number).to_integral_value(ROUND_HALF_UP))),
+            "signum": lambda number: number if math.isnan(number) else math.copysign(1, number),
         }
     ),
     "char": {

@@ -1,10 +1,13 @@
-"""Ori values with no heap behind them, and how they compare and print.
+"""Ori values with no heap behind them, and how they compare, hash and print.
 
 A list is a tuple, a map a `Map`, a set a `Set`, and unit is None.
 """
 
 import math
+import struct
+import zlib
 from decimal import Decimal
+from functools import reduce
 from typing import Any
 
 from msgspec import Struct
@@ -120,6 +123,32 @@ def compare(left: Value, right: Value) -> Record:
     return Record("Ordering", 1 + (left > right) - (left < right), ())
 
 
+def _wrapped(number: int) -> int:
+    return (number + 2**63) % 2**64 - 2**63
+
+
+def hash_combine(seed: int, value: int) -> int:
+    return _wrapped(seed ^ (value + 0x9E3779B9 + (seed << 6) + (seed >> 2)))
+
+
+def hash_of(value: Value) -> int:
+    """Equal values hash alike, and every run gives the same numbers."""
+    if isinstance(value, Record):
+        seed = 0 if value.tag == NO_TAG or value == NONE else value.tag + 1
+        return reduce(hash_combine, map(hash_of, value.fields), seed)
+    if isinstance(value, Map):
+        # A sum, because the order of the entries must not matter.
+        return _wrapped(sum(map(hash_of, value.items())))
+    if isinstance(value, tuple):
+        return reduce(hash_combine, map(hash_of, value), 0)
+    if isinstance(value, str):
+        return ord(value) if isinstance(value, Char) else zlib.crc32(value.encode())
+    if isinstance(value, float):
+        # Both zeroes hash as one, and so does every NaN.
+        return int.from_bytes(struct.pack("<d", value), "little", signed=True) if abs(value) > 0 else 0
+    return int(value or 0)
+
+
 def show_float(number: float) -> str:
     if not math.isfinite(number):
         return "NaN" if math.isnan(number) else str(number)
@@ -155,11 +184,7 @@ def show(value: Value, debug: bool = False, layouts: dict[str, list[list[str]]] 
         case "set":
             return f"Set {{{listed(value)}}}"
         case "map":
-            return (
-                "{"
-                + ", ".join(f"{show(key, debug, layouts)}: {show(item, debug, layouts)}" for key, item in value.items())
-                + "}"
-            )
+            return "{" + ", ".join(f"{listed([key])}: {listed([item])}" for key, item in value.items()) + "}"
         case "tuple":
             return f"({listed(value.fields)})"
         case name if name in _VARIANTS:
@@ -168,7 +193,7 @@ def show(value: Value, debug: bool = False, layouts: dict[str, list[list[str]]] 
             title, *fields = layouts[name][max(0, value.tag)]
             if value.tag == NO_TAG and debug and fields != ["inner"]:
                 shown = (f"{field}: {listed([item])}" for field, item in zip(fields, value.fields, strict=True))
-                return f"{title} {{ {', '.join(shown)} }}"
+                return f"{title} {{ {', '.join(shown)} }}" if fields else f"{title} {{}}"
             return f"{title}({listed(value.fields)})" if value.fields else f"{title}"
         case name:
             raise Halt("unsupported", f"the IR does not say how a `{name}` prints")

@@ -2,21 +2,22 @@
 
 from collections.abc import Mapping
 
-from arctui.engine.check.catalogue import PRELUDE_TYPES
+from arctui.engine.check.catalogue import ERROR, PRELUDE_TYPES, REFUSED_TYPES
 from arctui.engine.check.context import Context, Env, Names, builtin, constant, sequence
-from arctui.engine.check.core import Callee, Expr
-from arctui.engine.check.operators import element_of, require_plain, to_text
+from arctui.engine.check.core import Callee, Expr, Lambda, Local
+from arctui.engine.check.defaults import default_of
+from arctui.engine.check.operators import OPERATOR_METHODS, combine, element_of, require_plain, to_text
 from arctui.engine.check.patterns import find_variant
 from arctui.engine.check.places import Place, path_to, select_field
 from arctui.engine.check.signatures import builtin_method
-from arctui.engine.check.types import VOID, Ty, Type, Unknown, arguments_of, name_of, spell, unify
+from arctui.engine.check.types import STR, VOID, Ty, Type, Unknown, arguments_of, name_of, spell, unify
 from arctui.engine.errors import CompileError, refuse
 from arctui.engine.syntax.tree import ABSENT, Node, TypeDecl
 from arctui.ir.model import Span
 from arctui.machine.plain import NO_TAG
 from arctui.support.text import plural
 
-_STRUCTURAL = {"contains": "compared", "unique": "compared", "equals": "compared", "join": "printed"}
+_STRUCTURAL = {"contains": "compared", "unique": "compared", "equals": "compared", "hash": "hashed"}
 _STRUCTURAL |= dict.fromkeys(("sort", "sort_stable", "sorted", "compare"), "ordered")
 
 
@@ -42,12 +43,8 @@ def arrange(
     for arg in args:
         name = next(free, None) if by_position or not arg.value else arg.value
         if name is None or name not in params or name in given:
-            problem = (
-                "one argument too many"
-                if name is None
-                else f"`{name}` is {'given twice' if name in given else 'no parameter'}"
-            )
-            raise CompileError(problem, arg.span)
+            problem = f"`{name}` is given twice" if name in given else f"there is no parameter `{name}`"
+            raise CompileError(problem if name else "one argument too many", arg.span)
         given[name] = cx.check(arg.kids[0], env, params[name])
         cx.wake()
     for name in [name for name in params if name not in given]:
@@ -129,8 +126,13 @@ def named_type(cx: Context, node: Node, env: Env) -> Ty | None:
     """The type that a receiver names, as in `Point.new()` or `Shape.Circle`."""
     if node.kind != "name" or env.find(node.value) or node.value in cx.catalogue.module.constants:
         return None
-    decl = cx.catalogue.types.get(node.value)
-    return cx.callee.bindings.get(node.value) or (cx.catalogue.fresh(decl) if decl else None)
+    if ty := cx.callee.bindings.get(node.value) or cx.catalogue.named(node.value):
+        return ty
+    if node.value in REFUSED_TYPES:
+        raise refuse(f"the type `{node.value}`", node.span)
+    if cx.catalogue.is_trait(node.value) and node.value not in cx.catalogue.variants:
+        raise refuse("calling a method through its trait", node.span)
+    return None
 
 
 def infer_method(cx: Context, node: Node, env: Env, hint: Ty | None) -> Expr:
@@ -140,6 +142,9 @@ def infer_method(cx: Context, node: Node, env: Env, hint: Ty | None) -> Expr:
             return call_function(cx, callee, node, env, hint)
         if (variant := find_variant(cx, name, owner)) and variant[0].name == name_of(owner):
             return construct(cx, variant, node.kids[1:], span, env, hint)
+        if name == "default" and len(node.kids) == 1:
+            _follow_hint(owner, hint)
+            return default_of(cx, owner, span)
         raise refuse(f"`{spell(owner)}.{name}`, which this file does not define", span)
     return call_method(cx, cx.infer(node.kids[0], env), node, env, hint)
 
@@ -164,13 +169,37 @@ def call_method(cx: Context, receiver: Expr, node: Node, env: Env, hint: Ty | No
             return select_field(cx, receiver, "inner", span)
         if (name, ty.name) == ("len", "tuple"):
             return sequence([receiver], constant(len(ty.args), span))
+        if (name, ty.name) == ("into", "str") and cx.catalogue.types["Error"] is ERROR:
+            return Expr("record", Type("Error"), span, NO_TAG, [receiver])
+        if (name, ty.name) == ("flatten", "list") and cx.known(Expr("", ty.args[0], span)).name != "list":
+            return receiver
+    if name in OPERATOR_METHODS and ty.name in ("int", "float") and len(node.kids) == 2:
+        return combine(cx, OPERATOR_METHODS[name], receiver, cx.infer(node.kids[1].kids[0], env), span)
+    if name == "join" and ty.name in ("list", "Iterator"):
+        receiver = _with_printed_items(cx, receiver, env, span)
+        ty = cx.known(receiver)
     return _builtin_method(cx, receiver, ty, node, env, hint)
+
+
+def _with_printed_items(cx: Context, items: Expr, env: Env, span: Span) -> Expr:
+    """`join` can print primitives itself. Anything else is first mapped through its `to_str`."""
+    cx.wake()
+    item = Local("", arguments_of(items.ty)[0], depth=env.depth + 1)
+    if name_of(item.ty) in ("int", "float", "bool", "str", "char"):
+        return items
+    decl = cx.catalogue.types.get(name_of(item.ty))
+    declared = decl and decl in cx.catalogue.module.types
+    if decl and declared and "Printable" not in decl.derives and not cx.catalogue.candidates(item.ty, "to_str"):
+        raise CompileError(f"`{decl.name}` is not Printable, so it cannot be joined", span)
+    text = to_text(cx, Expr("local", item.ty, span, item), "to_str")
+    printer = Expr("lambda", Type("fn", (item.ty, STR)), span, Lambda([item], item.depth), [text])
+    return builtin("map", Type(name_of(items.ty), (STR,)), span, items, printer)
 
 
 def _builtin_method(cx: Context, receiver: Expr, ty: Type, node: Node, env: Env, hint: Ty | None) -> Expr:
     name, span = node.value, node.span
     if not (decl := builtin_method(ty.name, name)):
-        if ty.name in cx.catalogue.types and ty.name not in PRELUDE_TYPES and name != "hash":
+        if ty.name in cx.catalogue.types and ty.name not in PRELUDE_TYPES and cx.catalogue.types[ty.name] is not ERROR:
             raise CompileError(f"`{spell(ty)}` has no method `{name}`", span)
         raise refuse(f"a method `{name}` on `{spell(ty)}`", span)
     first, second = (*ty.args, Type("int"), VOID)[:2]
@@ -187,5 +216,5 @@ def _builtin_method(cx: Context, receiver: Expr, ty: Type, node: Node, env: Env,
         name, result = "__collect_set", Type("Set", (first,))
         require_plain(cx, first, "hashed", span)
     if name in _STRUCTURAL and ty.name not in ("str", "range"):
-        require_plain(cx, first if name in ("join", "contains") else ty, _STRUCTURAL[name], span)
+        require_plain(cx, first if name == "contains" else ty, _STRUCTURAL[name], span)
     return sequence(statements, builtin(name, result, span, *args))

@@ -16,12 +16,14 @@ from arctui.support.text import plural
 _PRELUDE = """
 type Option<T> = Some(value: T) | None;
 type Result<T, E> = Ok(value: T) | Err(error: E);
-type Error = { message: str }
 type Ordering = Less | Equal | Greater;
 """
 PRELUDE_TYPES = {decl.name: decl for decl in parse_module(_PRELUDE).types}
+ERROR = parse_module("type Error = { message: str }").types[0]
+"""No builtin depends on it, so a program may declare its own."""
 _ARITIES = {"Set": 1, "Iterator": 1} | dict.fromkeys(("int", "float", "bool", "str", "char", "void", "Never"), 0)
-_REFUSED_TYPES = ("byte", "Duration", "Size", "Channel", "TraceEntry", "PanicInfo")
+REFUSED_TYPES = ("byte", "Duration", "Size", "Channel", "Producer", "Consumer", "TraceEntry", "PanicInfo", "CPtr")
+_PRELUDE_TRAITS = ("Eq", "Comparable", "Hashable", "Clone", "Printable", "Debug", "Default")
 _BRACKETED = ("list", "map", "tuple", "fn")
 Bindings = Mapping[str, Ty]
 
@@ -46,6 +48,7 @@ class Catalogue:
             if decl.name in PRELUDE_TYPES or decl.name in _ARITIES:
                 raise refuse(f"redefining the type `{decl.name}`", decl.span)
             _declare(self.types, decl)
+        self.types.setdefault("Error", ERROR)
         for function in module.functions:
             _declare(self.functions, function)
         for decl in self.types.values():
@@ -81,12 +84,22 @@ class Catalogue:
         name = "Iterator" if name == "DoubleEndedIterator" else name
         arity = len(self.types[name].generics) if name in self.types else _ARITIES.get(name)
         if arity is None:
-            if name in _REFUSED_TYPES or name in self.module.traits:
-                raise refuse(f"the type `{name}`" if name in _REFUSED_TYPES else "trait objects", node.span)
+            if name in REFUSED_TYPES:
+                raise refuse(f"the type `{name}`", node.span)
+            if self.is_trait(name):
+                raise refuse("trait objects", node.span)
             raise CompileError(f"there is no type `{name}`", node.span)
         if len(args) != arity:
             raise CompileError(f"`{name}` takes {plural(arity, 'type argument')}", node.span)
         return Type(name, args)
+
+    def is_trait(self, name: str) -> bool:
+        return name in self.module.traits or name in _PRELUDE_TRAITS
+
+    def named(self, name: str) -> Type | None:
+        """A declared or built-in type, with its arguments unknown."""
+        arity = len(self.types[name].generics) if name in self.types else _ARITIES.get(name)
+        return None if arity is None else Type(name, tuple(Unknown() for _ in range(arity)))
 
     def fresh(self, decl: TypeDecl) -> Type:
         return Type(decl.name, tuple(Unknown() for _ in decl.generics))

@@ -92,13 +92,18 @@ class Context:
         self.assigned = {node.kids[0].value for node in callee.decl.body.walk() if node.kind == "assign"}
         self.constants_open: set[str] = set()
         self.visited = 0
+        self.rehearsing = False
+        """Whether what is being checked is only searched for errors, and gives no code."""
 
     def infer(self, node: Node, env: Env, hint: Ty | None = None) -> Expr:
         """`hint` is the type that the surroundings want. It guides inference and is not enforced."""
+        self.count_node(node.span)
+        return self._infer(self, node, env, hint)
+
+    def count_node(self, span: Span) -> None:
         self.visited += 1
         if self.visited > MAX_NODES:
-            raise CompileError(f"this function expands past the limit of {MAX_NODES:,} expressions", node.span)
-        return self._infer(self, node, env, hint)
+            raise CompileError(f"this function expands past the limit of {MAX_NODES:,} expressions", span)
 
     def check(self, node: Node, env: Env, ty: Ty) -> Expr:
         return self.expect(self.infer(node, env, ty), ty)
@@ -121,12 +126,13 @@ class Context:
 
     def wake(self, *, force: bool = False) -> None:
         """Do the postponed work that can now be done; with `force`, the oldest even if it cannot."""
-        while ready := next((item for item in self.postponed if all(map(name_of, item[0]))), None) or (
-            self.postponed[0] if force and self.postponed else None
-        ):
-            self.postponed = [item for item in self.postponed if item is not ready]
+        while self.postponed:
+            ready = next((at for at, (needs, _) in enumerate(self.postponed) if all(map(name_of, needs))), None)
+            if ready is None and not force:
+                return
             force = False
-            ready[1]()
+            _, work = self.postponed.pop(ready or 0)
+            work()
 
     def drain(self) -> None:
         while self.postponed:

@@ -7,7 +7,7 @@ from arctui.engine.check.operators import combine, element_of
 from arctui.engine.check.patterns import check_pattern, require_cover
 from arctui.engine.check.places import Place
 from arctui.engine.check.types import BOOL, NEVER, VOID, Ty, Type, Unknown, arguments_of, name_of, spell, unify
-from arctui.engine.errors import CompileError
+from arctui.engine.errors import CompileError, refuse
 from arctui.engine.syntax.tree import Node
 
 
@@ -82,6 +82,8 @@ def infer_for(cx: Context, node: Node, env: Env, hint: Ty | None) -> Expr:
     loop = Loop(node.kind, node.value, Unknown() if node.kind == "yield" else VOID)
     if hint and name_of(hint) == "list" and node.kind == "yield":
         unify(loop.carries, arguments_of(hint)[0])
+    if node.kind == "yield" and name_of(hint) in ("map", "Set"):
+        raise refuse("`for ... yield` into a map or a Set", node.span)
     element = element_of(cx.known(source), source.span)
     loop.pattern, inner = check_pattern(cx, target, element, env.inner(loops=(*env.loops, loop)))
     require_cover(cx, [loop.pattern], target.span, "this pattern can fail; use `match` in the loop")

@@ -50,7 +50,9 @@ def _cases(heads: list[Pattern], catalogue: Catalogue) -> list[tuple[int, int]] 
     if name_of(ty) == "bool":
         return [(0, 0), (1, 0)]
     if catalogue.is_sum(ty):
-        return [(tag, len(variant.fields)) for tag, variant in enumerate(catalogue.types[name_of(ty)].variants)]
+        payloads = (catalogue.fields(ty, tag).values() for tag in range(len(catalogue.types[name_of(ty)].variants)))
+        # A variant that holds a Never cannot be built.
+        return [(tag, len(payload)) for tag, payload in enumerate(payloads) if "Never" not in map(name_of, payload)]
     return [(heads[0].value, len(heads[0].kids))] if heads[0].kind == "record" else None
 
 

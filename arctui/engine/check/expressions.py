@@ -10,10 +10,10 @@ from arctui.engine.check.core import Expr, Local
 from arctui.engine.check.lambdas import infer_lambda
 from arctui.engine.check.patterns import find_variant
 from arctui.engine.check.places import select_field
-from arctui.engine.check.prelude import call_prelude
+from arctui.engine.check.prelude import ONE_ARGUMENT, call_prelude
 from arctui.engine.check.types import INT, RANGE, VOID, Ty, Type, Unknown, arguments_of, name_of, unify
 from arctui.engine.errors import CompileError, refuse
-from arctui.engine.syntax.tree import Node
+from arctui.engine.syntax.tree import ABSENT, Node
 from arctui.machine.arithmetic import MAX_INT, MIN_INT
 from arctui.machine.plain import NO_TAG
 
@@ -43,8 +43,19 @@ def _name(cx: Context, node: Node, env: Env, hint: Ty | None) -> Expr:
         ]
         return Expr("function", Type("fn", tuple(types)), node.span, callee)
     if variant := find_variant(cx, name, hint):
+        if arity := len(variant[0].variants[variant[1]].fields):
+            return infer_lambda(cx, _as_lambda(node, arity), env, hint)
         return construct(cx, variant, [], node.span, env, hint)
+    if name in ONE_ARGUMENT:
+        return infer_lambda(cx, _as_lambda(node, 1), env, hint)
     raise CompileError(f"`{name}` is not defined", node.span)
+
+
+def _as_lambda(name: Node, arity: int) -> Node:
+    """`(a, b) -> name(a, b)`, for a constructor or a prelude function that is used as a value."""
+    params = [Node("arg", name.span, str(number), [ABSENT]) for number in range(arity)]
+    args = [Node("arg", name.span, None, [Node("name", name.span, param.value)]) for param in params]
+    return Node("lambda", name.span, None, [ABSENT, Node("call", name.span, None, [name, *args]), *params])
 
 
 def _call(cx: Context, node: Node, env: Env, hint: Ty | None) -> Expr:
@@ -89,7 +100,7 @@ def _collection(cx: Context, node: Node, env: Env, hint: Ty | None) -> Expr:
     pieces: list[Expr] = []
     for spread, run in groupby(node.kids, lambda kid: kid.kind == "spread"):
         if spread:
-            pieces += (cx.check(kid.kids[0], env, ty) for kid in run)
+            pieces += (_spread(cx, kid, env, ty) for kid in run)
         else:
             parts = (
                 pair for kid in run for pair in zip(kid.kids if node.kind == "map" else [kid], ty.args, strict=True)
@@ -101,6 +112,13 @@ def _collection(cx: Context, node: Node, env: Env, hint: Ty | None) -> Expr:
     for piece in pieces[1:]:
         whole = builtin("merge" if node.kind == "map" else "concat", ty, node.span, whole, piece)
     return whole
+
+
+def _spread(cx: Context, node: Node, env: Env, ty: Type) -> Expr:
+    value = cx.infer(node.kids[0], env, ty)
+    if ty.name == "map" and name_of(value.ty) in cx.catalogue.types:
+        raise refuse("a struct literal that does not name its type", node.span)
+    return cx.expect(value, ty)
 
 
 def _struct(cx: Context, node: Node, env: Env, hint: Ty | None) -> Expr:

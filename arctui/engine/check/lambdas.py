@@ -45,22 +45,25 @@ class Template:
         self._cx, self._name, self._node, self._env = cx, name, node, env
         self.binding = Expr("block", VOID, node.span, None, [constant(None, node.span)])
         self._uses: list[tuple[Expr, Expr]] = []
-        cx.templates.append(self)
+        if not cx.rehearsing:
+            cx.templates.append(self)
 
     def use(self, node: Node, hint: Ty | None) -> Expr:
         copy = infer_lambda(self._cx, self._node, self._env, hint)
         use = Expr("local", copy.ty, node.span, Local(self._name, copy.ty, depth=self._env.depth))
-        self._uses.append((use, copy))
+        if not self._cx.rehearsing:
+            self._uses.append((use, copy))
         return use
 
     def check_if_unused(self) -> None:
         """No code comes of it, but its errors are still errors, as far as they show without a caller."""
         if not self._uses:
             cx, checks = self._cx, list(self._cx.last_checks)
+            cx.rehearsing = True
             with suppress(TypeNotKnown):
                 infer_lambda(cx, self._node, self._env, None)
                 cx.drain()
-            cx.postponed, cx.last_checks = [], checks
+            cx.postponed, cx.last_checks, cx.rehearsing = [], checks, False
 
     def merge(self) -> None:
         kept: dict[Type, Local] = {}

@@ -2,7 +2,7 @@
 
 import json
 
-from arctui.engine.check.catalogue import PRELUDE_TYPES
+from arctui.engine.check.catalogue import ERROR, PRELUDE_TYPES
 from arctui.engine.check.context import Context, Env, builtin, constant, sequence
 from arctui.engine.check.core import Callee, Expr
 from arctui.engine.check.types import (
@@ -18,7 +18,7 @@ from arctui.engine.check.types import (
     settle,
     spell,
     unify,
-)  # fmt: skip
+)
 from arctui.engine.errors import CompileError, refuse
 from arctui.engine.syntax.tree import Node
 from arctui.ir.model import Span
@@ -40,12 +40,15 @@ _OVERLOADS |= {
     "<<": "shl shift_left",
     ">>": "shr shift_right",
 }
+OPERATOR_METHODS = {names.split()[0]: symbol for symbol, names in _OVERLOADS.items()}
+"""Numbers have each operator as a method too."""
 _UNARY_OVERLOADS = {"~": "bit_not", "-": "neg negate", "!": "not"}
 _ORDERINGS = {"<": "is_less", "<=": "is_less_or_equal", ">": "is_greater", ">=": "is_greater_or_equal"}
 _CUSTOM = {
     "compared": "equals eq",
     "ordered": "compare equals eq",
-    "printed": "to_str debug",
+    "printed": "to_str",
+    "debugged": "debug",
     "hashed": "hash equals eq",
 }
 
@@ -73,8 +76,10 @@ def require_plain(cx: Context, ty: Ty, use: str, span: Span) -> None:
         whole = settle(ty)
         for part in (whole, *cx.catalogue.contained(whole)):
             unordered = use == "ordered" and part.name in ("map", "Set")
-            if part.name in ("fn", "Iterator") or unordered or (use == "printed" and part.name in ("range", "Error")):
+            if part.name in ("fn", "Iterator") or unordered:
                 raise CompileError(f"a value of type `{spell(part)}` cannot be {use}", span)
+            if use in ("printed", "debugged") and (part.name == "range" or cx.catalogue.types.get(part.name) is ERROR):
+                raise refuse(f"printing a value of type `{part.name}`", span)
             if custom := user_method(cx, part, _CUSTOM[use], span):
                 raise refuse(f"a builtin that would have to call the @{custom.decl.name} of `{spell(part)}`", span)
 
@@ -88,7 +93,10 @@ def _require_operand(cx: Context, operand: Expr, symbol: str, span: Span) -> Non
         if name_of(operand.ty) not in (*_OPERANDS[symbol], "Never"):
             raise CompileError(f"`{symbol}` does not apply to `{spell(operand.ty)}`", span)
 
-    check() if name_of(operand.ty) else cx.last_checks.insert(0, check)
+    if name_of(operand.ty):
+        check()
+    else:
+        cx.last_checks.insert(0, check)
 
 
 def infer_unary(cx: Context, node: Node, env: Env, hint: Ty | None) -> Expr:
@@ -102,7 +110,14 @@ def infer_unary(cx: Context, node: Node, env: Env, hint: Ty | None) -> Expr:
 def infer_binary(cx: Context, node: Node, env: Env, hint: Ty | None) -> Expr:
     left = cx.infer(node.kids[0], env, hint if node.value == "+" else None)
     cx.wake()
-    return combine(cx, node.value, left, cx.infer(node.kids[1], env, left.ty), node.span)
+    wanted = _fallback_hint(left.ty) if node.value == "??" else left.ty
+    return combine(cx, node.value, left, cx.infer(node.kids[1], env, wanted), node.span)
+
+
+def _fallback_hint(wrapper: Ty) -> Ty | None:
+    """The payload, unless that is wrapped the same way: the fallback may then be either, and must say which itself."""
+    payload = next(iter(arguments_of(wrapper)), None)
+    return None if name_of(payload) == name_of(wrapper) else payload
 
 
 def combine(cx: Context, symbol: str, left: Expr, right: Expr, span: Span) -> Expr:
@@ -170,7 +185,7 @@ def to_text(cx: Context, value: Expr, method: str) -> Expr:
     if custom := user_method(cx, value.ty, method, span):
         return cx.expect(call_with(cx, custom, span, value), STR)
     text = builtin(method, STR, span, value)
-    require_plain(cx, value.ty, "printed", span)
+    require_plain(cx, value.ty, "debugged" if method == "debug" else "printed", span)
 
     def add_names() -> None:
         # IR values do not know the names of their variants and fields, so the call is told them.

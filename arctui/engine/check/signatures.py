@@ -32,9 +32,8 @@ _WRAPPER = """
     unwrap_or (default: T) -> T
 """
 _METHODS = {
-    "int": _NUMBER
-    + "signum () -> int\n is_even is_odd () -> bool\n to_float f into () -> float\n to_int hash () -> int",
-    "float": _NUMBER + "sqrt () -> float\n is_nan () -> bool\n to_int () -> int",
+    "int": _NUMBER + "signum () -> int\n is_even is_odd () -> bool\n to_float f into () -> float\n to_int () -> int",
+    "float": _NUMBER + "sqrt signum () -> float\n is_nan () -> bool\n to_int floor ceil round trunc () -> int",
     "bool": "to_int () -> int",
     "char": """
         is_alpha is_digit is_whitespace is_lowercase is_uppercase () -> bool
@@ -144,6 +143,7 @@ _METHODS = {
     """,
     "": """
         clone () -> Self
+        hash () -> int
         equals (other: Self) -> bool
         compare (other: Self) -> Ordering
     """,

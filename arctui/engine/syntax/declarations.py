@@ -25,6 +25,7 @@ class _DeclarationParser:
 
     def module(self) -> Module:
         tokens, module = self.tokens, Module()
+        derives: list[str] = []
         while tokens.token.kind != "end":
             if tokens.token.text in _REFUSED:
                 raise tokens.refuse(_REFUSED[tokens.token.text])
@@ -34,7 +35,8 @@ class _DeclarationParser:
                 case "@":
                     module.functions.append(self._function(needs_body=True))
                 case "type":
-                    module.types.append(self._type())
+                    module.types.append(self._type(derives))
+                    derives = []
                 case "impl" | "extend":
                     module.impls.append(self._impl())
                 case "trait":
@@ -42,12 +44,14 @@ class _DeclarationParser:
                 case "use":
                     self._import()
                 case "#":
-                    self._attribute()
+                    derives += self._attribute()
                 case "let":
                     constant = self.expression()
                     if constant.kids[0].kind != "fixed":
                         raise CompileError("a top-level `let` names a constant, written `let $name`", constant.span)
                     module.constants[constant.kids[0].value] = constant
+                case "$":
+                    raise tokens.refuse("const functions, or constants declared with no `let`")
                 case _:
                     raise tokens.unexpected("a declaration such as `@name`, `type` or `impl`")
         return module
@@ -60,17 +64,18 @@ class _DeclarationParser:
             raise refuse("imports (`use`)", span)
         tokens.listed(tokens.name, "}")
 
-    def _attribute(self) -> None:
+    def _attribute(self) -> list[str]:
+        """The traits that it derives."""
         tokens = self.tokens
         tokens.take()
         bracketed = tokens.accept("[")
         if tokens.token.text not in _HARMLESS_ATTRIBUTES:
             raise tokens.refuse(f"the attribute `#{tokens.token.text}`")
-        tokens.take()
-        if tokens.accept("("):
-            tokens.listed(self.expression, ")")
+        name = tokens.take().text
+        arguments = tokens.listed(self.expression, ")") if tokens.accept("(") else []
         if bracketed:
             tokens.expect("]")
+        return [argument.value for argument in arguments if name == "derive"]
 
     def _bounds(self) -> None:
         """Bounds are not enforced: each instance of a generic function is checked with its own types."""
@@ -95,7 +100,8 @@ class _DeclarationParser:
         more = self.tokens.accept("where")
         while more:
             parse_type(self.tokens)
-            self.tokens.accept("with") or self.tokens.expect(":")
+            if not self.tokens.accept("with"):
+                self.tokens.expect(":")
             self._bounds()
             more = self.tokens.accept(",")
 
@@ -108,6 +114,8 @@ class _DeclarationParser:
             tokens.name()
         tokens.expect("(")
         params = tokens.listed(self._param, ")")
+        if tokens.token.kind == "if":
+            raise tokens.refuse("function clauses")
         tokens.expect("->")
         result = parse_type(tokens)
         if tokens.token.kind == "uses":
@@ -124,11 +132,13 @@ class _DeclarationParser:
     def _param(self) -> ParamDecl:
         tokens = self.tokens
         tokens.accept("$")
-        if tokens.token.kind in ("number", "string", "true", "false", "[", "(", "{"):
+        if tokens.token.kind in ("number", "string", "char", "-", "true", "false", "[", "(", "{"):
             raise tokens.refuse("patterns as parameters")
         span, name = tokens.here, tokens.name()
         if name == "self" and tokens.token.kind != ":":
             return ParamDecl(name, Node("type", span, "Self"), ABSENT)
+        if tokens.token.kind in (",", ")"):
+            raise refuse("parameters with no type, as in function clauses", span)
         tokens.expect(":")
         return ParamDecl(name, parse_type(tokens), self.expression() if tokens.accept("=") else ABSENT)
 
@@ -145,26 +155,31 @@ class _DeclarationParser:
         self.tokens.listed(field, closer)
         return fields
 
-    def _type(self) -> TypeDecl:
+    def _type(self, derives: list[str]) -> TypeDecl:
         tokens = self.tokens
         tokens.take()
         span, name, generics = tokens.here, tokens.name(), self._generics()
         if not name[0].isupper():
             raise CompileError("a type's name starts with a capital", span)
         if tokens.accept(":"):
-            tokens.listed(tokens.name, "=")
+            derives = [*derives, *tokens.listed(tokens.name, "=")]
         else:
             self._where()
             tokens.expect("=")
-        if tokens.token.kind == "{" and tokens.following.text not in ("int", "str", "char", "bool"):
+        is_sum = tokens.accept("|") or (tokens.token.text[:1].isupper() and tokens.following.kind in ("|", "("))
+        if is_sum:
+            variants = [self._variant()]
+            while tokens.accept("|"):
+                variants.append(self._variant())
+        elif tokens.token.kind == "{" and tokens.following.text not in ("int", "str", "char", "bool"):
             tokens.take()
-            return TypeDecl(name, span, generics, [VariantDecl(name, self._fields("}"))], is_sum=False)
-        if not tokens.accept("|") and not (tokens.token.text[:1].isupper() and tokens.following.kind in ("|", "(")):
-            return TypeDecl(name, span, generics, [VariantDecl(name, {"inner": parse_type(tokens)})], is_sum=False)
-        variants: list[VariantDecl] = []
-        while not variants or tokens.accept("|"):
-            variants.append(VariantDecl(tokens.name(), self._fields(")") if tokens.accept("(") else {}))
-        return TypeDecl(name, span, generics, variants, is_sum=True)
+            variants = [VariantDecl(name, self._fields("}"))]
+        else:
+            variants = [VariantDecl(name, {"inner": parse_type(tokens)})]
+        return TypeDecl(name, span, generics, variants, is_sum, derives)
+
+    def _variant(self) -> VariantDecl:
+        return VariantDecl(self.tokens.name(), self._fields(")") if self.tokens.accept("(") else {})
 
     def _methods(self, *, needs_body: bool) -> list[FunctionDecl]:
         self._where()

@@ -12,6 +12,7 @@ _BINDING = {operator: level for level, operators in enumerate(_LEVELS) for opera
 _ASSIGNMENTS = {
     f"{operator}=" for operator in ("", "+", "-", "*", "/", "%", "**", "&", "|", "^", "<<", ">>", "&&", "||")
 }
+_LABELLED = ("for", "loop", "while", "break", "continue")
 _CLOSERS = (",", ";", ")", "]", "}", "then", "else", "do", "yield", "end")
 
 
@@ -141,13 +142,7 @@ class ExpressionParser:
         return self._node("arg", start, label, self.expression() if explicit else punned)
 
     def _is_label_colon(self) -> bool:
-        return self.tokens.following.kind == ":" and self.tokens.token.kind not in (
-            "for",
-            "loop",
-            "while",
-            "break",
-            "continue",
-        )
+        return self.tokens.following.kind == ":" and self.tokens.token.kind not in _LABELLED
 
     def _primary(self) -> Node:
         tokens, token = self.tokens, self.tokens.token
@@ -186,6 +181,7 @@ class ExpressionParser:
         if kind == "->" and not self._in_guard:
             tokens.take()
             return self._node("lambda", start, None, ABSENT, self._tail(), Node("arg", node.span, name, [ABSENT]))
+        self._refuse_by_name(name, start)
         if kind == "{" and name == "try":
             return self._attempt(start)
         if kind == "{" and not self._in_head:
@@ -195,6 +191,32 @@ class ExpressionParser:
                 tokens.take()
                 return self._node("struct", start, name, *tokens.listed(lambda: self._argument(in_struct=True), "}"))
         return node
+
+    def _refuse_by_name(self, name: str, start: int) -> None:
+        """Constructs outside the core that start like a variable, and would otherwise get a puzzling error."""
+        tokens, kind = self.tokens, self.tokens.token.kind
+        touching = tokens.token.start == tokens.offset
+        if kind == "::":
+            raise refuse("paths with `::`", tokens.span(start))
+        if touching and (name, kind) == ("b", "char"):
+            raise refuse("byte literals", tokens.span(start))
+        if touching and (name, kind) == ("block", ":") and tokens.following.start == tokens.token.end:
+            raise refuse("labelled blocks", tokens.span(start))
+        if touching and kind == "<" and self._has_type_arguments():
+            raise refuse("explicit type arguments", tokens.span(start))
+        if name == "return":
+            raise CompileError("Ori has no `return`; a block gives its last expression", tokens.span(start))
+
+    def _has_type_arguments(self) -> bool:
+        tokens, offset = self.tokens, self.tokens.offset
+        try:
+            tokens.take()
+            tokens.listed(lambda: parse_type(tokens), ">")
+            return tokens.token.kind in ("(", ".") and tokens.token.start == tokens.offset
+        except CompileError:
+            return False
+        finally:
+            tokens.seek(offset)
 
     def _attempt(self, start: int) -> Node:
         if (body := self._braced(self.tokens.take().start)).kind != "block":
@@ -334,7 +356,9 @@ class ExpressionParser:
         condition = self.expression(head=True) if tokens.accept("if") else ABSENT
         if tokens.token.kind == "for":
             raise tokens.refuse("several `for` clauses in one loop")
-        kind = "yield" if tokens.accept("yield") else tokens.expect("do", "`do` or `yield`") and "for"
+        if tokens.token.kind not in ("do", "yield"):
+            raise tokens.unexpected("`do` or `yield`")
+        kind = "yield" if tokens.take().kind == "yield" else "for"
         return self._node(kind, start, label, pattern, source, condition, self._tail())
 
     def _while(self, start: int) -> Node:

@@ -100,6 +100,8 @@ def _single(tokens: Tokens) -> Node:
     if tokens.accept("$"):
         return node("fixed", tokens.name())
     name = None if kind == "{" else tokens.expect("name", "a pattern").text
+    if tokens.token.kind == "." and tokens.following.kind == "match":
+        raise tokens.refuse("guards written with `.match`")
     if name and name[0].isupper() and tokens.accept("."):
         name = tokens.name()
     if (name is None or name[0].isupper()) and tokens.accept("{"):
