@@ -32,7 +32,8 @@ def check_module(module: Module, job: Job) -> CoreProgram:
         catalogue.changing = find_changing_methods(catalogue)
         methods = list(catalogue.plain_methods())
     except TypeTooLarge:
-        raise CompileError("a declared type is too large", [*module.types, *module.impls][0].span) from None
+        first = module.types[0].span if module.types else module.impls[0].span
+        raise CompileError("a declared type is too large", first) from None
     pending = deque(catalogue.function(decl) for decl in module.functions if not decl.generics)
     pending += methods
     functions: dict[str, CoreFunction] = {}

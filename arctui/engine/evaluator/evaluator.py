@@ -166,11 +166,11 @@ class _Evaluator:
             self._depth -= 1
 
     def call(self, function: CoreFunction, args: list[Value]) -> Value:
-        while isinstance(
-            result := self._enter(function.body, dict(zip(function.params, args, strict=True))), _TailCall
-        ):
+        while True:
+            result = self._enter(function.body, dict(zip(function.params, args, strict=True)))
+            if not isinstance(result, _TailCall):
+                return result
             args = result.args
-        return result
 
     def _call(self, expr: Expr, variables: Variables) -> Value:
         args = self._values(expr, variables)
@@ -219,7 +219,9 @@ class _Evaluator:
 
     def _coalesce(self, expr: Expr, variables: Variables) -> Value:
         wrapper = self.value(expr.kids[0], variables)
-        return self.value(expr.kids[1], variables) if wrapper.tag else wrapper if expr.value else wrapper.fields[0]
+        if wrapper.tag:
+            return self.value(expr.kids[1], variables)
+        return wrapper if expr.value else wrapper.fields[0]
 
     def _try(self, expr: Expr, variables: Variables) -> Value:
         if (wrapper := self.value(expr.kids[0], variables)).tag:
@@ -246,7 +248,8 @@ class _Evaluator:
                     _matches(loop.pattern, item, variables) and self.value(expr.kids[1], variables)
                 ):
                     result = self.value(body, variables)
-                    given += [result] * (expr.kind == "yield")
+                    if expr.kind == "yield":
+                        given.append(result)
             except _Leave as leave:
                 if leave.loop is not loop:
                     raise

@@ -138,9 +138,10 @@ class Runtime:
     def _count(self, site: int, handle: int) -> int:
         _, instr = self._at(site)
         self.heap.rc_ops += 1
-        self.heap.retain(self.handles[handle], instr.nums[0]) if instr.op == "RcInc" else self.heap.release(
-            self.handles[handle]
-        )
+        if instr.op == "RcInc":
+            self.heap.retain(self.handles[handle], instr.nums[0])
+        else:
+            self.heap.release(self.handles[handle])
         return 0
 
     @staticmethod

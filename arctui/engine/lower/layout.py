@@ -16,7 +16,9 @@ class Layout:
     def of(self, ty: Ty) -> tuple[str, str]:
         """The type's text and its representation."""
         if not (known := self._known.get(ty)):
-            known = self._known[ty] = self._text(settle(ty)), self._rep(settle(ty))
+            whole = settle(ty)
+            known = self._known.get(whole) or (self._text(whole), self._rep(whole))
+            self._known[ty] = self._known[whole] = known
         return known
 
     def _text(self, ty: Type) -> str:

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from arctui.engine.check.core import Expr, Pattern
-from arctui.engine.check.types import INT, name_of
+from arctui.engine.check.types import INT, Ty, name_of
 from arctui.engine.lower.builder import Builder
 from arctui.machine.plain import NO_TAG
 
@@ -14,9 +14,9 @@ if TYPE_CHECKING:
 def destructure(out: Builder, pattern: Pattern, value: int, fail: int | None, *, tag_known: bool = False) -> None:
     """Bind a pattern's names, leaving for `fail` if it does not match. With no `fail` it is known to match."""
 
-    def require(symbol: str, left: int, constant: object, ty: object = pattern.ty) -> None:
+    def require(symbol: str, left: int, constant: object, ty: Ty = pattern.ty) -> None:
         if fail is not None:
-            out.branch(out.compare(left, symbol, out.constant(constant, INT if ty is INT else pattern.ty)), fail)
+            out.branch(out.compare(left, symbol, out.constant(constant, ty)), fail)
 
     match pattern.kind:
         case "bind":
@@ -103,7 +103,8 @@ def lower_match(lowering: "Lowering", expr: Expr) -> int:
         if not (guard.kind == "const" and guard.value):
             refused = out.branch(lowering.value(guard), None if following.variables else missed)
             accepted, out.current = out.current, refused
-            out.jump(following) if following.variables else None
+            if following.variables:
+                out.jump(following)
             out.current = accepted
         out.jump(done, lowering.value(body))
         out.current = missed

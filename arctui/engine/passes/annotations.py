@@ -11,52 +11,37 @@ from arctui.ir.model import BORROW, CALLS, DIRECT_CALLS, OWN, Function, Instr
 from arctui.ir.types import dissect
 from arctui.machine.operations import UNIQUE_NOTE
 
-_ONLY_READ = (
-    "len",
-    "length",
-    "is_empty",
-    "contains",
-    "contains_key",
-    "__index",
-    "get",
-    "first",
-    "last",
-    "keys",
-    "values",
-)
+_SIZES = ("len", "length", "is_empty")
+_ONLY_READ = (*_SIZES, "contains", "contains_key", "__index", "get", "first", "last", "keys", "values")
 
 
 def realize_annotations(function: Function, linker: Linker) -> Function:
     def writes(instr: Instr) -> bool:
-        is_builtin = instr.op in DIRECT_CALLS and not isinstance(linker.resolve(instr, function), Function)
-        is_method = is_builtin and instr.name in COPY_ON_WRITE and instr.marks[:1] == (OWN,)
-        return is_list_add(instr) or (is_method and dissect(instr.ty)[0] in ("list", "map", "set"))
+        if instr.op not in DIRECT_CALLS:
+            return is_list_add(instr)
+        return (
+            instr.name in COPY_ON_WRITE
+            and instr.marks[:1] == (OWN,)
+            and dissect(instr.ty)[0] in ("list", "map", "set")
+            and not isinstance(linker.resolve(instr, function), Function)
+        )
 
-    aliases = Aliases(function)
-    fresh = {
-        i.dst for _, i in function.instrs if writes(i) or (i.op == "Construct" and i.name in ("List", "Map", "Set"))
-    }
+    written = {instr.dst for _, instr in function.instrs if writes(instr)}
+    fresh = written | {i.dst for _, i in function.instrs if i.op == "Construct" and i.name in ("List", "Map", "Set")}
     if not fresh:
         return function
+    aliases = Aliases(function)
     unique = _never_shared(aliases, fresh, linker)
 
     def annotate(instr: Instr, previous: Instr) -> Instr:
-        root = aliases.root(instr.args[0]) if instr.args else None
-        if writes(instr):
-            retained = previous.op == "RcInc" and aliases.root(previous.args[0]) == root
-            mode = (
-                f"{UNIQUE_NOTE}, changed in place"
-                if root in unique
-                else "cow: shared, copied"
-                if retained
-                else "cow: dynamic"
-            )
-            return replace(instr, note=mode)
-        return (
-            replace(instr, note="drop: unique, freed with no count check")
-            if instr.op == "RcDec" and root in unique
-            else instr
-        )
+        if instr.op == "RcDec" and aliases.root(instr.args[0]) in unique:
+            return replace(instr, note="drop: unique, freed with no count check")
+        if instr.dst not in written:
+            return instr
+        if (root := aliases.root(instr.args[0])) in unique:
+            return replace(instr, note=f"{UNIQUE_NOTE}, changed in place")
+        retained = previous.op == "RcInc" and aliases.root(previous.args[0]) == root
+        return replace(instr, note="cow: shared, copied" if retained else "cow: dynamic")
 
     blocks = (replace(b, instrs=tuple(map(annotate, b.instrs, (b.terminator, *b.instrs)))) for b in function.blocks)
     return with_blocks(function, blocks)

@@ -1,7 +1,7 @@
 """`analyze_function`: a memory contract for each function, found over the call graph."""
 
-from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from functools import cache
 
 from msgspec.structs import replace
 
@@ -59,7 +59,7 @@ def _wants_to_own(body: Function, header: Function, linker: Linker) -> set[int]:
     aliases, counted = Aliases(body), counted_vars(body)
     borrowed = {param.var for param in header.params if param.mark == BORROW}
     built = {instr.ty for _, instr in body.instrs if instr.op == "Construct" and instr.rep == POINTER and instr.args}
-    wanted: set[int] = set()
+    wanted, read = set[int](), _read(aliases)
     for block in aliases.order:
         for index, instr in enumerate(block.instrs):
             if instr.marks:
@@ -80,7 +80,7 @@ def _wants_to_own(body: Function, header: Function, linker: Linker) -> set[int]:
             elif is_self_call(instr, body) and (rest := after_call(body, block, index)) and rest[2] == instr.dst:
                 # A release after the call would keep it from becoming a jump.
                 for param, arg in zip(body.params, instr.args, strict=True):
-                    if _source(aliases, arg) not in borrowed and param.var in _read(aliases):
+                    if _source(aliases, arg) not in borrowed and param.var in read:
                         wanted.add(param.var)
     return wanted - {param.var for param in body.params[: body.captures]}
 
@@ -97,33 +97,38 @@ def _read(aliases: Aliases) -> set[int]:
 
 def infer_contract(function: Function, linker: Linker) -> Contract:
     """Under April's rules, and before RC insertion, so it is what the function might do."""
-    aliases, counted = Aliases(function), counted_vars(function)
-    spends: Counter[int] = Counter()
-    loops = False
+    counted = counted_vars(function)
+    spent: set[int] = set()
     for _, instr in function.instrs:
+        if counted.isdisjoint(instr.args):
+            continue
         if instr.marks:
             instr = replace(instr, marks=argument_marks(instr, function, linker, counted))
         positions = range(len(instr.args)) if instr.op in ("Jump", "Select") else spent_operands(instr)
-        spends.update(instr.args[at] for at in positions if instr.args[at] in counted)
-        loops |= is_self_call(instr, function)
-    params = []
-    for param, demand in zip(function.params, consumption_by_demand(function), strict=True):
-        names = aliases.reached(param.var)
-        merges = len(names) > len(aliases.same(param.var))
-        shares = any(spends[name] for name in names) and (
-            param.mark == BORROW or demand == "Unrestricted" or merges or loops
-        )
-        used = loops or param.var in _read(aliases)
-        level = (
-            "Unrestricted"
-            if shares
-            else "Linear"
-            if used
-            else "Affine"
-            if param.mark == OWN and param.var in counted
-            else "Dead"
-        )
-        params.append(ParamContract("Owned" if param.mark == OWN else "Borrowed", level, shares))
+        spent.update(instr.args[at] for at in positions if instr.args[at] in counted)
     allocates = any(instr.op in ("Construct", "PartialApply") for _, instr in function.instrs)
-    projects = any(var in counted for var in aliases.parents)
-    return Contract(tuple(params), "april", allocates, bool(spends) or projects, bool(counted))
+    projects = any(instr.op == "Project" and instr.dst in counted for _, instr in function.instrs)
+    params = tuple(_param_contracts(function, counted, spent)) if function.params else ()
+    return Contract(params, "april", allocates, bool(spent) or projects, bool(counted))
+
+
+def _param_contracts(function: Function, counted: set[int], spent: set[int]) -> Iterator[ParamContract]:
+    aliases = Aliases(function)
+    read, loops = _read(aliases), any(is_self_call(instr, function) for _, instr in function.instrs)
+    # This is the dearest analysis here, and most parameters are settled without it.
+    demands = cache(lambda: consumption_by_demand(function))
+    for at, param in enumerate(function.params):
+        names = aliases.reached(param.var) if param.var in counted else set()
+        shares = not spent.isdisjoint(names) and (
+            param.mark == BORROW
+            or loops
+            or len(names) > len(aliases.same(param.var))
+            or demands()[at] == "Unrestricted"
+        )
+        if shares:
+            level = "Unrestricted"
+        elif loops or param.var in read:
+            level = "Linear"
+        else:
+            level = "Affine" if param.mark == OWN and param.var in counted else "Dead"
+        yield ParamContract("Owned" if param.mark == OWN else "Borrowed", level, shares)

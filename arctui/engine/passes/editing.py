@@ -23,19 +23,19 @@ def fresh_blocks(function: Function) -> Iterator[int]:
     return count(max(function.by_id) + 1)
 
 
-def retarget(block: Block, targets: Iterable[int]) -> Block:
-    return Block(block.id, block.params, (*block.instrs[:-1], replace(block.terminator, targets=tuple(targets))))
-
-
 def compact(function: Function) -> Function:
     """Drop the unreachable blocks and number the rest in order."""
     reachable = {block.id for block in reverse_postorder(function)}
     kept = [block for block in function.blocks if block.id in reachable]
     numbers = {block.id: number for number, block in enumerate(kept)}
-    blocks = (
-        replace(retarget(block, (numbers[t] for t in block.terminator.targets)), id=numbers[block.id]) for block in kept
-    )
-    return with_blocks(function, blocks, entry=numbers[function.entry])
+
+    def renumber(block: Block) -> Block:
+        if not (last := block.terminator).targets:
+            return Block(numbers[block.id], block.params, block.instrs)
+        last = replace(last, targets=tuple([numbers[target] for target in last.targets]))
+        return Block(numbers[block.id], block.params, (*block.instrs[:-1], last))
+
+    return with_blocks(function, map(renumber, kept), entry=numbers[function.entry])
 
 
 def is_self_call(instr: Instr, function: Function) -> bool:

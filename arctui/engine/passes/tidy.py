@@ -9,6 +9,8 @@ from arctui.ir.model import Function, Instr
 
 
 def tidy_counts(function: Function) -> Function:
+    if not any(instr.op == "RcInc" for block in function.blocks for instr in block.instrs):
+        return function
     elided = {row for pair in redundant_pairs(Aliases(function)) for row in pair}
     blocks = []
     for block in function.blocks:

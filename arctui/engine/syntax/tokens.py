@@ -2,8 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
 from arctui.engine.errors import CompileError, refuse
@@ -47,7 +46,7 @@ class Tokens:
         self.source = source
         self._line_starts = [0, *(found.end() for found in re.finditer("\n", source))]
         self._read: dict[int, Token] = {}
-        self._depth = 0
+        self.depth = 0
         self.offset = 0
         """Where the last token that was taken ends."""
         self.token = self.token_at(0)
@@ -117,18 +116,14 @@ class Tokens:
         return items
 
     def deepen(self) -> None:
-        self._depth += 1
-        if self._depth > MAX_NESTING:
+        self.depth += 1
+        if self.depth > MAX_NESTING:
             raise CompileError(f"this is nested past the limit of {MAX_NESTING:,} levels", self.here)
 
-    @contextmanager
-    def nested(self) -> Iterator[None]:
-        depth = self._depth
-        try:
-            self.deepen()
-            yield
-        finally:
-            self._depth = depth
+    def nested(self) -> "_Nesting":
+        """One level deeper, until the `with` ends. That also undoes any `deepen` inside it."""
+        self.deepen()
+        return _Nesting(self, self.depth - 1)
 
     def template_text(self) -> str:
         """The plain text of a template, from the last token up to a hole or the closing backtick."""
@@ -147,3 +142,14 @@ class Tokens:
             return _ESCAPES[found[1]]
 
         return _ESCAPE.sub(character, text)
+
+
+class _Nesting(NamedTuple):
+    tokens: Tokens
+    outer_depth: int
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, *_error: object) -> None:
+        self.tokens.depth = self.outer_depth
