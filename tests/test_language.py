@@ -233,3 +233,18 @@ def test_what_is_outside_the_core_is_refused_by_name(expression, declarations, c
     refusal = error(expression, declarations)
     assert refusal.unsupported
     assert construct in str(refusal)
+
+
+def test_a_forward_iterator_can_be_read_from_the_back(value):
+    reads = [
+        "xs.take(2).rev().collect()",
+        "xs.skip(1).last()",
+        "xs.enumerate().map(p -> p.0).last()",
+        "xs.chain(xs.take(1)).last()",
+        "xs.zip((0..).iter()).rfind(p -> p.1 < 2)",
+        "xs.cycle().take(4).next_back().1.count()",
+        "for x in xs.flat_map(x -> [x, x]).skip(4).rev() yield x",
+    ]
+    assert value(f'{{ let xs = [long, "b", "c"].iter(); ({", ".join(reads)}) }}') == (
+        '(["b", "$"], Some("c"), Some(2), Some("$"), Some(("b", 1)), 3, ["c", "c"])'
+    )

@@ -57,10 +57,25 @@ Advance = Callable[[Call, Cursor, bool], Steps]
 def pull(call: Call, cursor: Cursor, backward: bool = False) -> Steps:
     """The next item, held by the call, or DONE."""
     call.heap.spend_fuel()
+    if backward and cursor.advance not in (None, mapping, filtering, reversing):
+        yield from _drain(call, cursor)
     if cursor.advance:
         return (yield from cursor.advance(call, cursor, backward))
     item = cursor.peek(backward)
     return item if item is DONE else call.hold(call.heap.retain(item))
+
+
+def _drain(call: Call, cursor: Cursor) -> Steps:
+    """Turn a cursor that only goes forwards into a walk over its remaining items, which can go either way."""
+    items = []
+    while (item := (yield from pull(call, cursor))) is not DONE:
+        items.append(item)
+    while cursor.sources:
+        _end_inner(call.heap, cursor)
+    for value in cursor.held:
+        call.heap.release(value)
+    cursor.held = [call.keep(item) for item in reversed(items)]
+    cursor.advance, cursor.items, cursor.front, cursor.back = None, items, 0, len(items)
 
 
 def cursor_over(heap: Heap, source: Value) -> Cursor:

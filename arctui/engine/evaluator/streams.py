@@ -73,45 +73,53 @@ class Streams:
 
         return Stream(pull)
 
+    def _forward(self, pull: Callable[[], Pulled]) -> Stream:
+        """A stream that can be read from the back only by first running it to its end."""
+        forward = Stream(lambda backward: stream(tuple(self.items(forward))).pull(True) if backward else pull())
+        return forward
+
     def take(self, source: Stream, count: int) -> Stream:
-        return Stream(
-            lambda _: (got := source.pull(False) if count else None) and (got[0], self.take(got[1], count - 1))
+        return self._forward(
+            lambda: (got := source.pull(False) if count else None) and (got[0], self.take(got[1], count - 1))
         )
 
     def skip(self, source: Stream, count: int) -> Stream:
-        def pull(_backward: bool) -> Pulled:
+        def pull() -> Pulled:
             got = source.pull(False)
             for _ in range(count):
                 self._tick()
                 if not (got := got and got[1].pull(False)):
                     break
-            return got
+            return got and (got[0], self.skip(got[1], 0))
 
-        return Stream(pull)
+        return self._forward(pull)
 
     def rev(self, source: Stream) -> Stream:
         return Stream(lambda backward: (got := source.pull(not backward)) and (got[0], self.rev(got[1])))
 
     def enumerate(self, source: Stream, index: int = 0) -> Stream:
-        return Stream(
-            lambda _: (got := source.pull(False)) and (pair(index, got[0]), self.enumerate(got[1], index + 1))
+        return self._forward(
+            lambda: (got := source.pull(False)) and (pair(index, got[0]), self.enumerate(got[1], index + 1))
         )
 
     def zip(self, source: Stream, other: Value) -> Stream:
-        def pull(_backward: bool) -> Pulled:
+        def pull() -> Pulled:
             if (left := source.pull(False)) and (right := stream(other).pull(False)):
                 return pair(left[0], right[0]), self.zip(left[1], right[1])
             return None
 
-        return Stream(pull)
+        return self._forward(pull)
 
     def chain(self, source: Stream, other: Stream) -> Stream:
-        return Stream(
-            lambda _: (got[0], self.chain(got[1], other)) if (got := source.pull(False)) else other.pull(False)
-        )
+        def pull() -> Pulled:
+            if got := source.pull(False):
+                return got[0], self.chain(got[1], other)
+            return self.skip(other, 0).pull(False)
+
+        return self._forward(pull)
 
     def flatten(self, source: Stream, inner: Stream | None = None) -> Stream:
-        def pull(_backward: bool) -> Pulled:
+        def pull() -> Pulled:
             outer, current = source, inner
             while not (got := current.pull(False) if current else None):
                 self._tick()
@@ -120,18 +128,18 @@ class Streams:
                 current, outer = stream(following[0]), following[1]
             return got[0], self.flatten(outer, got[1])
 
-        return Stream(pull)
+        return self._forward(pull)
 
     def flat_map(self, source: Stream, transform: Closure) -> Stream:
         return self.flatten(self.map(source, transform))
 
     def cycle(self, source: Stream, seen: tuple[Value, ...] = ()) -> Stream:
-        def pull(_backward: bool) -> Pulled:
+        def pull() -> Pulled:
             if got := source.pull(False):
                 return got[0], self.cycle(got[1], (*seen, got[0]))
             return self._round(seen, 0).pull(False) if seen else None
 
-        return Stream(pull)
+        return self._forward(pull)
 
     def _round(self, items: tuple[Value, ...], index: int) -> Stream:
-        return Stream(lambda _: (items[index], self._round(items, (index + 1) % len(items))))
+        return self._forward(lambda: (items[index], self._round(items, (index + 1) % len(items))))
