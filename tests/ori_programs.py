@@ -9,6 +9,7 @@ type Pair = { name: str, items: [int] }
 @grow (n: int, s: str) -> Tree = if n <= 0 then Leaf else Node(label: s, next: grow(n: n - 1, s: s + "+"));
 @shout (t: Tree) -> Tree = match t { Leaf -> Leaf, Node(l, n) if l.len() > 40 -> shout(t: n), Node(l, n) -> Node(label: l + "!", next: shout(t: n)) };
 @weigh (t: Tree, sum: int) -> int = match t { Leaf -> sum, Node(l, n) -> weigh(t: n, sum: sum + l.len()) };
+impl Pair { @note (self, s: Option<str>) -> Option<str> = { self.items = self.items.push(1); self.name += s?; Some(self.name) } }
 @both (a: Option<str>, b: Option<str>) -> Option<str> = Some(a? + b?);
 """
 INT, BOOL, STR, INTS, STRS, MAYBE = "int", "bool", "str", "[int]", "[str]", "Option<str>"
@@ -40,6 +41,8 @@ FORMS = {
         *("(<str> + <str>)", "<Pair>.name", "<(str, [int])>.0", "(<Option<str>> ?? <str>)", "<Option<str>>.unwrap()"),
         *("<(int) -> str>(<int>)", "<[str]>[0]", '<[str]>.iter().skip(count: 1).join(separator: ",")', "str(<[int]>)"),
         "(match <Tree> { Node($0, Node(_, _)) | Node($0, Leaf) -> <$0:str|str>, Leaf -> <str> })",
+        "({ let $0 = <str>; match <[str]> { [$1] | [_, $1] if { $0 += $1; <bool> } -> $1, _ -> $0 } })",
+        "(loop:$0 { for $1 in <[str]> do { if <bool> then break:$0 <$1:str|str> }; break <str> })",
         "(match <Option<str>> { Some($0) if <$0:str|bool> -> $0, Some(_) -> <str>, None -> <str> })",
     ],
     INTS: [
@@ -55,8 +58,19 @@ FORMS = {
         "<[str]>.sort()",
         "<[str]>.iter().filter($0 -> <$0:str|bool>).chain(<[str]>.iter()).take(3).collect()",
     ],
-    MAYBE: ["Some(<str>)", "<[str]>.first()", "both(a: <Option<str>>, b: <Option<str>>)", "catch(expr: <str>).ok()"],
-    PAIR: ["(Pair { items: <[int]>, name: <str> })", "(Pair { ...<Pair>, name: <str> })"],
+    MAYBE: [
+        "Some(<str>)",
+        "<[str]>.first()",
+        "both(a: <Option<str>>, b: <Option<str>>)",
+        "catch(expr: <str>).ok()",
+        "(try { let $0 = <Option<str>>?; Some(<$0:str|str> + <Option<str>>?) })",
+        "<[str]>.iter().skip(1).chain(<[str]>.iter()).last()",
+    ],
+    PAIR: [
+        "({ let $0 = <Pair>; $0.note(s: <$0:Pair|Option<str>>); $0 })",
+        "(Pair { items: <[int]>, name: <str> })",
+        "(Pair { ...<Pair>, name: <str> })",
+    ],
     TREE: ["Node(label: <str>, next: <Tree>)", "shout(t: <Tree>)"],
     TUPLE: ["(<str>, <[int]>)"],
     TABLE: ["<{str: [int]}>.insert(<str>, <[int]>)", "<{str: [int]}>.remove(<str>)"],

@@ -192,6 +192,7 @@ SMALL_RULES = {
     "([1].map(Some), [1].map(str), [[1]].map(len))": '([Some(1)], ["1"], [1])',
     "(Some(Some(1)) ?? Some(2), Some(Some(1)) ?? Some(Some(2)))": "(Some(1), Some(Some(1)))",
     "`{0.75:.1%} {2:.1f} {0.0 / 0.0:3}`": '"75.0% 2.0 NaN"',
+    "{ let (x,) = (1,); let (y) = 2; x + y }": "3",
     "{ let f = x -> x.len(); let g = y -> f(y); 1 }": "1",
     "{ let r: Result<int, Never> = Ok(1); match r { Ok(n) -> n } }": "1",
     '{ let e: Error = "why".into(); e.message }': '"why"',
@@ -225,6 +226,7 @@ def test_a_program_may_declare_its_own_error(value):
         ("try { let a = Some(1); a }", "", "with no `?`"),
         ('P.bump(P { x: 1, y: "" })', "impl P { @bump (self) -> void = { self.x += 1 } }", "changes `self`"),
         ("1", "@f (x: Printable) -> int = 1;", "trait objects"),
+        ("[Nil].clone()", "impl Chain: Clone { @clone (self) -> Self = Nil; }", "call the @clone of `Chain`"),
         ("1", "@f (n) = n;", "function clauses"),
         ("1", "$square (n: int) -> int = n * n;", "const functions"),
     ],
@@ -248,3 +250,15 @@ def test_a_forward_iterator_can_be_read_from_the_back(value):
     assert value(f'{{ let xs = [long, "b", "c"].iter(); ({", ".join(reads)}) }}') == (
         '(["b", "$"], Some("c"), Some(2), Some("$"), Some(("b", 1)), 3, ["c", "c"])'
     )
+
+
+def test_namesakes_of_built_in_and_derived_methods(value):
+    declarations = """
+    trait Sized { @len (self) -> int  @twice (self) -> int = self.len() * 2; }
+    impl str: Sized { @len (self) -> int = self.len() + 1; }
+    @size<T: Sized> (x: T) -> int = x.len();
+    #derive(Eq) type V = { n: int }
+    impl V { @equals (self, n: int) -> bool = self.n == n; }
+    """
+    calls = '("a".len(), size("a"), "a".twice(), V { n: 1 } == V { n: 2 }, V { n: 1 }.equals(1))'
+    assert value(calls, declarations) == "(1, 2, 4, false, true)"

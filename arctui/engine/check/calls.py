@@ -9,7 +9,7 @@ from arctui.engine.check.defaults import default_of
 from arctui.engine.check.operators import OPERATOR_METHODS, combine, element_of, require_plain, to_text
 from arctui.engine.check.patterns import find_variant
 from arctui.engine.check.places import Place, path_to, select_field
-from arctui.engine.check.signatures import builtin_method
+from arctui.engine.check.signatures import builtin_method, method_names
 from arctui.engine.check.types import STR, VOID, Ty, Type, Unknown, arguments_of, name_of, spell, unify
 from arctui.engine.errors import CompileError, refuse
 from arctui.engine.syntax.tree import ABSENT, Node, TypeDecl
@@ -17,7 +17,7 @@ from arctui.ir.model import Span
 from arctui.machine.plain import NO_TAG
 from arctui.support.text import plural
 
-_STRUCTURAL = {"contains": "compared", "unique": "compared", "equals": "compared", "hash": "hashed"}
+_STRUCTURAL = {"contains": "compared", "unique": "compared", "equals": "compared", "hash": "hashed", "clone": "cloned"}
 _STRUCTURAL |= dict.fromkeys(("sort", "sort_stable", "sorted", "compare"), "ordered")
 
 
@@ -149,11 +149,19 @@ def infer_method(cx: Context, node: Node, env: Env, hint: Ty | None) -> Expr:
     return call_method(cx, cx.infer(node.kids[0], env), node, env, hint)
 
 
+def _builtin_comes_first(cx: Context, ty: Type, name: str) -> bool:
+    """Built-in methods count as inherent. Generic code and a trait's default methods, though, mean the trait's."""
+    caller = cx.callee
+    if name not in method_names(ty.name) or caller.bindings.keys() - {"Self"}:
+        return False
+    return not any(caller.decl is method for methods in cx.catalogue.module.traits.values() for method in methods)
+
+
 def call_method(cx: Context, receiver: Expr, node: Node, env: Env, hint: Ty | None) -> Expr:
     name, span, ty = node.value, node.span, cx.known(receiver)
     if ty.name == "Never":
         return receiver
-    if callee := cx.catalogue.method(ty, name, span):
+    if not _builtin_comes_first(cx, ty, name) and (callee := cx.catalogue.method(ty, name, span)):
         if callee.stem in cx.catalogue.changing:
             return _call_changing(cx, callee, receiver, node, env, hint)
         return call_function(cx, callee, node, env, hint, receiver)

@@ -44,7 +44,10 @@ OPERATOR_METHODS = {names.split()[0]: symbol for symbol, names in _OVERLOADS.ite
 """Numbers have each operator as a method too."""
 _UNARY_OVERLOADS = {"~": "bit_not", "-": "neg negate", "!": "not"}
 _ORDERINGS = {"<": "is_less", "<=": "is_less_or_equal", ">": "is_greater", ">=": "is_greater_or_equal"}
+_TRAITS = {"equals": "Eq", "eq": "Eq", "compare": "Comparable", "hash": "Hashable"}
+_TRAITS |= {"to_str": "Printable", "debug": "Debug", "clone": "Clone"}
 _CUSTOM = {
+    "cloned": "clone",
     "compared": "equals eq",
     "ordered": "compare equals eq",
     "printed": "to_str",
@@ -56,7 +59,10 @@ _CUSTOM = {
 def user_method(cx: Context, ty: Ty, names: str, span: Span) -> Callee | None:
     if name_of(ty) not in cx.catalogue.types or name_of(ty) in PRELUDE_TYPES:
         return None
-    return next(filter(None, (cx.catalogue.method(ty, name, span) for name in names.split())), None)
+    # Where the trait is derived, a method of the same name is only a namesake.
+    derives = cx.catalogue.types[name_of(ty)].derives
+    wanted = [name for name in names.split() if name not in _TRAITS or _TRAITS[name] not in derives]
+    return next(filter(None, (cx.catalogue.method(ty, name, span) for name in wanted)), None)
 
 
 def call_with(cx: Context, callee: Callee, span: Span, *args: Expr) -> Expr:
@@ -76,7 +82,7 @@ def require_plain(cx: Context, ty: Ty, use: str, span: Span) -> None:
         whole = settle(ty)
         for part in (whole, *cx.catalogue.contained(whole)):
             unordered = use == "ordered" and part.name in ("map", "Set")
-            if part.name in ("fn", "Iterator") or unordered:
+            if (part.name in ("fn", "Iterator") and use != "cloned") or unordered:
                 raise CompileError(f"a value of type `{spell(part)}` cannot be {use}", span)
             if use in ("printed", "debugged") and (part.name == "range" or cx.catalogue.types.get(part.name) is ERROR):
                 raise refuse(f"printing a value of type `{part.name}`", span)

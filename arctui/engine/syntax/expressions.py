@@ -228,7 +228,7 @@ class ExpressionParser:
         if not self._in_guard and (params := self._lambda_params()) is not None:
             return self._node("lambda", start, None, self._result_type(), self._tail(), *params)
         items = tokens.listed(self.expression, ")")
-        if len(items) == 1 and not tokens.source[start : tokens.offset - 1].rstrip().endswith(","):
+        if len(items) == 1 and not tokens.closed_after_comma(start):
             return items[0]
         return self._node("tuple", start, None, *items) if items else self._node("literal", start)
 

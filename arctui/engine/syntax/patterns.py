@@ -58,7 +58,7 @@ def parse_type(tokens: Tokens) -> Node:
             arguments = tokens.listed(inner, ")")
             if tokens.accept("->"):
                 name, arguments = "fn", [*arguments, inner()]
-            elif len(arguments) == 1 and not tokens.source[: tokens.offset - 1].rstrip().endswith(","):
+            elif len(arguments) == 1 and not tokens.closed_after_comma(start):
                 return arguments[0]
             else:
                 name = "tuple" if arguments else "void"
@@ -94,7 +94,9 @@ def _single(tokens: Tokens) -> Node:
         return low
     if tokens.accept("("):
         parts = tokens.listed(lambda: parse_pattern(tokens), ")")
-        return parts[0] if len(parts) == 1 else node("tuple", None, parts) if parts else node("wildcard")
+        if len(parts) == 1 and not tokens.closed_after_comma(start):
+            return parts[0]
+        return node("tuple", None, parts) if parts else node("wildcard")
     if tokens.accept("["):
         return node("list", None, tokens.listed(lambda: _element(tokens), "]"))
     if tokens.accept("$"):

@@ -115,6 +115,10 @@ class Tokens:
                 raise self.unexpected(f"`,` or `{closer}`")
         return items
 
+    def closed_after_comma(self, start: int) -> bool:
+        """Whether the brackets just closed end as in `(x,)`, which is a tuple of one."""
+        return self.source[start : self.offset - 1].rstrip().endswith(",")
+
     def deepen(self) -> None:
         self.depth += 1
         if self.depth > MAX_NESTING:
