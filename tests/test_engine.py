@@ -1,5 +1,7 @@
+import cProfile
 import csv
 import json
+import pstats
 import subprocess
 
 import pytest
@@ -9,10 +11,10 @@ from hypothesis import strategies as st
 from arctui.blame.execution import Execution
 from arctui.blame.judge import Judgement
 from arctui.engine.evaluator.evaluator import evaluate
-from arctui.engine.front import check_source
+from arctui.engine.front import check_source, lower
 from arctui.engine.llvm.emit import emit_module
 from arctui.engine.llvm.launch import NativeJob, run_native
-from arctui.engine.pipeline import PASSES
+from arctui.engine.pipeline import PASSES, run_passes
 from arctui.mutate.faults import MUTATORS
 from arctui.sources.builtin import BuiltinEngine
 from arctui.sources.engine import Options
@@ -201,3 +203,15 @@ def test_real_snapshot_programs_and_lowered_ir(corpus, cli):
     assert (result["verdict"], result["problems"]) == ("clean", [])
     for path in (corpus / "ori/snapshots").rglob("*.lowered.arc"):
         assert cli("check", path, "--engine", "builtin").code == 0, path
+
+
+def test_the_passes_stay_linear_with_many_values_live():
+    def calls(count):
+        lets = "".join(f'let a{n} = "x" + str({n}); if a{n}.len() > 2 then print(msg: a{n});' for n in range(count))
+        names = ", ".join(f"a{n}" for n in range(count))
+        lowered = lower(check_source(f"@main () -> int = {{ {lets} [{names}].len() }}", Job()))
+        profile = cProfile.Profile()
+        profile.runcall(run_passes, lowered, Job())
+        return pstats.Stats(profile).total_calls
+
+    assert calls(400) <= 12 * calls(40)
