@@ -1,10 +1,13 @@
-"""Ori values with no heap behind them, and how they compare and print.
+"""Ori values with no heap behind them, and how they compare, hash and print.
 
 A list is a tuple, a map a `Map`, a set a `Set`, and unit is None.
 """
 
 import math
+import struct
+import zlib
 from decimal import Decimal
+from functools import reduce
 from typing import Any
 
 from msgspec import Struct
@@ -87,16 +90,63 @@ def numbers_in(span: Record) -> range:
     return range(start, end + (1 if step > 0 else -1) * inclusive, step)
 
 
-def order_key(value: Value) -> Value:
+def holds_nan(value: Value) -> bool:
+    if isinstance(value, Record):
+        return any(map(holds_nan, value.fields))
+    if isinstance(value, tuple | Map):
+        return any(map(holds_nan, value.items() if isinstance(value, Map) else value))
+    return isinstance(value, float) and math.isnan(value)
+
+
+def equal(left: Value, right: Value) -> bool:
+    # Python's containers take an element to equal itself, which NaN does not.
+    return bool(left == right) and (type(left) is int or not holds_nan(left))
+
+
+def sort_key(value: Value) -> Value:
+    """A total order, in which -0.0 comes before 0.0 and NaN comes last."""
     if isinstance(value, Record):
         # None sorts before Some, though it is declared after it.
-        return -value.tag if value.name == "Option" else value.tag, tuple(map(order_key, value.fields))
-    return tuple(map(order_key, value)) if isinstance(value, tuple) else value
+        return -value.tag if value.name == "Option" else value.tag, tuple(map(sort_key, value.fields))
+    if isinstance(value, float):
+        return (math.inf, 2.0) if math.isnan(value) else (value, math.copysign(1, value))
+    return tuple(map(sort_key, value)) if isinstance(value, tuple) else value
+
+
+def order_key(value: Value) -> Value:
+    """What `<` and its kin compare. On bare floats they follow IEEE rules, under which NaN is unordered."""
+    return value if isinstance(value, float) else sort_key(value)
 
 
 def compare(left: Value, right: Value) -> Record:
-    left, right = order_key(left), order_key(right)
+    left, right = sort_key(left), sort_key(right)
     return Record("Ordering", 1 + (left > right) - (left < right), ())
+
+
+def _wrapped(number: int) -> int:
+    return (number + 2**63) % 2**64 - 2**63
+
+
+def hash_combine(seed: int, value: int) -> int:
+    return _wrapped(seed ^ (value + 0x9E3779B9 + (seed << 6) + (seed >> 2)))
+
+
+def hash_of(value: Value) -> int:
+    """Equal values hash alike, and every run gives the same numbers."""
+    if isinstance(value, Record):
+        seed = 0 if value.tag == NO_TAG or value == NONE else value.tag + 1
+        return reduce(hash_combine, map(hash_of, value.fields), seed)
+    if isinstance(value, Map):
+        # A sum, because the order of the entries must not matter.
+        return _wrapped(sum(map(hash_of, value.items())))
+    if isinstance(value, tuple):
+        return reduce(hash_combine, map(hash_of, value), 0)
+    if isinstance(value, str):
+        return ord(value) if isinstance(value, Char) else zlib.crc32(value.encode())
+    if isinstance(value, float):
+        # Both zeroes hash as one, and so does every NaN.
+        return int.from_bytes(struct.pack("<d", value), "little", signed=True) if abs(value) > 0 else 0
+    return int(value or 0)
 
 
 def show_float(number: float) -> str:
@@ -134,11 +184,7 @@ def show(value: Value, debug: bool = False, layouts: dict[str, list[list[str]]] 
         case "set":
             return f"Set {{{listed(value)}}}"
         case "map":
-            return (
-                "{"
-                + ", ".join(f"{show(key, debug, layouts)}: {show(item, debug, layouts)}" for key, item in value.items())
-                + "}"
-            )
+            return "{" + ", ".join(f"{listed([key])}: {listed([item])}" for key, item in value.items()) + "}"
         case "tuple":
             return f"({listed(value.fields)})"
         case name if name in _VARIANTS:
@@ -147,7 +193,7 @@ def show(value: Value, debug: bool = False, layouts: dict[str, list[list[str]]] 
             title, *fields = layouts[name][max(0, value.tag)]
             if value.tag == NO_TAG and debug and fields != ["inner"]:
                 shown = (f"{field}: {listed([item])}" for field, item in zip(fields, value.fields, strict=True))
-                return f"{title} {{ {', '.join(shown)} }}"
+                return f"{title} {{ {', '.join(shown)} }}" if fields else f"{title} {{}}"
             return f"{title}({listed(value.fields)})" if value.fields else f"{title}"
         case name:
             raise Halt("unsupported", f"the IR does not say how a `{name}` prints")

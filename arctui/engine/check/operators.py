@@ -2,7 +2,7 @@
 
 import json
 
-from arctui.engine.check.catalogue import PRELUDE_TYPES
+from arctui.engine.check.catalogue import ERROR, PRELUDE_TYPES
 from arctui.engine.check.context import Context, Env, builtin, constant, sequence
 from arctui.engine.check.core import Callee, Expr
 from arctui.engine.check.types import (
@@ -18,7 +18,7 @@ from arctui.engine.check.types import (
     settle,
     spell,
     unify,
-)  # fmt: skip
+)
 from arctui.engine.errors import CompileError, refuse
 from arctui.engine.syntax.tree import Node
 from arctui.ir.model import Span
@@ -40,12 +40,18 @@ _OVERLOADS |= {
     "<<": "shl shift_left",
     ">>": "shr shift_right",
 }
+OPERATOR_METHODS = {names.split()[0]: symbol for symbol, names in _OVERLOADS.items()}
+"""Numbers have each operator as a method too."""
 _UNARY_OVERLOADS = {"~": "bit_not", "-": "neg negate", "!": "not"}
 _ORDERINGS = {"<": "is_less", "<=": "is_less_or_equal", ">": "is_greater", ">=": "is_greater_or_equal"}
+_TRAITS = {"equals": "Eq", "eq": "Eq", "compare": "Comparable", "hash": "Hashable"}
+_TRAITS |= {"to_str": "Printable", "debug": "Debug", "clone": "Clone"}
 _CUSTOM = {
+    "cloned": "clone",
     "compared": "equals eq",
     "ordered": "compare equals eq",
-    "printed": "to_str debug",
+    "printed": "to_str",
+    "debugged": "debug",
     "hashed": "hash equals eq",
 }
 
@@ -53,11 +59,15 @@ _CUSTOM = {
 def user_method(cx: Context, ty: Ty, names: str, span: Span) -> Callee | None:
     if name_of(ty) not in cx.catalogue.types or name_of(ty) in PRELUDE_TYPES:
         return None
-    return next(filter(None, (cx.catalogue.method(ty, name, span) for name in names.split())), None)
+    # Where the trait is derived, a method of the same name is only a namesake.
+    derives = cx.catalogue.types[name_of(ty)].derives
+    wanted = [name for name in names.split() if name not in _TRAITS or _TRAITS[name] not in derives]
+    return next(filter(None, (cx.catalogue.method(ty, name, span) for name in wanted)), None)
 
 
 def call_with(cx: Context, callee: Callee, span: Span, *args: Expr) -> Expr:
     """A call whose arguments are already inferred and in order."""
+    cx.catalogue.require_unchanging(callee, span)
     if len(args) != len(callee.decl.params):
         raise CompileError(f"@{callee.decl.name} has the wrong number of parameters for this use", span)
     for arg, param in zip(args, callee.decl.params, strict=True):
@@ -72,8 +82,10 @@ def require_plain(cx: Context, ty: Ty, use: str, span: Span) -> None:
         whole = settle(ty)
         for part in (whole, *cx.catalogue.contained(whole)):
             unordered = use == "ordered" and part.name in ("map", "Set")
-            if part.name in ("fn", "Iterator") or unordered or (use == "printed" and part.name in ("range", "Error")):
+            if (part.name in ("fn", "Iterator") and use != "cloned") or unordered:
                 raise CompileError(f"a value of type `{spell(part)}` cannot be {use}", span)
+            if use in ("printed", "debugged") and (part.name == "range" or cx.catalogue.types.get(part.name) is ERROR):
+                raise refuse(f"printing a value of type `{part.name}`", span)
             if custom := user_method(cx, part, _CUSTOM[use], span):
                 raise refuse(f"a builtin that would have to call the @{custom.decl.name} of `{spell(part)}`", span)
 
@@ -87,7 +99,10 @@ def _require_operand(cx: Context, operand: Expr, symbol: str, span: Span) -> Non
         if name_of(operand.ty) not in (*_OPERANDS[symbol], "Never"):
             raise CompileError(f"`{symbol}` does not apply to `{spell(operand.ty)}`", span)
 
-    check() if name_of(operand.ty) else cx.last_checks.insert(0, check)
+    if name_of(operand.ty):
+        check()
+    else:
+        cx.last_checks.insert(0, check)
 
 
 def infer_unary(cx: Context, node: Node, env: Env, hint: Ty | None) -> Expr:
@@ -101,7 +116,14 @@ def infer_unary(cx: Context, node: Node, env: Env, hint: Ty | None) -> Expr:
 def infer_binary(cx: Context, node: Node, env: Env, hint: Ty | None) -> Expr:
     left = cx.infer(node.kids[0], env, hint if node.value == "+" else None)
     cx.wake()
-    return combine(cx, node.value, left, cx.infer(node.kids[1], env, left.ty), node.span)
+    wanted = _fallback_hint(left.ty) if node.value == "??" else left.ty
+    return combine(cx, node.value, left, cx.infer(node.kids[1], env, wanted), node.span)
+
+
+def _fallback_hint(wrapper: Ty) -> Ty | None:
+    """The payload, unless that is wrapped the same way: the fallback may then be either, and must say which itself."""
+    payload = next(iter(arguments_of(wrapper)), None)
+    return None if name_of(payload) == name_of(wrapper) else payload
 
 
 def combine(cx: Context, symbol: str, left: Expr, right: Expr, span: Span) -> Expr:
@@ -169,7 +191,7 @@ def to_text(cx: Context, value: Expr, method: str) -> Expr:
     if custom := user_method(cx, value.ty, method, span):
         return cx.expect(call_with(cx, custom, span, value), STR)
     text = builtin(method, STR, span, value)
-    require_plain(cx, value.ty, "printed", span)
+    require_plain(cx, value.ty, "debugged" if method == "debug" else "printed", span)
 
     def add_names() -> None:
         # IR values do not know the names of their variants and fields, so the call is told them.
