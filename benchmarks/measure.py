@@ -72,6 +72,7 @@ def after_opening(command, ready, *acts, setup="", settle=1.0):
         if setup:
             pane.ask(f"send-keys {setup}")
             pane.settle(settle)
+        pane.with_colour = True
         timings = [median(_time(pane, act, turn) for turn in range(PRESSES)) for act in acts]
         pane.sample_memory()
         return [Cost(seconds, pane.peak_kib / 1024) for seconds in timings]

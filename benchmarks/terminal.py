@@ -35,6 +35,8 @@ class Pane:
     """One command, held at a gate until Enter, in a tmux server of its own."""
 
     count = 0
+    with_colour = False
+    """A cursor that moves may change nothing but colours."""
 
     def __init__(self, command: list[str]) -> None:
         Pane.count += 1
@@ -68,7 +70,7 @@ class Pane:
         return self.reply()
 
     def screen(self) -> str:
-        return self.ask("capture-pane -p")
+        return self.ask("capture-pane -p" + " -e" * self.with_colour)
 
     def sample_memory(self) -> None:
         self.sampled = time.perf_counter()

@@ -216,8 +216,8 @@ class CensusScreen(Workbench):
         root: Path = self.request.folder.parent
         return self.request.target.document(root / document)
 
-    def on_pane_moved(self, event: Pane.Moved) -> None:
-        if event.pane is self.buckets and self.buckets.current:
+    def moved(self, pane: Pane) -> None:
+        if pane is self.buckets and self.buckets.current:
             self.bucket, self.entries.cursor = self.buckets.current.link, 0
             self.entries.switch("Cases")
         self.update()

@@ -224,8 +224,8 @@ class Debugger(TimeTravel):
             done = bisect_left(self.history.lives[self.watched].events, position)
             self.extra.show(life_lines(self.history, self.watched, position), done)
 
-    def on_pane_moved(self, event: Pane.Moved) -> None:
-        if event.pane is self.stack:
+    def moved(self, pane: Pane) -> None:
+        if pane is self.stack:
             self.depth = self.stack.cursor
             self.update()
 

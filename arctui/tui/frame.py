@@ -16,7 +16,7 @@ from arctui.report.styled import Line, Span, line, paragraph
 from arctui.support.errors import ArctuiError, Cancelled
 from arctui.support.job import Job
 from arctui.tui.actions import keys_of
-from arctui.tui.pane import Bar
+from arctui.tui.pane import Bar, Follower
 
 if TYPE_CHECKING:
     from arctui.tui.app import ArctuiApp
@@ -26,7 +26,7 @@ NARROW = 110
 _PAINT_SECONDS = 0.03
 
 
-class Frame(Screen[None], inherit_bindings=False):
+class Frame(Follower, Screen[None], inherit_bindings=False):
     app: "ArctuiApp"
     HINTS: ClassVar[dict[str, str]] = {}
     """The actions in the footer, with this screen's word for each; a space joins a pair."""

@@ -34,7 +34,7 @@ class Strips(Widget):
         self.lines: Sequence[Line] = ()
         self.pan = 0
         self.query_text: re.Pattern[str] | None = None
-        self._strips: dict[tuple[int, str, int], Strip] = {}
+        self._strips: dict[tuple[int, str, int, str], Strip] = {}
 
     def show(self, lines: Sequence[Line]) -> None:
         if type(lines) is not list or lines != self.lines:
@@ -45,25 +45,32 @@ class Strips(Widget):
         self._strips.clear()
         self.refresh()
 
-    def strip(self, index: int, tone: str, width: int) -> Strip:
-        if (strip := self._strips.get((index, tone, width))) is None:
+    def strip(self, index: int, tone: str, width: int, edge: str = "") -> Strip:
+        """`edge` is the scroll bar's cell."""
+        if (strip := self._strips.get(key := (index, tone, width, edge))) is None:
             if len(self._strips) > _CACHED_STRIPS:
                 self._strips.clear()
             line = self.lines[index] if index < len(self.lines) else Line([])
-            strip = self._strips[index, tone, width] = self._draw(line, f"{self.surface} {line.tone} {tone}", width)
+            segments = self._draw(line, f"{self.surface} {line.tone} {tone}", max(0, width - len(edge)))
+            if edge:
+                segments.append(Segment(edge, self.app.style_of("", "muted")))
+            strip = self._strips[key] = Strip(segments, width)
         return strip
 
-    def _draw(self, line: Line, tone: str, width: int) -> Strip:
+    def _draw(self, line: Line, tone: str, width: int) -> list[Segment]:
         style, spans = self.app.style_of, line.spans
         if self.query_text:
             spans = _marked(spans, self.query_text)
         if "cursor_row" in tone and self.app.no_color:
             tone += " followed"
         segments = [Segment(printable(text), style(tone, roles)) for text, roles in spans]
-        right = Strip([segments.pop()] if spans and spans[-1][1].startswith("right") else [])
-        room = max(0, width - right.cell_length)
-        left = Strip(segments).crop_extend(self.pan, self.pan + room, style(tone, ""))
-        return Strip.join([left, right]).crop(0, width) if right.cell_length else left
+        right = [segments.pop()] if spans and spans[-1][1].startswith("right") else []
+        room = width - Segment.get_line_length(right)
+        if room <= 0:
+            return Segment.adjust_line_length(right, width)
+        if self.pan:
+            segments = list(Strip(segments).crop(self.pan, self.pan + room))
+        return Segment.adjust_line_length(segments, room, style(tone, "")) + right
 
     def render_line(self, y: int) -> Strip:
         return self.strip(y, "", self.size.width)
@@ -74,6 +81,13 @@ class Bar(Strips):
     surface = "panel"
 
 
+class Follower:
+    """A screen that follows its panes' cursors. A message would come a frame late, and cost a second paint."""
+
+    def moved(self, pane: "Pane") -> None:
+        pass
+
+
 class Pane(Strips, can_focus=True):
     """A bordered list with a cursor."""
 
@@ -81,13 +95,6 @@ class Pane(Strips, can_focus=True):
     Pane { border: round $border-blurred; width: 1fr; height: 1fr; }
     Pane:focus { border: heavy $border; }
     """
-
-    class Moved(Message):
-        """The user moved the cursor."""
-
-        def __init__(self, pane: "Pane") -> None:
-            super().__init__()
-            self.pane = pane
 
     class Clicked(Message):
         def __init__(self, pane: "Pane", word: str, twice: bool) -> None:
@@ -149,8 +156,8 @@ class Pane(Strips, can_focus=True):
     def move(self, rows: int, *, scroll: bool = False) -> None:
         before = self.cursor
         self.place(self.cursor + rows, self.top + rows if scroll else None)
-        if self.cursor != before:
-            self.post_message(self.Moved(self))
+        if self.cursor != before and isinstance(self.screen, Follower):
+            self.screen.moved(self)
 
     def shift(self, columns: int) -> None:
         for pane in (self, self.twin) if self.twin else (self,):
@@ -171,12 +178,11 @@ class Pane(Strips, can_focus=True):
     def render_line(self, y: int) -> Strip:
         (width, height), count, index = self.size, len(self.lines), self.top + y
         marked = index == self.cursor < count and (self._always_marked or self.has_focus)
-        strip = self.strip(index, "cursor_row" if marked else "", width - (count > height))
-        if count <= height:
-            return strip
-        start = min(self.top * height // count, height - 1)
-        thumb = start <= y < start + max(1, -(-height * height // count))
-        return Strip([*strip, Segment("▐" if thumb else " ", self.app.style_of("", "muted"))], width)
+        edge = ""
+        if count > height:
+            start = min(self.top * height // count, height - 1)
+            edge = "▐" if start <= y < start + max(1, -(-height * height // count)) else " "
+        return self.strip(index, "cursor_row" if marked else "", width, edge)
 
     def on_resize(self) -> None:
         self.place(self.cursor)

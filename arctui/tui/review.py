@@ -182,8 +182,8 @@ class Review(Workbench):
         self.view.new.place(0)
         self.view.next_change(1, from_edge=True)
 
-    def on_pane_moved(self, event: Pane.Moved) -> None:
-        if event.pane is self.queue:
+    def moved(self, pane: Pane) -> None:
+        if pane is self.queue:
             self._go(self.queue.cursor)
 
     def chosen(self, pane: Pane) -> None:

@@ -20,19 +20,19 @@ class Navigator(StepperView):
     )
     _last_destination: tuple[Place, int] | None = None
 
-    def on_pane_moved(self, event: Pane.Moved) -> None:
+    def moved(self, pane: Pane) -> None:
         if not (walk := self.walk):
             return
-        if event.pane is self.functions and self.listed:
-            walk.open(self.listed[event.pane.cursor], walk.step.phase if len(walk.track.steps) > 2 else None)
+        if pane is self.functions and self.listed:
+            walk.open(self.listed[pane.cursor], walk.step.phase if len(walk.track.steps) > 2 else None)
             self.show()
-        elif event.pane is self.passes and event.pane.current:
-            place = event.pane.current.link
+        elif pane is self.passes and pane.current:
+            place = pane.current.link
             # Stepping up into a folded run should land on its nearest pass.
             upward = place.step < walk.index and walk.is_quiet(place.step)
             walk.go(walk.index - 1 if upward and walk.is_quiet(walk.index - 1) else place.step)
             self.show(steady=True)
-        elif event.pane is not self.details and self.view.rows:
+        elif pane is not self.details and self.view.rows:
             walk.row = self.view.after_row
             self.draw_details()
 
