@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from arctui.ir.model import Function
 
 LANES = 3
+_LONGEST = 200
 _UP, _DOWN, _LEFT, _RIGHT = 1, 2, 4, 8
 _GLYPHS = " ╵╷│╴╯╮┤╶╰╭├─┴┬┼"
 
@@ -29,7 +30,7 @@ class Arrows:
             if target == source + 1:
                 continue
             self._heads[target] = "▸"
-            for lane, owner in enumerate(owners):
+            for lane, owner in enumerate(owners if bottom - top <= _LONGEST else ()):
                 # Jumps to one label share a lane.
                 if all(owner.get(row, target) == target for row in range(top, bottom + 1)):
                     owner.update(dict.fromkeys(range(top, bottom + 1), target))

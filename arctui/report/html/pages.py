@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from arctui.sources.model import Origin
 
 _DRAWN_LIVES = 120
-_SHOWN_FINDINGS = 1000
+_SHOWN_FINDINGS = 500
 _SHOWN_OUTPUT = 5000
 _LEXED_LLVM_LINES = 4000
 
