@@ -46,6 +46,7 @@ class Blesser:
 
         self.root, self.engine = Path(os.path.realpath(root)), engine
         self._claimed = False
+        self._swept: set[Path] = set()
         self._journal = user_state_path("arctui") / "undo" / sha256(os.fsencode(self.root)).hexdigest()[:16]
 
     def require_ownership(self, folders: Iterable[Path]) -> None:
@@ -78,8 +79,9 @@ class Blesser:
             raise ArctuiError(f"{path} leads outside the corpus, so it is left alone")
         try:
             with locked(path.parent):
-                for leftover in path.parent.glob(SCRATCH_PATTERN):
+                for leftover in () if path.parent in self._swept else path.parent.glob(SCRATCH_PATTERN):
                     leftover.unlink()
+                self._swept.add(path.parent)
                 yield
         except OSError as error:
             raise ArctuiError(f"cannot change {path}: {error.strerror}") from error

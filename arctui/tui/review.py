@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 
 _WRITTEN = ("blessed", "deleted")
 _DETAIL_ROWS = 200
+_READING_SECONDS = 0.05
 
 
 class Review(Workbench):
@@ -168,6 +169,12 @@ class Review(Workbench):
                 islice(change_lines(item.step), _DETAIL_ROWS) if item.status == "changed" and item.step.changed else ()
             )
             self.details.show([*report.assessment_lines(item), *changes, *errors], 0)
+            self.set_timer(_READING_SECONDS, self._prepare_next)
+
+    def _prepare_next(self) -> None:
+        """Check and align the next item while this one is being read."""
+        for item in self.items[self.index + 1 : self.index + 2]:
+            _ = item.assessment, item.step.diff.rows
 
     def _draw_item(self, item: Snapshot) -> None:
         if self._raw:
