@@ -5,12 +5,15 @@ from pathlib import Path
 from random import Random
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from arctui.report.styled import line, wrapped
 from arctui.sources.engine import Options
 from arctui.support.editor import editor_command
 from arctui.tui.actions import ACTIONS
 from arctui.tui.home import Home
-from arctui.tui.pane import Pane
+from arctui.tui.pane import Pane, Strips
 from benchmarks.inputs import dump, functions
 from tests.helpers import ARCTUI, ROOT, SAMPLES, drive
 
@@ -65,6 +68,9 @@ async def test_no_pane_is_left_showing_an_earlier_state(write, monkeypatch, rout
     def contents():
         return {pane.id: [entry.text for entry in pane.lines] for pane in screen.query(Pane)}
 
+    def painted():
+        return [list(strip.simplify()) for strip in screen._compositor.render_strips()]
+
     async with drive(lambda: Home(Path(), Options())) as ui:
         await ui.press(*route)
         screen = ui.screen
@@ -73,7 +79,11 @@ async def test_no_pane_is_left_showing_an_earlier_state(write, monkeypatch, rout
             await ui.settle()
             while ui.screen is not screen:
                 await ui.press("escape")
-            shown = contents()
+            shown, picture = contents(), painted()
+            for pane in screen.query(Strips):
+                pane.redraw()
+            await ui.settle()
+            assert picture == painted(), action
             screen._drawn.clear()
             screen.update()
             await ui.settle()
@@ -110,3 +120,28 @@ def test_a_broken_pipe_is_silent(write):
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+def test_a_mixed_folder_names_both_origins(cli, write):
+    write("mixed/a.ori", PROGRAM)
+    folder = write("mixed/b.arc", dump(functions(20))).parent
+    assert "builtin engine (not the Ori compiler) · and 1 recorded file" in cli("check", folder).out
+
+
+def test_an_unknown_switch_is_refused(cli):
+    result = cli("check", SAMPLES / "tour.ori", "--env", "ORI_DISABLE_MERGE_BLOKS=1")
+    assert (result.code, "ORI_DISABLE_MERGE_BLOCKS" in result.err) == (2, True)
+
+
+def test_the_census_is_offered_where_the_programs_are(cli, write, tmp_path, monkeypatch):
+    write("corpus/deep/a.ori", PROGRAM)
+    write("corpus/b.ori", PROGRAM)
+    monkeypatch.chdir(tmp_path)
+    assert "arctui census corpus" in cli().out
+
+
+@given(st.lists(st.text("ab ", max_size=30), max_size=6), st.integers(0, 60))
+def test_wrapping_loses_no_word(texts, width):
+    rows = wrapped(line(*texts, link=1), width)
+    assert "".join("".join(row.text for row in rows).split()) == "".join("".join(texts).split())
+    assert {row.link for row in rows} == {1}

@@ -143,3 +143,32 @@ def test_a_users_theme_falls_back_to_a_bundled_one(isolated):
     (folder / "mine.toml").write_text('[roles]\nretian = "red"')
     with pytest.raises(ArctuiError, match=r"mine\.toml: unknown role 'retian'"):
         load_theme("mine")
+
+
+async def test_a_row_and_a_value_survive_passes_that_lack_them():
+    planted = Request(Target(SAMPLES / "tour.ori", Options(plant="drop-release")))
+    async with drive(lambda: Stepper(planted), size=(80, 24)) as ui:
+        await ui.press("f")
+        assert "introduced by: realize_rc_reuse" in ui.text
+        await ui.press("enter")
+        before = cursor(ui), ui.screen.walk.value
+        await ui.press("left", "left", "right", "right")
+        assert (cursor(ui), ui.screen.walk.value) == before
+
+
+async def test_the_witness_names_each_edge():
+    async with drive(stepper(SAMPLES / "faults/break-skips-iterator-drop.bad.arc")) as ui:
+        remarks = []
+        for _ in range(4):
+            await ui.press("w")
+            remarks.append(
+                (cursor(ui).split("=")[-1].split("(")[0].strip(), ui.text.split("\n")[-1].split(":")[1].strip())
+            )
+    assert remarks[1] == ("Apply @__iter_next", "last owned here")
+    assert remarks[2][1] == "bb0 → bb1"
+
+
+async def test_the_editor_opens_at_a_compile_error(write):
+    source = write("a b.ori", '@main () -> void = {\n    let s = "a" + ;\n}\n')
+    async with drive(stepper(source, watch=True)) as ui:
+        assert (ui.screen.location(), "NOT LOADED" in ui.text) == ((source, 2), True)

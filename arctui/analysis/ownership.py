@@ -13,7 +13,7 @@ from arctui.analysis.scope import NO_TAG, Scope
 from arctui.analysis.sweep import Sweep
 from arctui.analysis.transfer import Stop, Transfer
 from arctui.analysis.witness import Trail, Witnesses
-from arctui.ir.model import BORROW, INVOKES, Block, Instr
+from arctui.ir.model import BORROW, INVOKES, SCALAR, Block, Instr
 from arctui.ir.types import dissect
 
 MAX_STATES = 32
@@ -304,11 +304,13 @@ class OwnershipCheck:
         self._report(finding, (block, ending.terminator.op))
 
     def _last_owned(self, cell: Cell) -> int:
-        """The last row on the path so far that involves the value's family."""
+        """The last row on the path that involves the value's family, other than by reading a scalar out of it."""
         trail: Trail | None = self._trail
         while trail:
-            if events := self._transfer.family.events.get(trail[0]):
-                return events[-1][0]
+            for row, *_ in reversed(self._transfer.family.events.get(trail[0], ())):
+                instr = self.function.instr_at(row)
+                if not (instr and instr.op == "Project" and instr.rep == SCALAR):
+                    return row
             trail = trail[1]
         return cell.last
 

@@ -24,7 +24,7 @@ def doctor(target: Path, options: "Options", output: Output) -> int:
 
     subject = Target(target, options)
     found = diagnose(subject)
-    facts = {"engine": found.origin, "because": found.reason, "version": found.version}
+    facts = {"for": str(target.absolute()), "engine": found.origin, "because": found.reason, "version": found.version}
     facts |= {"checkout": found.checkout, "config": found.config}
     lines = [line((f"{name:<9}", "muted"), value) for name, value in facts.items() if value]
     lines += (line(("✓ shows  ", "clean"), text) for text in found.can)

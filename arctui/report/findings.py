@@ -112,8 +112,7 @@ def finding_lines(found: list[Blamed], current: str) -> list[Line]:
         lines.append(
             line((f"{glyph} {blamed.finding.kind}: ", role), (where, "accent"), blamed.finding.message, link=blamed)
         )
-        if notes := story(blamed):
-            lines.append(line(("    " + " · ".join(notes), "muted"), link=blamed))
+        lines += (line((f"    {note}", "muted"), link=blamed) for note in reversed(story(blamed)))
     return lines
 
 
@@ -157,7 +156,15 @@ def check_json(judgements: list[Judgement], verdict: Verdict) -> dict[str, objec
     return {
         "verdict": verdict,
         **{key: [finding_json(b) for b in found if b.severity == severity] for key, severity in groups.items()},
-        "functions": [{"name": f.history.name, "verdict": f.verdict} for j in judgements for f in j.functions],
+        "functions": [
+            {
+                "name": f.history.name,
+                "file": next((c.listing.file for c in f.history.checkpoints if c.listing), None),
+                "verdict": f.verdict,
+            }
+            for judgement in judgements
+            for f in judgement.functions
+        ],
         "problems": [gap for judgement in judgements for gap in judgement.gaps],
         "origins": [judgement.capture.origin for judgement in judgements],
     }

@@ -74,7 +74,7 @@ class Column:
         if (instr := self.function.instr_at(row)) and instr.note:
             spans.append((f"  ‹{instr.note}›", "comment"))
         if remark := marks.faults.get(row) or marks.path.get(row):
-            spans.append((f" ◂ {remark}{marks.held.get(row, '')}", "right fault"))
+            spans.append((f" ◂ {remark}" + (f" ┊{marks.held[row]}" if row in marks.held else ""), "right fault"))
         elif row in marks.held:
             spans.append((marks.held[row], "right accent"))
         tone = "path_row" if row in marks.path else "" if status == "same" else f"{status}_row"

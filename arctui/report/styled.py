@@ -1,5 +1,6 @@
 """Styled lines: what both the app and the text reports are made of."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from textwrap import wrap
 from typing import TYPE_CHECKING, Any, overload
@@ -36,6 +37,22 @@ def paragraph(text: str, role: str = "", indent: str = "", width: int | None = N
     if width:
         parts = [piece for part in parts for piece in wrap(part, width) or [""]]
     return [line((indent + part, role)) for part in parts]
+
+
+def wrapped(entry: Line, width: int) -> list[Line]:
+    """Break a line between words. Each piece keeps its tone and link."""
+    if len(entry.text) <= width or width < 20:
+        return [entry]
+    rows: list[list[Span]] = [[]]
+    indent, used = " " * min(8, len(entry.text) - len(entry.text.lstrip()) + 2), 0
+    for text, roles in entry.spans:
+        for word in re.findall(r"\s*\S+\s?|\s+", text):
+            if used > len(indent) and used + len(word.rstrip()) > width:
+                rows.append([(indent, "")])
+                used = len(indent)
+            rows[-1].append((word, roles))
+            used += len(word)
+    return [Line(spans, entry.tone, entry.link) for spans in rows]
 
 
 class LazyLines(Sequence[Line]):

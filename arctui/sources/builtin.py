@@ -40,6 +40,8 @@ class BuiltinEngine:
     def __init__(self, options: Options, reason: str) -> None:
         self.options = options
         self._plant = parse_plant(options.plant) if options.plant else None
+        if unknown := {name for name in options.env if name.startswith("ORI_DISABLE_")} - SWITCHES.keys():
+            raise ArctuiError(f"the built-in engine has no switch {min(unknown)}; choose from {', '.join(SWITCHES)}")
         switched = {name: value for name, value in options.env.items() if name in SWITCHES}
         self._disabled = [SWITCHES[name] for name, value in switched.items() if value == "1"]
         planted = f"{self._plant.kind}@{self._plant.phase}" if self._plant else ""

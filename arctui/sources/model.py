@@ -10,7 +10,7 @@ from arctui.ir.contract import Contract
 from arctui.ir.listing import Listing
 from arctui.ir.model import Counts, Function
 from arctui.support.config import EngineName
-from arctui.support.text import age
+from arctui.support.text import age, plural
 
 
 class Origin(Struct, frozen=True, omit_defaults=True):
@@ -21,6 +21,8 @@ class Origin(Struct, frozen=True, omit_defaults=True):
     env: dict[str, str] = {}
     planted: str = ""
     saved_in: str = ""
+    recorded_files: int = 0
+    """How many of a folder's files were taken as they are, beside the sources that the engine compiled."""
 
     @property
     def label(self) -> str:
@@ -32,6 +34,8 @@ class Origin(Struct, frozen=True, omit_defaults=True):
         if self.built is not None:
             parts.append(f"{age(time.time() - self.built)} old")
         parts += (f"{name}={value}" for name, value in self.env.items())
+        if self.recorded_files:
+            parts.append(f"and {plural(self.recorded_files, 'recorded file')}")
         if self.saved_in:
             parts.append(f"saved in {self.saved_in}")
         return " · ".join(parts)

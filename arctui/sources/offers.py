@@ -62,6 +62,7 @@ def offers_in(root: Path) -> list[Offer]:
                     files.append(Offer("step", path, "Ori source" if path.suffix == ".ori" else "ARC IR"))
                 elif path.suffix in (".log", ".txt", ".json") and entry.is_file():
                     files += _sniffed(path)
-    if any(offer.path.suffix == ".ori" for offer in files):
-        corpora.insert(0, Offer("census", root, "every program here"))
+    if folders := {offer.path.parent for offer in files if offer.path.suffix == ".ori"}:
+        # The programs' own folder, where the `arctui.toml` that picks their engine applies.
+        corpora.insert(0, Offer("census", Path(os.path.commonpath(list(folders))), "every program here"))
     return [*dict.fromkeys(corpora), *files]

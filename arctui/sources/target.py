@@ -115,11 +115,13 @@ class Target:
         grouped = {baseline.path for baselines in groups.values() for baseline in baselines}
         capture = Capture(self.engine.origin if sources else _FROM_FILE, [], folder=str(self.path).removesuffix("."))
         paths = sorted({*files, *groups} - grouped)
+        compiled = 0
         for done, path in enumerate(paths):
             job.progress(f"reading {path.name} ({done + 1}/{len(paths)})")
             try:
                 if path in sources and capture.origin.engine != "recorded":
                     capture.programs.append(self._compiled(path, job))
+                    compiled += 1
                 elif path in groups:
                     text = read_text(path) if path in sources else ""
                     capture.programs.append(from_baselines(path, groups[path], text))
@@ -135,4 +137,6 @@ class Target:
                     capture.problems.append(str(error) if str(path) in str(error) else f"{path}: {error}")
         if not capture.functions:
             raise ArctuiError("\n".join(capture.problems) or f"{self.path}: no `.ori`, `.arc` or log files in here")
+        if capture.origin.engine != "recorded":
+            capture.origin = replace(capture.origin, recorded_files=len(capture.programs) - compiled)
         return capture

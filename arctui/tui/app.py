@@ -1,5 +1,6 @@
 """The application: themes, keys and the first screen."""
 
+import gc
 import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING
@@ -41,6 +42,11 @@ class ArctuiApp(App[None], inherit_bindings=False):
     def on_mount(self) -> None:
         if self.config.keys:
             self.set_keymap(self.config.keys)
+
+    def on_ready(self) -> None:
+        # Painting leaves cycles behind. Collecting them often, and never the imports, keeps each pause short.
+        gc.freeze()
+        gc.set_threshold(30_000, 20, 100)
 
     def fail(self, error: ArctuiError) -> None:
         self.failure = error

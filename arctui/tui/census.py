@@ -17,7 +17,7 @@ from arctui.census.standing import Standing
 from arctui.census.store import read_summary
 from arctui.ir.model import Function
 from arctui.report import census as report
-from arctui.report.styled import LazyLines, Line, Span, line, paragraph
+from arctui.report.styled import LazyLines, Line, Span, line
 from arctui.sources.request import Request
 from arctui.sources.target import Target
 from arctui.support.job import Job
@@ -183,13 +183,12 @@ class CensusScreen(Workbench):
 
     def _draw_preview(self, standing: Standing) -> None:
         subject = self._subject
-        if not self.changed("preview", subject, standing, width := self.app.size.width - 4):
+        if not self.changed("preview", subject, standing):
             return
         if isinstance(subject, Case):
             meaning = "" if standing.census.foreign else FAMILIES.get(family(subject.bucket), "")
             head = line((subject.bucket, report.bucket_role(subject.bucket)), (f"  {meaning}", "muted"))
-            evidence = paragraph("\n".join(subject.evidence), width=width) if subject.evidence else []
-            self.preview.show([head, *evidence], 0)
+            self.preview.show_prose([head, *map(line, subject.evidence)], 0)
         elif isinstance(subject, Gap):
             invitation = f"{self.key_for('select')} writes its disposition."
             self.preview.show([line(report.disposition_of(standing, subject) or (invitation, "muted"))], 0)

@@ -12,7 +12,7 @@ from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
-from arctui.report.styled import Line, Span
+from arctui.report.styled import Line, Span, wrapped
 from arctui.support.text import printable
 
 if TYPE_CHECKING:
@@ -108,6 +108,7 @@ class Pane(Strips, can_focus=True):
         """A pane that scrolls with this one."""
         self._always_marked = always_marked
         self._title: list[Span] = []
+        self._prose: Sequence[Line] | None = None
         self.set_title((title, "label"))
 
     def set_title(self, *spans: Span) -> None:
@@ -135,8 +136,14 @@ class Pane(Strips, can_focus=True):
     def show(self, lines: Sequence[Line], cursor: int | None = None, *, steady: bool = False) -> None:
         """`steady` keeps the cursor at its height on the screen."""
         super().show(lines)
+        self._prose = None
         cursor = self.cursor if cursor is None else cursor
         self.place(cursor, self.top + cursor - self.cursor if steady else None)
+
+    def show_prose(self, lines: Sequence[Line], cursor: int | None = None) -> None:
+        """Wrapped to the pane's width, now and after a resize."""
+        self.show([row for entry in lines for row in wrapped(entry, self.size.width - 1)], cursor)
+        self._prose = lines
 
     def place(self, cursor: int, top: int | None = None) -> None:
         height, count = self.size.height, len(self.lines)
@@ -185,6 +192,8 @@ class Pane(Strips, can_focus=True):
         return self.strip(index, "cursor_row" if marked else "", width, edge)
 
     def on_resize(self) -> None:
+        if self._prose is not None:
+            self.show_prose(self._prose)
         self.place(self.cursor)
 
     def on_mouse_scroll_down(self) -> None:

@@ -164,7 +164,7 @@ class ReplayScreen(TimeTravel):
             self.extra.show(life_lines(self.history, self.watched, position), done - 1)
             self.changed("extra")
         elif self.changed("extra", self.extra.tab, self._texts, len(self.trials)):
-            self.extra.show(self._tab_lines(run))
+            (self.extra.show_prose if self.extra.tab == "Result" else self.extra.show)(self._tab_lines(run))
         event = replay.event_at(self.time) if replay else None
         happening = (
             f"{EVENT_NAMES[self.history.kinds[event]]} #{self.history.subjects[event]}" if event is not None else None

@@ -260,7 +260,7 @@ class Review(Workbench):
             question = (
                 "Delete this stale baseline?"
                 if item.status == "stale"
-                else "Bless this, with a fault that its baseline lacks?"
+                else "Bless this, in spite of the objections below?"
             )
             lines = [
                 line(str(item.path)),
@@ -285,7 +285,9 @@ class Review(Workbench):
         def done(errors: list[ArctuiError]) -> None:
             blessed, refused = (sum(item.decision == word for item in items) for word in ("blessed", "refused"))
             self._go(next((at for at, item in enumerate(self.items) if item.decision in ("", "refused")), self.index))
-            advice = f"; {refused:,} would add a fault, and can only be blessed one by one" * bool(refused)
+            advice = f"; {refused:,} with a new fault or a broken expectation can only be blessed one by one" * bool(
+                refused
+            )
             self.say(f"Blessed {blessed:,}{advice}.", "fault" if refused else "clean")
             if errors:
                 self.action_reload()

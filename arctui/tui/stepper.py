@@ -200,6 +200,5 @@ class Stepper(Navigator):
             start(own, [])
         else:
             types = " ".join(f"<{param.ty}>" for param in own.function.params)
-            self.ask(
-                f"Arguments for @{own.entry}, quoted as in a shell: {types}" + " (none runs @main)" * has_main, answered
-            )
+            opening = "Enter runs @main; or type" if has_main else "Type"
+            self.ask(f"{opening} arguments for @{own.entry}, quoted as in a shell: {types}", answered)

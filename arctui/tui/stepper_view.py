@@ -1,5 +1,6 @@
 """The stepper's panes: functions, passes, and the IR before and after."""
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePath
@@ -130,7 +131,7 @@ class StepperView(Workbench):
             spans += (f"  @{walk.track.name}", "accent"), (f"  {walk.step.phase}", ""), (position, "muted")
             if walk.base != "previous":
                 spans.append((f"  against {walk.base}", "changed"))
-        return [*spans, ("  STALE", "fault")] if self.stale else spans
+        return [*spans, ("  STALE" if self.walk else "  NOT LOADED", "fault")] if self.stale else spans
 
     def origin(self) -> str:
         labels = [capture.origin.label for capture in self.walk.comparison.captures] if self.walk else []
@@ -152,7 +153,9 @@ class StepperView(Workbench):
         )
 
     def location(self) -> tuple[Path, int] | None:
-        """The source line behind the cursor or, where there is no source, the line of the IR's own file."""
+        """A failed load's error, else the source line behind the cursor or, with no source, the line of the IR."""
+        if (error := re.search(r"(?m)(?:--> |^)([^\s:][^:\n]*):(\d{1,9})\b", self.stale)) and os.path.isfile(error[1]):
+            return Path(error[1]), int(error[2])
         if not (walk := self.walk):
             return self.request.target.path, 1
         program, listing = walk.step.side.program, walk.step.side.checkpoint.listing
@@ -231,7 +234,8 @@ class StepperView(Workbench):
         elif tab == "Source":
             self._draw_source(walk)
         elif self.changed("details", tab, self._marks, self.stale):
-            self.details.show(self.tab_lines(walk, tab), 0 if self.changed("tab", tab, walk.step.diff) else None)
+            cursor = 0 if self.changed("tab", tab, walk.step.diff) else None
+            (self.details.show_prose if tab == "Findings" else self.details.show)(self.tab_lines(walk, tab), cursor)
 
     def tab_lines(self, walk: Walk, tab: str) -> Sequence[Line]:
         if tab == "Changes":

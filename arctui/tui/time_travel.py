@@ -80,6 +80,7 @@ class TimeTravel(Workbench):
         if fault := self.fault_moment():
             self.watched = fault[1]
             self.travel(fault[0])
+            self.say("This is where the run first went wrong.", "fault")
         else:
             self.say("Nothing went wrong in this run.", "clean")
 

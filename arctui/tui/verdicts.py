@@ -115,10 +115,16 @@ class Verdicts:
         """The next row along the selected finding's witness path, and what to say about it."""
         assert self.selected
         finding, listing = self.selected.finding, self.selected.listing
-        stops = witness_rows(listing.function, finding) if listing and listing.function else [0]
+        function = listing.function if listing else None
+        stops = witness_rows(function, finding) if function else [0]
+        ends = {function.label_rows[block.id] + len(block.instrs) for block in function.blocks} if function else ()
         self._stop = (self._stop + 1) % len(stops)
         row = stops[self._stop]
-        remark = landmarks(finding).get(row, "this edge is taken")
+        remark = landmarks(finding).get(row)
+        if not remark:
+            # Each block of the path but the last gives one stop at its end.
+            taken = sum(at in ends for at in stops[: self._stop])
+            remark = " → ".join(f"bb{block}" for block in finding.path[taken : taken + 2])
         if row == finding.row:
             remark = finding.message if self._stop == len(stops) - 1 else "passed safely this time"
         return row, f"Witness {self._stop + 1}/{len(stops)}: {remark}"

@@ -19,6 +19,9 @@ class Walk:
         """`row` is the cursor's row on the newer side, as of the last step that had IR."""
         self._row_step = 0
         self.value: int | None = None
+        self._anchor: tuple[int, int, int | None] = 0, 0, None
+        """The step, row and value that the user last chose."""
+        self._carried: tuple[int, int | None] | None = None
         self.base: Base = "previous"
         self.pinned = ""
         self.folded = True
@@ -72,16 +75,18 @@ class Walk:
         changed = (index for index, step in steps if (step.has_ir or self.comparison.other) and step.changed)
         with_ir = (index for index, step in reversed(steps) if step.has_ir)
         self.index = next((index for found in (named, changed, with_ir) for index in found), 0)
-        self._row_step = self.index
+        self._row_step, self._carried = self.index, None
 
     def go(self, index: int) -> None:
-        """Change step, staying on the same instruction and value."""
+        """Change step, staying on the same instruction and value, even across steps that lack them."""
         self.index = index
         if self.track.steps[index].side.checkpoint.function:
-            self.row = carry_row(self.track, self._row_step, index, self.row)
-            if self.value is not None:
-                self.value = carry_value(self.track, self._row_step, index, self.value)
-            self._row_step = index
+            if self._carried != (self.row, self.value):
+                self._anchor = self._row_step, self.row, self.value
+            start, row, value = self._anchor
+            self.row = carry_row(self.track, start, index, row)
+            self.value = None if value is None else carry_value(self.track, start, index, value)
+            self._row_step, self._carried = index, (self.row, self.value)
 
     def neighbour(self, direction: int) -> int | None:
         indexes = range(self.index + direction, len(self.track.steps) if direction > 0 else -1, direction)

@@ -130,6 +130,8 @@ class Workbench(Frame, inherit_bindings=False):
             self._set_search(self.pane, None)
         elif self.unselect():
             self.update()
+            if len(self.app.screen_stack) > 1:
+                self.say(f"Selection cleared; {self.key_for('escape')} again goes back.", "muted")
         elif len(self.app.screen_stack) > 1:
             self.dismiss()
 
@@ -190,7 +192,10 @@ class Workbench(Frame, inherit_bindings=False):
         self.sheet("Keys", [line((f"{keys:<15}", "accent"), text) for keys, text in rows])
 
     def action_palette(self) -> None:
-        names = {f"{ACTIONS[name].help}  ({self.key_for(name)})": name for name in self._action_names()}
+        names = {
+            f"{name.replace('_', ' ')}: {ACTIONS[name].help}  ({self.key_for(name)})": name
+            for name in self._action_names()
+        }
         commands = [(text, partial(self.app.run_action, name, self)) for text, name in names.items()]
         self.app.search_commands(commands, "Find an action…")
 
