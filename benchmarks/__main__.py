@@ -6,10 +6,11 @@ import shutil
 import sys
 import tempfile
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 
 from benchmarks import corpora, inputs
-from benchmarks.measure import Cost, after_opening, first_paint, headless
+from benchmarks.measure import Cost, after_opening, first_paint, headless, in_browser
 from tests.standins import Toolchain
 
 FLOOR = [sys.executable, Path(__file__).with_name("floor_apps.py").resolve()]
@@ -94,6 +95,9 @@ def diff():
         before, after = pair(lines)
         app(f"diff, {lines:,} lines", f"diff {before} {after}")
         ours = text_diff(lines)
+        if lines == 20_000 and shutil.which("chromium") and find_spec("playwright"):
+            headless(f"diff {before} {after} --html report.html", 1)
+            within("diff, 20,000 lines, first pass in Chromium", in_browser("report.html"), 1)
         if shutil.which("delta"):
             row(f"delta, {lines:,} lines", headless(["delta", "-s", before, after], 1), ours, "arctui diff")
         if shutil.which("vimdiff"):

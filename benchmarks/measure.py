@@ -1,6 +1,7 @@
 """Medians of wall time, and peak memory, for commands with and without a terminal."""
 
 import re
+import shutil
 import subprocess
 import sys
 import time
@@ -91,3 +92,18 @@ def _time(pane, act, turn):
         seconds = pane.press(keys[turn % len(keys)], pane.screen().__ne__, PATIENCE) / 1000
     pane.settle(0.6 if callable(act) else 0.1)
     return seconds
+
+
+def in_browser(report):
+    """From asking Chromium for a report until its first pass is drawn."""
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        timings = []
+        for page in (browser.new_page() for _ in range(RUNS)):
+            start = time.perf_counter()
+            page.goto(Path(report).resolve().as_uri())
+            page.wait_for_selector("#code .row")
+            timings.append(time.perf_counter() - start)
+    return Cost(median(timings))

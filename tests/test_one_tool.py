@@ -145,3 +145,8 @@ def test_wrapping_loses_no_word(texts, width):
     rows = wrapped(line(*texts, link=1), width)
     assert "".join("".join(row.text for row in rows).split()) == "".join("".join(texts).split())
     assert {row.link for row in rows} == {1}
+
+
+def test_a_leak_is_last_owned_where_it_is_last_used(cli):
+    report = cli("check", SAMPLES / "tour.ori", "--plant", "drop-release").out
+    assert "= %20 + %21  ◂ last owned here" in report

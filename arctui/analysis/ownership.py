@@ -13,7 +13,7 @@ from arctui.analysis.scope import NO_TAG, Scope
 from arctui.analysis.sweep import Sweep
 from arctui.analysis.transfer import Stop, Transfer
 from arctui.analysis.witness import Trail, Witnesses
-from arctui.ir.model import BORROW, INVOKES, SCALAR, Block, Instr
+from arctui.ir.model import BORROW, INVOKES, Block, Instr
 from arctui.ir.types import dissect
 
 MAX_STATES = 32
@@ -29,7 +29,7 @@ class OwnershipCheck:
     def __init__(self, aliases: Aliases, scope: Scope, *, handles_unwind: bool = True) -> None:
         """`handles_unwind` is false before `unwind_cleanup`, when iterators may still be held at Resume."""
         self.function, self.scope, self._handles_unwind = aliases.function, scope, handles_unwind
-        self.families = Families(aliases, scope)
+        self.families, self._aliases = Families(aliases, scope), aliases
         self._found: dict[Hashable, Finding] = {}
         self._transfer = Transfer(self.families, self._report)
         self._trail: Trail = (self.function.entry, None)
@@ -304,12 +304,12 @@ class OwnershipCheck:
         self._report(finding, (block, ending.terminator.op))
 
     def _last_owned(self, cell: Cell) -> int:
-        """The last row on the path that involves the value's family, other than by reading a scalar out of it."""
+        """The last row on the path so far that uses the value under any of its names."""
+        names = self._aliases.reached(cell.var)
         trail: Trail | None = self._trail
         while trail:
             for row, *_ in reversed(self._transfer.family.events.get(trail[0], ())):
-                instr = self.function.instr_at(row)
-                if not (instr and instr.op == "Project" and instr.rep == SCALAR):
+                if row == cell.born or ((instr := self.function.instr_at(row)) and not names.isdisjoint(instr.args)):
                     return row
             trail = trail[1]
         return cell.last
