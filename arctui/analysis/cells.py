@@ -76,13 +76,7 @@ class Cell:
         return found[1:]
 
     def alive(self, depth: int = 0) -> bool:
-        if self.free or self.anchored or self.spendable() > 0:
-            return True
-        if depth > 32:
-            raise TooTangled
-        return any(
-            parent.alive(depth + 1) if field == VIEW else parent.lent(depth + 1) for parent, field in self.parents
-        )
+        return self.free or self.anchored or self.spendable() > 0 or self.lent(depth)
 
     def lent(self, depth: int = 0) -> bool:
         """Whether it is alive through a reference that this function could not give up."""

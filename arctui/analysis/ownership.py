@@ -308,8 +308,8 @@ class OwnershipCheck:
         names = self._aliases.reached(cell.var)
         trail: Trail | None = self._trail
         while trail:
-            for row, *_ in reversed(self._transfer.family.events.get(trail[0], ())):
-                if row == cell.born or ((instr := self.function.instr_at(row)) and not names.isdisjoint(instr.args)):
+            for row, instr in reversed(self._transfer.family.events.get(trail[0], ())):
+                if row == cell.born or not names.isdisjoint(instr.args):
                     return row
             trail = trail[1]
         return cell.last

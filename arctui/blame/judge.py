@@ -41,6 +41,11 @@ class Blamed(Struct, frozen=True):
     def severity(self) -> str:
         return "note" if self.repaired_by else self.finding.severity
 
+    @property
+    def is_conservative_contract(self) -> bool:
+        """These are many and harmless, so they are listed only on request."""
+        return self.severity == "hint" and self.finding.kind == CONTRACT
+
 
 class FunctionJudgement(Struct):
     history: History
@@ -160,7 +165,6 @@ def _conclude(judged: FunctionJudgement, end: int, only_counts: bool) -> None:
         judged.blamed = [Blamed(doubt("only counts are known at this checkpoint"), history, end - 1)]
         return
     judged.verdict = verdict_of(judged.at[indexes[-1]])
-    lasting: list[Blamed] = []
     repaired: list[Blamed] = []
     carried: list[tuple[Blamed, Finding]] = []
     for previous, index in zip([None, *indexes], indexes, strict=False):

@@ -122,8 +122,9 @@ def _write(folder: Path, result: "Census", record: bool, adopt: tuple[str, ...],
 
     if record:
         store.write_census(folder, result)
+    gaps = ledgers.gaps(result)
     for name in ledgers.LEDGERS:
         if record or name in adopt:
-            ledgers.record_ledger(folder, name, ledgers.gaps(result), adopt=name in adopt)
+            ledgers.record_ledger(folder, name, gaps, adopt=name in adopt)
     if generation is not None:
         provenance.declare(folder, {case.document for case in result.cases}, generation)

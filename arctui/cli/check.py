@@ -13,6 +13,7 @@ from arctui.cli.options import (
     function_option,
     html_option,
     output_options,
+    selection_flags,
 )
 from arctui.cli.output import Output
 
@@ -56,7 +57,7 @@ def check(
 
     def once() -> int:
         judgements = list(map(judge, subjects))
-        flags = [word for flag, value in (("--function", function), ("--at", at)) if value for word in (flag, value)]
+        flags = selection_flags(function, at)
         verdict = worst(judgement.verdict for judgement in judgements)
 
         def page() -> "Page":

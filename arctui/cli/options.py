@@ -4,14 +4,11 @@ import re
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from arctui.cli.output import Output
-
-if TYPE_CHECKING:
-    pass
 
 Command = Callable[..., int]
 TARGET = click.Path(path_type=Path, allow_dash=True, readable=False)
@@ -22,6 +19,10 @@ at_option = click.option("--at", metavar="PHASE", help="Only this checkpoint.")
 save_option = click.option("--save", type=_FILE, metavar="FILE", help="Write a file that opens with no compiler.")
 html_option = click.option("--html", type=_FILE, metavar="FILE", help="Write a self-contained report.")
 full_option = click.option("--full", is_flag=True, help="Get IR at every checkpoint from the checkout's harness.")
+
+
+def selection_flags(function: str | None, at: str | None) -> list[str]:
+    return [word for flag, value in (("--function", function), ("--at", at)) if value for word in (flag, value)]
 
 
 def decorate(command: Command, *options: Callable[[Command], Command]) -> Command:

@@ -14,6 +14,7 @@ from arctui.cli.options import (
     html_option,
     output_options,
     save_option,
+    selection_flags,
 )
 from arctui.cli.output import Output
 from arctui.support.errors import ArctuiError
@@ -127,7 +128,7 @@ def _show(request: "Request", function: str | None, at: str | None, save: Path |
 
         comparison = load()
         chosen = comparison.choose(function, at)
-        flags = [word for flag, value in (("--function", function), ("--at", at)) if value for word in (flag, value)]
+        flags = selection_flags(function, at)
 
         def page() -> "Page":
             from arctui.report.html.pages import comparison_page

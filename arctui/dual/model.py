@@ -75,6 +75,14 @@ class DualRun(Struct, dict=True):
     def arc_text(self) -> str | None:
         return "\n".join(listing.text for listing in self.program.at().values()) or None
 
+    @property
+    def differing_line(self) -> int | None:
+        """Where the two outputs part. A test runner's output is not compared."""
+        left, right = self.results.interpreter, self.results.aot
+        if not (left and right) or left.stdout == right.stdout or self.results.tests:
+            return None
+        return first_difference(left.stdout, right.stdout)
+
     def load_trace(self) -> Trace | None:
         results = self.results
         if results.trace is None and self.raw_trace and results.aot:

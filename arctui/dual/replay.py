@@ -4,7 +4,7 @@ from array import array
 from bisect import bisect_left, bisect_right
 from itertools import accumulate
 
-from arctui.dual.model import DualRun, first_difference
+from arctui.dual.model import DualRun
 from arctui.machine.history import FAULT, HeapHistory, Site
 
 
@@ -22,10 +22,7 @@ class Replay:
             )
         self.end = len(self.history) + len(positions)
         next(self.history.alive_at(len(self.history)), None)
-        results = run.results
-        outputs = [ran.stdout for ran in (results.interpreter, results.aot) if ran]
-        differ = len(outputs) == 2 and outputs[0] != outputs[1] and not results.tests
-        self.differing_line = first_difference(*outputs) if differ else None
+        self.differing_line = run.differing_line
 
     def event_at(self, time: int) -> int | None:
         event = bisect_left(self.history.times, time)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from msgspec.structs import replace
 
 from arctui.analysis.aliases import Aliases
+from arctui.ir.cfg import reverse_postorder
 from arctui.ir.model import BORROW, OWN, Block, Function, Instr
 from arctui.ir.types import counted_vars
 
@@ -13,7 +14,7 @@ Mutator = Callable[[Function], Iterator[Function]]
 
 def _sites(function: Function, op: str) -> Iterator[tuple[Block, int, Instr]]:
     """Unwind blocks come last, since a fault there seldom shows."""
-    for block in sorted(Aliases(function).order, key=lambda block: block.terminator.op == "Resume"):
+    for block in sorted(reverse_postorder(function), key=lambda block: block.terminator.op == "Resume"):
         yield from ((block, at, instr) for at, instr in enumerate(block.instrs) if instr.op == op)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import asdict
 
-from arctui.dual.model import Cause, DualRun, TestPair, describe, first_difference
+from arctui.dual.model import Cause, DualRun, TestPair, describe
 from arctui.dual.sweep import Trial
 from arctui.ir.model import Counts
 from arctui.report.llvm import llvm_lines
@@ -129,8 +129,7 @@ def dual_report(run: DualRun, trials: list[Trial], verbose: bool) -> Iterator[Li
     results = run.results
     yield line(("origin: ", "muted"), run.capture.origin.label)
     yield from (line((d.text, "unverified")) for d in run.program.diagnostics if not d.error)
-    outputs = [ran.stdout for ran in (results.interpreter, results.aot) if ran]
-    differing = first_difference(*outputs) if len(set(outputs)) == 2 and not results.tests else None
+    differing = run.differing_line
     for side, ran in (("interpreter", results.interpreter), ("compiled", results.aot)):
         yield line((f"── {side}:", "label"), *run_title(ran))
         lines = Output(ran).lines(differing) if verbose or not (results.tests or run.program.failed) else []

@@ -93,7 +93,7 @@ def check_report(judgement: Judgement, hints: bool) -> Iterator[Line]:
     yield line()
     ranks = list(SEVERITIES)
     found = sorted(judgement.blamed, key=lambda blamed: ranks.index(blamed.severity))
-    shown = [blamed for blamed in found if hints or blamed.severity != "hint" or blamed.finding.kind != "contract"]
+    shown = [blamed for blamed in found if hints or not blamed.is_conservative_contract]
     for blamed in shown:
         yield from diagnostic(blamed)
     if len(shown) < len(found):

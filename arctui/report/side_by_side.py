@@ -39,9 +39,9 @@ def alias_numbers(aliases: Aliases) -> dict[int, int]:
 class Column:
     """One function's rows, dressed for display."""
 
-    def __init__(self, aliases: Aliases, numbers: dict[int, int] | None = None) -> None:
+    def __init__(self, aliases: Aliases) -> None:
         self.aliases, self.function = aliases, aliases.function
-        self.numbers = alias_numbers(aliases) if numbers is None else numbers
+        self.numbers = alias_numbers(aliases)
         self.marks = Marks()
 
     def _number(self, var: int) -> int | None:

@@ -65,9 +65,11 @@ class Blesser:
         return not walk(self.root, ".arc") and not (checkout and self.root.is_relative_to(checkout.corpus.resolve()))
 
     def _claim_if_new(self) -> None:
+        if self._claimed:
+            return
         config, path = read_config(self.root), self.root / FILE_NAME
-        unclaimed, self._claimed = not self._claimed and not config.baselines_by, True
-        if unclaimed and self._is_new():
+        self._claimed = True
+        if not config.baselines_by and self._is_new():
             # Keys must come before any table.
             keys = f'baselines_by = "{self.engine}"\n' + f'engine = "{self.engine}"\n' * (not config.engine)
             write_atomic(path, keys + (read_text(path) if path.exists() else ""))

@@ -3,13 +3,13 @@
 import time
 from pathlib import Path
 
-from arctui.analysis.aliases import Aliases
 from arctui.analysis.scope import Scope
 from arctui.analysis.structure import check_structure
 from arctui.engine.errors import CompileError
 from arctui.engine.front import check_source, lower
 from arctui.engine.pipeline import PASSES, Compiled, Functions, Plant, run_passes
 from arctui.ir import phases
+from arctui.ir.cfg import reverse_postorder
 from arctui.ir.listing import Listing
 from arctui.ir.model import RC_OPS, Function
 from arctui.mutate.faults import MUTATORS
@@ -91,12 +91,11 @@ class BuiltinEngine:
         """Run the passes on IR that another compiler lowered."""
         listings = [next(filter(None, (point.listing for point in h.checkpoints)), None) for h in recorded.functions]
         functions = {listing.function.name: listing.function for listing in listings if listing and listing.function}
+        scope = Scope(functions)
         for listing in filter(None, listings):
             if not (function := listing.function):
                 raise ArctuiError(listing.damage)
-            problems = [
-                (f.row, f.message) for f in check_structure(function, Aliases(function).order, Scope(functions))
-            ]
+            problems = [(f.row, f.message) for f in check_structure(function, reverse_postorder(function), scope)]
             problems += (
                 (row, "it already has RC ops; give it a `.lowered.arc` file")
                 for row, i in function.instrs

@@ -29,10 +29,14 @@ def _diff(track: Track, old: Function, new: Function) -> FunctionDiff:
     return next((diff for diff in known if diff.before is old), None) or FunctionDiff(old, new)
 
 
+def nearest_partner(partners: dict[int, int], row: int) -> int:
+    return next((partners[above] for above in range(row, 0, -1) if above in partners), 0)
+
+
 def carry_row(track: Track, start: int, end: int, row: int) -> int:
     """The same instruction at another step or, if it is gone, the nearest one above it."""
     for partners in _hops(track, start, end, lambda diff: diff.partners):
-        row = next((partners[above] for above in range(row, 0, -1) if above in partners), 0)
+        row = nearest_partner(partners, row)
     return row
 
 

@@ -56,17 +56,24 @@ def listing_of(text: str, file: str) -> Listing:
     return next(iter(programs[0].at().values()), Listing(text, file))
 
 
+def can_be_shown(programs: list[Program]) -> bool:
+    """Whether any function has IR or counts. Raises if there is IR and all of it is damaged."""
+    checkpoints = [point for program in programs for history in program.functions for point in history.checkpoints]
+    if any(point.traced or point.function for point in checkpoints):
+        return True
+    if checkpoints and checkpoints[0].listing:
+        raise ArctuiError(checkpoints[0].listing.damage)
+    return False
+
+
 def from_text(text: str, path: Path) -> tuple[list[Program], list[str]]:
     """The programs in an `.arc` file or a log. Raises if not one function can be shown."""
     file = "<stdin>" if path == STDIN else str(path)
     if not text or text.isspace():
         raise ArctuiError(f"{file}: the file is empty")
     programs, problems = read_log(text, file, phase_of(path) or phases.FINAL)
-    checkpoints = [point for program in programs for history in program.functions for point in history.checkpoints]
-    if any(point.traced or point.function for point in checkpoints):
+    if can_be_shown(programs):
         return [program for program in programs if program.functions], problems
-    if checkpoints and checkpoints[0].listing:
-        raise ArctuiError(checkpoints[0].listing.damage)
     if errors := programs[0].errors:
         raise ArctuiError(f"{file}: this build failed before it printed any IR:\n{errors}")
     hint = "it has only LLVM IR" if programs[0].llvm else "no line starts with `fn @`, and a source must end in `.ori`"

@@ -9,7 +9,7 @@ from arctui.sources.baselines import group_baselines
 from arctui.sources.choose import choose_engine
 from arctui.sources.engine import Engine, Options
 from arctui.sources.model import Capture, Origin, Program
-from arctui.sources.recorded import from_baselines, from_text, no_baselines
+from arctui.sources.recorded import can_be_shown, from_baselines, from_text, no_baselines
 from arctui.support.config import Config, load_config
 from arctui.support.errors import ArctuiError
 from arctui.support.files import STDIN, read_text, walk
@@ -82,11 +82,8 @@ class Target:
 
     def _compiled(self, source: Path, job: Job) -> Program:
         program = self.engine.capture(source, job)
-        checkpoints = [point for history in program.functions for point in history.checkpoints]
-        if any(point.traced or point.function for point in checkpoints):
+        if can_be_shown([program]):
             return program
-        if checkpoints and checkpoints[0].listing:
-            raise ArctuiError(checkpoints[0].listing.damage)
         raise ArctuiError(
             program.errors or f"{source}: no ARC IR came of it; does it define a function that is not generic?"
         )

@@ -236,13 +236,7 @@ class Debugger(TimeTravel):
         elif pane is self.extra and link is not None:
             self.travel(self.moment_of(link))
         elif link is not None:
-            self.watched = None if link == self.watched else link
-            self.extra.switch("Life")
-            self.update()
-
-    def action_next_tab(self) -> None:
-        self.extra.switch()
-        self.update()
+            self.toggle_watch(link)
 
     def action_over(self, direction: int = 1) -> None:
         if self.timeline:

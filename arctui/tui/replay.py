@@ -235,9 +235,7 @@ class ReplayScreen(TimeTravel):
 
             self.app.push_screen(Stepper(Request(with_switch(self.request.target, link.switch), self.request.target)))
         elif link is not None and pane is self.heap:
-            self.watched = None if link == self.watched else link
-            self.extra.switch("Life")
-            self.update()
+            self.toggle_watch(link)
         elif link is not None and self.extra.tab == "Life":
             self.travel(self.moment_of(link))
         elif link is not None:
@@ -259,10 +257,6 @@ class ReplayScreen(TimeTravel):
 
     def action_pipeline(self) -> None:
         self._open_stepper(self.run.results.cause if self.run else None)
-
-    def action_next_tab(self) -> None:
-        self.extra.switch()
-        self.update()
 
     def action_layout(self) -> None:
         self._llvm_alone = not self._llvm_alone

@@ -7,10 +7,12 @@ from arctui.report.heap import Sparkline
 from arctui.report.styled import Span, line
 from arctui.tui.actions import bindings
 from arctui.tui.pane import Bar
+from arctui.tui.tabs import Tabs
 from arctui.tui.workbench import Workbench
 
 
 class TimeTravel(Workbench):
+    extra: Tabs
     BINDINGS = bindings(
         "forward", "backward", "skip_forward", "skip_backward", "fault", "to_free", "to_birth", "next_tab"
     )
@@ -46,6 +48,15 @@ class TimeTravel(Workbench):
         live = f" live {self.history.live_count(self.position_at(self.time)):,} (peak {sparkline.peak:,})"
         moment = "".join(text for text, _ in status) + f"{self.time:,}/{self.end:,} "
         self.chart.show([line(" ", *sparkline.spans(self.time), (live, "muted"), (moment, "right strong"))])
+
+    def toggle_watch(self, subject: int) -> None:
+        self.watched = None if subject == self.watched else subject
+        self.extra.switch("Life")
+        self.update()
+
+    def action_next_tab(self) -> None:
+        self.extra.switch()
+        self.update()
 
     def unselect(self) -> bool:
         watched, self.watched = self.watched, None

@@ -63,8 +63,7 @@ class Verdicts:
             }
 
     def finding_lines(self, side: Side) -> list[Line]:
-        own = self._of(side.history).blamed
-        own = [blamed for blamed in own if blamed.severity != "hint" or blamed.finding.kind != CONTRACT]
+        own = [blamed for blamed in self._of(side.history).blamed if not blamed.is_conservative_contract]
         elsewhere = [blamed for blamed in self.faults[:_FAULTS_ELSEWHERE] if blamed.history is not side.history]
         clean = [
             line(

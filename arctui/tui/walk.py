@@ -6,7 +6,7 @@ from arctui.diff.changes import FunctionDiff
 from arctui.ir.model import DIRECT_CALLS, Function
 from arctui.report.steps import Place
 from arctui.sources.comparison import Comparison, Side, Step, Track
-from arctui.sources.lineage import carry_row, carry_value
+from arctui.sources.lineage import carry_row, carry_value, nearest_partner
 
 Base = Literal["previous", "first", "pinned", "last run"]
 
@@ -137,5 +137,5 @@ class Walk:
         self.open(found or 0, phase)
         if found is not None and before and (after := self.shown):
             diff = FunctionDiff(before, after)
-            self.row = next((diff.partners[above] for above in range(row, 0, -1) if above in diff.partners), 0)
+            self.row = nearest_partner(diff.partners, row)
             self.value = None if value is None else diff.renames.get(value)

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from arctui.engine.lower.expressions import Lowering
 
 
-def destructure(out: Builder, pattern: Pattern, value: int, fail: int | None, *, tag_known: bool = False) -> None:
+def destructure(out: Builder, pattern: Pattern, value: int, fail: int | None) -> None:
     """Bind a pattern's names, leaving for `fail` if it does not match. With no `fail` it is known to match."""
 
     def require(symbol: str, left: int, constant: object, ty: Ty = pattern.ty) -> None:
@@ -29,7 +29,7 @@ def destructure(out: Builder, pattern: Pattern, value: int, fail: int | None, *,
             require("<=" if pattern.value[2] else "<", value, pattern.value[1])
         case "record":
             is_variant = pattern.value != NO_TAG
-            if is_variant and fail is not None and not tag_known:
+            if is_variant and fail is not None:
                 out.branch(out.has_tag(value, pattern.value), fail)
             for field, kid in enumerate(pattern.kids, is_variant):
                 if kid.kind != "any":
@@ -93,7 +93,7 @@ def lower_match(lowering: "Lowering", expr: Expr) -> int:
         for pattern, body, arm in zip(patterns, bodies, arms, strict=False):
             out.current = arm
             out.variables.update(before)
-            destructure(out, pattern, subject, None, tag_known=True)
+            destructure(out, pattern, subject, None)
             out.jump(done, lowering.value(body))
         return out.enter(done)
     for pattern, guard, body in zip(patterns, guards, bodies, strict=True):

@@ -59,7 +59,7 @@ def _wants_to_own(body: Function, header: Function, linker: Linker) -> set[int]:
     aliases, counted = Aliases(body), counted_vars(body)
     borrowed = {param.var for param in header.params if param.mark == BORROW}
     built = {instr.ty for _, instr in body.instrs if instr.op == "Construct" and instr.rep == POINTER and instr.args}
-    wanted, read = set[int](), _read(aliases)
+    wanted, read = set[int](), read_roots(aliases)
     for block in aliases.order:
         for index, instr in enumerate(block.instrs):
             if instr.marks:
@@ -80,18 +80,18 @@ def _wants_to_own(body: Function, header: Function, linker: Linker) -> set[int]:
             elif is_self_call(instr, body) and (rest := after_call(body, block, index)) and rest[2] == instr.dst:
                 # A release after the call would keep it from becoming a jump.
                 for param, arg in zip(body.params, instr.args, strict=True):
-                    if _source(aliases, arg) not in borrowed and param.var in read:
+                    if source_of(aliases, arg) not in borrowed and param.var in read:
                         wanted.add(param.var)
     return wanted - {param.var for param in body.params[: body.captures]}
 
 
-def _source(aliases: Aliases, var: int) -> int:
+def source_of(aliases: Aliases, var: int) -> int:
     while (root := aliases.root(var)) in aliases.parents:
         var = aliases.parents[root]
     return root
 
 
-def _read(aliases: Aliases) -> set[int]:
+def read_roots(aliases: Aliases) -> set[int]:
     return {aliases.root(arg) for _, instr in aliases.function.instrs if instr.op != "Copy" for arg in instr.args}
 
 
@@ -114,7 +114,7 @@ def infer_contract(function: Function, linker: Linker) -> Contract:
 
 def _param_contracts(function: Function, counted: set[int], spent: set[int]) -> Iterator[ParamContract]:
     aliases = Aliases(function)
-    read, loops = _read(aliases), any(is_self_call(instr, function) for _, instr in function.instrs)
+    read, loops = read_roots(aliases), any(is_self_call(instr, function) for _, instr in function.instrs)
     # This is the dearest analysis here, and most parameters are settled without it.
     demands = cache(lambda: consumption_by_demand(function))
     for at, param in enumerate(function.params):

@@ -1,6 +1,7 @@
 """`tail_calls`: a self call whose result is returned becomes a jump, with the releases after it hoisted above."""
 
 from arctui.analysis.aliases import Aliases
+from arctui.engine.passes.contracts import read_roots, source_of
 from arctui.engine.passes.editing import after_call, fresh_blocks, fresh_vars, is_self_call, with_blocks
 from arctui.ir.model import BORROW, Block, Function, Instr, Param
 from arctui.ir.types import counted_vars, representations
@@ -56,10 +57,8 @@ def _may_hoist(aliases: Aliases, call: Instr) -> bool:
     """Each borrowed argument must outlive the whole loop, by being the caller's, or else never be read."""
     function = aliases.function
     lent = {param.var for param in function.params if param.mark == BORROW}
-    read = {aliases.root(arg) for _, instr in function.instrs if instr.op != "Copy" for arg in instr.args}
-    for param, arg in zip(function.params, call.args, strict=True):
-        while (source := aliases.root(arg)) in aliases.parents:
-            arg = aliases.parents[source]
-        if param.mark == BORROW and param.var in counted_vars(function) & read and source not in lent:
-            return False
-    return True
+    read = counted_vars(function) & read_roots(aliases)
+    return not any(
+        param.mark == BORROW and param.var in read and source_of(aliases, arg) not in lent
+        for param, arg in zip(function.params, call.args, strict=True)
+    )

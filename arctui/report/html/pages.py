@@ -37,12 +37,7 @@ def _judged_page(title: str, command: str, tracks: list[Track], judgements: Sequ
         return judged.at.get(side.index, []) if judged else []
 
     numbers = {id(step.side.history): number for number, track in enumerate(tracks) for step in track.steps}
-    found = [
-        b
-        for j in judgements
-        for b in j.blamed
-        if id(b.history) in numbers and (b.severity, b.finding.kind) != ("hint", "contract")
-    ]
+    found = [b for j in judgements for b in j.blamed if id(b.history) in numbers and not b.is_conservative_contract]
     lines = list(map(verdict_line, judgements))
     for blamed in sorted(found, key=lambda blamed: list(SEVERITIES).index(blamed.severity))[:_SHOWN_FINDINGS]:
         first, *rest = diagnostic(blamed)
