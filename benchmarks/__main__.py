@@ -10,7 +10,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from benchmarks import corpora, inputs
-from benchmarks.measure import Cost, after_opening, first_paint, headless, in_browser
+from benchmarks.measure import Cost, after_opening, first_paint, growth_over_saves, headless, idle_share, in_browser
 from tests.standins import Toolchain
 
 FLOOR = [sys.executable, Path(__file__).with_name("floor_apps.py").resolve()]
@@ -26,6 +26,12 @@ def row(what, cost, floor=None, against="", at_most=None):
             missed.append(what)
     print(f"| {what} | {cost.seconds * 1000:,.0f} | {f'{cost.mib:.0f}' * bool(cost.mib)} | {ratio} |", flush=True)
     return cost
+
+
+def share(what, mib, ratio, against, at_most):
+    if ratio > at_most:
+        missed.append(what)
+    print(f"| {what} | | {mib} | {ratio:.3f}x {against} (at most {at_most}x) |", flush=True)
 
 
 def within(what, cost, seconds):
@@ -140,6 +146,9 @@ def compile_():
     outputs("step, 2,000 lines of Ori", f"step {source(2_000)}", usual, "a tenth", 12)
     app("step, 200 lines of Ori", f"step {source(200)}", at_most=None)
     keys("step, 200 lines of Ori", f"step {source(200)}", IR, {"next pass": "l h"})
+
+
+def watch():
     watched = Path("watched.ori")
 
     def save(turn):
@@ -152,6 +161,13 @@ def compile_():
         *after_opening(f"step {watched} --watch --function first", IR, save),
         0.25,
     )
+    early, late = growth_over_saves(f"step {watched} --watch --function first", IR, save, 1_000)
+    share("watch, memory after 1,000 saves", f"{late:.0f}", late / early, "after 100 saves", 1.1)
+    corpora.programs("idle", 5_000, lines=10)
+    for verb, ready in (("check", "watching for"), ("step", IR)):
+        share(
+            f"{verb} --watch, idle on 5,000 programs", "", idle_share(f"{verb} idle --watch", ready), "one core", 0.02
+        )
 
 
 def dual():
@@ -178,6 +194,17 @@ def snapshots():
         app(f"review, {count} snapshots", f"review {corpus}")
         usual = outputs(f"test, {count} snapshots", f"test {corpus}", usual, "a tenth", usual and 12)
     keys("review, 1000 snapshots", f"review {corpus}", IR, {"bless to next": "a"}, settle=2)
+    chain, usual = Toolchain(Path("harness/checkout").resolve()), {}
+    os.environ["PATH"] = f"{chain.tools}{os.pathsep}{os.environ['PATH']}"
+    for count in (500, 5_000):
+        corpora.harness_programs(chain.corpus, count)
+        corpora.namesakes(f"namesakes-{count}", count)
+        for what, corpus in (
+            ("programs in one folder, stand-in harness", str(chain.corpus)),
+            ("programs of one name, --actual", f"namesakes-{count}/corpus --actual namesakes-{count}/actual"),
+        ):
+            cost = headless(f"test {corpus} --plain", 1)
+            usual[what] = row(f"test, {count:,} {what}", cost, usual.get(what), "a tenth", usual.get(what) and 12)
 
 
 def census():
@@ -196,7 +223,9 @@ def census():
         outputs(f"census, {count:,} recorded cases", f"census recorded-{count}")
 
 
-GROUPS = {group.__name__.rstrip("_"): group for group in (step, diff, check, run, compile_, dual, snapshots, census)}
+GROUPS = {
+    group.__name__.rstrip("_"): group for group in (step, diff, check, run, compile_, watch, dual, snapshots, census)
+}
 
 if unknown := set(sys.argv[1:]) - GROUPS.keys():
     sys.exit(f"no group {min(unknown)}; the groups are {', '.join(GROUPS)}")

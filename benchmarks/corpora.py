@@ -7,6 +7,7 @@ from arctui.census.model import AGREE, Case, Census
 from arctui.census.store import write_census
 from arctui.sources.model import Origin
 from benchmarks import inputs
+from tests.standins import FINAL, LOWERED
 
 _SHAPES = (
     """@step_{n} (items: [str], total: int) -> int = {{
@@ -89,10 +90,10 @@ def trace(events, seed=1):
     return "\n".join(lines) + "\n"
 
 
-def programs(folder, count):
+def programs(folder, count, lines=40):
     Path(folder).mkdir()
     for n in range(count):
-        Path(folder, f"case_{n:04}.ori").write_text(program(40, n))
+        Path(folder, f"case_{n:04}.ori").write_text(program(lines, n))
 
 
 def snapshots(folder, count):
@@ -107,6 +108,24 @@ def snapshots(folder, count):
             Path(folder, f"actual/case_{n:04}.step_0.{suffix}.arc").write_text(
                 text.replace("    RcDec", "    %9999: int [Scalar] = 0\n    RcDec", 1)
             )
+
+
+def _passing_snapshot(folder, stem):
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / f"{stem}.ori").write_text("// @test-arc-pass: merge_blocks\n@main () -> void = ();\n")
+    (folder / f"{stem}.main.lowered.arc").write_text(LOWERED)
+    (folder / f"{stem}.main.merge_blocks.after.arc").write_text(FINAL)
+
+
+def harness_programs(folder, count):
+    for n in range(count):
+        _passing_snapshot(folder, f"case_{n:04}")
+
+
+def namesakes(folder, count):
+    for side in ("corpus", "actual"):
+        for n in range(count):
+            _passing_snapshot(Path(folder, side, f"area_{n:04}"), "case")
 
 
 def recorded_census(folder, count, seed=1):

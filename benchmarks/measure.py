@@ -9,6 +9,8 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
+import psutil
+
 from benchmarks.terminal import Pane
 
 ARCTUI = str(Path(sys.executable).with_name("arctui"))
@@ -92,6 +94,38 @@ def _time(pane, act, turn):
         seconds = pane.press(keys[turn % len(keys)], pane.screen().__ne__, PATIENCE) / 1000
     pane.settle(0.6 if callable(act) else 0.1)
     return seconds
+
+
+def growth_over_saves(command, ready, save, saves):
+    """MiB resident after a tenth of the saves, and after all of them."""
+    pane, _ = _open(command, ready)
+    try:
+        sizes = []
+        for turn in range(1, saves + 1):
+            pane.wait(save(turn), PATIENCE)
+            if turn in (saves // 10, saves):
+                pane.settle(0.5)
+                sizes.append(_program_in(pane).memory_info().rss / 2**20)
+        return sizes
+    finally:
+        pane.close()
+
+
+def idle_share(command, ready, seconds=5):
+    """The part of one core that a command takes once it has nothing to do."""
+    pane, _ = _open(command, ready)
+    try:
+        program = _program_in(pane)
+        while program.cpu_percent(1) > 50:
+            pass
+        pane.settle(2)
+        return program.cpu_percent(seconds) / 100
+    finally:
+        pane.close()
+
+
+def _program_in(pane):
+    return psutil.Process(pane.pid).children()[0]
 
 
 def in_browser(report):

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from arctui.analysis import ownership
 from arctui.analysis.aliases import Aliases
 from arctui.analysis.checker import Checker
 from arctui.analysis.demand import consumption_by_demand
@@ -260,3 +261,30 @@ def test_no_false_alarm_and_no_missed_fault(seed):
             broken = functions | {"f": mutant}
             if not outcomes(broken).isdisjoint(FAULTS):
                 assert verdict_of(Checker(Scope(broken)).run(Convention())["f"]) == "fault", kind
+
+
+def test_an_exhausted_budget_is_never_clean(cli, write, monkeypatch):
+    monkeypatch.setattr(ownership, "MAX_STATES", 1)
+    arms = "Branch %1 ? bb1 : bb2; bb1:; Jump bb3; bb2:; RcInc %0; Jump bb3"
+    text = arc(f"{arms}; bb3:; RcDec %0; Return %1", "%0: str [own], %1: bool [own]", "bool")
+    result = cli("check", write("a.arc", text), "--json").json
+    assert (result["verdict"], "budget" in result["unverified"][0]["message"]) == ("unverified", True)
+
+
+def test_the_references_held_after_each_row():
+    body = function("RcInc %0 x2; %1: str = %0; RcDec %1; RcDec %0; Return %0", "%0: str [own]", "str")
+    held = ownership.OwnershipCheck(Aliases(body), Scope({"f": body})).held(0)
+    assert {row: held[row] for row in (0, 2, 4, 5, 6)} == {0: {1}, 2: {3}, 4: {2}, 5: {1}, 6: {0}}
+
+
+def test_a_caller_may_fund_a_list_that_is_prepended_to(cli, write):
+    callee = arc(
+        "%2: [str] [RcPtr] = Apply @prepend(%0 [own], %1 [own]); Return %2",
+        "%0: [str] [borrow], %1: str [own]",
+        "[str]",
+        "g",
+    )
+    caller = arc(
+        "%2: [str] [RcPtr] = Apply @g(%0 [borrow], %1 [own]); Return %2", "%0: [str] [own], %1: str [own]", "[str]"
+    )
+    assert cli("check", write("a.arc", callee + caller), "--json").json["verdict"] == "clean"

@@ -262,3 +262,18 @@ def test_namesakes_of_built_in_and_derived_methods(value):
     """
     calls = '("a".len(), size("a"), "a".twice(), V { n: 1 } == V { n: 2 }, V { n: 1 }.equals(1))'
     assert value(calls, declarations) == "(1, 2, 4, false, true)"
+
+
+def test_a_nan_is_never_found_again(value):
+    uses = "([n, n].unique().len(), [[n], [n]].unique().len(), [(n, 1)].contains(value: (n, 1)), [1.0, 1.0].unique())"
+    assert value(f"{{ let n = 0.0 / 0.0; {uses} }}") == "(2, 2, false, [1])"
+
+
+def test_a_panic_in_a_method_of_a_range_is_caught(value):
+    caught = ["(-1..9223372036854775807).len()", "(0..9 by zero).is_empty()", "(0..9 by zero).contains(value: 1)"]
+    results = ", ".join(f"catch(expr: {call}).is_err()" for call in caught)
+    assert value(f"{{ let zero = 0; ({results}) }}") == "(true, true, true)"
+
+
+def test_trimming(value):
+    assert value('(" a ".trim_start(), " a ".trim_end(), " a ".trim())') == '("a ", " a", "a")'

@@ -8,12 +8,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from arctui.dual.runner import DualRequest
 from arctui.report.styled import line, wrapped
 from arctui.sources.engine import Options
+from arctui.sources.request import Request
+from arctui.sources.target import Target
 from arctui.support.editor import editor_command
 from arctui.tui.actions import ACTIONS
 from arctui.tui.home import Home
 from arctui.tui.pane import Pane, Strips
+from arctui.tui.replay import ReplayScreen
+from arctui.tui.stepper import Stepper
 from benchmarks.inputs import dump, functions
 from tests.helpers import ARCTUI, ROOT, SAMPLES, drive
 
@@ -61,9 +66,6 @@ async def test_no_pane_is_left_showing_an_earlier_state(write, monkeypatch, rout
     monkeypatch.chdir(write("work/tour.ori", (SAMPLES / "tour.ori").read_text()).parent)
     write("work/zero.ori", PROGRAM)
     moves = "forward forward backward next_item previous_item next select next_tab down page_down fault compare"
-    if "D" in route:
-        # In a replay these look at another function until the next redraw.
-        moves = moves.replace("next_item previous_item", "")
 
     def contents():
         return {pane.id: [entry.text for entry in pane.lines] for pane in screen.query(Pane)}
@@ -150,3 +152,57 @@ def test_wrapping_loses_no_word(texts, width):
 def test_a_leak_is_last_owned_where_it_is_last_used(cli):
     report = cli("check", SAMPLES / "tour.ori", "--plant", "drop-release").out
     assert "= %20 + %21  ◂ last owned here" in report
+
+
+QUIET = {"down", "up", "page_down", "page_up", "top", "bottom", "pan_right", "pan_left", "next_pane", "previous_pane"}
+
+
+@pytest.mark.parametrize(
+    "route",
+    [
+        [],
+        ["enter"],
+        ["down", "enter"],
+        ["down", "down", "enter"],
+        ["down", "down", "enter", "x"],
+        ["down", "down", "D"],
+    ],
+    ids=["home", "census", "review", "step", "run", "dual"],
+)
+async def test_every_key_acts_or_says_why_not(cli, write, monkeypatch, route):
+    monkeypatch.chdir(write("work/a.ori", PROGRAM).parent)
+    cli("test", ".", "--bless")
+    write("work/a.ori", PROGRAM.replace("greeting", "farewell"))
+    async with drive(lambda: Home(Path(), Options())) as ui:
+        await ui.press(*route)
+        screen, silent = ui.screen, []
+        for name, action in ACTIONS.items():
+            if name in QUIET | {"quit", "escape", "reload", "palette", "sweep"}:
+                continue
+            await ui.press("f12")
+            before = [list(strip.simplify()) for strip in screen._compositor.render_strips()]
+            await ui.press(action.keys.split(",")[0])
+            after = [list(strip.simplify()) for strip in screen._compositor.render_strips()]
+            if ui.screen is screen and before == after:
+                silent.append(name)
+            while ui.screen is not screen:
+                await ui.press("escape")
+        assert silent == []
+
+
+async def test_what_is_opened_from_home_keeps_the_engine(toolchain, write, monkeypatch):
+    source = write("work/a.ori", PROGRAM)
+    monkeypatch.chdir(source.parent)
+    async with drive(lambda: Stepper(Request(Target(source, Options(ori=str(toolchain.ori)))))) as ui:
+        await ui.press("H", "down", "enter")
+        assert ui.screen.walk.comparison.capture.origin.engine == "ori"
+
+
+async def test_a_replay_keeps_the_chosen_function_until_time_moves():
+    async with drive(lambda: ReplayScreen(DualRequest(Target(SAMPLES / "tour.ori", Options())))) as ui:
+        await ui.press("left")
+        at_event = ui.screen.arc.lines[0].text
+        await ui.press("right_square_bracket", "t")
+        assert ui.screen.arc.lines[0].text != at_event
+        await ui.press("left", "right")
+        assert ui.screen.arc.lines[0].text == at_event

@@ -60,7 +60,7 @@ def test_a_failing_verifier_does_not_cost_the_dump(cli, toolchain):
 def test_engine_choice(cli, toolchain, write, monkeypatch):
     def chosen(*arguments):
         result = cli("doctor", *arguments, "--json")
-        return result.json["engine"] if result.json else result.err
+        return result.json.get("engine") or result.json["error"]
 
     outside = write("outside/a.ori", SOURCE)
     write("outside/a.main.lowered.arc", LOWERED)

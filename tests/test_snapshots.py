@@ -4,6 +4,7 @@ import shutil
 import pytest
 
 from arctui.engine.pipeline import PASSES
+from arctui.report.snapshots import summary_lines
 from arctui.snapshots.bless import Blesser, Conflict
 from arctui.snapshots.directives import read_directives
 from arctui.snapshots.runner import Corpus
@@ -192,9 +193,9 @@ async def test_review_keys_and_undo_after_a_restart(folder, write):
         await ui.press("a", "n")
         assert (folder / "gone.main.lowered.arc").exists()
         await ui.press("a", "y")
-        assert "2 blessed, 1 deleted" in ui.app.parting_lines()[0].text
+        assert "2 blessed, 1 deleted" in summary_lines(ui.screen.session.results, [])[0].text
     async with drive(review(folder)) as ui:
-        await ui.press("u", "u", "u")
+        await ui.press("Z", "y", "Z", "y", "Z", "y")
         assert len(ui.screen.items) == 5
     assert tree(folder) == before
 

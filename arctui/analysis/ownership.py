@@ -15,6 +15,7 @@ from arctui.analysis.transfer import Stop, Transfer
 from arctui.analysis.witness import Trail, Witnesses
 from arctui.ir.model import BORROW, INVOKES, Block, Instr
 from arctui.ir.types import dissect
+from arctui.support.text import plural
 
 MAX_STATES = 32
 """How many different states of one family may reach one block."""
@@ -72,8 +73,14 @@ class OwnershipCheck:
                     faults[0].row,
                 )
             ]
+        if len(faults) > _MAX_FINDINGS:
+            first, count = faults[_MAX_FINDINGS], len(faults) - _MAX_FINDINGS
+            message = (
+                f"at least {plural(count, 'more fault')} of %{first.var} and its aliases, from here on, not listed"
+            )
+            return [*faults[:_MAX_FINDINGS], Finding("note", first.kind, message, first.row, first.var)]
         if faults:
-            return faults[:_MAX_FINDINGS]
+            return faults
         if finished:
             return found
         if self._explore(family, loose=True) and all(f.severity != "fault" for f in self._found.values()):

@@ -3,6 +3,8 @@
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 
+from msgspec import Struct
+
 from arctui.analysis.checker import Checker
 from arctui.analysis.scope import Scope
 from arctui.ir import phases
@@ -10,10 +12,14 @@ from arctui.ir.listing import Listing
 from arctui.ir.model import Function
 from arctui.machine.arguments import parse_arguments
 from arctui.machine.machine import MAX_STEPS, Machine, Outcome
+from arctui.sources.command import command_for
 from arctui.sources.model import Capture, Program
+from arctui.sources.target import Target
 from arctui.support.config import BuiltinEffect
 from arctui.support.errors import ArctuiError
 from arctui.support.job import Job
+from arctui.support.memory import DEFAULT_MIB
+from arctui.support.text import first_of
 
 
 def program_with(capture: Capture, function: str) -> Program:
@@ -23,9 +29,27 @@ def program_with(capture: Capture, function: str) -> Program:
     if len(holders) > 1 and capture.folder:
         raise ArctuiError(f"{len(holders)} programs in {capture.folder} have @{function}; name one of them")
     if not holders:
-        names = ", ".join(list(dict.fromkeys(history.name for _, history in capture.functions))[:30])
+        names = ", ".join(first_of(list(dict.fromkeys(history.name for _, history in capture.functions)), 30))
         raise ArctuiError(f"there is no @{function}; choose one of {names} with --function")
     return holders[-1]
+
+
+class RunRequest(Struct, frozen=True):
+    target: Target
+    entry: str = "main"
+    phase: str | None = None
+    arguments: tuple[str, ...] = ()
+    max_steps: int | None = None
+
+    def command(self, *, debug: bool = False) -> str:
+        command = command_for("run", [self.target])
+        command.option("--function", self.entry)
+        command.option("--at", self.phase)
+        for argument in self.arguments:
+            command.option("--arg", argument)
+        command.option("--max-steps", self.max_steps)
+        command.flag("--debug", debug)
+        return str(command)
 
 
 class Execution:
@@ -82,6 +106,7 @@ class Execution:
         recording: bool = False,
         tracing: bool = False,
         unwind_from: Collection[int] = (),
+        memory_mib: int = DEFAULT_MIB,
     ) -> tuple[Machine, Outcome]:
         values, rules = parse_arguments(self.function, arguments), self._rules
         machine = Machine(
@@ -92,6 +117,7 @@ class Execution:
             recording=recording,
             tracing=tracing,
             unwind_from=unwind_from,
+            memory_mib=memory_mib,
         )
         funded = [index for name, index in rules.funded if name == self.entry]
         return machine, machine.run(self.function, values, job, funded)

@@ -1,7 +1,7 @@
 """Check every checkpoint that has IR, and trace each fault back to where it first appears."""
 
 from collections import defaultdict, deque
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Collection, Hashable, Iterator, Mapping
 from functools import cached_property
 
 from msgspec import Struct
@@ -62,14 +62,22 @@ class FunctionJudgement(Struct):
 
 class Judgement:
     def __init__(
-        self, capture: Capture, builtins: Mapping[str, BuiltinEffect], job: Job, phase: str | None = None
+        self,
+        capture: Capture,
+        builtins: Mapping[str, BuiltinEffect],
+        job: Job,
+        phase: str | None = None,
+        only: Collection[str] | None = None,
     ) -> None:
-        """`phase` judges the functions as they stood at that checkpoint."""
+        """`phase` judges the functions as they stood at that checkpoint. `only` names those that count."""
         self.capture = capture
         strict = capture.origin.engine == "builtin"
         self.functions: list[FunctionJudgement] = []
         for program in capture.programs:
             self.functions += _ProgramJudge(program, builtins, job, strict, phase).judged
+        if only is not None:
+            self.functions = [judged for judged in self.functions if judged.history.name in only]
+        self.left_out = len(capture.functions) - len(self.functions)
 
     @cached_property
     def _by_history(self) -> dict[int, FunctionJudgement]:
@@ -118,6 +126,10 @@ class _ProgramJudge:
             self._check(group, final)
         for judged, end in zip(self.judged, ends, strict=True):
             _conclude(judged, end, self._missing_at_end(judged.history, end, phase))
+        for history in program.functions:
+            if phase and phase not in history.phases:
+                missing = Blamed(doubt(f"it has no checkpoint named {phase}"), history, len(history.checkpoints) - 1)
+                self.judged.append(FunctionJudgement(history, blamed=[missing]))
         by_name = {judged.history.name: judged for judged in self.judged}
         for name, finding in compiler_findings(program) if self.judged else ():
             judged = by_name.get(name or "") or next((j for j in self.judged if j.faults), self.judged[0])

@@ -4,11 +4,10 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
-from hashlib import sha256
 
 from arctui.blame.execution import Execution
 from arctui.blame.judge import Judgement
-from arctui.census.model import Case, Coverage, classify
+from arctui.census.model import Case, Coverage, Judged, classify, digest_of, static_bucket
 from arctui.dual.model import DualRun, TestPair
 from arctui.dual.runner import DualRequest, run_dual
 from arctui.ir.cfg import reverse_postorder
@@ -16,20 +15,18 @@ from arctui.ir.model import MARKERS, RC_OPS, Function
 from arctui.machine.machine import FAULTS, Outcome
 from arctui.snapshots.directives import read_directives
 from arctui.sources.comparison import Comparison
-from arctui.sources.model import Capture
+from arctui.sources.model import TIMED_OUT, Capture
 from arctui.sources.ori import declared_tests, has_main
 from arctui.sources.runs import MEMORY_FAULTS
 from arctui.sources.target import Target
 from arctui.support.errors import ArctuiError
-from arctui.support.files import decode, read_bytes
+from arctui.support.files import read_text
 from arctui.support.job import Job
+from arctui.support.sharing import hide_home_in_message
+from arctui.support.text import first_of, shortened, spell_bytes
 
 _REACH_STEPS = 3_000_000
 _COUNTING_OPS = RC_OPS - MARKERS
-
-
-def digest_of(data: bytes) -> str:
-    return sha256(decode(data).encode()).hexdigest()[:16]
 
 
 class Gate:
@@ -43,21 +40,23 @@ class Gate:
         self.verdict = "fault" if self.kinds else judgement.verdict if judgement.functions else "unverified"
         reasons = [b for b in judgement.blamed if b.severity == ("fault" if self.kinds else "doubt")]
         said = [f"@{b.history.name} at {b.phase}: {b.finding.kind}: {b.finding.message}" for b in reasons] + errors
-        self.evidence = [f"gate: {text}" for text in said[:3] or [self.verdict]]
+        self.evidence = [f"gate: {text}" for text in first_of(said, 3) or [self.verdict]]
 
 
 class Reach:
     """What the machine executes of a program's last IR."""
 
     def __init__(self, capture: Capture, target: Target, entries: Iterable[str]) -> None:
-        program, strict = capture.programs[0], capture.origin.engine == "builtin"
+        program, strict = capture.programs[-1], capture.origin.engine == "builtin"
         self.functions = {name: listing.function for name, listing in program.at().items() if listing.function}
         self.rows: dict[str, set[int]] = defaultdict(set)
         self.outcomes: dict[str, Outcome] = {}
         for entry in self.functions.keys() & set(entries):
             with suppress(ArctuiError):
                 execution = Execution(program, entry, None, target.config.builtins, strict=strict)
-                machine, self.outcomes[entry] = execution.run(tracing=True, max_steps=_REACH_STEPS)
+                machine, self.outcomes[entry] = execution.run(
+                    tracing=True, max_steps=_REACH_STEPS, memory_mib=target.options.memory_mib
+                )
                 for name, rows in machine.reached.items():
                     self.rows[name] |= rows
 
@@ -95,35 +94,47 @@ def _unmet(text: str, exit_code: int | None, stdout: str) -> list[str]:
     if lines := wanted.get("expect-stdout"):
         quoted = (json.dumps(stdout, ensure_ascii=False), json.dumps(stdout.removesuffix("\n"), ensure_ascii=False))
         if lines != [line.strip() for line in stdout.removesuffix("\n").split("\n")] and "".join(lines) not in quoted:
-            unmet.append(f"expected stdout {json.dumps(lines)}, got {quoted[0][:200]}")
+            unmet.append(f"expected stdout {json.dumps(lines)}, got {shortened(quoted[0], 200)}")
     return unmet
 
 
-def judge_document(task: tuple[Target, str]) -> list[Case]:
-    """`task` is the document and its id. An `.arc` file with no @main is no case."""
+def judge_document(task: tuple[Target, str]) -> Judged:
+    """`task` is the document and its id."""
     target, name = task
-    data = read_bytes(target.path)
-    case = Case(name, "", digest_of(data))
     try:
-        cases = _source_cases(target, case, decode(data)) if target.is_source else _ir_cases(target, case, decode(data))
+        text = read_text(target.path)
     except ArctuiError as error:
-        case.bucket, case.evidence, cases = "build-failed", str(error).split("\n")[:6], [case]
-    for each in cases:
+        return Judged([], finished=False, unread=[str(error)])
+    case = Case(name, "", digest_of(text))
+    try:
+        judged = _judge_source(target, case, text) if target.is_source else _judge_ir(target, case, text)
+    except ArctuiError as error:
+        _not_built(case, "build-failed", str(error).replace(str(target.path), name))
+        judged = Judged([case], finished=False)
+    for each in judged.cases:
         # What is recorded must not depend on where the corpus lies.
-        each.evidence = [line.replace(str(target.path), name)[:300] for line in each.evidence]
-    return cases
+        each.evidence = [shortened(spell_bytes(line.replace(str(target.path), name)), 300) for line in each.evidence]
+        judged.finished &= each.bucket != "timeout"
+    return judged
 
 
-def _ir_cases(target: Target, case: Case, text: str) -> list[Case]:
-    if "@main(" not in text:
-        return []
+def _not_built(case: Case, bucket: str, reason: str) -> None:
+    case.bucket = bucket
+    case.evidence = first_of(hide_home_in_message(reason).split("\n"), 6)
+
+
+def _judge_ir(target: Target, case: Case, text: str) -> Judged:
     capture = target.capture(Job())
-    gate, reach = Gate(capture, target), Reach(capture, target, ["main"])
+    gate = Gate(capture, target)
+    if not any(history.name == "main" for history in capture.programs[-1].functions):
+        case.bucket, case.evidence = static_bucket(gate.verdict, gate.kinds), gate.evidence
+        return Judged([case])
+    reach = Reach(capture, target, ["main"])
     if "main" not in reach.outcomes:
         raise ArctuiError("\n".join(capture.damage()) or "@main cannot be run")
     judge_outcome(case, gate, reach.outcomes["main"], text)
     reach.describe(case, capture)
-    return [case]
+    return Judged([case])
 
 
 def judge_outcome(case: Case, gate: Gate, outcome: Outcome, text: str) -> None:
@@ -135,13 +146,15 @@ def judge_outcome(case: Case, gate: Gate, outcome: Outcome, text: str) -> None:
     case.counts_references = outcome.rc_ops > 0
 
 
-def _source_cases(target: Target, case: Case, text: str) -> list[Case]:
+def _judge_source(target: Target, case: Case, text: str) -> Judged:
     run = run_dual(DualRequest(target), Job(), explain=False)
-    results = run.results
+    results, program = run.results, run.program
+    # A build that failed after the front end may owe that to the machine, as a failed link does.
+    finished = not run.interrupted and (program.refused or not program.failed)
     if not results.tests and not results.aot:
-        case.bucket = results.verdict if run.program.failed else "no-main"
-        case.evidence = results.reason.split("\n")[:6]
-        return [case]
+        bucket = "timeout" if program.has_diagnostic(TIMED_OUT) else results.verdict
+        _not_built(case, bucket if program.failed else "no-main", results.reason.replace(str(target.path), case.id))
+        return Judged([case], finished)
     gate, reach = Gate(run.capture, target, run), Reach(run.capture, target, ["main", *(t.name for t in results.tests)])
     cases = [_test_case(case, pair, run, gate) for pair in results.tests]
     if has_main(text) and results.aot:
@@ -157,7 +170,7 @@ def _source_cases(target: Target, case: Case, text: str) -> list[Case]:
         outcome = reach.outcomes.get(each.id.removeprefix(case.id).removeprefix("::") or "main")
         each.counts_references = bool(outcome and outcome.rc_ops)
     reach.describe(cases[0], run.capture)
-    return cases
+    return Judged(cases, finished)
 
 
 def _test_case(file: Case, pair: TestPair, run: DualRun, gate: Gate) -> Case:

@@ -1,17 +1,21 @@
 """Cases and their buckets."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from arctui import __version__
 from arctui.sources.model import Origin
+from arctui.support.sharing import hide_home_in_message
 
 AGREE, FALSE_ADMISSION = "agree-admit", "false-admission"
+STATIC_FAULT, STATIC_UNVERIFIED, STATIC_CLEAN = "static-fault", "static-unverified", "static-clean"
+PASSING = (AGREE, STATIC_CLEAN)
 FAMILIES = {
     FALSE_ADMISSION: "the gate called it clean, and it has a memory fault",
     "wrong-agreement": "both back ends agree on a result that the program says is wrong",
@@ -20,12 +24,15 @@ FAMILIES = {
     "tag-mismatch": "the run hit one fault, and the gate found another",
     "agree-refuse": "the gate found the fault that the run hit",
     "unconfirmed-alarm": "the gate found a fault that this run did not hit",
+    STATIC_FAULT: "the gate found a fault in IR that has no @main to run",
     "gate-fault": "arctui itself failed on it",
     "build-failed": "it did not build",
     "timeout": "it did not finish",
     "unverified": "it ran cleanly, and the gate could not tell",
+    STATIC_UNVERIFIED: "it has no @main to run, and the gate could not tell",
     "unsupported": "it could not be run",
     "no-main": "it has nothing to run",
+    STATIC_CLEAN: "it has no @main to run, and the gate called it clean",
     AGREE: "the gate called it clean, and both back ends agree",
 }
 """Most dangerous first."""
@@ -59,6 +66,19 @@ class Case(Struct, omit_defaults=True):
         return document_of(self.id)
 
 
+class Judged(Struct):
+    """What came of one document."""
+
+    cases: list[Case]
+    finished: bool = True
+    """False if another try might go otherwise."""
+    unread: list[str] = []
+
+
+def digest_of(text: str) -> str:
+    return sha256(text.encode()).hexdigest()[:16]
+
+
 def document_of(case_id: str) -> str:
     """A test's id is its file's, two colons, and its name."""
     file, marker, _ = case_id.rpartition(".ori::")
@@ -85,6 +105,18 @@ class Census(Struct):
     shard: tuple[int, int] | None = None
     foreign: bool = False
     """Another project's published census, with its own buckets."""
+    unread: list[str] = []
+    static_cases: bool = False
+    """False for a census from before an `.arc` file with no @main was a case."""
+
+    def known_to(self, has_static_cases: bool) -> list[Case]:
+        """The cases that a record can be held to. A fault counts even against one that never looked for it."""
+        if has_static_cases:
+            return self.cases
+        return [case for case in self.cases if case.bucket not in (STATIC_CLEAN, STATIC_UNVERIFIED)]
+
+    def shared(self) -> "Census":
+        return replace(self, origin=self.origin.shared(), unread=list(map(hide_home_in_message, self.unread)))
 
 
 def family(bucket: str) -> str:
@@ -110,6 +142,12 @@ def classify(gate: str, gate_kinds: Collection[str], memory_fault: str | None, d
     if diverges or not expected:
         return "divergence" if diverges else "wrong-agreement"
     return {"clean": AGREE, "unverified": "unverified"}.get(gate, f"unconfirmed-alarm/{kind}")
+
+
+def static_bucket(gate: str, gate_kinds: Sequence[str]) -> str:
+    if gate == "fault":
+        return f"{STATIC_FAULT}/{gate_kinds[0]}"
+    return STATIC_CLEAN if gate == "clean" else STATIC_UNVERIFIED
 
 
 @cache

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from arctui.census.model import AGREE, FALSE_ADMISSION, Census, family
+from arctui.census.model import AGREE, FALSE_ADMISSION, PASSING, Census, family
 from arctui.census.store import Baseline
 
 
@@ -13,7 +13,7 @@ def false_admissions(census: Census) -> list[str]:
 
 def drift(census: Census, baseline: Baseline) -> tuple[list[tuple[str, str]], list[tuple[str, str]]]:
     """The (bucket, id) pairs that are new, and those that are stale."""
-    now = {(case.bucket, case.id) for case in census.cases if family(case.bucket) not in (AGREE, FALSE_ADMISSION)}
+    now = {(case.bucket, case.id) for case in census.cases if family(case.bucket) not in (*PASSING, FALSE_ADMISSION)}
     allowed = {(bucket, case_id) for bucket, ids in baseline.buckets.items() for case_id in ids}
     return sorted(now - allowed), sorted(allowed - now)
 
@@ -43,7 +43,8 @@ class Progress(Struct):
 
 def progress(old: Census, new: Census) -> Progress:
     """Improved means that a failing case now passes, unedited, and that nothing else got worse or went away."""
-    before, after = ({case.id: case for case in census.cases} for census in (old, new))
+    before = {case.id: case for case in old.known_to(new.static_cases)}
+    after = {case.id: case for case in new.known_to(old.static_cases)}
     moves = []
     for case_id in sorted(before.keys() | after.keys()):
         was, now = before.get(case_id), after.get(case_id)
@@ -52,9 +53,11 @@ def progress(old: Census, new: Census) -> Progress:
         effect, reason = "", ""
         if not now:
             effect, reason = "regressed", "deleted or renamed"
-        elif now.bucket != AGREE and (not was or was.bucket == AGREE):
+        elif was and was.bucket == AGREE and now.bucket in PASSING:
+            effect, reason = "regressed", "no longer runs"
+        elif now.bucket not in PASSING and (not was or was.bucket in PASSING):
             effect, reason = "regressed", "newly fails"
-        elif was and now.bucket == AGREE:
+        elif was and was.bucket not in PASSING and now.bucket in PASSING:
             effect, reason = ("fixed", "") if was.digest == now.digest else ("regressed", "edited until it passed")
         moves.append(Move(case_id, was.bucket if was else None, now.bucket if now else None, effect, reason))
     effects = {move.effect for move in moves}

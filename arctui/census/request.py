@@ -10,7 +10,7 @@ from arctui.census.model import Census
 from arctui.census.ratchet import progress
 from arctui.census.standing import Standing
 from arctui.census.store import RECORD_FOLDER, is_recording, read_census
-from arctui.sources.request import Request
+from arctui.sources.command import command_for
 from arctui.sources.target import Target
 from arctui.support.errors import ArctuiError
 from arctui.support.files import read_text
@@ -39,6 +39,7 @@ class CensusRequest(Struct, dict=True):
     shard: tuple[int, int] | None = None
     merge: tuple[Path, ...] = ()
     against: Path | None = None
+    check: bool = False
 
     @cached_property
     def recording(self) -> Path | None:
@@ -49,7 +50,9 @@ class CensusRequest(Struct, dict=True):
         if not self.merge and is_recording(root / RECORD_FOLDER):
             from arctui.census.run import documents_in
 
-            return root / RECORD_FOLDER if self.target.options.engine == "recorded" or not documents_in(root) else None
+            return (
+                root / RECORD_FOLDER if self.target.options.engine == "recorded" or not documents_in(root)[0] else None
+            )
         return None
 
     @property
@@ -58,10 +61,14 @@ class CensusRequest(Struct, dict=True):
 
     @property
     def command(self) -> str:
-        extra = [f"--filter={self.name_filter}"] * bool(self.name_filter) + [f"--merge={path}" for path in self.merge]
-        extra += [f"--shard={self.shard[0]}/{self.shard[1]}"] if self.shard else []
-        extra += [f"--against={self.against}"] * bool(self.against)
-        return Request(self.target).command(*extra, verb="census", engine=not (self.recording or self.merge))
+        command = command_for("census", [self.target], compiles=not (self.recording or self.merge))
+        command.option("--filter", self.name_filter or None)
+        command.option("--shard", "/".join(map(str, self.shard)) if self.shard else None)
+        for path in self.merge:
+            command.option("--merge", path)
+        command.option("--against", self.against)
+        command.flag("--check", self.check)
+        return str(command)
 
     def census(self, job: Job, on_cases: Callable[[Census], object] = lambda _: None) -> Census:
         if self.recording:

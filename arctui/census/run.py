@@ -1,79 +1,47 @@
 """Run a census: find the documents, use what is cached, and judge the rest on every core."""
 
 import os
-import sqlite3
+import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing
 from hashlib import sha256
 from pathlib import Path
 
-import msgspec
-
-from arctui.census.model import Case, Census, checker_version, code_digest
-from arctui.census.store import RECORD_FOLDER
+from arctui.census.cache import Cache
+from arctui.census.model import Case, Census, Judged, checker_version, code_digest, digest_of
 from arctui.sources.baselines import group_baselines
+from arctui.sources.inputs import find_inputs
 from arctui.sources.model import Origin
 from arctui.sources.recorded import cannot_compile
 from arctui.sources.target import Target
 from arctui.support.errors import ArctuiError
-from arctui.support.files import read_bytes, read_text, walk
+from arctui.support.files import read_bytes, read_text
 from arctui.support.job import Job
 from arctui.support.stored import Format
-from arctui.support.watch import stamp
+from arctui.support.text import spell_bytes
 
 SHARD = Format("census", 1, Census)
-_UNCACHED = ("timeout", "gate-fault")
-"""These may be the machine's doing, so they are tried again."""
 
 
-def documents_in(root: Path) -> dict[str, Path]:
-    """By id. A snapshot's baselines are parts of its program, not documents."""
-    files = [path for path in walk(root, ".ori", ".arc") if not path.is_relative_to(root / RECORD_FOLDER)]
-    sources = {path for path in files if path.suffix == ".ori"}
-    parts = {
-        b.path for source, baselines in group_baselines(files, sources).items() if source in sources for b in baselines
-    }
-    return {
-        os.fsencode(path.relative_to(root)).decode(errors="backslashreplace"): path
-        for path in files
-        if path not in parts
-    }
-
-
-@contextmanager
-def _cache() -> Iterator[sqlite3.Connection]:
-    """Only a cache: one that cannot be opened is replaced by one in memory."""
-    from platformdirs import user_cache_path
-
-    table = "create table if not exists cases (place text primary key, key text, cases blob)"
-    try:
-        database = sqlite3.connect(
-            user_cache_path("arctui", ensure_exists=True) / "census.sqlite", isolation_level=None
-        )
-        database.execute("pragma journal_mode = wal")
-        database.execute("pragma synchronous = off")
-        database.execute(table)
-    except (OSError, sqlite3.Error):
-        database = sqlite3.connect(":memory:")
-        database.execute(table)
-    with closing(database):
-        yield database
+def documents_in(root: Path) -> tuple[dict[str, Path], list[str]]:
+    """The documents by id, and what could not be looked at. A snapshot's baselines are parts of its program."""
+    found = find_inputs(root)
+    groups = group_baselines(found.ir_files, found.sources)
+    parts = {baseline.path for source in found.sources for baseline in groups.get(source, ())}
+    files = [path for path in sorted(found.sources + found.ir_files) if path not in parts]
+    return {spell_bytes(str(path.relative_to(root))): path for path in files}, found.unread
 
 
 class CensusRun:
     def __init__(self, target: Target, name_filter: str = "", shard: tuple[int, int] | None = None) -> None:
         self.target, self.name_filter, self.shard = target, name_filter, shard
+        self._builtins: dict[Path, str] = {}
 
-    def _documents(self) -> dict[str, Path]:
-        def is_ours(name: str) -> bool:
-            # By hash, so that adding a file moves no other to another shard.
-            return not self.shard or int(sha256(name.encode()).hexdigest(), 16) % self.shard[1] == self.shard[0] - 1
-
-        return {
-            name: path
-            for name, path in documents_in(self.target.path).items()
-            if self.name_filter in name and is_ours(name)
-        }
+    def _is_wanted(self, name: str) -> bool:
+        if self.name_filter not in name:
+            return False
+        # By hash, so that adding a file moves no other to another shard.
+        return not self.shard or int(sha256(name.encode()).hexdigest(), 16) % self.shard[1] == self.shard[0] - 1
 
     def _origin(self) -> Origin:
         if not self.target.compiles:
@@ -82,67 +50,60 @@ class CensusRun:
             raise cannot_compile()
         return origin
 
-    def _setting(self, origin: Origin) -> bytes:
-        """Everything besides a document that its result depends on."""
-        from arctui.sources.ori import OriEngine
-
-        tools: list[Path] = []
-        if self.target.compiles and isinstance(engine := self.target.engine, OriEngine):
-            library = [engine.checkout.root / "library"] if engine.checkout else []
-            tools = [engine.binary, engine.binary.with_name("libori_rt.a"), *library]
-        options = self.target.options
-        return repr(
-            (
-                code_digest("."),
-                origin.engine,
-                origin.env,
-                options.env,
-                options.plant,
-                options.full,
-                self.target.config.builtins,
-                stamp(tools),
-            )
-        ).encode()
+    def _partial(self) -> str:
+        if self.name_filter:
+            return "a filter was given"
+        return f"shard {self.shard[0]} of {self.shard[1]}" if self.shard else ""
 
     def run(self, job: Job, on_cases: Callable[[Census], object] = lambda _: None) -> Census:
-        """Each result is cached as it arrives, so an interrupted run resumes."""
-        origin, documents = self._origin(), self._documents()
-        partial = f"shard {self.shard[0]} of {self.shard[1]}" if self.shard else ""
+        """Each finished result is cached as it arrives, so an interrupted run resumes."""
+        origin = self._origin()
+        everything, unread = documents_in(self.target.path)
+        documents = {name: path for name, path in everything.items() if self._is_wanted(name)}
         census = Census(
-            origin, checker_version(), partial="a filter was given" if self.name_filter else partial, shard=self.shard
+            origin, checker_version(), partial=self._partial(), shard=self.shard, unread=unread, static_cases=True
         )
-        setting, missing = self._setting(origin), {}
-        with _cache() as cache:
+        keys: dict[str, str | None] = {}
+        with closing(Cache()) as cache:
             for name, path in documents.items():
-                key = self._key(setting, name, path)
-                place = sha256(
-                    os.fsencode(os.path.abspath(path)) + repr((origin.engine, origin.env, origin.planted)).encode()
-                ).hexdigest()
-                if row := cache.execute("select cases from cases where place = ? and key = ?", (place, key)).fetchone():
-                    census.cases += msgspec.json.decode(row[0], type=list[Case])
+                key = self._key(name, path)
+                if key and (cases := cache.get(_place(path, origin), key)):
+                    census.cases += cases
                 else:
-                    missing[name] = place, key
+                    keys[name] = key
             on_cases(census)
-            for done, (name, cases) in enumerate(self._judge({name: documents[name] for name in missing}, job), 1):
-                census.cases += cases
-                if not any(case.bucket in _UNCACHED for case in cases):
-                    with suppress(sqlite3.Error):
-                        cache.execute(
-                            "replace into cases values (?, ?, ?)", (*missing[name], msgspec.json.encode(cases))
-                        )
+            for done, (name, judged) in enumerate(self._judge({name: documents[name] for name in keys}, job), 1):
+                census.cases += judged.cases
+                census.unread += judged.unread
+                key = keys[name]
+                # A file that was edited meanwhile may have been judged in either state.
+                if judged.finished and key and key == self._key(name, documents[name]):
+                    cache.put(_place(documents[name], origin), key, judged.cases)
                 on_cases(census)
-                job.progress(f"judged {len(documents) - len(missing) + done:,} of {len(documents):,}")
+                job.progress(f"judged {len(documents) - len(keys) + done:,} of {len(documents):,}")
         return _probed(census)
 
-    def _key(self, setting: bytes, name: str, path: Path) -> str:
-        key = sha256(setting + name.encode())
-        for file in self.target.engine.inputs(path) if path.suffix == ".ori" else [path]:
-            if file.suffix in (".ori", ".arc"):
-                with suppress(ArctuiError):
-                    key.update(sha256(read_bytes(file)).digest())
-        return key.hexdigest()
+    def _key(self, name: str, path: Path) -> str | None:
+        """It covers all that a document's result depends on. None if that cannot be known."""
+        document = self.target.document(path)
+        try:
+            if document.is_source:
+                files, setting = document.engine.sources_of(path), document.engine.fingerprint(path)
+                builtins = repr(document.config.builtins)
+            else:
+                files, setting = [path], ""
+                if path.parent not in self._builtins:
+                    self._builtins[path.parent] = repr(document.config.builtins)
+                builtins = self._builtins[path.parent]
+            contents = [sha256(read_bytes(file)).hexdigest() if os.path.isfile(file) else None for file in files]
+        except ArctuiError:
+            return None
+        if setting is None:
+            return None
+        described = ascii((code_digest("."), sys.version, name, document.options, setting, builtins, contents))
+        return sha256(described.encode()).hexdigest()
 
-    def _judge(self, documents: dict[str, Path], job: Job) -> Iterator[tuple[str, list[Case]]]:
+    def _judge(self, documents: dict[str, Path], job: Job) -> Iterator[tuple[str, Judged]]:
         if not documents:
             return
         from arctui.census.cases import judge_document
@@ -152,15 +113,13 @@ class CensusRun:
         results = in_parallel(judge_document, tasks, job, seconds=60 + 5 * (self.target.options.timeout or 120))
         for name, result in zip(documents, results, strict=True):
             if isinstance(result, Exception):
-                result = [
-                    Case(name, "timeout" if isinstance(result, TimeoutError) else "gate-fault", evidence=[str(result)])
-                ]
-            yield name, result
+                bucket = "timeout" if isinstance(result, TimeoutError) else "gate-fault"
+                yield name, Judged([Case(name, bucket, evidence=[spell_bytes(str(result))])], finished=False)
+            else:
+                yield name, result
 
     def merge(self, files: Sequence[Path]) -> Census:
         """One census from the saved shards of one run of this corpus."""
-        from arctui.census.cases import digest_of
-
         shards = [SHARD.load(read_text(path), path) for path in files]
         numbers = sorted(shard.shard or (1, 1) for shard in shards)
         if numbers != [(number, numbers[0][1]) for number in range(1, numbers[0][1] + 1)]:
@@ -169,16 +128,30 @@ class CensusRun:
             raise ArctuiError("these shards come from different engines, settings or versions of arctui")
         if any("filter" in shard.partial for shard in shards):
             raise ArctuiError("a shard was run with a filter, so the shards do not cover the corpus")
-        census = Census(shards[0].origin, shards[0].checker_version, [case for shard in shards for case in shard.cases])
-        judged, documents = {case.document: case.digest for case in census.cases}, documents_in(self.target.path)
-        for name in sorted(judged.keys() | documents.keys()):
-            data = read_bytes(documents[name]) if name in documents else None
-            is_case = data is not None and (name.endswith(".ori") or b"@main(" in data)
-            if is_case != (name in judged) or (
-                data is not None and judged.get(name) not in (None, "", digest_of(data))
-            ):
-                raise ArctuiError(f"the shards were made from another version of the corpus: {name} differs")
+        documents, unread = documents_in(self.target.path)
+        census = Census(shards[0].origin, shards[0].checker_version, static_cases=shards[0].static_cases)
+        census.cases = [case for shard in shards for case in shard.cases]
+        census.unread = list(dict.fromkeys([*(reason for shard in shards for reason in shard.unread), *unread]))
+        if not census.unread:
+            _require_same_corpus(census, documents)
         return _probed(census)
+
+
+def _place(path: Path, origin: Origin) -> str:
+    return sha256(ascii((os.path.abspath(path), origin.engine, origin.env, origin.planted)).encode()).hexdigest()
+
+
+def _require_same_corpus(census: Census, documents: dict[str, Path]) -> None:
+    judged = {case.document: case.digest for case in census.cases}
+    for name in sorted(judged.keys() | documents.keys()):
+        if name not in documents:
+            differs = True
+        elif name in judged:
+            differs = judged[name] not in ("", digest_of(read_text(documents[name])))
+        else:
+            differs = census.static_cases or name.endswith(".ori") or "@main(" in read_text(documents[name])
+        if differs:
+            raise ArctuiError(f"the shards were made from another version of the corpus: {name} differs")
 
 
 def _probed(census: Census) -> Census:

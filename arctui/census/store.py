@@ -10,17 +10,17 @@ from typing import Any, Literal, TypeVar
 
 import msgspec
 
-from arctui.census.model import AGREE, FALSE_ADMISSION, Case, Census, Probe, by_bucket, family
+from arctui.census.model import FALSE_ADMISSION, PASSING, Case, Census, Probe, by_bucket, family
 from arctui.sources.model import Origin
 from arctui.support.errors import ArctuiError
-from arctui.support.files import read_text, walk, write_atomic
+from arctui.support.files import read_text, write_atomic
 from arctui.support.job import Job
 from arctui.support.stored import refuse_newer
-from arctui.support.text import hide_home
+from arctui.support.text import conflict_line
+from arctui.support.walk import survey, walk
 
 T = TypeVar("T")
 RECORD_FOLDER = "census"
-_CONFLICT = re.compile(r"^(?:<{7} |={7}$|>{7} )", re.MULTILINE)
 _CLEAN_SEGMENT = re.compile(r"(?!\.|target$)[A-Za-z0-9_.+-]{1,200}")
 
 
@@ -45,6 +45,7 @@ class _Facts(msgspec.Struct):
     probe: Probe | None = None
     schema: str | None = None
     """Only revl's census has one."""
+    static_cases: bool = False
 
 
 def read_json(path: Path, shape: type[T], text: str | None = None) -> T:
@@ -57,8 +58,7 @@ def read_json(path: Path, shape: type[T], text: str | None = None) -> T:
             raise ValueError(f"duplicate key '{next(key for key in keys if keys.count(key) > 1)}'")
         return found
 
-    if "=======" in text and (marker := _CONFLICT.search(text)):
-        line = text.count("\n", 0, marker.start()) + 1
+    if line := conflict_line(text):
         raise ArctuiError(f"{path}:{line}: a git conflict marker; resolve the merge, or record again")
     try:
         document = json.loads(text, object_pairs_hook=no_duplicates)
@@ -69,8 +69,8 @@ def read_json(path: Path, shape: type[T], text: str | None = None) -> T:
 
 
 def write_json(path: Path, document: object) -> None:
-    text = hide_home(json.dumps(msgspec.to_builtins(document), indent=1, sort_keys=True, ensure_ascii=False)) + "\n"
-    if not path.is_file() or path.read_bytes() != text.encode():
+    text = json.dumps(msgspec.to_builtins(document), indent=1, sort_keys=True, ensure_ascii=False) + "\n"
+    if not path.is_file() or path.read_bytes() != text.encode(errors="replace"):
         # Thousands of cases, which any run can make again, are not worth a wait for the disk each.
         write_atomic(path, text, sync=not isinstance(document, _CaseFile))
 
@@ -92,7 +92,7 @@ def baseline_of(census: Census) -> Baseline:
         {
             bucket: [case.id for case in cases]
             for bucket, cases in buckets
-            if family(bucket) not in (AGREE, FALSE_ADMISSION)
+            if family(bucket) not in (*PASSING, FALSE_ADMISSION)
         }
     )
 
@@ -132,9 +132,27 @@ def write_census(folder: Path, census: Census) -> None:
             path.unlink()
     write_json(
         folder / "facts.json",
-        _Facts(census.origin.engine, 1, census.checker_version, census.origin.planted, census.probe),
+        _Facts(
+            census.origin.engine,
+            1,
+            census.checker_version,
+            census.origin.planted,
+            census.probe,
+            None,
+            census.static_cases,
+        ),
     )
     write_json(folder / "baseline.json", baseline_of(census))
+
+
+def has_static_cases(folder: Path) -> bool:
+    return not (folder / "facts.json").is_file() or read_json(folder / "facts.json", _Facts).static_cases
+
+
+def recorded_but_gone(folder: Path, census: Census) -> list[str]:
+    """Only the files of cases that the census lacks are read."""
+    expected = {case_path(folder, case.id) for case in census.cases}
+    return sorted(read_json(path, _CaseFile).case for path in walk(folder / "cases", ".json") if path not in expected)
 
 
 def read_summary(folder: Path) -> Census:
@@ -144,7 +162,14 @@ def read_summary(folder: Path) -> Census:
     origin = Origin("recorded", planted=facts.planted, saved_in=f"{folder}, by {'revl’s ' * foreign}{facts.engine}")
     buckets = baseline.buckets if (baseline := read_baseline(folder)) else {}
     cases = [Case(case_id, bucket) for bucket, ids in buckets.items() for case_id in ids]
-    return Census(origin, facts.checker_version or facts.schema or "", cases, facts.probe, foreign=foreign)
+    return Census(
+        origin,
+        facts.checker_version or facts.schema or "",
+        cases,
+        facts.probe,
+        foreign=foreign,
+        static_cases=facts.static_cases,
+    )
 
 
 def read_census(folder: Path, job: Job) -> Census:
@@ -156,7 +181,10 @@ def read_census(folder: Path, job: Job) -> Census:
 def _cases_in(folder: Path, job: Job) -> Iterator[Case]:
     if (rows := folder / "cases.jsonl").is_file():
         yield from (Case(*read_json(rows, tuple[str, str], row)) for row in read_text(rows).split("\n") if row.strip())
-    for done, path in enumerate(walk(folder / "cases", ".json")):
+    tree = survey(folder / "cases")
+    if tree.unread and (folder / "cases").exists():
+        raise ArctuiError("\n".join(f"{path}: {reason}" for path, reason in tree.unread.items()))
+    for done, path in enumerate(path for path in tree.files if path.suffix == ".json"):
         if not done % 2000:
             job.progress(f"read {done:,} cases")
         record = read_json(path, _CaseFile)

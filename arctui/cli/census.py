@@ -64,7 +64,10 @@ def census(
 
     if not folder.is_dir():
         raise ArctuiError(f"{folder} is not a folder")
-    request, writes = CensusRequest(Target(folder, options), name_filter, shard, merge, against), record or bool(adopt)
+    request, writes = (
+        CensusRequest(Target(folder, options), name_filter, shard, merge, against, check),
+        record or bool(adopt),
+    )
     if check and writes:
         raise click.UsageError("--check changes nothing; use it without --record and --adopt")
     if (writes or check) and (name_filter or shard):
@@ -80,7 +83,7 @@ def census(
 
         screen = CensusScreen(request, watch=output.watch)
         output.open(lambda: screen, request.target.config)
-        return int(bool(screen.standing and screen.standing.problems(checking=False)))
+        return screen.exit_code()
 
     def once() -> int:
         from arctui.report.census import census_json, census_report
@@ -93,7 +96,9 @@ def census(
             SHARD.guard(save)
         result = request.census(job)
         if save:
-            SHARD.save(save, result)
+            SHARD.save(save, result.shared())
+        if writes and result.unread:
+            raise ArctuiError("\n".join(["only a whole run can be recorded, and these were not read:", *result.unread]))
         if writes and result.cases:
             _write(request.folder, result, record, adopt, generation)
         standing = request.standing(result, older)
@@ -109,10 +114,9 @@ def census(
             text=lambda: census_report(standing, problems),
             json=lambda: census_json(standing, problems),
             page=page,
+            command=lambda: request.command,
         )
-        if not result.cases and problems and not check:
-            return 3
-        return int(bool(problems) or bool(standing.progress and standing.progress.verdict == "regressed"))
+        return standing.exit_code(checking=check)
 
     return output.repeat(once, request.target.inputs)
 

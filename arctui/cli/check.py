@@ -13,9 +13,9 @@ from arctui.cli.options import (
     function_option,
     html_option,
     output_options,
-    selection_flags,
 )
 from arctui.cli.output import Output
+from arctui.support.errors import ArctuiError
 
 if TYPE_CHECKING:
     from arctui.report.html.page import Page
@@ -40,8 +40,8 @@ def check(
     from arctui.analysis.findings import worst
     from arctui.blame.judge import Judgement
     from arctui.report.findings import check_json, check_report
+    from arctui.sources.command import command_for
     from arctui.sources.comparison import Comparison
-    from arctui.sources.request import Request
     from arctui.sources.target import Target
 
     subjects = [Target(path, options) for path in targets]
@@ -50,26 +50,32 @@ def check(
         job = output.job()
         capture = target.capture(job)
         Comparison(capture).choose(function, at)
-        judgement = Judgement(capture, target.config.builtins, job, at)
-        if function:
-            judgement.functions = [f for f in judgement.functions if f.history.name == function.lstrip("@")]
-        return judgement
+        if not capture.functions:
+            raise ArctuiError(f"{target.path}: there is no IR to check")
+        return Judgement(capture, target.config.builtins, job, at, [function.lstrip("@")] if function else None)
+
+    def command() -> str:
+        words = command_for("check", subjects)
+        words.option("--function", function)
+        words.option("--at", at)
+        words.flag("--hints", hints)
+        return str(words)
 
     def once() -> int:
         judgements = list(map(judge, subjects))
-        flags = selection_flags(function, at)
         verdict = worst(judgement.verdict for judgement in judgements)
 
         def page() -> "Page":
             from arctui.report.html.pages import check_page
 
-            return check_page(judgements, Request(subjects[0]).command(*map(str, targets[1:]), *flags, verb="check"))
+            return check_page(judgements, command(), hints)
 
         output.emit(
             subjects[0].config,
             text=lambda: (entry for judgement in judgements for entry in check_report(judgement, hints)),
             json=lambda: check_json(judgements, verdict),
             page=page,
+            command=command,
         )
         broken = any(program.failed for judgement in judgements for program in judgement.capture.programs)
         return 2 if broken and verdict != "fault" else EXIT_CODES[verdict]

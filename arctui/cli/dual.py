@@ -45,7 +45,7 @@ def dual(
 
     target = Target(file, options)
     request = DualRequest(
-        target, tuple(text.encode(errors="replace").decode() for text in arguments), verbose, keep_temp
+        target, tuple(text.encode(errors="replace").decode() for text in arguments), verbose, keep_temp, sweeping
     )
     if target.is_source and file.exists() and target.engine.origin.engine == "recorded":
         raise cannot_compile()
@@ -54,7 +54,7 @@ def dual(
     if output.opens_app:
         from arctui.tui.replay import ReplayScreen
 
-        screen = ReplayScreen(request, watch=output.watch, sweeping=sweeping, save=save)
+        screen = ReplayScreen(request, watch=output.watch, save=save)
         output.open(lambda: screen, target.config)
         return EXIT_CODES.get(screen.run.results.verdict if screen.run else "", 3)
 
@@ -82,6 +82,7 @@ def dual(
             text=lambda: dual_report(run, trials, verbose),
             json=lambda: dual_json(run, trials),
             page=page,
+            command=lambda: request.command,
         )
         return EXIT_CODES[run.results.verdict]
 

@@ -5,8 +5,9 @@ from pathlib import Path
 from arctui.cli.output import Output
 from arctui.report.styled import line
 from arctui.sources.engine import Options
-from arctui.sources.offers import offers_in
+from arctui.sources.offers import SEARCH_CUT, offers_in
 from arctui.support.config import load_config
+from arctui.support.text import and_more
 
 _LISTED = 20
 
@@ -18,8 +19,13 @@ def offer() -> None:
 
         output.open(lambda: Home(Path(), Options()), config)
         return
-    offers = offers_in(Path())
-    lines = [line(found.command, (f"  # {found.what}", "muted")) for found in offers[:_LISTED]]
+    found = offers_in(Path())
+    offers = found.offers
+    lines = [line(offer.command(Options()), (f"  # {offer.what}", "muted")) for offer in offers[:_LISTED]]
+    if len(offers) > _LISTED:
+        lines.append(line((f"# {and_more(len(offers) - _LISTED)}", "muted")))
+    if not found.complete:
+        lines.append(line((f"# {SEARCH_CUT}", "muted")))
     if not offers:
         lines.append(line("No Ori sources, ARC IR or compiler logs were found here."))
     output.print([*lines, line("arctui demo  # the bundled tour"), line("arctui --help  # every command")], config)

@@ -5,12 +5,13 @@ import os
 import signal
 import sys
 from importlib import import_module
+from itertools import takewhile
 from typing import NoReturn
 
 import click
 
 from arctui import __version__
-from arctui.cli.output import complain
+from arctui.cli.output import JsonStream, complain
 from arctui.support.errors import ArctuiError
 
 _MODULES = {
@@ -57,20 +58,29 @@ def arctui(context: click.Context) -> None:
 
 
 def run(arguments: list[str]) -> int:
+    # The options are looked at here because a usage error comes before click has parsed them.
+    json = JsonStream("--json" in takewhile(lambda word: word != "--", arguments))
     try:
-        return int(arctui.main(arguments, "arctui", standalone_mode=False) or 0)
+        return int(arctui.main(arguments, "arctui", standalone_mode=False, obj=json) or 0)
     except click.ClickException as error:
         error.show()
-        return 2
+        json.fail(error.format_message())
     except (click.Abort, KeyboardInterrupt):
+        json.fail("interrupted")
         return 128 + signal.SIGINT
+    except SystemExit:
+        json.fail("terminated")
+        raise
     except (ArctuiError, OSError) as error:
         complain(error)
+        json.fail(error)
     except Exception as error:
+        problem = f"internal error: {error!r}. Please report it; ARCTUI_DEBUG=1 shows where it happened."
+        json.fail(problem)
         if os.environ.get("ARCTUI_DEBUG"):
             raise
         # Python would exit with 1, which here means that a fault was found.
-        complain(f"internal error: {error!r}. Please report it; ARCTUI_DEBUG=1 shows where it happened.")
+        complain(problem)
     return 2
 
 

@@ -21,10 +21,6 @@ html_option = click.option("--html", type=_FILE, metavar="FILE", help="Write a s
 full_option = click.option("--full", is_flag=True, help="Get IR at every checkpoint from the checkout's harness.")
 
 
-def selection_flags(function: str | None, at: str | None) -> list[str]:
-    return [word for flag, value in (("--function", function), ("--at", at)) if value for word in (flag, value)]
-
-
 def decorate(command: Command, *options: Callable[[Command], Command]) -> Command:
     for option in reversed(options):
         command = option(command)
@@ -47,7 +43,13 @@ def engine_options(command: Command) -> Command:
 
     @wraps(command)
     def wrapper(
-        engine: Any, ori: tuple[str, ...], env: dict[str, str], timeout: float | None, plant: str | None, **rest: Any
+        engine: Any,
+        ori: tuple[str, ...],
+        env: dict[str, str],
+        timeout: float | None,
+        max_memory: int | None,
+        plant: str | None,
+        **rest: Any,
     ) -> int:
         from arctui.sources.engine import Options
 
@@ -55,7 +57,9 @@ def engine_options(command: Command) -> Command:
             rest["binaries"] = ori
         elif len(ori) > 1:
             raise click.UsageError("only `arctui diff` takes --ori twice")
-        options: Options = Options(engine, ori[-1] if ori else None, env, rest.pop("full", False), timeout, plant)
+        options: Options = Options(
+            engine, ori[-1] if ori else None, env, rest.pop("full", False), timeout, plant, max_memory
+        )
         return command(options=options, **rest)
 
     return decorate(
@@ -69,6 +73,12 @@ def engine_options(command: Command) -> Command:
             type=click.FloatRange(0, 86400, min_open=True),
             metavar="SECONDS",
             help="The limit for each build and each run.",
+        ),
+        click.option(
+            "--max-memory",
+            type=click.IntRange(1, 2**30),
+            metavar="MIB",
+            help="The limit on a program's resident memory; 2048 by default.",
         ),
     )
 

@@ -7,6 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import click
+
 from arctui.support.errors import ArctuiError
 from arctui.support.job import Job
 from arctui.support.text import printable
@@ -20,6 +22,35 @@ if TYPE_CHECKING:
 
 def complain(error: object) -> None:
     print("\n".join(map(printable, f"arctui: {error}".split("\n"))), file=sys.stderr)
+
+
+class JsonStream:
+    """`--json` prints one document however a run ends, so the end has to know whether one is out."""
+
+    def __init__(self, wanted: bool) -> None:
+        self.owed = wanted
+
+    def write(self, document: object) -> None:
+        from arctui.support.stored import encode_json
+
+        self.owed = False
+        _write([encode_json(document), "\n"])
+
+    def fail(self, error: object) -> None:
+        if self.owed:
+            with suppress(ArctuiError):
+                self.write({"error": str(error)})
+
+
+def _write(chunks: Iterable[str]) -> None:
+    try:
+        sys.stdout.buffer.write("".join(chunks).encode(errors="replace"))
+        sys.stdout.buffer.flush()
+    except BrokenPipeError:
+        # Click would turn this into exit code 1, which means a fault here.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        raise ArctuiError(f"cannot write the output: {error.strerror}") from error
 
 
 class Output:
@@ -38,6 +69,7 @@ class Output:
         self.opens_app = terminal and not (as_json or plain or html)
         self.colour = terminal and not os.environ.get("NO_COLOR") if color is None else color
         self._monochrome = color is False
+        self._json: JsonStream = click.get_current_context().obj
         if html:
             from arctui.report.html.page import guard
 
@@ -50,6 +82,7 @@ class Output:
         text: Callable[[], Iterable["Line"]],
         json: Callable[[], Any],
         page: Callable[[], "Page"] | None = None,
+        command: Callable[[], str] | None = None,
     ) -> None:
         if self.html and page:
             from arctui.report.html.page import write_page
@@ -57,34 +90,22 @@ class Output:
             write_page(self.html, page(), self.theme or config.theme)
         self._clear_progress()
         if self.as_json:
-            from arctui.support.stored import encode_json
-
-            self._write([encode_json(json()), "\n"])
+            self._json.write({**json(), "command": command()} if command else json())
         elif self.html:
-            self._write([printable(f"wrote {self.html}"), "\n"])
+            _write([printable(f"wrote {self.html}"), "\n"])
         else:
             self.print(text(), config)
 
     def print(self, lines: Iterable["Line"], config: "Config") -> None:
         from arctui.report.styled import render
 
+        self._clear_progress()
         theme = None
         if self.colour:
             from arctui.support.themes import load_theme
 
             theme = load_theme(self.theme or config.theme)
-        self._write(render(lines, theme))
-
-    @staticmethod
-    def _write(chunks: Iterable[str]) -> None:
-        try:
-            sys.stdout.buffer.write("".join(chunks).encode(errors="replace"))
-            sys.stdout.buffer.flush()
-        except BrokenPipeError:
-            # Click would turn this into exit code 1, which means a fault here.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        except OSError as error:
-            raise ArctuiError(f"cannot write the output: {error.strerror}") from error
+        _write(render(lines, theme))
 
     def job(self) -> Job:
         """Shows progress on one line of a terminal's stderr."""
@@ -105,14 +126,17 @@ class Output:
                 return once()
             finally:
                 self._clear_progress()
-        from arctui.support.watch import changes, stamp
+        from arctui.support.stamps import stamp
+        from arctui.support.watch import changes
 
         waiting = changes(inputs, Job(), stamp(inputs()))
         while True:
+            self._json.owed = self.as_json
             try:
                 once()
             except ArctuiError as error:
                 complain(error)
+                self._json.fail(error)
             print("watching for changes; Ctrl-C stops", file=sys.stderr)
             next(waiting)
 
@@ -131,4 +155,3 @@ class Output:
             raise app.failure
         if app.return_code:
             raise SystemExit(2)
-        self.print(app.parting_lines(), config)

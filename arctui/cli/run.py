@@ -33,13 +33,16 @@ def run(
     output: Output,
 ) -> int:
     """Execute IR on a checked heap, and stop at the first memory fault."""
-    from arctui.blame.execution import Execution, program_with
+    from arctui.blame.execution import Execution, RunRequest, program_with
     from arctui.machine.machine import FAULTS, MAX_STEPS
+    from arctui.report.origin import origin_json
     from arctui.report.runs import run_json, run_report
-    from arctui.sources.request import Request
+    from arctui.report.steps import notices
+    from arctui.sources.model import Capture
     from arctui.sources.target import Target
 
     subject, entry = Target(target, options), function.lstrip("@")
+    request = RunRequest(subject, entry, at, arguments, max_steps)
 
     def once() -> int:
         job = output.job()
@@ -51,16 +54,24 @@ def run(
             from arctui.tui.debugger import Debugger
 
             parse_arguments(execution.function, arguments)
-            output.open(
-                lambda: Debugger(Request(subject), capture.origin, execution, arguments, max_steps), subject.config
-            )
+            output.open(lambda: Debugger(request, capture.origin, execution), subject.config)
             return 0
-        _, outcome = execution.run(arguments, job, max_steps=max_steps or MAX_STEPS)
+        _, outcome = execution.run(arguments, job, max_steps=max_steps or MAX_STEPS, memory_mib=options.memory_mib)
         output.emit(
             subject.config,
-            text=lambda: run_report(execution, outcome, capture.origin.label),
-            json=lambda: {**run_json(execution, outcome), "origin": capture.origin},
+            text=lambda: [
+                *notices(Capture(capture.origin, [], capture.problems)),
+                *run_report(execution, outcome, capture.origin.label),
+            ],
+            json=lambda: {
+                **run_json(execution, outcome),
+                "problems": capture.problems,
+                "origin": origin_json(capture.origin),
+            },
+            command=request.command,
         )
-        return 1 if outcome.outcome in FAULTS else 0 if outcome.outcome in ("returned", "panicked") else 3
+        if outcome.outcome in FAULTS:
+            return 1
+        return 0 if outcome.outcome in ("returned", "panicked") and not capture.problems else 3
 
     return once() if debug else output.repeat(once, subject.inputs)

@@ -1,7 +1,7 @@
 """`test` and `review`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -21,6 +21,7 @@ def _corpus_options(command: Command) -> Command:
         click.argument("folder", type=TARGET, metavar="DIR"),
         click.argument("name", required=False, metavar="[FILTER]"),
         click.option("-k", "--filter", "keyword", metavar="TEXT", help="Only programs with this in their path."),
+        click.option("--only", type=TARGET, metavar="FILE", help="Only this program."),
         click.option("--actual", type=TARGET, metavar="DIR", help="Take the actual files from here; compile nothing."),
         click.option("--allow-faults", is_flag=True, help="Let bulk blessing take a snapshot that adds a fault."),
         engine_options,
@@ -29,41 +30,54 @@ def _corpus_options(command: Command) -> Command:
     )
 
 
-def _corpus(folder: Path, options: "Options", actual: Path | None, name_filter: str | None) -> "Corpus":
+def _corpus(
+    folder: Path,
+    name: str | None,
+    keyword: str | None,
+    only: Path | None,
+    actual: Path | None,
+    allow_faults: bool,
+    options: "Options",
+) -> "Corpus":
     from arctui.snapshots.runner import Corpus
     from arctui.sources.target import Target
 
     if not folder.is_dir():
         raise ArctuiError(f"the corpus {folder} is not a folder")
-    return Corpus(Target(folder, options), actual, name_filter or "")
+    return Corpus(Target(folder, options), actual, keyword or name or "", only, allow_faults=allow_faults)
 
 
-def _run(corpus: "Corpus", output: Output, *, bless: bool, allow_faults: bool) -> int:
+def _run(corpus: "Corpus", output: Output, *, bless: bool) -> int:
     from arctui.report.snapshots import test_json, test_report
 
     def once() -> int:
-        results, errors = list(corpus.run(output.job())), []
+        job = output.job()
+        results = list(corpus.run(job))
+        errors: list[ArctuiError] = []
         if bless:
             from arctui.snapshots.bless import Blesser
 
             blesser = Blesser(corpus.root, corpus.origin.engine)
             blesser.require_ownership(result.source.parent for result in results)
-            errors = blesser.bless_all((s for result in results for s in result.snapshots), allow_faults=allow_faults)
+            snapshots = [snapshot for result in results for snapshot in result.snapshots]
+            _, errors = blesser.bless_all(snapshots, job, allow_faults=corpus.allow_faults)
+        unwritten = "\n".join(map(str, errors))
 
         def page() -> "Page":
             from arctui.report.html.pages import snapshots_page
 
-            return snapshots_page(results, corpus.origin, f"test {corpus.root}", corpus.command("test"))
+            return snapshots_page(results, corpus, f"test {corpus.root}", corpus.command("test"))
 
         output.emit(
             corpus.target.config,
-            text=lambda: test_report(results, corpus.origin, output.colour),
-            json=lambda: test_json(results, corpus.origin),
+            text=lambda: test_report(results, corpus, output.colour),
+            json=lambda: test_json(results, corpus) | ({"error": unwritten} if errors else {}),
             page=page,
+            command=lambda: corpus.command("test"),
         )
         if errors:
-            raise ArctuiError("\n".join(map(str, errors)))
-        return int(any(result.failed for result in results))
+            raise ArctuiError(unwritten)
+        return corpus.exit_code(results)
 
     return output.repeat(once, corpus.inputs)
 
@@ -71,39 +85,27 @@ def _run(corpus: "Corpus", output: Output, *, bless: bool, allow_faults: bool) -
 @click.command()
 @click.option("--bless", is_flag=True, help="Write the changed and new baselines, except any that adds a fault.")
 @_corpus_options
-def test(
-    folder: Path,
-    name: str | None,
-    keyword: str | None,
-    actual: Path | None,
-    allow_faults: bool,
-    bless: bool,
-    options: "Options",
-    output: Output,
-) -> int:
+def test(bless: bool, output: Output, **given: Any) -> int:
     """Compare a corpus's IR with its baselines, as upstream's snapshot harness does."""
     if bless and output.watch:
         raise click.UsageError("--bless with --watch would bless every edit unseen; use `arctui review --watch`")
-    return _run(_corpus(folder, options, actual, keyword or name), output, bless=bless, allow_faults=allow_faults)
+    return _run(_corpus(**given), output, bless=bless)
 
 
 @click.command()
 @_corpus_options
-def review(
-    folder: Path,
-    name: str | None,
-    keyword: str | None,
-    actual: Path | None,
-    allow_faults: bool,
-    options: "Options",
-    output: Output,
-) -> int:
+def review(output: Output, **given: Any) -> int:
     """Go through changed, new and stale snapshots by keyboard."""
-    corpus = _corpus(folder, options, actual, keyword or name)
+    corpus = _corpus(**given)
     if not output.opens_app:
-        return _run(corpus, output, bless=False, allow_faults=False)
+        return _run(corpus, output, bless=False)
+    from arctui.report.snapshots import summary_lines
     from arctui.tui.review import Review
 
-    screen = Review(corpus, allow_faults=allow_faults, watch=output.watch)
+    screen = Review(corpus, watch=output.watch)
     output.open(lambda: screen, corpus.target.config)
-    return int(any(result.failed for result in screen.results))
+    session = screen.session
+    code = session.finish(output.job())
+    unread = corpus.unread if session.complete else ["the programs that were still to be tested", *corpus.unread]
+    output.print(summary_lines(session.results, unread), corpus.target.config)
+    return code

@@ -1,5 +1,7 @@
 """`step`, `diff` and `demo`."""
 
+import os
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,9 +16,10 @@ from arctui.cli.options import (
     html_option,
     output_options,
     save_option,
-    selection_flags,
 )
 from arctui.cli.output import Output
+from arctui.report.styled import line
+from arctui.support.config import Config
 from arctui.support.errors import ArctuiError
 from arctui.support.files import STDIN, bundled
 
@@ -49,8 +52,7 @@ def step(
 
 
 @click.command()
-@click.argument("a", type=TARGET)
-@click.argument("b", type=TARGET, required=False)
+@click.argument("paths", type=TARGET, nargs=-1, required=True, metavar="A [B]")
 @function_option
 @at_option
 @full_option
@@ -58,8 +60,7 @@ def step(
 @html_option
 @output_options
 def diff(
-    a: Path,
-    b: Path | None,
+    paths: tuple[Path, ...],
     function: str | None,
     at: str | None,
     binaries: tuple[str, ...],
@@ -69,17 +70,31 @@ def diff(
     """Compare two targets, or one source under two builds.
 
     Renumbering and block order count for nothing. With --ori twice, A gets the first compiler and B the
-    second. --env and --plant apply to B alone.
+    second. --env and --plant apply to B alone. It also works as GIT_EXTERNAL_DIFF and under `git difftool -x`.
     """
     from arctui.sources.request import Request
     from arctui.sources.target import Target
 
-    if len(binaries) > 2 or (b is None and len(binaries) < 2 and not options.shell_words()):
+    if len(paths) > 2:
+        from arctui.cli.git import is_git_call, show_for_git
+
+        if is_git_call(paths):
+            return show_for_git(paths, output)
+        raise click.UsageError("give two targets, not more")
+    a, b = paths[0], paths[1] if len(paths) == 2 else None
+    two_builds = len(binaries) == 2 or options.env or options.full or options.plant
+    if b is None and not two_builds and "GIT_DIFF_PATH_TOTAL" in os.environ:
+        # git names only the path of a file that is not merged yet.
+        output.emit(Config(), text=lambda: [line(f"{a}: unmerged")], json=lambda: {"path": a, "unmerged": True})
+        return 0
+    if len(binaries) > 2 or (b is None and not two_builds):
         raise click.UsageError("give two targets, or one source with --ori twice or with --env NAME=VALUE")
     if a == STDIN and b in (None, STDIN):
         raise click.UsageError("only one side can be read from stdin")
-    new = Target(b or a, options)
-    old = Target(a, options).with_options(env={}, plant=None, ori=binaries[0] if binaries else None)
+    # `git difftool -x` hands over temporary copies, and names the real file in BASE.
+    copy_of = Path(os.environ["BASE"]) if "GIT_DIFFTOOL_EXTCMD" in os.environ and "BASE" in os.environ else None
+    new = Target(b or a, options, copy_of)
+    old = Target(a, options, copy_of).with_options(env={}, plant=None, ori=binaries[0] if binaries else None)
     if b is None and not (new.compiles and new.engine.origin.engine != "recorded"):
         raise ArctuiError(f"{a}: comparing two builds needs an `.ori` source and a compiler; name one with --ori")
     return _show(Request(new, old), function, at, None, output)
@@ -110,13 +125,15 @@ def _show(request: "Request", function: str | None, at: str | None, save: Path |
 
             CAPTURE.guard(save)
         comparison = request.load(output.job())
+        if not len(comparison):
+            raise ArctuiError("there is no IR to show")
         if save:
             CAPTURE.save(save, freeze(comparison.capture))
         return comparison
 
     if output.opens_app:
         loaded = None if (request.is_slow or output.watch) and not save else load()
-        if loaded and (function or at):
+        if loaded is not None and (function or at):
             loaded.choose(function, at)
         from arctui.tui.stepper import Stepper
 
@@ -128,12 +145,12 @@ def _show(request: "Request", function: str | None, at: str | None, save: Path |
 
         comparison = load()
         chosen = comparison.choose(function, at)
-        flags = selection_flags(function, at)
+        command = partial(request.command, function, at)
 
         def page() -> "Page":
             from arctui.report.html.pages import comparison_page
 
-            return comparison_page(comparison, chosen, request.command(*flags), config, output.job())
+            return comparison_page(comparison, chosen, command(), config, output.job())
 
         if not request.other:
             output.emit(
@@ -141,17 +158,20 @@ def _show(request: "Request", function: str | None, at: str | None, save: Path |
                 text=lambda: text_steps.step_report(comparison, chosen, at, output.colour),
                 json=lambda: json_steps.step_json(comparison, chosen, at),
                 page=page,
+                command=command,
             )
             return 0
-        comparison.keep_only(at)
+        if at:
+            comparison.keep_only(at)
         output.emit(
             config,
             text=lambda: text_steps.diff_report(comparison, chosen, output.colour),
             json=lambda: json_steps.diff_json(comparison, chosen),
             page=page,
+            command=command,
         )
         if comparison.differs(chosen):
             return 1
-        return 3 if any(capture.problems or capture.damage() for capture in comparison.captures) else 0
+        return 3 if comparison.gaps(chosen) else 0
 
     return output.repeat(once, request.inputs)

@@ -8,6 +8,7 @@ from msgspec import Struct
 from arctui.analysis.aliases import Aliases
 from arctui.diff.changes import FunctionDiff
 from arctui.ir.model import RC_OPS
+from arctui.support.text import first_of
 
 
 class AliasChange(Struct, frozen=True):
@@ -59,7 +60,7 @@ def _is_shared(aliases: Aliases, root: int) -> bool:
 def _show(aliases: Aliases, roots: list[int]) -> str:
     def one(root: int) -> str:
         members = aliases.same(root)
-        names = " ".join(f"%{var}" for var in members[:8]) + (" …" if len(members) > 8 else "")
+        names = " ".join(first_of([f"%{var}" for var in members], 8))
         return f"{{{names}}}" + (f" (a view of %{aliases.parents[root]})" if root in aliases.parents else "")
 
     return " and ".join(map(one, roots))

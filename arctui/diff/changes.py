@@ -1,7 +1,7 @@
 """A function's changes from one version to the next, in a compiler writer's words."""
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Literal
 
@@ -9,8 +9,8 @@ from msgspec import Struct
 
 from arctui.analysis.aliases import Aliases
 from arctui.diff.align import Alignment, wording
-from arctui.ir.model import CALLS, DIRECT_CALLS, MARKERS, RC_OPS, RELEASES, Block, Function, Instr
-from arctui.ir.syntax import print_instr
+from arctui.ir.model import CALLS, DIRECT_CALLS, MARKERS, NO_VAR, RC_OPS, RELEASES, Block, Function, Instr
+from arctui.ir.syntax import CUT, print_instr
 
 Status = Literal["same", "added", "removed", "changed", "moved"]
 STATUSES: tuple[Status, ...] = ("added", "removed", "changed", "moved")
@@ -125,6 +125,7 @@ class _Namer:
     def changes(self) -> Iterator[Change]:
         alignment, old_items, new_items = self.alignment, self.before.rows, self.after.rows
         rename, relabel, in_place = alignment.vars.get, alignment.blocks.get, alignment.rows
+        redefined = any(self._redefined)
         yield from self._header()
         for row in alignment.old_order:
             old = old_items[row]
@@ -138,16 +139,41 @@ class _Namer:
                     or (old.op, old.ty, old.rep, old.marks, old.suffix)
                     != (new.op, new.ty, new.rep, new.marks, new.suffix)
                     or ((old.name, old.nums) != (new.name, new.nums) and not _same_text(old, new))
+                    or (redefined and self._rebound((old.dst,), (new.dst,)))
                     or (old.targets and tuple(map(relabel, old.targets)) != new.targets and self._redirected(old, new))
                 ):
                     yield Change("changed", *self._edit(old, new), row, new_row)
-            elif type(old) is Block and type(new) is Block and _types(old) != _types(new):
-                text = f"parameters of bb{new.id} changed from ({_types(old)}) to ({_types(new)})"
+            elif type(old) is Block and type(new) is Block and self._parameters_differ(old, new):
+                text = f"parameters of bb{new.id} changed from ({_listed(old)}) to ({_listed(new)})"
                 yield Change("changed", "block-parameters-changed", text, row, new_row, counted=False)
         arrived = {*in_place.values(), *alignment.moves.values()}
         for row in alignment.new_order:
             if row not in arrived:
                 yield self._arrival(row)
+
+    @cached_property
+    def _redefined(self) -> tuple[set[int], set[int]]:
+        return _defined_twice(self.before), _defined_twice(self.after)
+
+    def _rebound(self, old: Sequence[int], new: Sequence[int]) -> bool:
+        """Whether a definition now overwrites another variable, or no longer does. Elsewhere its uses tell."""
+        before, after = self._redefined
+        return any(
+            (left in before or right in after) and (self.alignment.vars.get(left) != right or right in self._merged)
+            for left, right in zip(old, new, strict=False)
+        )
+
+    @cached_property
+    def _merged(self) -> set[int]:
+        """The variables that stand for more than one of the older side's."""
+        return {var for var, count in Counter(self.alignment.vars.values()).items() if count > 1}
+
+    def _parameters_differ(self, old: Block | Function, new: Block | Function) -> bool:
+        if not old.params and not new.params:
+            return False
+        if [param.ty for param in old.params] != [param.ty for param in new.params]:
+            return True
+        return self._rebound([param.var for param in old.params], [param.var for param in new.params])
 
     def _retargeted(self, old: Instr, new: Instr) -> bool:
         return _differ(old.args, new.args, self.alignment.vars, self.before.definitions, self.after.definitions)
@@ -162,10 +188,19 @@ class _Namer:
             for left, right in zip(old.params, new.params, strict=False)
             if left.mark != right.mark
         ]
-        if (_types(old), old.returns, old.attributes) != (_types(new), new.returns, new.attributes):
+        if self._parameters_differ(old, new) or (old.returns, old.attributes) != (new.returns, new.attributes):
             flips.append(("signature-changed", "signature changed"))
+        if self._entry_moved():
+            flips.append(("entry-changed", f"entry changed from bb{old.entry} to bb{new.entry}"))
         if flips:
             yield Change("changed", flips[0][0], "; ".join(text for _, text in flips), 0, 0)
+
+    def _entry_moved(self) -> bool:
+        """An entry block that was added or removed is reported as that."""
+        old, new, blocks = self.before, self.after, self.alignment.blocks
+        if (old.entry in old.by_id) != (new.entry in new.by_id):
+            return True
+        return old.entry in blocks and new.entry in blocks.values() and blocks[old.entry] != new.entry
 
     def _departure(self, row: int) -> Change:
         old = self.before.rows[row]
@@ -214,6 +249,8 @@ class _Namer:
             was = self.alignment.vars.get(old.args[0])
             origin = f"%{old.args[0]}" if was in (None, old.args[0]) else f"%{was} (%{old.args[0]} before)"
             return f"{noun}-retargeted", f"{noun} retargeted from {origin} to %{new.args[0]}"
+        if new.op == "String" and old.name != new.name and wording(old) == wording(new):
+            return "instruction-changed", f"literal changed past the part that is printed: {text}"
         if new.op == "RcInc" and old.nums != new.nums:
             return "count-changed", f"count changed from {old.nums[0]} to {new.nums[0]}: {text}"
         if new.op in ("Reuse", "CollectionReuse") and old.op == "Construct":
@@ -242,9 +279,21 @@ def _differ(
     )
 
 
-def _types(owner: Block | Function) -> str:
-    return ", ".join(param.ty for param in owner.params)
+def _listed(block: Block) -> str:
+    return ", ".join(f"%{param.var}: {param.ty}" for param in block.params)
+
+
+def _defined_twice(function: Function) -> set[int]:
+    defined = [instr.dst for block in function.blocks for instr in block.instrs if instr.dst != NO_VAR]
+    defined += [param.var for block in function.blocks for param in block.params]
+    defined += [param.var for param in function.params]
+    if len(set(defined)) == len(defined):
+        return set()
+    return {var for var, count in Counter(defined).items() if count > 1}
 
 
 def _same_text(old: Instr, new: Instr) -> bool:
+    """Two whole literals are compared whole; one that a dump cut can only be compared as far as it goes."""
+    if old.op == "String" and CUT not in (old.nums, new.nums):
+        return old.name == new.name
     return old.op in ("Unknown", "String") and wording(old) == wording(new)

@@ -4,6 +4,7 @@ from functools import cached_property
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from arctui.sources.llvm_dump import LlvmDump
 from arctui.sources.model import Capture, Program
@@ -11,6 +12,7 @@ from arctui.sources.rc_trace import read_trace
 from arctui.sources.runs import MEMORY_FAULTS, UNFINISHED, Audit, Run, TestResult, Trace
 from arctui.sources.saved import RECORDED_CAPTURE, WithCapture, freeze, thaw
 from arctui.support.errors import ArctuiError
+from arctui.support.sharing import hide_home_in_message
 from arctui.support.stored import Format
 
 EXIT_CODES = {"match": 0, "mismatch": 1, "memory-fault": 1, "build-failed": 2, "timeout": 3, "unsupported": 3}
@@ -62,6 +64,8 @@ class DualRun(Struct, dict=True):
     results: Results
     raw_trace: str = ""
     kept_in: str = ""
+    interrupted: bool = False
+    """Some step was ended from outside, so another try may go otherwise."""
 
     @property
     def program(self) -> Program:
@@ -139,7 +143,20 @@ RECORDING = Format(RECORDED_CAPTURE.kind, RECORDED_CAPTURE.version, _Recording)
 
 def save_recording(path: Path, run: DualRun) -> None:
     run.load_trace()
-    RECORDING.save(path, _Recording(freeze(run.capture), run.results))
+    results = run.results
+    shared = replace(results, interpreter=_shared(results.interpreter), aot=_shared(results.aot))
+    if run.program.failed or results.verdict == "build-failed":
+        shared.reason = hide_home_in_message(results.reason)
+    if results.audit:
+        shared.audit = replace(results.audit, reason=hide_home_in_message(results.audit.reason))
+    RECORDING.save(path, _Recording(freeze(run.capture), shared))
+
+
+def _shared(run: Run | None) -> Run | None:
+    """A run that never started has the compiler's diagnostics in place of the program's output."""
+    if not run or run.ending not in ("compile-error", "unsupported"):
+        return run
+    return replace(run, message=hide_home_in_message(run.message), stderr=hide_home_in_message(run.stderr))
 
 
 def load_recording(text: str, path: Path) -> DualRun:

@@ -10,9 +10,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from arctui.dual.model import RECORDING, DualRun, Results, TestPair, compare, load_recording
-from arctui.sources.model import Capture, Origin, Program
+from arctui.sources.command import command_for
+from arctui.sources.model import UNSUPPORTED, Capture, Origin, Program
 from arctui.sources.ori import OriEngine, declared_tests, has_main
-from arctui.sources.request import Request
 from arctui.sources.runs import MEMORY_FAULTS, UNFINISHED, Audit, Run, RunSettings
 from arctui.sources.target import Target
 from arctui.support.errors import ArctuiError
@@ -25,10 +25,15 @@ class DualRequest(Struct, frozen=True):
     arguments: tuple[str, ...] = ()
     verbose: bool = False
     keep_temp: bool = False
+    sweep: bool = False
 
     @property
     def command(self) -> str:
-        return Request(self.target).command(*(["--", *self.arguments] if self.arguments else []), verb="dual")
+        command = command_for("dual", [self.target])
+        command.flag("--verbose", self.verbose)
+        command.flag("--sweep", self.sweep)
+        command.program_arguments(self.arguments)
+        return str(command)
 
 
 @contextmanager
@@ -88,6 +93,7 @@ def run_dual(
         job.progress("building")
         build = engine.build(source, settings, job)
         run.capture, results.audit = Capture(engine.origin, [build.program]), build.audit
+        run.interrupted = build.interrupted
         publish()
         if build.artifact and results.interpreter:
             job.progress("running the compiled program")
@@ -107,12 +113,13 @@ def run_dual(
                         "this `ori run` does not pass arguments on to the program",
                     )
         elif build.program.failed:
-            refused = any(diagnostic.code == "unsupported" for diagnostic in build.program.diagnostics)
+            refused = build.program.has_diagnostic(UNSUPPORTED)
             results.verdict, results.reason = "unsupported" if refused else "build-failed", build.program.errors
         else:
             results.verdict, results.reason = "unsupported", "there is no @main to run"
         if isinstance(engine, OriEngine) and declared_tests(text) and (not runnable or results.verdict == "match"):
-            _compare_tests(engine, source, settings, results, job)
+            _compare_tests(engine, source, settings, run, job)
+        run.interrupted |= any(ran.interrupted for ran in (results.interpreter, results.aot) if ran)
         if request.keep_temp:
             _keep(run, folder)
     publish()
@@ -124,11 +131,13 @@ def run_dual(
     return run
 
 
-def _compare_tests(engine: OriEngine, source: Path, settings: RunSettings, results: Results, job: Job) -> None:
+def _compare_tests(engine: OriEngine, source: Path, settings: RunSettings, run: DualRun, job: Job) -> None:
+    results = run.results
     job.progress("running the tests in the interpreter")
     interpreter, left = engine.run_tests(source, settings, job, llvm=False)
     job.progress("running the tests through LLVM")
     aot, right = engine.run_tests(source, settings, job, llvm=True)
+    run.interrupted |= interpreter.interrupted or aot.interrupted
     results.tests = [
         TestPair(name, result, right.get(name, replace(result, status="blocked"))) for name, result in left.items()
     ]
@@ -138,7 +147,7 @@ def _compare_tests(engine: OriEngine, source: Path, settings: RunSettings, resul
     if aot.ending in MEMORY_FAULTS:
         results.verdict, results.reason, results.aot = "memory-fault", f"{aot.ending}: {aot.message}", aot
     elif "mismatch" not in verdicts and (
-        stopped := next((run for run in (interpreter, aot) if run.ending in UNFINISHED), None)
+        stopped := next((ran for ran in (interpreter, aot) if ran.ending in UNFINISHED), None)
     ):
         results.verdict, results.reason = "timeout", stopped.message
     else:

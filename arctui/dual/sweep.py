@@ -14,8 +14,8 @@ from arctui.dual.runner import DualRequest, run_dual
 from arctui.sources.ori import OriEngine
 from arctui.sources.target import Target
 from arctui.support.errors import ArctuiError
-from arctui.support.files import walk
 from arctui.support.job import Job
+from arctui.support.walk import walk
 
 EFFECTS = ("fixed", "broke", "ir-changed", "no-effect")
 

@@ -26,6 +26,11 @@ def reverse_postorder(
     return order
 
 
+def missing_blocks(function: Function) -> set[int]:
+    named = {target for block in function.blocks for target in block.terminator.targets}
+    return {function.entry, *named} - function.by_id.keys()
+
+
 def predecessors(blocks: Iterable[Block]) -> dict[int, list[int]]:
     """One entry for each edge among `blocks`."""
     blocks = list(blocks)

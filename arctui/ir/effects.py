@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from arctui.ir.model import BORROW, DIRECT_CALLS, INDIRECT_CALLS, OWN, Instr
-from arctui.ir.types import dissect
+from arctui.ir.types import IMMEDIATES, dissect
 from arctui.support.config import BuiltinEffect
 
 
@@ -67,6 +67,13 @@ BUILTINS: dict[str, dict[str, BuiltinEffect]] = {
     },
 }
 
+_BUILTIN_RECEIVERS = IMMEDIATES | {"str", "list", "map", "set", "range", "tuple"}
+_BUILTIN_RECEIVERS |= {"Iterator", "Option", "Result", "error", "Error", "Ordering", "Duration", "Size"}
+_ON_ANY_TYPE = frozenset(
+    {"print", "panic", "str", "repeat", "drop_early", "equals", "compare", "hash", "debug", "to_str", "clone"}
+)
+"""The prelude's generic functions, and derived methods. Any other name on a user's type is the user's own method."""
+
 HANDLE_MAKERS = frozenset({"iter", "ori_list_new"})
 """These give an iterator or a scratch list, which must be ended even where it is typed as a scalar."""
 ITER_NEXT = "__iter_next"
@@ -81,7 +88,10 @@ def builtin_effect(name: str, receiver: str, extra: Mapping[str, BuiltinEffect] 
     """`receiver` is the type of the first argument."""
     if extra and name in extra:
         return extra[name]
-    return BUILTINS.get(dissect(receiver)[0], {}).get(name) or BUILTINS[""].get(name)
+    kind = dissect(receiver)[0]
+    if kind not in _BUILTIN_RECEIVERS and name not in _ON_ANY_TYPE and not name.startswith(("ori_", "__")):
+        return None
+    return BUILTINS.get(kind, {}).get(name) or BUILTINS[""].get(name)
 
 
 def spent_operands(

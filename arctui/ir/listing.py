@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from functools import cached_property
 
+from arctui.ir.cfg import missing_blocks
 from arctui.ir.model import Function
 from arctui.ir.parser import FunctionReader, IrError
 from arctui.ir.printer import print_function
@@ -14,6 +15,8 @@ class Listing:
 
     def __init__(self, raw: str, file: str = "", line: int = 1, margin: str = "") -> None:
         self.raw, self.file, self.line = raw, file, line
+        self.may_be_cut = False
+        """Whether it ends a dump that has no end, so that a missing block is the log's fault and not the IR's."""
         self._margin = margin
         self._skipped: list[int] = []
 
@@ -24,17 +27,25 @@ class Listing:
         listing._skipped = skipped or []
         return listing
 
+    @staticmethod
+    def damaged(raw: str, file: str, line: int, reason: str) -> "Listing":
+        listing = Listing(raw, file)
+        listing.__dict__["_parsed"] = f"{file}:{line}: {reason}"
+        return listing
+
     @cached_property
     def _parsed(self) -> Function | str:
         text = self.raw
         if self._margin.strip():
-            # A CI log stamps every line; only the digits of the stamp vary.
-            pattern = re.sub(r"\d+", r"\\d+", re.escape(self._margin.rstrip()))
-            text = re.sub(f"(?m)^{pattern} ?", "", text)
+            # A CI log stamps every line, and `cat -n` numbers it; only the digits and their padding vary.
+            words = [re.sub(r"\d+", r"\\d+", re.escape(word)) for word in self._margin.split()]
+            text = re.sub(r"(?m)^[ \t]*" + r"[ \t]+".join(words) + r"[ \t]?", "", text)
         try:
             reader = FunctionReader(text)
         except IrError as error:
             return f"{self.file}:{self.line + error.line}: {error}"
+        if self.may_be_cut and (missing := missing_blocks(reader.function)):
+            return f"{self.file}:{self.line + reader.last_line}: the function is cut off before bb{min(missing)}"
         self._skipped = reader.skipped
         return reader.function
 

@@ -5,6 +5,7 @@ import re
 from arctui.ir.model import NO_VAR, TERMINATORS, Block, Function, Instr, Param
 from arctui.ir.syntax import KEYWORDS, LITERAL_BYTES, numbers_in, parse_instr
 from arctui.support.errors import ArctuiError
+from arctui.support.text import shortened
 
 MAX_LINE = 2**20
 
@@ -15,6 +16,8 @@ _PARAM_GAP = re.compile(r", (?=%\d)")
 _NUMBER = re.compile(r"%([0-9]{1,20})")
 _OPEN_QUOTE = re.compile(r"%\d+: [^=]* = [\"']")
 _LOG_LINE = re.compile(r"(\S*\d\d:\d\d:\d\d\S*\s+)?(TRACE|DEBUG|INFO|WARN|ERROR)\s|\[RC\] |warning: ")
+_PANIC = re.compile(r"thread '.*' (?:\(\d+\) )?(?:panicked|has overflowed)")
+_DEFINES = re.compile(r"%\d+: .* = ")
 _ATTRIBUTE = re.compile(r"#\w+.*|[a-z_]+: .*")
 
 # Most lines differ from an earlier one only in their numbers. Each shape maps to an example,
@@ -44,7 +47,7 @@ class FunctionReader:
         self._label: tuple[int, tuple[Param, ...]] | None = None
         self._body: list[Instr] = []
         self._labelled: set[int] = set()
-        self._last_line = 0
+        self.last_line = 0
         self.skipped: list[int] = []
         """The lines that begin no row: blanks, log lines, and the later lines of a literal."""
         if len(text) > MAX_LINE and max(map(len, self._lines)) > MAX_LINE:
@@ -85,7 +88,7 @@ class FunctionReader:
                     )
                 )
                 at += size
-                self._last_line = line
+                self.last_line = line
                 if like.op in TERMINATORS:
                     body = None
                 continue
@@ -96,7 +99,7 @@ class FunctionReader:
                     break
                 body = self._body if self._is_open() else None
             at += size
-        self._close_block(self._last_line, last=True)
+        self._close_block(self.last_line, last=True)
 
     def _is_open(self) -> bool:
         return self._label is not None and not (self._body and self._body[-1].op in TERMINATORS)
@@ -110,21 +113,23 @@ class FunctionReader:
                 raise IrError(line, f"bb{label[1]} is defined twice")
             self._labelled.add(int(label[1]))
             self._label = int(label[1]), _parse_params(label[2], line) if label[2] else ()
-            self._last_line = line
+            self.last_line = line
             return line + 1
         if not text or _LOG_LINE.match(text):
             self.skipped.append(line)
             return line + 1
         if self._label is None:
+            if _PANIC.match(text):
+                return self._skip_to_ir(line)
             if not _ATTRIBUTE.fullmatch(text):
                 raise IrError(line, "expected a block label such as `bb0:`")
             self._attributes.append(text)
             return line + 1
         instr = parse_instr(text)
         if not self._is_open():
-            if instr.op != "Unknown" or self._resumes_after(line):
-                raise IrError(line, f"this line follows the terminator of bb{self._label[0]} and has no block")
-            return 0
+            return self._after_terminator(line, instr)
+        if instr.op == "Unknown" and _PANIC.match(text):
+            return self._skip_to_ir(line)
         if instr.op == "Unknown":
             if end := self._join_literal(line, text):
                 return end
@@ -139,32 +144,59 @@ class FunctionReader:
             first_target = 0 if jump else last_arg
             _shapes[shape] = instr, first_arg, last_arg, first_target, first_target + len(instr.targets), len(numbers)
         self._body.append(instr)
-        self._last_line = line
+        self.last_line = line
         return line + 1
 
     def _outdented(self, line: int) -> bool:
         """Whether a line sits further left than the block's instructions, as output after a dump does."""
-        return not self._lines[line][0].isspace() and self._lines[self._last_line][0].isspace()
+        return not self._lines[line][0].isspace() and self._lines[self.last_line][0].isspace()
 
-    def _resumes_after(self, line: int) -> bool:
-        """Whether more of the function follows, so that ending it here would lose blocks in silence."""
-        for text in self._lines[line + 1 : line + 4]:
-            if _LABEL.fullmatch(text.strip()) and self._lines[line].strip()[:3] not in ("===", "```"):
-                return True
-        return False
+    def _after_terminator(self, line: int, instr: Instr) -> int:
+        """Other output either follows the function or, where a label comes after it, interrupts it."""
+        assert self._label
+        following = line if instr.op != "Unknown" else self._next_ir(line)
+        if following is None:
+            return 0
+        resumes = _LABEL.fullmatch(self._lines[following].strip())
+        if following > line and not resumes and not self._lacks_blocks():
+            return 0
+        if not resumes or (instr.op == "Unknown" and instr.args and self._lines[line][0].isspace()):
+            stray = line if resumes else following
+            raise IrError(stray, f"this line follows the terminator of bb{self._label[0]} and has no block")
+        self.skipped += range(line, following)
+        return following
+
+    def _lacks_blocks(self) -> bool:
+        ends = [block.terminator for block in self._blocks] + self._body[-1:]
+        return any(target not in self._labelled for end in ends for target in end.targets)
+
+    def _skip_to_ir(self, line: int) -> int:
+        following = self._next_ir(line) or 0
+        self.skipped += range(line, following)
+        return following
+
+    def _next_ir(self, line: int) -> int | None:
+        """The next label or instruction, unless the dump ends first."""
+        for at in range(line, len(self._lines)):
+            text = self._lines[at].strip()
+            if text.startswith(("===", "```")):
+                return None
+            if _LABEL.fullmatch(text) or _DEFINES.match(text) or parse_instr(text).op != "Unknown":
+                return at
+        return None
 
     def _join_literal(self, line: int, text: str) -> int:
         """Literals are printed unescaped, so one may span lines. Returns the line after it, or 0."""
         extends = not _OPEN_QUOTE.match(text)
         if extends and not (self._body and self._body[-1].op == "String"):
             return 0
-        start = self._last_line if extends else line
+        start = self.last_line if extends else line
         for end in range(max(line, start + 1), min(start + LITERAL_BYTES + 1, len(self._lines))):
             instr = parse_instr("\n".join(self._lines[start : end + 1]).strip())
             if instr.op in ("String", "Literal") and len(instr.name.encode()) <= LITERAL_BYTES:
                 self._body[len(self._body) - extends :] = [instr]
                 self.skipped += range(line + (not extends), end + 1)
-                self._last_line = start
+                self.last_line = start
                 return end + 1
         return 0
 
@@ -187,7 +219,7 @@ class FunctionReader:
             return True
         # At the very end, only a whole line that is no fragment of a known instruction will do.
         word = instr.name.split()[0]
-        whole = self._last_line + 1 < len(self._lines)
+        whole = self.last_line + 1 < len(self._lines)
         fragment = word.startswith("%") or any(keyword.startswith(word) for keyword in KEYWORDS)
         return whole and (bool(instr.targets) or not fragment)
 
@@ -197,6 +229,6 @@ def _parse_params(text: str, line: int) -> tuple[Param, ...]:
     for part in _PARAM_GAP.split(text) if text else ():
         found = _PARAM.fullmatch(part)
         if not found:
-            raise IrError(line, f"damaged parameter `{part[:60]}`")
+            raise IrError(line, f"damaged parameter `{shortened(part, 60)}`")
         params.append(Param(int(found[1]), found[2], found[3] or ""))
     return tuple(params)

@@ -6,7 +6,7 @@ from arctui.machine.call import Builtin, Call, Table, named
 from arctui.machine.heap import Obj, record
 from arctui.machine.iterators import option
 from arctui.machine.methods import in_bounds, natural
-from arctui.machine.plain import NO_TAG, NONE, Panic, Record, Value, holds_nan, sort_key
+from arctui.machine.plain import NO_TAG, NONE, Panic, Record, Value, as_key, holds_nan, sort_key
 
 _SIZES: Table = {
     "len": lambda _, whole: len(whole.data),
@@ -53,7 +53,7 @@ LISTS |= {
     "pop": lambda call, items: _get(call, items, len(items.data) - 1),
     "contains": _has_item,
     "slice": lambda call, items, start, end: _list_of(call, items.data[natural(start) : natural(end)]),
-    "unique": lambda call, items: _list_of(call, {call.heap.plain(item): item for item in items.data}.values()),
+    "unique": lambda call, items: _list_of(call, {call.heap.key(item): item for item in items.data}.values()),
     "chunk": _pieces(False),
     "window": _pieces(True),
 }
@@ -115,17 +115,17 @@ def _release_entry(call: Call, entry: Value) -> None:
 
 
 def _contains(call: Call, whole: Obj, key: Value) -> bool:
-    return call.heap.plain(key) in whole.data
+    return call.heap.key(key) in whole.data
 
 
 def _remove(call: Call, _whole: Obj, key: Value) -> Obj:
     whole = call.writable()
-    _release_entry(call, whole.data.pop(call.heap.plain(key), None))
+    _release_entry(call, whole.data.pop(call.heap.key(key), None))
     return _grown(call, whole)
 
 
 def _put(call: Call, _whole: Obj, key: Value, *value: Value) -> Obj:
-    plain, whole = call.heap.plain(key), call.writable()
+    plain, whole = call.heap.key(key), call.writable()
     old = whole.data.get(plain)
     whole.data[plain] = (call.take(1), call.take(2)) if value else call.take(1)
     _release_entry(call, old)
@@ -133,7 +133,7 @@ def _put(call: Call, _whole: Obj, key: Value, *value: Value) -> Obj:
 
 
 def _merge(call: Call, _whole: Obj, other: Obj) -> Obj:
-    added = dict(other.data)
+    added = {as_key(key): entry for key, entry in other.data.items()}
     for child in other.children():
         call.heap.retain(child)
     whole = call.writable()
@@ -145,7 +145,7 @@ def _merge(call: Call, _whole: Obj, other: Obj) -> Obj:
 
 def _sift(shared: bool) -> Builtin:
     def sift(call: Call, members: Obj, other: Obj) -> Obj:
-        unwanted = [key for key in members.data if (key in other.data) != shared]
+        unwanted = [key for key in members.data if (as_key(key) in other.data) != shared]
         whole = call.writable()
         for key in unwanted:
             call.heap.release(whole.data.pop(key))
@@ -156,7 +156,7 @@ def _sift(shared: bool) -> Builtin:
 
 @named(MAPS, "get __index")
 def _look_up(call: Call, entries: Obj, key: Value) -> Record:
-    entry = entries.data.get(call.heap.plain(key))
+    entry = entries.data.get(call.heap.key(key))
     return option(call.heap.retain(entry[1])) if entry else NONE
 
 

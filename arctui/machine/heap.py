@@ -5,7 +5,7 @@ from itertools import islice
 
 from arctui.ir.effects import INLINE_STRING_BYTES
 from arctui.machine.history import ALLOC, FAULT, FREE, MUTATE, RELEASE, RETAIN, HeapHistory, Life, Site
-from arctui.machine.plain import MAX_OUTPUT, MAX_SIZE, Halt, Map, Record, Set, Value, kind_of
+from arctui.machine.plain import MAX_OUTPUT, MAX_SIZE, Halt, Map, Record, Set, Value, as_key, kind_of
 
 MAX_OBJECTS = 2_000_000
 PREVIEW = 6
@@ -247,6 +247,9 @@ class Heap:
             case "cut":
                 raise Halt("unsupported", f'the dump cut the literal "{value.data}" short, and its text is needed')
         raise Halt("unsupported", f"a {value.kind} cannot be compared or printed")
+
+    def key(self, value: Value) -> Value:
+        return as_key(self.plain(value))
 
     def adopt(self, value: Value) -> Value:
         """Put a plain value on the heap."""

@@ -26,7 +26,7 @@ def _gather(call: Call, cursor: Cursor, as_set: bool) -> Steps:
     while (item := (yield from pull(call, cursor))) is not DONE:
         if not as_set:
             result.data.append(call.keep(item))
-        elif (key := heap.plain(item)) in result.data:
+        elif (key := heap.key(item)) in result.data:
             call.drop(item)
         else:
             result.data[key] = call.keep(item)

@@ -17,12 +17,13 @@ from arctui.machine.history import HeapHistory, Site
 from arctui.machine.plain import Halt, Panic, Value
 from arctui.machine.preview import preview
 from arctui.support.job import Job
+from arctui.support.memory import DEFAULT_MIB, MemoryLimit, over_limit
 from arctui.support.text import plural
 
 MAX_STEPS = 20_000_000
 MAX_RECORDED_STEPS = 3_000_000
 FAULTS = ("leak", "double-free", "use-after-free", "shared-mutation")
-_BATCH = 50_000
+_BATCH = 5_000
 
 
 class Outcome(Struct, omit_defaults=True):
@@ -90,6 +91,7 @@ class Machine:
         recording: bool = False,
         tracing: bool = False,
         unwind_from: Collection[int] = (),
+        memory_mib: int = DEFAULT_MIB,
     ) -> None:
         """`tracing` keeps heap events and coverage; `recording` keeps every step.
 
@@ -106,6 +108,7 @@ class Machine:
         """In a recorded run: the row and frame of each step."""
         self.forced: list[int] = []
         self._unwind_from = sorted(unwind_from, reverse=True)
+        self._memory_mib = memory_mib
         self._steps = 0
         self._last: Site | None = None
 
@@ -121,6 +124,7 @@ class Machine:
     ) -> Outcome:
         """`args` are plain values. `funded` holds the borrowed parameters that use up the caller's reference."""
         heap, calls, halt, shown = self.heap, self.calls, None, None
+        memory = MemoryLimit(self._memory_mib)
         heap.now, heap.site = -1, (function.name, 0)
         try:
             values = [heap.adopt(arg) for arg in args]
@@ -132,6 +136,8 @@ class Machine:
                     raise Halt(
                         "limit", f"stopped after {self.max_steps:,} steps; raise --max-steps if the program needs more"
                     )
+                if memory.is_exceeded():
+                    raise Halt("limit", over_limit(memory.mib))
                 self._run_batch(min(self._steps + _BATCH, self.max_steps))
             if not calls.panicked:
                 shown = preview(calls.result, ids=False)

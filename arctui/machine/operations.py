@@ -91,7 +91,7 @@ def constructor(heap: Heap, instr: Instr) -> Operation:
         entries = list(zip(fields[::2], fields[1::2], strict=True)) if form == "Map" else [(item,) for item in fields]
         data: dict[Value, Value] = {}
         for entry in entries:
-            key = heap.plain(entry[0])
+            key = heap.key(entry[0])
             for replaced in () if key not in data else data[key] if form == "Map" else (data[key],):
                 heap.release(replaced)
             data[key] = entry if form == "Map" else entry[0]

@@ -98,6 +98,17 @@ def holds_nan(value: Value) -> bool:
     return isinstance(value, float) and math.isnan(value)
 
 
+def as_key(value: Value) -> Value:
+    """For a map, a set or `unique`. Python finds a NaN again if it is the same object, so each gets a new one."""
+    if type(value) in (int, str) or not holds_nan(value):
+        return value
+    if isinstance(value, Record):
+        return Record(value.name, value.tag, tuple(map(as_key, value.fields)))
+    if isinstance(value, Map):
+        return type(value)({as_key(key): as_key(item) for key, item in value.items()})
+    return tuple(map(as_key, value)) if isinstance(value, tuple) else float("nan")
+
+
 def equal(left: Value, right: Value) -> bool:
     # Python's containers take an element to equal itself, which NaN does not.
     return bool(left == right) and (type(left) is int or not holds_nan(left))

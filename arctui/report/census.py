@@ -5,18 +5,19 @@ from collections.abc import Iterator
 from msgspec.structs import asdict
 
 from arctui.census.ledgers import Figures, Gap, objection
-from arctui.census.model import AGREE, CANNOT_ESTABLISH, FAMILIES, Case, family
+from arctui.census.model import AGREE, CANNOT_ESTABLISH, FAMILIES, PASSING, STATIC_FAULT, Case, family
 from arctui.census.provenance import Manifest, Share
 from arctui.census.standing import Standing
+from arctui.report.origin import origin_json
 from arctui.report.styled import LazyLines, Line, Span, line
-from arctui.support.text import plural
+from arctui.support.text import first_of, plural
 
-_DANGEROUS = list(FAMILIES)[: list(FAMILIES).index("unconfirmed-alarm")]
+_DANGEROUS = [*list(FAMILIES)[: list(FAMILIES).index("unconfirmed-alarm")], STATIC_FAULT]
 _EXAMPLES = 4
 
 
 def bucket_role(bucket: str) -> str:
-    return "clean" if bucket == AGREE else "fault" if family(bucket) in _DANGEROUS else "unverified"
+    return "clean" if bucket in PASSING else "fault" if family(bucket) in _DANGEROUS else "unverified"
 
 
 def bucket_line(bucket: str, count: int, largest: int, width: int, bar: int = 12) -> Line:
@@ -80,7 +81,12 @@ def provenance_lines(standing: Standing, wanted: str = "") -> LazyLines:
             return head[at]
         name = names[at - len(head)]
         generation = (f"generation {declared[name]:<3}", "muted") if name in declared else ("undeclared    ", "fault")
-        return line(generation, ("human  " if name in human and name in declared else "model  ", "muted"), name)
+        author = "unknown"
+        if name in declared and name in human:
+            author = "human"
+        elif declared.get(name):
+            author = "model"
+        return line(generation, (f"{author:<9}", "muted"), name)
 
     return LazyLines(len(head) + len(names), make)
 
@@ -93,7 +99,7 @@ def counted_passes(standing: Standing) -> tuple[int, int]:
 def summary_lines(standing: Standing) -> Iterator[Line]:
     census = standing.census
     yield line(("n: ", "muted"), (f"{len(census.cases):,}", "strong"), f" ({census.partial})" * bool(census.partial))
-    yield line(("engine: ", "muted"), census.origin.label, ("  checker: ", "muted"), census.checker_version)
+    yield line(("engine: ", "muted"), (census.origin.label, "paths"), ("  checker: ", "muted"), census.checker_version)
     if census.foreign:
         return
     allowance = [(bucket, ids) for bucket, ids in standing.baseline.buckets.items()] if standing.baseline else []
@@ -102,6 +108,11 @@ def summary_lines(standing: Standing) -> Iterator[Line]:
     yield line(("passing programs that exercised reference counting: ", "muted"), percent(*counted_passes(standing)))
     yield from [reach_line(standing.figures)] if standing.figures else ()
     yield from map(share_line, standing.shares)
+    if standing.deleted:
+        yield line(("recorded, and now gone: ", "unverified"), ", ".join(first_of(standing.deleted, 20)))
+    if standing.newer_than_record:
+        count = plural(standing.newer_than_record, "file")
+        yield line((f"the record is too old to hold {count} with no @main; --record adds them", "unverified"))
     if standing.unenforced:
         yield line((f"not enforced: {', '.join(standing.unenforced)}; --adopt starts that", "unverified"))
     if census.probe:
@@ -123,7 +134,7 @@ def census_report(standing: Standing, problems: list[str]) -> Iterator[Line]:
     largest = max(map(len, standing.buckets.values()), default=0)
     for bucket, cases in standing.buckets.items():
         yield bucket_line(bucket, len(cases), largest, 0, 24)
-        shown = cases[:_EXAMPLES] if bucket != AGREE else []
+        shown = cases[:_EXAMPLES] if bucket not in PASSING else []
         yield from (line("       ", case_mark(standing, case), (case.id, "muted")) for case in shown)
         yield from [line((f"             … and {len(cases) - len(shown):,} more", "muted"))] * (
             0 < len(shown) < len(cases)
@@ -141,7 +152,8 @@ def census_json(standing: Standing, problems: list[str]) -> dict[str, object]:
         "buckets": {bucket: [case.id for case in cases] for bucket, cases in standing.buckets.items()},
         "problems": problems,
         "engine": census.origin.engine,
-        "origin": census.origin,
+        "origin": origin_json(census.origin),
+        "deleted": standing.deleted,
         "checker_version": census.checker_version,
         "allowance": standing.baseline.buckets if standing.baseline else {},
         "passing_with_rc": counted_passes(standing)[0],
@@ -151,5 +163,5 @@ def census_json(standing: Standing, problems: list[str]) -> dict[str, object]:
         "not_enforced": standing.unenforced,
         "cannot_establish": CANNOT_ESTABLISH,
         "progress": standing.progress,
-        "evidence": {case.id: case.evidence for case in census.cases if case.bucket != AGREE},
+        "evidence": {case.id: case.evidence for case in census.cases if case.bucket not in PASSING},
     }

@@ -8,9 +8,11 @@ from arctui.dual.model import Cause, DualRun, TestPair, describe
 from arctui.dual.sweep import Trial
 from arctui.ir.model import Counts
 from arctui.report.llvm import llvm_lines
-from arctui.report.styled import LazyLines, Line, Span, line, paragraph
+from arctui.report.origin import origin_json
+from arctui.report.styled import LazyLines, Line, Span, line, message, paragraph
 from arctui.sources.llvm_dump import CLASSES
 from arctui.sources.runs import Run
+from arctui.support.text import and_more, shortened
 
 _GOOD, _BAD = (
     ("match", "fixed", "clean", "pass"),
@@ -35,9 +37,10 @@ class Output:
 
     def __init__(self, run: Run | None) -> None:
         self.printed = run.stdout.removesuffix("\n").split("\n") if run and run.stdout else []
-        self.ending = (
-            paragraph(run.stderr.rstrip() or run.message, "unverified") if run and (run.stderr or run.message) else []
-        )
+        self.ending: list[Line] = []
+        if run and (said := run.stderr.rstrip() or run.message):
+            is_diagnostic = run.ending in ("compile-error", "unsupported")
+            self.ending = message(said, "unverified") if is_diagnostic else paragraph(said, "unverified")
 
     def lines(self, differing: int | None, upto: int | None = None) -> Sequence[Line]:
         """`upto` hides what has not been printed yet."""
@@ -48,11 +51,8 @@ class Output:
         def make(at: int) -> Line:
             if at >= count:
                 return tail[at - count]
-            return (
-                line(("≠ ", "fault"), self.printed[at][:2000], tone="removed_row")
-                if at == differing
-                else line("  ", self.printed[at][:2000])
-            )
+            text = shortened(self.printed[at], 2000)
+            return line(("≠ ", "fault"), text, tone="removed_row") if at == differing else line("  ", text)
 
         return LazyLines(count + len(tail), make)
 
@@ -63,7 +63,7 @@ def audit_lines(run: DualRun) -> list[Line]:
         return []
     if audit.state != "findings":
         head = judged("clean") if audit.state == "clean" else ("? could not run", "unverified")
-        return [line(head), *(paragraph(audit.reason, "muted", "  ") if audit.reason else ())]
+        return [line(head), *(paragraph(audit.reason, "muted paths", "  ") if audit.reason else ())]
     return [
         line(
             judged(f.severity, 8),
@@ -137,7 +137,8 @@ def dual_report(run: DualRun, trials: list[Trial], verbose: bool) -> Iterator[Li
         shown = lines[start : None if verbose else start + _SHOWN_LINES]
         yield from [line((f"  … {start:,} earlier lines", "muted"))] * bool(start)
         yield from shown
-        yield from [line(("  … more; --verbose shows all", "muted"))] * (start + len(shown) < len(lines))
+        if hidden := len(lines) - start - len(shown):
+            yield line((f"  {and_more(hidden)}; --verbose shows all", "muted"))
     arc = run.arc_text if verbose or results.verdict == "build-failed" else None
     sections: dict[str, Sequence[Line]] = {
         "tests": list(map(test_line, results.tests)),
@@ -164,7 +165,7 @@ def dual_json(run: DualRun, trials: list[Trial]) -> dict[str, object]:
         "verdict": results.verdict,
         "reason": results.reason,
         "engine": run.capture.origin.engine,
-        "origin": run.capture.origin,
+        "origin": origin_json(run.capture.origin),
         "runs": {side: asdict(ran or Run("not-run", None)) for side, ran in runs.items()},
         "artifacts": {
             "arc": run.arc_text,

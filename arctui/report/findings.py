@@ -9,6 +9,7 @@ from arctui.blame.judge import Blamed, Judgement
 from arctui.ir.model import Function
 from arctui.ir.printer import print_row
 from arctui.report.highlight import ir_spans
+from arctui.report.origin import origin_json
 from arctui.report.steps import Place, notices
 from arctui.report.styled import Line, Span, line
 from arctui.support.text import plural
@@ -69,8 +70,12 @@ def diagnostic(blamed: Blamed) -> Iterator[Line]:
     finding, listing = blamed.finding, blamed.listing
     word, _, role = SEVERITIES[blamed.severity]
     kind = "" if blamed.severity == "doubt" else f"[{finding.kind}]"
-    yield line((word + kind, role), (f": {finding.message}", "strong"))
-    yield line(("  --> ", "muted"), location(blamed), (f" in @{blamed.history.name} at {blamed.phase}", "muted"))
+    yield line(
+        (word + kind, role), (f": {finding.message}", "strong paths" if blamed.severity == "doubt" else "strong")
+    )
+    yield line(
+        ("  --> ", "muted"), (location(blamed), "paths"), (f" in @{blamed.history.name} at {blamed.phase}", "muted")
+    )
     if listing and listing.function and (finding.row or finding.born is not None):
         for row, remark in landmarks(finding).items():
             spans = [(text, "" if kind == "var" else kind) for text, kind in ir_spans(listing.function, row)]
@@ -84,7 +89,12 @@ def verdict_line(judgement: Judgement) -> Line:
     counts = Counter(function.verdict for function in judgement.functions)
     glyph, role = GLYPHS[judgement.verdict]
     tally = ", ".join(f"{counts[verdict]:,} {verdict}" for verdict in GLYPHS if counts[verdict])
-    return line((f"{glyph} {judgement.verdict}", role), f": {plural(len(judgement.functions), 'function')} ({tally})")
+    text = f": {plural(len(judgement.functions), 'function')} ({tally})"
+    if judgement.left_out:
+        text += f"; {judgement.left_out:,} more not checked"
+    if judgement.gaps:
+        text += f"; {plural(len(judgement.gaps), 'input')} not read whole"
+    return line((f"{glyph} {judgement.verdict}", role), text)
 
 
 def check_report(judgement: Judgement, hints: bool) -> Iterator[Line]:
@@ -165,6 +175,7 @@ def check_json(judgements: list[Judgement], verdict: Verdict) -> dict[str, objec
             for judgement in judgements
             for f in judgement.functions
         ],
+        "not_checked": sum(judgement.left_out for judgement in judgements),
         "problems": [gap for judgement in judgements for gap in judgement.gaps],
-        "origins": [judgement.capture.origin for judgement in judgements],
+        "origins": [origin_json(judgement.capture.origin) for judgement in judgements],
     }

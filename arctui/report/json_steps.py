@@ -3,6 +3,7 @@
 from typing import Any
 
 from arctui.diff.alias_changes import alias_changes
+from arctui.report.origin import origin_json
 from arctui.report.steps import blamed
 from arctui.sources.comparison import Comparison, Side, Step
 from arctui.sources.model import Capture
@@ -14,7 +15,7 @@ def capture_json(capture: Capture) -> Json:
     diagnostics = [diagnostic.text for program in capture.programs for diagnostic in program.diagnostics]
     return {
         "engine": capture.origin.engine,
-        "origin": capture.origin,
+        "origin": origin_json(capture.origin),
         "problems": capture.problems + capture.damage(),
         "build_failed": any(program.failed for program in capture.programs),
         "diagnostics": diagnostics,
@@ -40,7 +41,16 @@ def diff_json(comparison: Comparison, chosen: list[int]) -> Json:
             steps = [{"phase": step.phase, **changes_json(step)} for step in parted]
             functions.append({"name": track.name, "first_differs_at": parted[0].phase, "checkpoints": steps})
     old, new = map(capture_json, comparison.captures)
-    return {"equal": not functions, "summary": comparison.summary(chosen), "a": old, "b": new, "functions": functions}
+    gaps = comparison.gaps(chosen)
+    summary = comparison.summary(chosen)
+    return {
+        "equal": not functions and not gaps,
+        "summary": summary,
+        "problems": gaps,
+        "a": old,
+        "b": new,
+        "functions": functions,
+    }
 
 
 def _checkpoint(step: Step) -> Json:

@@ -6,6 +6,7 @@ from typing import Any
 
 from arctui.report.styled import LazyLines, Line, Span
 from arctui.sources.llvm_dump import LlvmDump, demangle
+from arctui.support.text import shortened
 
 _ROLES = {
     "Comment": "comment",
@@ -26,7 +27,7 @@ def _lexer() -> Any:
 
 
 def llvm_line(dump: LlvmDump, number: int, lexed: bool = True) -> Line:
-    text, kind = dump.lines[number][:2000], dump.rc_calls.get(number)
+    text, kind = shortened(dump.lines[number], 2000), dump.rc_calls.get(number)
     spans: list[Span] = [(f"{kind or '':<6}", _MARKS.get(kind or "", ""))]
     for _, token, part in _lexer().get_tokens_unprocessed(text + "\n") if lexed else [(0, "", text)]:
         role = next((role for prefix, role in _ROLES.items() if str(token).startswith(f"Token.{prefix}")), "")

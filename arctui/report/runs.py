@@ -43,7 +43,7 @@ def outcome_story(outcome: Outcome, listings: Mapping[str, Listing]) -> Iterator
     for word, site in _sites(outcome).items():
         place = _place(listings, site)
         where = f"{place['file']}:{place['line']} in @{site[0]}"
-        yield line((f"  {word:<8}", "muted"), where, (f"  {place['instruction']}", "muted"))
+        yield line((f"  {word:<8}", "muted"), (where, "paths"), (f"  {place['instruction']}", "muted"))
     yield from (line(("  = ", "muted"), note) for note in [LATENT] * outcome.latent + outcome.notes)
 
 

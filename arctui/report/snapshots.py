@@ -1,15 +1,19 @@
 """Snapshot results as lines and as JSON."""
 
+import os
+import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import unified_diff
 
+from arctui.report.origin import origin_json
 from arctui.report.steps import change_lines, deltas
 from arctui.report.styled import Line, Span, line, paragraph
 from arctui.report.text_steps import unified_text
+from arctui.snapshots.journal import Batch
 from arctui.snapshots.model import ProgramResult, Snapshot
-from arctui.sources.model import Origin
-from arctui.support.text import plural
+from arctui.snapshots.runner import Corpus
+from arctui.support.text import age, plural
 
 MARKS: dict[str, Span] = {
     "passed": ("✓", "clean"),
@@ -31,13 +35,15 @@ def state_of(snapshot: Snapshot) -> str:
 
 
 def raw_diff(snapshot: Snapshot) -> list[Line]:
-    old, new = (
-        (data or b"").decode(errors="replace").replace("\r\n", "\n") for data in (snapshot.expected, snapshot.actual)
-    )
+    return text_diff(snapshot.expected or b"", snapshot.actual or b"", "baseline", "actual")
+
+
+def text_diff(before: bytes, after: bytes, *names: str) -> list[Line]:
+    old, new = (data.decode(errors="replace").replace("\r\n", "\n") for data in (before, after))
     roles = {"+": "added", "-": "removed", "@": "muted"}
     lines = []
     for text in unified_diff(
-        [f"{t}\n" for t in old.split("\n")], [f"{t}\n" for t in new.split("\n")], "baseline", "actual"
+        [f"{t}\n" for t in old.split("\n")], [f"{t}\n" for t in new.split("\n")], names[0], names[1]
     ):
         lines.append(line((text.rstrip("\n").replace("\ufeff", "<BOM>"), roles.get(text[0], ""))))
     return lines
@@ -53,12 +59,25 @@ def assessment_lines(snapshot: Snapshot) -> list[Line]:
         ("   RC:", "muted"),
         *(deltas(snapshot.step) or [(" no change", "muted")]),
     )
-    lines = [head, *(line(("✗ ", "fault"), objection) for objection in snapshot.assessment.objections)]
+    lines = [head, *(line(("✗ ", "fault"), (objection, "paths")) for objection in snapshot.assessment.objections)]
     if snapshot.only_renumbered:
         lines.append(line(("Only numbering, block order or white space differs.", "muted")))
     if snapshot.status == "stale":
         reason = "Its program is gone." if snapshot.program.text is None else "Its program no longer produces it."
         lines.append(line((reason, "muted")))
+    return lines
+
+
+def batch_lines(batch: Batch) -> list[Line]:
+    """What taking back an earlier blessing would do to each file."""
+    written = f"Written {age(time.time() - batch.time_ns / 1e9)} ago: {plural(len(batch.changes), 'file')}"
+    lines = [line((written, "strong"))]
+    for change in batch.changes:
+        if change.old is None:
+            effect = "delete   ", "fault"
+        else:
+            effect = "restore  ", "changed"
+        lines.append(line(effect, os.fsdecode(change.path)))
     return lines
 
 
@@ -68,20 +87,24 @@ def tally(results: Sequence[ProgramResult]) -> tuple[int, int]:
     return len(programs) - failed, failed
 
 
-def summary_lines(results: Sequence[ProgramResult]) -> list[Line]:
+def summary_lines(results: Sequence[ProgramResult], unread: Sequence[str]) -> list[Line]:
     passed, failed = tally(results)
     states = Counter(state_of(snapshot) for result in results for snapshot in result.snapshots)
     counts = ", ".join(f"{states[state]:,} {state}" for state in MARKS if states[state]) or "none"
-    verdict = (
-        (f"✗ {plural(failed, 'program')} failed, {passed:,} passed", "fault")
-        if failed
-        else (f"✓ {plural(passed, 'program')} passed", "clean")
-    )
-    return [line(verdict, f"; snapshots: {counts}")]
+    if failed:
+        verdict = f"✗ {plural(failed, 'program')} failed, {passed:,} passed", "fault"
+    elif unread:
+        verdict = f"? {plural(passed, 'program')} passed, but not all was read", "unverified"
+    else:
+        verdict = f"✓ {plural(passed, 'program')} passed", "clean"
+    return [
+        line(verdict, f"; snapshots: {counts}"),
+        *(line((f"? not read: {text}", "unverified paths")) for text in unread),
+    ]
 
 
-def test_report(results: Sequence[ProgramResult], origin: Origin, colour: bool) -> Iterator[Line]:
-    yield line(("origin: ", "muted"), origin.label)
+def test_report(results: Sequence[ProgramResult], corpus: Corpus, colour: bool) -> Iterator[Line]:
+    yield line(("origin: ", "muted"), corpus.origin.label)
     for result in results:
         for error in result.errors:
             yield from paragraph(f"✗ {error}", "fault")
@@ -94,7 +117,7 @@ def test_report(results: Sequence[ProgramResult], origin: Origin, colour: bool) 
                 yield from (Line([("   ", ""), *entry.spans]) for entry in change_lines(snapshot.step) if semantic)
             if snapshot.is_failing and (snapshot.status == "changed" or snapshot.assessment.objections):
                 yield from (Line([("   ", ""), *entry.spans]) for entry in assessment_lines(snapshot))
-    yield from summary_lines(results)
+    yield from summary_lines(results, corpus.unread)
     if any(snapshot.decision == "refused" for result in results for snapshot in result.snapshots):
         yield line(
             ("Refused snapshots would bless a fault. Confirm each in `arctui review`, or pass --allow-faults.", "muted")
@@ -103,7 +126,7 @@ def test_report(results: Sequence[ProgramResult], origin: Origin, colour: bool) 
         yield line(("Go through them with `arctui review`, or take them all with `arctui test --bless`.", "muted"))
 
 
-def test_json(results: Sequence[ProgramResult], origin: Origin) -> dict[str, object]:
+def test_json(results: Sequence[ProgramResult], corpus: Corpus) -> dict[str, object]:
     passed, failed = tally(results)
     snapshots = [
         {
@@ -117,4 +140,11 @@ def test_json(results: Sequence[ProgramResult], origin: Origin) -> dict[str, obj
         for snapshot in result.snapshots
     ]
     errors = [error for result in results for error in result.errors]
-    return {"passed": passed, "failed": failed, "snapshots": snapshots, "errors": errors, "origin": origin}
+    return {
+        "passed": passed,
+        "failed": failed,
+        "snapshots": snapshots,
+        "errors": errors,
+        "problems": corpus.unread,
+        "origin": origin_json(corpus.origin),
+    }

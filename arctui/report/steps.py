@@ -11,10 +11,10 @@ from arctui.ir.printer import print_row
 from arctui.ir.syntax import print_instr
 from arctui.report.highlight import ori_spans
 from arctui.report.side_by_side import SIGNS
-from arctui.report.styled import LazyLines, Line, Span, line, paragraph
+from arctui.report.styled import LazyLines, Line, Span, first_lines, line, message
 from arctui.sources.comparison import Side, Step, Track
 from arctui.sources.model import Capture, Program
-from arctui.support.text import plural
+from arctui.support.text import first_of, plural, shortened
 
 
 class Place(Struct, frozen=True):
@@ -59,8 +59,8 @@ def without_ir(side: Side | None) -> list[Line]:
         return [line(("The function does not exist on this side.", "muted"))]
     point = side.checkpoint
     if point.listing and point.listing.damage:
-        raw = point.listing.raw.rstrip().split("\n")[:2000]
-        return [line((point.listing.damage, "fault")), line(), *(line((text[:500], "muted")) for text in raw)]
+        raw = [line((shortened(text, 500), "muted")) for text in point.listing.raw.rstrip().split("\n")]
+        return [*message(point.listing.damage, "fault"), line(), *first_lines(raw, 2000)]
     counts = point.counts
     assert counts
     totals = (
@@ -99,7 +99,9 @@ def change_lines(step: Step) -> Sequence[Line]:
 def value_lines(value: FollowedValue, track: Track, history: dict[int, list[Change]]) -> list[Line]:
     function = value.function
     groups = (("aliases", value.names), ("on some paths", value.merged), ("views", value.views))
-    named = [f"{title}: {' '.join(f'%{var}' for var in sorted(names)[:40])}" for title, names in groups if names]
+    named = [
+        f"{title}: {' '.join(first_of([f'%{var}' for var in sorted(names)], 40))}" for title, names in groups if names
+    ]
     lines = [line((f"%{value.var}: {function.types.get(value.var, '?')}", "accent"), "  " + " · ".join(named))]
     if (born := function.definitions.get(value.root)) is not None:
         lines.append(line(("born     ", "muted"), print_row(function, born).strip(), link=Place(after=born)))
@@ -132,12 +134,12 @@ def source_lines(program: Program, span: tuple[int, int, int] | None = None) -> 
 
 def notices(capture: Capture) -> list[Line]:
     """What went wrong on the way to this capture."""
-    lines = [entry for problem in capture.problems for entry in paragraph(problem, "unverified")]
+    lines = [entry for problem in capture.problems for entry in message(problem, "unverified")]
     for program in capture.programs:
         if program.failed:
-            lines.append(line((f"{program.name}: the build failed after printing this IR", "fault")))
+            lines += message(f"{program.name}: the build failed after printing this IR", "fault")
         for diagnostic in program.diagnostics:
-            lines += paragraph(diagnostic.text, "fault" if diagnostic.error else "unverified")
+            lines += message(diagnostic.text, "fault" if diagnostic.error else "unverified")
     return lines
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, overload
 
 from msgspec import Struct
 
-from arctui.support.text import printable
+from arctui.support.text import and_more, printable
 
 if TYPE_CHECKING:
     from arctui.support.themes import Theme
@@ -37,6 +37,18 @@ def paragraph(text: str, role: str = "", indent: str = "", width: int | None = N
     if width:
         parts = [piece for part in parts for piece in wrap(part, width) or [""]]
     return [line((indent + part, role)) for part in parts]
+
+
+def message(text: str, role: str = "") -> list[Line]:
+    """A paragraph that may name files. Only text with the role `paths` has the home folder hidden in a report."""
+    return paragraph(text, f"paths {role}")
+
+
+def first_lines(lines: Sequence[Line], limit: int) -> list[Line]:
+    """A list that is cut says how many more there are."""
+    if len(lines) <= limit:
+        return list(lines)
+    return [*lines[:limit], line((and_more(len(lines) - limit), "muted"))]
 
 
 def wrapped(entry: Line, width: int) -> list[Line]:

@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from itertools import groupby
 
+from msgspec.structs import replace
+
 from arctui.diff.changes import FunctionDiff
 from arctui.ir.printer import print_row
 from arctui.report.highlight import ir_spans
 from arctui.report.side_by_side import SIGNS
 from arctui.report.steps import blamed, change_lines, deltas, notices, summary_text, without_ir
-from arctui.report.styled import Line, line
+from arctui.report.styled import Line, line, message
 from arctui.sources.comparison import Comparison, Step
 
 _CONTEXT = 2
@@ -17,6 +19,8 @@ _CONTEXT = 2
 def step_report(comparison: Comparison, chosen: list[int], at: str | None, colour: bool) -> Iterator[Line]:
     yield line(("origin: ", "muted"), comparison.capture.origin.label)
     yield from notices(comparison.capture)
+    if at and len(chosen) < len(comparison):
+        yield line((f"{len(comparison) - len(chosen):,} of {len(comparison):,} functions are not shown", "muted"))
     for index in chosen:
         track = comparison[index]
         yield line()
@@ -35,7 +39,11 @@ def diff_report(comparison: Comparison, chosen: list[int], colour: bool) -> Iter
         yield line(
             (f"{sign}: ", "muted"), capture.folder or capture.programs[0].name, (f" · {capture.origin.label}", "muted")
         )
-        yield from notices(capture)
+        yield from notices(replace(capture, problems=[]))
+    yield from function_diffs(comparison, chosen, colour)
+
+
+def function_diffs(comparison: Comparison, chosen: list[int], colour: bool) -> Iterator[Line]:
     for index in chosen:
         track = comparison[index]
         parted = [step for step in track.steps if step.changed or _damage(step)]
@@ -48,8 +56,17 @@ def diff_report(comparison: Comparison, chosen: list[int], colour: bool) -> Iter
             for step in {id(step): step for step in (parted[0], *with_ir[:1], *with_ir[-1:])}.values():
                 yield from _step(step, colour, whole=False)
     yield line()
+    yield from diff_conclusion(comparison, chosen)
+
+
+def diff_conclusion(comparison: Comparison, chosen: list[int]) -> Iterator[Line]:
+    gaps = comparison.gaps(chosen)
+    for gap in gaps:
+        yield from message(f"? {gap}", "unverified")
     if comparison.differs(chosen):
         yield line((summary_text(comparison.summary(chosen)), "strong"))
+    elif gaps:
+        yield line(("No difference in what could be compared.", "unverified"))
     else:
         yield line(("No difference, numbering and block order aside.", "clean"))
 

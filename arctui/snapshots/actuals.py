@@ -5,18 +5,21 @@ import re
 import shutil
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
 from pathlib import Path
 
 from msgspec import Struct
 
-from arctui.sources.baselines import group_baselines
+from arctui.sources.baselines import Baseline, group_baselines
+from arctui.sources.checkout import Checkout
 from arctui.sources.engine import Engine, Options
 from arctui.sources.target import Target
 from arctui.support.errors import ArctuiError
-from arctui.support.files import read_bytes, walk
+from arctui.support.files import read_bytes
 from arctui.support.job import Job
+from arctui.support.text import last_of
+from arctui.support.walk import walk
 
+_FAILURE = re.compile(r"^[^/\n]*(/[^\n]*?\.ori)(?:\[[^\]\n]*\])?: execute failed: (.*)", re.MULTILINE)
 Key = tuple[str, str]
 """A function and a phase."""
 
@@ -57,15 +60,16 @@ def from_folder(sources: Sequence[Path], everything: Sequence[Path], folder: Pat
     """Files are found by name. Programs that share a name are told apart by the folders that they lie in."""
     if not (files := walk(folder, ".arc", hidden=True)):
         raise ArctuiError(f"{folder}: no `.arc` files here; --actual wants the harness's `target/test-harness` folder")
-    namesakes = defaultdict(list)
+    by_tail: dict[tuple[str, ...], list[Path]] = defaultdict(list)
     for source in everything:
-        namesakes[source.name].append(source)
+        for tail in _tails(source):
+            by_tail[tail].append(source)
     stems = {source.stem for source in everything}
     claims = defaultdict(list)
     for program, baselines in group_baselines(files, (), stems).items():
-        scores = {source: _shared_tail(program, source) for source in namesakes[program.name]}
-        if list(scores.values()).count(best := max(scores.values(), default=0)) == 1:
-            claims[max(scores, key=scores.__getitem__)].append((best, baselines))
+        longest = next((tail for tail in _tails(program) if tail in by_tail), ())
+        if len(by_tail.get(longest, ())) == 1:
+            claims[by_tail[longest][0]].append((len(longest), baselines))
     for source in sources:
         found = sorted(claims[source], key=lambda claim: -claim[0])
         if len(found) > 1 and found[0][0] == found[1][0]:
@@ -74,9 +78,10 @@ def from_folder(sources: Sequence[Path], everything: Sequence[Path], folder: Pat
             yield Produced({(b.function, b.phase): read_bytes(b.path) for b in found[0][1]} if found else {})
 
 
-def _shared_tail(left: Path, right: Path) -> int:
-    pairs = zip(*(os.path.abspath(path).split("/")[::-1] for path in (left, right)), strict=False)
-    return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+def _tails(path: Path) -> list[tuple[str, ...]]:
+    """Each way that a path ends, the longest first."""
+    parts = tuple(os.path.abspath(path).split("/"))
+    return [parts[start:] for start in range(len(parts))]
 
 
 def from_harness(sources: Sequence[Path], target: Target, engine: Engine, job: Job) -> list[Produced]:
@@ -87,28 +92,33 @@ def from_harness(sources: Sequence[Path], target: Target, engine: Engine, job: J
     if not (checkout := engine.checkout):
         raise ArctuiError("snapshots of the real compiler come from its checkout's harness, and no checkout was found")
     with checkout.borrowed(job):
-        places = []
-        for number, source in enumerate(sources):
-            if not (place := source.parent.resolve() / source.name).is_relative_to(checkout.corpus.resolve()):
-                place = checkout.scratch.resolve() / str(number) / source.name
-                place.parent.mkdir(parents=True)
-                shutil.copyfile(source, place)
-            places.append(place)
+        places = _lend(sources, checkout)
         code, output = checkout.run_harness(target.options.env, target.options.timeout, job)
-        folders = {place.parent: walk(place.parent, ".ori") for place in places}
-        groups = {
-            folder: group_baselines(checkout.actuals_for(folder).glob("*.arc"), (), {path.stem for path in programs})
-            for folder, programs in folders.items()
-        }
+        failures = dict(_FAILURE.findall(output))
+        actuals: dict[Path, list[Baseline]] = {}
+        for folder in {place.parent for place in places}:
+            written = checkout.actuals_for(folder)
+            stems = {path.stem for path in folder.glob("*.ori")}
+            for program, baselines in group_baselines(written.glob("*.arc"), (), stems).items():
+                actuals[folder / program.name] = baselines
         results = []
         for place in places:
-            baselines = groups[place.parent].get(checkout.actuals_for(place.parent) / place.name, [])
-            failure = re.search(rf"{re.escape(str(place))}(?:\[[^\]]*\])?: execute failed: (.*)", output)
-            results.append(
-                Produced(
-                    {(b.function, b.phase): read_bytes(b.path) for b in baselines}, {}, failure[1] if failure else ""
-                )
-            )
+            texts = {(found.function, found.phase): read_bytes(found.path) for found in actuals.get(place, ())}
+            results.append(Produced(texts, error=failures.get(str(place), "")))
     if code and "AIMS snapshot failures" not in output and not any(result.texts for result in results):
-        raise ArctuiError("the snapshot harness did not run:\n" + "\n".join(output.splitlines()[-15:]))
+        raise ArctuiError("the snapshot harness did not run:\n" + "\n".join(last_of(output.splitlines(), 15)))
     return results
+
+
+def _lend(sources: Sequence[Path], checkout: Checkout) -> list[Path]:
+    """Where the harness will find each source."""
+    corpus, scratch = checkout.corpus.resolve(), checkout.scratch.resolve()
+    places = []
+    for number, source in enumerate(sources):
+        place = source.parent.resolve() / source.name
+        if not place.is_relative_to(corpus):
+            place = scratch / str(number) / source.name
+            place.parent.mkdir(parents=True)
+            shutil.copyfile(source, place)
+        places.append(place)
+    return places

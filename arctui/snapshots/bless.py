@@ -1,38 +1,25 @@
 """Changing baselines: only the owning engine's, only as they were shown, and always undoably."""
 
 import os
-import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from hashlib import sha256
+from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec.structs import replace
 
+from arctui.snapshots.journal import Batch, FileChange, Journal
 from arctui.snapshots.model import Snapshot
 from arctui.sources.checkout import find_checkout
 from arctui.support.config import FILE_NAME, read_config
 from arctui.support.errors import ArctuiError
-from arctui.support.files import SCRATCH_PATTERN, ancestors, locked, read_bytes, read_text, walk, write_atomic
-from arctui.support.stored import Format
+from arctui.support.files import SCRATCH_PATTERN, ancestors, locked, read_if_present, read_text, write_atomic
+from arctui.support.job import Job
+from arctui.support.walk import walk
 
 
 class Conflict(ArctuiError):
     """A file changed after it was shown, so nothing was written."""
-
-
-class _Change(Struct):
-    path: str
-    old: bytes | None
-    new: bytes | None
-    batch: int
-
-
-_UNDO = Format("undo", 1, _Change, private=True)
-
-
-def _content(path: Path) -> bytes | None:
-    return read_bytes(path) if os.path.lexists(path) else None
 
 
 def corpus_root_of(source: Path) -> Path:
@@ -42,21 +29,20 @@ def corpus_root_of(source: Path) -> Path:
 
 class Blesser:
     def __init__(self, root: Path, engine: str) -> None:
-        from platformdirs import user_state_path
-
         self.root, self.engine = Path(os.path.realpath(root)), engine
         self._claimed = False
         self._swept: set[Path] = set()
-        self._journal = user_state_path("arctui") / "undo" / sha256(os.fsencode(self.root)).hexdigest()[:16]
+        self.journal = Journal(self.root)
 
     def require_ownership(self, folders: Iterable[Path]) -> None:
         """A declaration above the root can forbid, but only one at or below it can permit."""
-        for folder in {Path(os.path.realpath(folder)) for folder in folders}:
+        is_new = cache(self._is_new)
+        for folder in {Path(os.path.realpath(folder)) for folder in set(folders)}:
             declaring = next((above for above in ancestors(folder / "_") if read_config(above).baselines_by), None)
             owner = read_config(declaring).baselines_by if declaring else None
             if declaring and owner == "builtin" and not declaring.is_relative_to(self.root):
                 raise ArctuiError(f"{self.root} lies inside the corpus {declaring}; bless that, with a name filter")
-            if owner != self.engine and (owner or (self.engine != "ori" and not self._is_new())):
+            if owner != self.engine and (owner or (self.engine != "ori" and not is_new())):
                 holder = f"the baselines in {folder} belong to the {owner or 'ori'} engine"
                 raise ArctuiError(f"{holder}, so the {self.engine} engine may not change them")
 
@@ -88,56 +74,122 @@ class Blesser:
         except OSError as error:
             raise ArctuiError(f"cannot change {path}: {error.strerror}") from error
 
-    def bless(self, snapshot: Snapshot, batch: int | None = None) -> None:
-        """Write the actual IR as the baseline or, for a stale one, delete it. One undo takes back a whole batch."""
-        path, program = snapshot.path, snapshot.program
-        with self._writing(path):
-            self.require_ownership([path.parent])
-            for file, shown in ((program.source, program.text), (path, snapshot.expected)):
-                if _content(file) != shown:
-                    raise Conflict(f"{file.name} changed after it was shown, so nothing was written")
-            self._claim_if_new()
-            relative = os.path.relpath(os.path.realpath(path.parent), self.root)
-            change = _Change(
-                f"{relative}/{path.name}", snapshot.expected, snapshot.blessed_bytes, batch or time.time_ns()
-            )
-            _UNDO.save(self._journal / f"{time.time_ns():020}-{os.getpid()}.json", change)
-            _put(path, change.new)
-        snapshot.decision = "deleted" if change.new is None else "blessed"
+    def bless(self, snapshot: Snapshot) -> Batch:
+        """Write the actual IR as the baseline or, for a stale one, delete it."""
+        self.require_ownership([snapshot.path.parent])
+        batch = self.journal.new_batch([self._change_for(snapshot)])
+        self.journal.record(batch)
+        try:
+            self._write(snapshot)
+        except ArctuiError:
+            self.journal.forget(batch)
+            raise
+        return batch
 
-    def bless_all(self, snapshots: Iterable[Snapshot], *, allow_faults: bool = False) -> list[ArctuiError]:
-        """Never deletes. Returns what could not be written."""
-        batch, errors = time.time_ns(), []
-        for snapshot in (snapshot for snapshot in snapshots if snapshot.is_failing):
-            if snapshot.assessment.objections and not allow_faults:
-                snapshot.decision = "refused"
-                continue
+    def bless_all(
+        self, snapshots: Iterable[Snapshot], job: Job, *, allow_faults: bool = False
+    ) -> tuple[Batch | None, list[ArctuiError]]:
+        """Never deletes. Returns what was written, and why the rest could not be.
+
+        It can be cancelled only before the first write.
+        """
+        failing = [snapshot for snapshot in snapshots if snapshot.is_failing]
+        self.require_ownership(snapshot.path.parent for snapshot in failing)
+        accepted, refused = [], []
+        for done, snapshot in enumerate(failing):
+            job.progress(f"checking {done}/{len(failing)}")
+            if allow_faults or not snapshot.assessment.objections:
+                accepted.append(snapshot)
+            else:
+                refused.append(snapshot)
+        for snapshot in refused:
+            snapshot.decision = "refused"
+        return self._write_batch(accepted) if accepted else (None, [])
+
+    def _write_batch(self, snapshots: list[Snapshot]) -> tuple[Batch | None, list[ArctuiError]]:
+        planned = self.journal.new_batch(list(map(self._change_for, snapshots)))
+        self.journal.record(planned)
+        written, errors = [], []
+        for snapshot, change in zip(snapshots, planned.changes, strict=True):
             try:
-                self.bless(snapshot, batch)
+                self._write(snapshot)
+                written.append(change)
             except ArctuiError as error:
                 errors.append(error)
-        return errors
+        if not written:
+            self.journal.forget(planned)
+            return None, errors
+        batch = replace(planned, changes=written)
+        if errors:
+            self.journal.record(batch)
+        return batch, errors
 
-    def undo(self) -> list[Path]:
-        """Take back the last batch. Returns the files that were put back."""
-        restored: list[Path] = []
-        batch = None
-        for entry in sorted(self._journal.glob("*.json"), reverse=True):
-            change = _UNDO.load(read_text(entry), entry)
-            if restored and change.batch != batch:
-                break
-            path, batch = self.root / change.path, change.batch
-            with self._writing(path):
-                if (current := _content(path)) == change.new:
-                    _put(path, change.old)
-                    restored.append(path)
-                elif current != change.old:
-                    kept = entry.rename(entry.with_suffix(".kept"))
-                    raise Conflict(
-                        f"{path.name} changed after it was blessed, so it is left alone; its older text is in {kept}"
-                    )
-                entry.unlink(missing_ok=True)
-        return restored
+    def _change_for(self, snapshot: Snapshot) -> FileChange:
+        folder = os.path.relpath(os.path.realpath(snapshot.path.parent), self.root)
+        return FileChange(os.fsencode(Path(folder, snapshot.path.name)), snapshot.expected, snapshot.blessed_bytes)
+
+    def _write(self, snapshot: Snapshot) -> None:
+        path, program = snapshot.path, snapshot.program
+        with self._writing(path):
+            for file, shown in ((program.source, program.text), (path, snapshot.expected)):
+                if read_if_present(file) != shown:
+                    raise Conflict(f"{file.name} changed after it was shown, so nothing was written")
+            self._claim_if_new()
+            _put(path, snapshot.blessed_bytes)
+        snapshot.decision = "deleted" if snapshot.actual is None else "blessed"
+
+    def path_of(self, change: FileChange) -> Path:
+        return self.root / os.fsdecode(change.path)
+
+    def can_undo(self, batch: Batch) -> bool:
+        try:
+            return bool(self._outstanding([change.reversed() for change in batch.changes]))
+        except ArctuiError:
+            return False
+
+    def undo(self, batch: Batch) -> None:
+        self._apply_whole([change.reversed() for change in batch.changes])
+        self.journal.forget(batch)
+
+    def redo(self, batch: Batch) -> None:
+        self.require_ownership(self.path_of(change).parent for change in batch.changes)
+        self._outstanding(batch.changes)
+        self.journal.record(batch)
+        self._apply_whole(batch.changes)
+
+    def _outstanding(self, changes: list[FileChange]) -> list[FileChange]:
+        """Those that are still to be made. Raises if any file is neither as a change expects nor as it leaves it."""
+        outstanding = []
+        for change in changes:
+            path = self.path_of(change)
+            if not path.parent.is_dir():
+                raise Conflict(f"the folder of {path.name} is gone")
+            content = read_if_present(path)
+            if content not in (change.old, change.new):
+                raise Conflict(f"{path.name} has changed since")
+            if content != change.new:
+                outstanding.append(change)
+        return outstanding
+
+    def _apply_whole(self, changes: list[FileChange]) -> None:
+        """Make every change or, if one cannot be made, none."""
+        made: list[FileChange] = []
+        try:
+            for change in self._outstanding(changes):
+                self._apply(change)
+                made.append(change)
+        except BaseException:
+            for change in made:
+                with suppress(ArctuiError):
+                    self._apply(change.reversed())
+            raise
+
+    def _apply(self, change: FileChange) -> None:
+        path = self.path_of(change)
+        with self._writing(path):
+            if read_if_present(path) != change.old:
+                raise Conflict(f"{path.name} has changed since")
+            _put(path, change.new)
 
 
 def _put(path: Path, content: bytes | None) -> None:

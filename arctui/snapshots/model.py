@@ -13,7 +13,7 @@ from arctui.sources.comparison import Comparison, Side, Step
 from arctui.sources.model import Capture, Checkpoint, History, Origin, Program
 from arctui.sources.recorded import listing_of
 from arctui.support.config import BuiltinEffect
-from arctui.support.files import decode
+from arctui.support.files import decode, read_if_present
 
 if TYPE_CHECKING:
     from arctui.snapshots.safety import Assessment
@@ -40,6 +40,15 @@ class Snapshot(Struct, dict=True, eq=False):
     @property
     def blessed_bytes(self) -> bytes | None:
         return self.actual and _unix(self.actual)
+
+    def adopt_run_of(self, later: "Snapshot") -> None:
+        """Stand in for the same snapshot of a later run, whose program may have other expectations."""
+        self.program, self.broken_pins = later.program, later.broken_pins
+        self.__dict__.pop("assessment", None)
+
+    @property
+    def is_written(self) -> bool:
+        return self.decision in ("blessed", "deleted")
 
     @property
     def is_failing(self) -> bool:
@@ -87,6 +96,23 @@ class ProgramResult(Struct, eq=False, weakref=True):
     @property
     def failed(self) -> bool:
         return bool(self.errors) or any(snapshot.is_failing for snapshot in self.snapshots)
+
+    def is_unedited(self) -> bool:
+        return read_if_present(self.source) == self.text
+
+    def reread_baselines(self) -> None:
+        """Replace each snapshot whose baseline is no longer what it takes it to be."""
+        current = []
+        for snapshot in self.snapshots:
+            believed = snapshot.blessed_bytes if snapshot.is_written else snapshot.expected
+            content = read_if_present(snapshot.path)
+            if content == believed:
+                current.append(snapshot)
+            elif content is not None or snapshot.actual is not None:
+                current.append(
+                    Snapshot(snapshot.path, snapshot.function, snapshot.phase, content, snapshot.actual, self)
+                )
+        self.snapshots = current
 
     def as_comparison(self, origin: Origin) -> Comparison:
         """The actual IR, for the stepper."""

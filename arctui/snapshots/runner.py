@@ -9,26 +9,34 @@ from arctui.snapshots import actuals
 from arctui.snapshots.directives import Directives, read_directives
 from arctui.snapshots.model import ProgramResult, Snapshot
 from arctui.sources.baselines import Baseline, baseline_name, group_baselines
+from arctui.sources.command import command_for
+from arctui.sources.inputs import find_inputs
 from arctui.sources.model import Origin
 from arctui.sources.recorded import cannot_compile
-from arctui.sources.request import Request
 from arctui.sources.target import Target
 from arctui.support.errors import ArctuiError
-from arctui.support.files import decode, read_bytes, walk
+from arctui.support.files import decode, read_bytes
 from arctui.support.job import Job
 
 
 class Corpus:
     def __init__(
-        self, target: Target, actual: Path | None = None, name_filter: str = "", only: Path | None = None
+        self,
+        target: Target,
+        actual: Path | None = None,
+        name_filter: str = "",
+        only: Path | None = None,
+        *,
+        allow_faults: bool = False,
     ) -> None:
-        self.target, self.root, self.actual, self.name_filter, self._only = (
-            target,
-            target.path,
-            actual,
-            name_filter,
-            only,
-        )
+        self.target = target
+        self.root = target.path
+        self.actual = actual
+        self.name_filter = name_filter
+        self.only = only
+        self.allow_faults = allow_faults
+        self.unread: list[str] = []
+        """What the latest run could not look at."""
 
     @cached_property
     def origin(self) -> Origin:
@@ -40,26 +48,29 @@ class Corpus:
         return self.target.engine.origin
 
     def command(self, verb: str) -> str:
-        extra = [f"--filter={self.name_filter}"] * bool(self.name_filter) + [f"--actual={self.actual}"] * bool(
-            self.actual
-        )
-        return Request(self.target).command(*extra, verb=verb, engine=not self.actual)
+        command = command_for(verb, [self.target], compiles=not self.actual)
+        command.option("--filter", self.name_filter or None)
+        command.option("--only", self.only)
+        command.option("--actual", self.actual)
+        command.flag("--allow-faults", self.allow_faults)
+        return str(command)
 
     def inputs(self) -> list[Path]:
         return [self.root, self.actual] if self.actual else self.target.inputs()
 
     def _is_wanted(self, source: Path) -> bool:
         named = not self.name_filter or self.name_filter in source.relative_to(self.root).as_posix()
-        return named and (self._only is None or source.resolve() == self._only.resolve())
+        return named and (self.only is None or source.resolve() == self.only.resolve())
 
     def run(self, job: Job) -> Iterator[ProgramResult]:
         """Programs in order, then the leftovers of those that are gone."""
-        files = walk(self.root, ".ori", ".arc")
-        everything = [path for path in files if path.suffix == ".ori"]
+        found = find_inputs(self.root)
+        everything = found.sources
+        self.unread = found.unread + (find_inputs(self.actual, hidden=True).unread if self.actual else [])
         if not everything:
             problem = "has no `.ori` files" if self.root.is_dir() else "is not a folder"
-            raise ArctuiError(f"the corpus {self.root} {problem}")
-        baselines, strict = group_baselines(files, everything), self.origin.engine == "builtin"
+            raise ArctuiError("\n".join([f"the corpus {self.root} {problem}", *found.unread]))
+        baselines, strict = group_baselines(found.ir_files, everything), self.origin.engine == "builtin"
         gone = sorted(filter(self._is_wanted, baselines.keys() - set(everything)))
         planted_at = self.origin.planted.partition("@")[2]
         results = [
@@ -67,7 +78,8 @@ class Corpus:
             for path in filter(self._is_wanted, everything)
         ]
         if not results and not gone:
-            raise ArctuiError(f"no program in {self.root} has '{self.name_filter}' in its path")
+            wanted = f"is {self.only}" if self.only else f"has '{self.name_filter}' in its path"
+            raise ArctuiError(f"no program in {self.root} {wanted}")
         directives = {result.source: _directives_of(result) for result in results}
         produced = iter(self._produce([result.source for result in results if not result.errors], everything, job))
         for done, result in enumerate(results, 1):
@@ -79,6 +91,17 @@ class Corpus:
             result = ProgramResult(source, None)
             result.snapshots = [_stale(baseline, result) for baseline in baselines[source]]
             yield result
+
+    def is_current(self, results: list[ProgramResult]) -> bool:
+        """Whether a whole run's programs are still all that there are, and unedited."""
+        tested = {result.source: result.text for result in results if result.text is not None}
+        sources = filter(self._is_wanted, find_inputs(self.root).sources)
+        return tested == {source: read_bytes(source) for source in sources}
+
+    def exit_code(self, results: list[ProgramResult]) -> int:
+        if any(result.failed for result in results):
+            return 1
+        return 3 if self.unread else 0
 
     def _produce(self, sources: list[Path], everything: list[Path], job: Job) -> Iterable[actuals.Produced]:
         if self.actual:

@@ -10,7 +10,7 @@ from msgspec import Struct
 from arctui.ir.phases import LOWERED
 
 _NAME = re.compile(r"(.+\..+)\.(?:lowered|(\w+)\.after)\.arc", re.DOTALL)
-_PHASE = re.compile(r"(?:^|\.)(?:(lowered)|(\w+)\.after)\.arc$")
+_PHASE = re.compile(r"(?:^|\.)(?:(lowered)|(\w+)\.after)\.arc(?:\.gz)?$")
 
 
 class Baseline(Struct, frozen=True):

@@ -1,6 +1,7 @@
 """The built-in engine, behind the same seam as the real compiler."""
 
 import time
+from functools import cache
 from pathlib import Path
 
 from arctui.analysis.scope import Scope
@@ -14,7 +15,7 @@ from arctui.ir.listing import Listing
 from arctui.ir.model import RC_OPS, Function
 from arctui.mutate.faults import MUTATORS
 from arctui.sources.engine import Options
-from arctui.sources.model import Checkpoint, Diagnostic, History, Origin, Program
+from arctui.sources.model import REFUSED, UNSUPPORTED, Checkpoint, Diagnostic, History, Origin, Program
 from arctui.sources.runs import RUN_SECONDS, Build, CompiledRun, Run, RunSettings
 from arctui.support.errors import ArctuiError
 from arctui.support.files import read_text
@@ -23,7 +24,6 @@ from arctui.support.text import strip_colour
 
 SWITCHES = {f"ORI_DISABLE_{phase.upper()}": phase for phase in PASSES if phase != phases.LOWERED}
 """Given with --env, each turns one pass off."""
-UNSUPPORTED = "unsupported"
 
 
 def parse_plant(text: str) -> Plant:
@@ -34,6 +34,14 @@ def parse_plant(text: str) -> Plant:
     if phase and phase not in fitting:
         raise ArctuiError(f"{kind} cannot be planted in '{phase}'; choose from {', '.join(fitting)}")
     return Plant(kind, phase or ("merge_blocks" if kind == "swap-branch" else phases.REALIZE))
+
+
+@cache
+def _llvm_version() -> str:
+    """The package alone does not load LLVM."""
+    import llvmlite
+
+    return str(llvmlite.__version__)
 
 
 class BuiltinEngine:
@@ -50,6 +58,12 @@ class BuiltinEngine:
     def inputs(self, source: Path) -> list[Path]:
         return [source]
 
+    def sources_of(self, source: Path) -> list[Path]:
+        return [source]
+
+    def fingerprint(self, source: Path) -> str | None:
+        return _llvm_version()
+
     def capture(self, source: Path, job: Job) -> Program:
         return self.compile(source, job)[0]
 
@@ -60,7 +74,8 @@ class BuiltinEngine:
             lowered = lower(check_source(text, job))
         except CompileError as error:
             program.failed = True
-            program.diagnostics.append(Diagnostic(error.render(str(source), text), UNSUPPORTED * error.unsupported))
+            code = UNSUPPORTED if error.unsupported else REFUSED
+            program.diagnostics.append(Diagnostic(error.render(str(source), text), code))
             return program, None
         return program, self._run_passes(program, lowered, str(source), job)
 
@@ -74,7 +89,7 @@ class BuiltinEngine:
             return Run(
                 UNSUPPORTED if error.unsupported else "compile-error", None, message=error.render(str(source), text)
             )
-        ran = evaluate(program, settings.arguments, self.options.timeout or RUN_SECONDS, job)
+        ran = evaluate(program, settings.arguments, self.options.timeout or RUN_SECONDS, job, self.options.memory_mib)
         return Run(ran.outcome, ran.exit_code, ran.stdout, message=ran.message, seconds=time.monotonic() - started)
 
     def build(self, source: Path, settings: RunSettings, job: Job) -> Build:
@@ -85,7 +100,7 @@ class BuiltinEngine:
     def run_compiled(self, build: Build, settings: RunSettings, job: Job) -> CompiledRun:
         from arctui.sources.builtin_native import run_build
 
-        return run_build(build, settings, self.options.timeout or RUN_SECONDS, job)
+        return run_build(build, settings, self.options.timeout or RUN_SECONDS, self.options.memory_mib, job)
 
     def continue_from(self, recorded: Program, job: Job) -> Program:
         """Run the passes on IR that another compiler lowered."""

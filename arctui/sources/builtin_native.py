@@ -6,13 +6,14 @@ from collections import Counter
 from msgspec.structs import replace
 
 from arctui.engine.llvm.emit import emit_module, symbol
-from arctui.engine.llvm.launch import NativeJob, run_native
+from arctui.engine.llvm.launch import NativeJob, NativeResult, run_native
 from arctui.engine.pipeline import Compiled, Functions
 from arctui.ir.cfg import reverse_postorder
 from arctui.sources.llvm_dump import LlvmDump
 from arctui.sources.model import Program
 from arctui.sources.runs import Audit, AuditFinding, Build, CompiledRun, Run, RunSettings, Trace
 from arctui.support.job import Job
+from arctui.support.memory import over_limit
 
 _START_SECONDS = 5.0
 """Starting Python and compiling are not the program's time."""
@@ -46,23 +47,24 @@ def reconcile(functions: Functions, llvm: str) -> list[AuditFinding]:
     return findings
 
 
-def run_build(build: Build, settings: RunSettings, seconds: float, job: Job) -> CompiledRun:
+def run_build(build: Build, settings: RunSettings, seconds: float, memory_mib: int, job: Job) -> CompiledRun:
     """Also completes the build's audit."""
     assert isinstance(build.artifact, NativeJob)
     started = time.monotonic()
     task = replace(build.artifact, arguments=list(settings.arguments))
-    result = run_native(task, seconds + min(seconds, _START_SECONDS), job)
+    result = run_native(task, seconds + min(seconds, _START_SECONDS), job, memory_mib)
     elapsed = time.monotonic() - started
-    verified = result or run_native(replace(task, run=False), 60, job)
-    if verified:
-        findings = build.audit.findings + [AuditFinding("error", "", verified.invalid)] * bool(verified.invalid)
+    verified = result if isinstance(result, NativeResult) else run_native(replace(task, run=False), 60, job)
+    if isinstance(verified, NativeResult):
+        findings = list(build.audit.findings)
+        if verified.invalid:
+            findings.append(AuditFinding("error", "", verified.invalid))
         build.audit = Audit("findings" if findings else "clean", findings)
-    if not result:
-        return CompiledRun(
-            Run(
-                "timeout", None, message="it ran past the time limit; raise --timeout if it needs more", seconds=elapsed
-            )
-        )
+    if result == "memory-limit":
+        return CompiledRun(Run("limit", None, message=over_limit(memory_mib), seconds=elapsed))
+    if not isinstance(result, NativeResult):
+        message = "it ran past the time limit; raise --timeout if it needs more"
+        return CompiledRun(Run("timeout", None, message=message, seconds=elapsed))
     if not result.outcome or not result.history:
         return CompiledRun(Run("compile-error", None, message=f"LLVM refused the module: {result.invalid}"))
     outcome = result.outcome

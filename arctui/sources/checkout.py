@@ -10,6 +10,7 @@ from arctui.support.errors import ArctuiError
 from arctui.support.files import ancestors, decode, locked
 from arctui.support.job import Job
 from arctui.support.text import strip_colour
+from arctui.support.walk import HARNESS_SCRATCH
 
 HARNESS_COMMAND = ("cargo", "test", "-p", "oric", "--test", "aims_snapshots")
 HARNESS_SECONDS = 1800.0
@@ -28,7 +29,7 @@ class Checkout:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.corpus = root / "compiler/oric/tests/aims-snapshots"
-        self.scratch = self.corpus / "arctui-scratch"
+        self.scratch = self.corpus / HARNESS_SCRATCH
         self._target = root / "compiler/oric/target"
         self._actuals = self._target / "test-harness"
         # Exists for as long as the checkout is borrowed, so that a later run can finish the clean-up.

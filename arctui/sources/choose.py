@@ -10,8 +10,8 @@ from arctui.sources.engine import Engine, Options
 from arctui.sources.recorded import RecordedEngine
 from arctui.support.config import Config
 from arctui.support.errors import ArctuiError
-from arctui.support.files import walk
 from arctui.support.job import Job
+from arctui.support.walk import walk
 
 _BUILD_ADVICE = "build one with `cargo build -p oric` in an Ori checkout and name it with --ori"
 

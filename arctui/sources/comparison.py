@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from arctui.diff.changes import FunctionDiff, summarise
 from arctui.sources.model import Capture, Checkpoint, History, Program
 from arctui.support.errors import ArctuiError
+from arctui.support.text import first_of
 
 
 class Side(Struct, frozen=True):
@@ -84,6 +85,7 @@ class Comparison:
     def __init__(self, capture: Capture, other: Capture | None = None) -> None:
         self.capture, self.other = capture, other
         """`other` is the older side of a two-way comparison."""
+        self._only_phase = ""
 
     @cached_property
     def _pairs(self) -> list[tuple[tuple[Program, History] | None, tuple[Program, History] | None]]:
@@ -121,7 +123,7 @@ class Comparison:
 
     def first_parting(self) -> tuple[int, int] | None:
         """The function that differs at the earliest checkpoint, and that step."""
-        longest = max(len(self.subject(index)[1].checkpoints) for index in range(len(self)))
+        longest = max((len(self.subject(index)[1].checkpoints) for index in range(len(self))), default=0)
         for at in range(longest + 1):
             for index, track in enumerate(self):
                 if at < len(track.steps) and track.steps[at].changed:
@@ -132,12 +134,16 @@ class Comparison:
         """The functions that `--function` and `--at` ask for."""
         histories = [self.subject(index)[1] for index in range(len(self))]
         chosen = [at for at, history in enumerate(histories) if not function or history.name == function.lstrip("@")]
-        if not chosen:
+        if function and not chosen:
             names = list(dict.fromkeys(history.name for history in histories))
-            raise ArctuiError(f"no function named {function}; there is {', '.join(names[:30])}")
-        if phase and not any(phase in histories[at].phases for at in chosen):
+            raise ArctuiError(f"no function named {function}; there is {', '.join(first_of(names, 30))}")
+        if not phase:
+            return chosen
+        having = [at for at in chosen if any(side and phase in side[1].phases for side in self._pairs[at])]
+        if not having:
             raise ArctuiError(f"no checkpoint named {phase}; there is {', '.join(histories[chosen[0]].phases)}")
-        return [at for at in chosen if not phase or phase in histories[at].phases]
+        # Between two captures, a function that lacks the checkpoint may itself be the difference.
+        return chosen if self.other else having
 
     def outdated_since(self, earlier: "Comparison") -> str:
         """Why recorded IR no longer matches its source, or nothing if it may."""
@@ -151,9 +157,30 @@ class Comparison:
                     return f"{program.name} was edited, and recorded IR is never recompiled; use --engine to compile it"
         return ""
 
-    def keep_only(self, phase: str | None) -> None:
-        for track in self if phase else ():
-            track.steps = [step for step in track.steps if step.phase == phase]
+    def keep_only(self, phase: str) -> None:
+        """A function that only one side has is a difference at any checkpoint."""
+        for track, (old, new) in zip(self, self._pairs, strict=True):
+            if old and new:
+                before, after = _by_phase(*old), _by_phase(*new)
+                shared = [key for key in after if key in before and key[0] == phase]
+                track.steps = [Step(phase, before[key], after[key]) for key in shared]
+        self._only_phase = phase
+
+    def gaps(self, chosen: list[int]) -> list[str]:
+        """Why two captures in which nothing differs cannot be called equal."""
+        gaps = [gap for capture in self.captures for gap in capture.problems + capture.damage()]
+        programs = (program for capture in self.captures for program in capture.programs)
+        gaps += (f"{program.name}: the build failed" for program in programs if program.failed)
+        for index in chosen:
+            track = self[index]
+            compared = [step for step in track.steps if step.has_ir]
+            if not track.steps:
+                gaps.append(f"@{track.name} was not compared: it lacks {self._only_phase} on one side or both")
+            elif not compared:
+                gaps.append(f"@{track.name} was compared only by its counts")
+            elif not self._only_phase and (phase := _left_over(compared[-1])):
+                gaps.append(f"@{track.name} was not compared at {phase}: only one side has IR there")
+        return gaps
 
     def differs(self, chosen: list[int]) -> bool:
         return any(step.changed for index in chosen for step in self[index].steps)
@@ -163,6 +190,15 @@ class Comparison:
         tracks = map(self.__getitem__, chosen)
         lasts = (next((s for s in reversed(track.steps) if s.diff.changes), None) for track in tracks)
         return summarise(step.diff for step in lasts if step)
+
+
+def _left_over(last: Step) -> str:
+    """A phase after the last compared one, at which a side still has IR."""
+    for side in filter(None, (last.before, last.after)):
+        index = side.history.with_ir()
+        if index is not None and index > side.index:
+            return side.history.phases[index]
+    return ""
 
 
 def _texts(program: Program) -> list[str]:

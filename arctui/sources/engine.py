@@ -1,6 +1,5 @@
 """The one protocol behind which `ori`, `builtin` and `recorded` stand."""
 
-import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
@@ -9,18 +8,10 @@ from msgspec import Struct
 from arctui.sources.model import Origin, Program
 from arctui.support.config import EngineName
 from arctui.support.job import Job
-from arctui.support.text import is_secret
+from arctui.support.memory import DEFAULT_MIB
 
 if TYPE_CHECKING:
     from arctui.sources.runs import Build, CompiledRun, Run, RunSettings
-
-
-def assignment(name: str, value: str) -> str:
-    """NAME=VALUE for a shell. Commands get shared, so a secret is left for the reader's own environment to give."""
-    if is_secret(name):
-        value = f'"${name}"' if name.isidentifier() else ""
-        return f"{shlex.quote(name)}={value}"
-    return f"{shlex.quote(name)}={shlex.quote(value)}"
 
 
 class Options(Struct, frozen=True):
@@ -32,11 +23,16 @@ class Options(Struct, frozen=True):
     full: bool = False
     timeout: float | None = None
     plant: str | None = None
+    max_memory: int | None = None
+    """In MiB."""
 
-    def shell_words(self) -> list[str]:
-        """The flags, other than the choice of engine, that change what is captured. They are quoted already."""
-        words = [f"--env {assignment(name, value)}" for name, value in self.env.items()]
-        return words + ["--full"] * self.full + ([f"--plant {shlex.quote(self.plant)}"] if self.plant else [])
+    @property
+    def memory_mib(self) -> int:
+        return self.max_memory or DEFAULT_MIB
+
+    def limits_only(self) -> "Options":
+        """For IR that is taken as it is, to which no choice of engine applies."""
+        return Options(timeout=self.timeout, max_memory=self.max_memory)
 
 
 class Engine(Protocol):
@@ -48,6 +44,12 @@ class Engine(Protocol):
 
     def inputs(self, source: Path) -> list[Path]:
         """The files on which the capture depends."""
+
+    def sources_of(self, source: Path) -> list[Path]:
+        """A source, and those that it may import."""
+
+    def fingerprint(self, source: Path) -> str | None:
+        """Covers all that a source's results depend on, besides those sources and the options. None if nothing can."""
 
     def interpret(self, source: Path, settings: "RunSettings", job: Job) -> "Run": ...
 

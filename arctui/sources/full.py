@@ -12,6 +12,7 @@ from arctui.sources.recorded import listing_of
 from arctui.support.errors import ArctuiError
 from arctui.support.files import read_text
 from arctui.support.job import Job
+from arctui.support.text import last_of
 
 _STEM = "program"
 # The harness fails a file on any comment that looks like a mistyped directive.
@@ -34,7 +35,9 @@ def fill_in(program: Program, checkout: Checkout, env: Mapping[str, str], timeou
         _, output = checkout.run_harness(env, timeout, job)
         actuals = {path.name: read_text(path) for path in checkout.actuals_for(checkout.scratch).glob("*.arc")}
     if not actuals:
-        said = [line for line in output.splitlines() if checkout.scratch.name in line] or output.splitlines()[-12:]
+        said = [line for line in output.splitlines() if checkout.scratch.name in line] or last_of(
+            output.splitlines(), 12
+        )
         raise ArctuiError("the snapshot harness wrote no IR for this program:\n" + "\n".join(said))
     return _merge(program, actuals)
 

@@ -90,6 +90,7 @@ class _Reader:
         self.later = self.build
         self.phase, self.single = phase, False
         self.open_frame = 0
+        self.latest: Listing | None = None
         self.position, self.line = 0, 1
         landmarks = sorted([*self._headers(), *_BANNER.finditer(text)], key=re.Match.start)
         ends = [found.start() for found in landmarks[1:]] + [len(text)]
@@ -135,7 +136,7 @@ class _Reader:
         if phase == self.default_phase and phase in build.dumps.get(found[1], ()):
             self._next_build(_Build(self.file))
             build = self.build
-        build.dumps.setdefault(found[1], {})[phase] = listing
+        build.dumps.setdefault(found[1], {})[phase] = self.latest = listing
 
     def _next_build(self, build: _Build) -> None:
         self.programs.append(self.build.finish())
@@ -165,6 +166,8 @@ class _Reader:
 
     def _check_frame_closed(self) -> None:
         if self.open_frame:
+            if self.latest:
+                self.latest.may_be_cut = True
             self.problems.append(f"{self.file}:{self.open_frame}: this dump is cut off before `=== END ARC IR ===`")
 
     def _checkpoint(self, found: re.Match[str]) -> None:

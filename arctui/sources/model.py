@@ -5,11 +5,13 @@ from functools import cached_property
 from itertools import pairwise
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from arctui.ir.contract import Contract
 from arctui.ir.listing import Listing
 from arctui.ir.model import Counts, Function
 from arctui.support.config import EngineName
+from arctui.support.sharing import hide_home, hide_private
 from arctui.support.text import age, plural
 
 
@@ -24,6 +26,11 @@ class Origin(Struct, frozen=True, omit_defaults=True):
     recorded_files: int = 0
     """How many of a folder's files were taken as they are, beside the sources that the engine compiled."""
 
+    def shared(self) -> "Origin":
+        """As it may be written into a file for others."""
+        env = {name: hide_home(value) for name, value in hide_private(self.env).items()}
+        return replace(self, binary=hide_home(self.binary), saved_in=hide_home(self.saved_in), env=env)
+
     @property
     def label(self) -> str:
         parts: list[str] = ["builtin engine (not the Ori compiler)" if self.engine == "builtin" else self.engine]
@@ -33,7 +40,7 @@ class Origin(Struct, frozen=True, omit_defaults=True):
             parts.append(self.binary)
         if self.built is not None:
             parts.append(f"{age(time.time() - self.built)} old")
-        parts += (f"{name}={value}" for name, value in self.env.items())
+        parts += (f"{name}={value}" for name, value in hide_private(self.env).items())
         if self.recorded_files:
             parts.append(f"and {plural(self.recorded_files, 'recorded file')}")
         if self.saved_in:
@@ -90,6 +97,12 @@ def _rc_totals(checkpoint: Checkpoint) -> tuple[int, int] | None:
     return (checkpoint.counts.rc_incs, checkpoint.counts.rc_decs) if checkpoint.counts else None
 
 
+TIMED_OUT, INTERRUPTED = "timed-out", "interrupted"
+"""The codes of arctui's own diagnostics for a build that did not get to finish."""
+UNSUPPORTED, REFUSED = "unsupported", "refused"
+"""The codes of the built-in engine's errors."""
+
+
 class Diagnostic(Struct, frozen=True):
     """Something the compiler said, as it said it."""
 
@@ -127,6 +140,15 @@ class Program(Struct):
     def phases_with_ir(self) -> list[str]:
         longest = sorted(self.functions, key=lambda history: -len(history.checkpoints))
         return list({point.phase: None for history in longest for point in history.checkpoints if point.listing})
+
+    def has_diagnostic(self, *codes: str) -> bool:
+        return any(diagnostic.code in codes for diagnostic in self.diagnostics)
+
+    @property
+    def refused(self) -> bool:
+        """Whether the front end turned the source down, which it will do again."""
+        in_front_end = any(diagnostic.code.startswith(("E0", "E1", "E2", "E3")) for diagnostic in self.diagnostics)
+        return in_front_end or self.has_diagnostic(UNSUPPORTED, REFUSED)
 
     @property
     def errors(self) -> str:

@@ -1,7 +1,6 @@
 """What a folder holds that arctui can open."""
 
 import os
-import shlex
 from collections import deque
 from contextlib import suppress
 from pathlib import Path
@@ -9,8 +8,12 @@ from pathlib import Path
 from msgspec import Struct
 
 from arctui.sources.baselines import phase_of
+from arctui.sources.command import add_engine_choice, add_settings
+from arctui.sources.engine import Options
+from arctui.support.shell import ShellCommand
 
 _MAX_ENTRIES, _MAX_DEPTH = 5000, 4
+SEARCH_CUT = "There are more folders than were searched; run arctui in one of them."
 _SNIFFED_BYTES = 2**16
 _SIGNS = {b'"arctui-recording"': ("dual", "a recorded run"), b'"arctui-capture"': ("step", "a saved capture")}
 _SIGNS |= dict.fromkeys((b"=== ARC IR", b"AIMS phase checkpoint", b"[entry: bb"), ("step", "a compiler log"))
@@ -21,9 +24,20 @@ class Offer(Struct, frozen=True):
     path: Path
     what: str
 
-    @property
-    def command(self) -> str:
-        return f"arctui {self.verb} {shlex.quote(str(self.path))}"
+    def options(self, given: Options) -> Options:
+        """The choice of engine applies to what is compiled."""
+        return given if self.path.suffix == ".ori" or self.path.is_dir() else given.limits_only()
+
+    def command(self, given: Options) -> str:
+        command = ShellCommand(self.verb, self.path)
+        add_engine_choice(command, self.options(given))
+        add_settings(command, self.options(given))
+        return str(command)
+
+
+class Offers(Struct):
+    offers: list[Offer]
+    complete: bool
 
 
 def _sniffed(path: Path) -> list[Offer]:
@@ -33,12 +47,12 @@ def _sniffed(path: Path) -> list[Offer]:
     return []
 
 
-def offers_in(root: Path) -> list[Offer]:
+def offers_in(root: Path) -> Offers:
     """The search is shallow and bounded, since the folder may be a home or a whole checkout."""
     files: list[Offer] = []
     corpora: list[Offer] = []
     queue, seen = deque([(root, 0)]), 0
-    while queue and seen < _MAX_ENTRIES:
+    while queue and seen < _MAX_ENTRIES and queue[0][1] <= _MAX_DEPTH:
         folder, depth = queue.popleft()
         with suppress(OSError):
             entries = sorted(
@@ -52,7 +66,7 @@ def offers_in(root: Path) -> list[Offer]:
             for entry in entries:
                 path = folder / entry.name
                 if entry.is_dir(follow_symlinks=False):
-                    queue += [(path, depth + 1)] * (depth < _MAX_DEPTH)
+                    queue.append((path, depth + 1))
                 elif phase_of(path):
                     owner = next(
                         (up for up in (folder, *folder.parents) if (up / "arctui.toml").exists() or up == root), root
@@ -65,4 +79,4 @@ def offers_in(root: Path) -> list[Offer]:
     if folders := {offer.path.parent for offer in files if offer.path.suffix == ".ori"}:
         # The programs' own folder, where the `arctui.toml` that picks their engine applies.
         corpora.insert(0, Offer("census", Path(os.path.commonpath(list(folders))), "every program here"))
-    return [*dict.fromkeys(corpora), *files]
+    return Offers([*dict.fromkeys(corpora), *files], complete=not queue)

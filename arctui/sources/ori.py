@@ -4,21 +4,25 @@ import os
 import re
 import tempfile
 from collections.abc import Mapping
+from hashlib import sha256
 from pathlib import Path
 
 from arctui.machine.plain import MAX_OUTPUT
 from arctui.sources.checkout import Checkout
 from arctui.sources.engine import Options
 from arctui.sources.log import read_log
-from arctui.sources.model import Diagnostic, Origin, Program
+from arctui.sources.model import INTERRUPTED, TIMED_OUT, Diagnostic, Origin, Program
+from arctui.sources.ori_imports import imported_files, library_folders
 from arctui.sources.ori_runs import read_audit, read_run, read_tests
 from arctui.sources.rc_trace import TRACE_LINE
 from arctui.sources.runs import RUN_SECONDS, Build, CompiledRun, Run, RunSettings, TestResult
 from arctui.support.errors import ArctuiError
-from arctui.support.files import decode, read_text
+from arctui.support.files import decode, read_bytes, read_text
 from arctui.support.job import Job
 from arctui.support.process import Finished, run
-from arctui.support.text import is_secret, strip_colour
+from arctui.support.sharing import hide_private
+from arctui.support.stamps import stamp
+from arctui.support.text import last_of, strip_colour
 
 BUILD_SECONDS = 120.0
 
@@ -32,7 +36,9 @@ DUMPS: dict[str, str | None] = {
     "ORI_DUMP_AFTER_BURDEN_ELIM": "1",
 }
 _MAIN = re.compile(r"^\s*(?:pub\s+)?@main\b", re.MULTILINE)
-_IMPORT = re.compile(r'^\s*(?:pub\s+)?(?:use|extension)\s+"([^"\n\0]+)"', re.MULTILINE)
+_READS_THE_WORLD = re.compile(r"\buses\b[^=;]*\b(?:FileSystem|Http|Clock|Random|FFI)\b|\bextern\b|\b(?:has_)?embed\(")
+# These differ from one terminal to the next, and say nothing to a compiler.
+_TERMINAL_VARIABLE = re.compile(r"_|OLDPWD|SHLVL|LINES|COLUMNS|WINDOWID|(?:TERM|TMUX|SSH_|XDG_SESSION|GPG_TTY).*")
 
 
 def has_main(source: str) -> bool:
@@ -43,42 +49,40 @@ def declared_tests(source: str) -> list[str]:
     return re.findall(r"(?m)^\s*(?:pub\s+)?@(\w+)\s+tests\b", source)
 
 
-def imported_files(source: Path) -> list[Path]:
-    """A source and the files it imports by relative path, at any depth."""
-    files = {os.path.realpath(source): source}
-    pending = [source]
-    while pending:
-        path = pending.pop()
-        try:
-            names = _IMPORT.findall(read_text(path))
-        except ArctuiError:
-            continue
-        for name in names:
-            base = Path(os.path.normpath(path.parent / name))
-            for candidate in [base] if base.suffix else [Path(f"{base}.ori"), base / "mod.ori"]:
-                if files.setdefault(os.path.realpath(candidate), candidate) is candidate:
-                    pending.append(candidate)
-    return list(files.values())
-
-
 class OriEngine:
     def __init__(self, binary: Path, checkout: Checkout | None, options: Options, reason: str) -> None:
         self.binary, self.checkout, self.options, self._reason = binary, checkout, options, reason
+        self._surroundings: dict[Path, str] = {}
 
     @property
     def origin(self) -> Origin:
         inherited = {name: value for name, value in sorted(os.environ.items()) if name.startswith("ORI_")}
-        env = {
-            name: "(hidden)" if is_secret(name) else value
-            for name, value in (inherited | self.options.env).items()
-            if name not in (*DUMPS, "ORI_BLESS", "ORI_BIN")
-        }
+        given = inherited | self.options.env
+        env = hide_private({name: given[name] for name in given if name not in (*DUMPS, "ORI_BLESS", "ORI_BIN")})
         shown = self.binary.relative_to(Path.cwd()) if self.binary.is_relative_to(Path.cwd()) else self.binary
         built = self.binary.stat().st_mtime if self.binary.exists() else None
         return Origin("ori", self._reason, str(shown), built, env)
 
     def inputs(self, source: Path) -> list[Path]:
         return [*imported_files(source), self.binary]
+
+    def sources_of(self, source: Path) -> list[Path]:
+        return imported_files(source)
+
+    def fingerprint(self, source: Path) -> str | None:
+        for path in filter(Path.is_file, imported_files(source)):
+            if _READS_THE_WORLD.search(decode(read_bytes(path))):
+                return None
+        if source.parent not in self._surroundings:
+            env = {**os.environ, **self.options.env}
+            libraries = library_folders(source.parent, env)
+            if self.checkout:
+                libraries.append(self.checkout.root / "library")
+            runtimes = [binary.with_name("libori_rt.a") for binary in (self.binary, self.binary.resolve())]
+            variables = sorted(item for item in env.items() if not _TERMINAL_VARIABLE.fullmatch(item[0]))
+            described = ascii((variables, stamp([*runtimes, *libraries])))
+            self._surroundings[source.parent] = sha256(described.encode()).hexdigest()
+        return f"{self._surroundings[source.parent]} {stamp([self.binary])}"
 
     def capture(self, source: Path, job: Job) -> Program:
         with tempfile.TemporaryDirectory(prefix="arctui-") as folder:
@@ -112,7 +116,10 @@ class OriEngine:
         program.name, program.source_path, program.source = str(source), str(source), text
         program.diagnostics += (Diagnostic(problem, error=False) for problem in problems)
         program.failed = bool(finished.code or finished.stopped)
-        if finished.stopped or (program.failed and not program.errors):
+        if finished.interrupted:
+            code = TIMED_OUT if finished.stopped == "timeout" else INTERRUPTED
+            program.diagnostics.append(Diagnostic(_failure(finished, stderr), code))
+        elif program.failed and not program.errors:
             program.diagnostics.append(Diagnostic(_failure(finished, stderr)))
         verifying = {**os.environ, **self.options.env, **env}.get("ORI_VERIFY_ARC") not in (None, "0")
         if verifying and "E5001" in program.errors and not any(self._dumped(program)):
@@ -126,7 +133,9 @@ class OriEngine:
         self, command: list[str | Path], env: Mapping[str, str | None], job: Job, seconds: float = RUN_SECONDS
     ) -> Finished:
         timeout = self.options.timeout or seconds
-        return run(command, timeout=timeout, job=job, env={**self.options.env, **env}, stdout_limit=MAX_OUTPUT)
+        env = {**self.options.env, **env}
+        memory = self.options.memory_mib
+        return run(command, timeout=timeout, job=job, env=env, stdout_limit=MAX_OUTPUT, memory_mib=memory)
 
     def interpret(self, source: Path, settings: RunSettings, job: Job) -> Run:
         if taken := {"-c", "--compile", "--profile"}.intersection(settings.arguments):
@@ -134,37 +143,37 @@ class OriEngine:
         finished = self._execute(
             [self.binary, "run", as_argument(source), *settings.arguments], _logging(settings), job
         )
-        return read_run(finished, decode(finished.stderr))
+        return read_run(finished, decode(finished.stderr), self.options.memory_mib)
 
     def build(self, source: Path, settings: RunSettings, job: Job) -> Build:
         output, dumps = settings.folder / "program", {"ORI_DUMP_AFTER_LLVM": "1"}
         program, stderr = self._build(source, output, {**dumps, "ORI_AUDIT_CODEGEN": "1"}, job)
         audit = read_audit(stderr)
-        in_front_end = any(diagnostic.code[:2] in ("E0", "E1", "E2", "E3") for diagnostic in program.diagnostics)
-        if program.failed and audit.state != "clean" and not in_front_end and "--timeout" not in program.errors:
+        interrupted = program.has_diagnostic(TIMED_OUT, INTERRUPTED)
+        if program.failed and audit.state != "clean" and not program.refused and not program.has_diagnostic(TIMED_OUT):
             # An audit that finds an error, or breaks, stops the build; it must not cost the binary or the dumps.
             audit.reason = program.errors if audit.state == "could-not-run" else ""
             program, _ = self._build(source, output, {**dumps, "ORI_AUDIT_CODEGEN": None}, job)
         if program.failed and audit.state == "could-not-run":
             audit.reason = "the build failed before the audit"
-        return Build(self._filled(program, job), audit, None if program.failed else output)
+        return Build(self._filled(program, job), audit, None if program.failed else output, interrupted)
 
     def run_compiled(self, build: Build, settings: RunSettings, job: Job) -> CompiledRun:
         command: list[str | Path] = [str(build.artifact), *settings.arguments]
         env = {**_logging(settings), "ORI_CHECK_LEAKS": "1"}
         finished = self._execute(command, {**env, "ORI_TRACE_RC": "1"}, job)
-        if finished.stopped and finished.stderr.count(b"[RC] ") > 10_000:
+        if finished.stopped in ("timeout", "output-limit") and finished.stderr.count(b"[RC] ") > 10_000:
             # Tracing slows a program and swells its output, so it gets a chance without.
             finished = self._execute(command, {**env, "ORI_TRACE_RC": None}, job)
         stderr = decode(finished.stderr)
-        return CompiledRun(read_run(finished, TRACE_LINE.sub("", stderr)), raw_trace=stderr)
+        return CompiledRun(read_run(finished, TRACE_LINE.sub("", stderr), self.options.memory_mib), raw_trace=stderr)
 
     def run_tests(
         self, source: Path, settings: RunSettings, job: Job, *, llvm: bool
     ) -> tuple[Run, dict[str, TestResult]]:
         command: list[str | Path] = [self.binary, "test", "--verbose", *["--backend=llvm"] * llvm, as_argument(source)]
         finished = self._execute(command, {**_logging(settings), "ORI_CHECK_LEAKS": "1"}, job, BUILD_SECONDS)
-        ran = read_run(finished, decode(finished.stderr))
+        ran = read_run(finished, decode(finished.stderr), self.options.memory_mib)
         return ran, read_tests(ran, declared_tests(read_text(source)))
 
     @staticmethod
@@ -187,6 +196,6 @@ def _failure(finished: Finished, stderr: str) -> str:
     if finished.stopped:
         return "the compiler was stopped: it printed more than 256 MiB"
     after_dump = strip_colour(stderr).rpartition("=== END ")[2].splitlines()["=== END " in stderr :]
-    said = [line for line in after_dump if line.strip() and "AIMS " not in line][-12:]
+    said = [line for line in after_dump if line.strip() and "AIMS " not in line]
     ending = f"was killed by signal {-finished.code}" if finished.code < 0 else f"exited with {finished.code}"
-    return "\n".join([f"the compiler {ending}", *said])
+    return "\n".join([f"the compiler {ending}", *last_of(said, 12)])

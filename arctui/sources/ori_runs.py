@@ -5,8 +5,9 @@ import signal
 from hashlib import sha256
 
 from arctui.sources.runs import Audit, AuditFinding, Run, TestResult
+from arctui.support.memory import over_limit
 from arctui.support.process import Finished
-from arctui.support.text import strip_colour
+from arctui.support.text import shortened, strip_colour
 
 _KEPT_CHARACTERS = 2**20
 # Exit codes 1 and 2 are also what @main may return, so stderr decides.
@@ -27,19 +28,22 @@ _TEST_LINE = re.compile(r"^ *(PASS|FAIL|SKIP|LLVM COMPILE FAIL): (\S+)(?: - (.*)
 _STATUSES = {"PASS": "pass", "FAIL": "fail", "SKIP": "skip", "LLVM COMPILE FAIL": "blocked"}
 
 
-def read_run(finished: Finished, stderr: str) -> Run:
+def read_run(finished: Finished, stderr: str, memory_mib: int) -> Run:
     stdout, stderr = finished.stdout.decode(errors="backslashreplace"), strip_colour(stderr)
-    run = Run("returned", finished.code, stdout, stderr[-_KEPT_CHARACTERS:], seconds=finished.seconds)
+    if (dropped := len(stderr) - _KEPT_CHARACTERS) > 0:
+        stderr = f"… {dropped:,} earlier characters\n{stderr[dropped:]}"
+    run = Run("returned", finished.code, stdout, stderr, seconds=finished.seconds, interrupted=finished.interrupted)
     if len(stdout.encode()) != len(finished.stdout):
         run.digest = sha256(finished.stdout).hexdigest()
     if finished.stopped:
-        run.exit_code, run.stdout = None, stdout[:_KEPT_CHARACTERS]
+        run.exit_code, run.stdout = None, shortened(stdout, _KEPT_CHARACTERS)
         run.ending = "timeout" if finished.stopped == "timeout" else "limit"
-        run.message = (
-            "it ran past the time limit; raise --timeout if it needs more"
-            if run.ending == "timeout"
-            else "it printed more than 16 MiB"
-        )
+        reasons = {
+            "timeout": "it ran past the time limit; raise --timeout if it needs more",
+            "output-limit": "it printed more than 16 MiB",
+            "memory-limit": over_limit(memory_mib),
+        }
+        run.message = reasons[finished.stopped]
     elif finished.code:
         said = ((found[0], ending) for pattern, ending in _ENDINGS if (found := pattern.search(run.stderr)))
         run.message, run.ending = next(said, ("", "returned"))

@@ -11,6 +11,7 @@ from arctui.sources.model import Checkpoint, History, Origin, Program
 from arctui.support.errors import ArctuiError
 from arctui.support.files import STDIN, read_text
 from arctui.support.job import Job
+from arctui.support.text import CONFLICT, conflict_line
 
 
 class RecordedEngine:
@@ -25,6 +26,12 @@ class RecordedEngine:
 
     def inputs(self, source: Path) -> list[Path]:
         return [source, source.with_name(f"{source.stem}.*.arc")]
+
+    def sources_of(self, source: Path) -> list[Path]:
+        return [source]
+
+    def fingerprint(self, source: Path) -> str | None:
+        return None
 
     def interpret(self, *_: object) -> NoReturn:
         raise cannot_compile()
@@ -52,8 +59,13 @@ def from_baselines(source: Path, baselines: list[Baseline], text: str) -> Progra
 
 def listing_of(text: str, file: str) -> Listing:
     """The one function in a snapshot's text; a damaged listing if there is none."""
+    if conflict := conflict_line(text):
+        return Listing.damaged(text, file, conflict, CONFLICT)
     programs, _ = read_log(text, file)
-    return next(iter(programs[0].at().values()), Listing(text, file))
+    listings = [listing for program in programs for listing in program.at().values()]
+    if len(listings) > 1:
+        return Listing.damaged(text, file, listings[1].line, "a second function begins, and a snapshot holds only one")
+    return listings[0] if listings else Listing(text, file)
 
 
 def can_be_shown(programs: list[Program]) -> bool:
@@ -71,6 +83,8 @@ def from_text(text: str, path: Path) -> tuple[list[Program], list[str]]:
     file = "<stdin>" if path == STDIN else str(path)
     if not text or text.isspace():
         raise ArctuiError(f"{file}: the file is empty")
+    if conflict := conflict_line(text):
+        raise ArctuiError(f"{file}:{conflict}: {CONFLICT}")
     programs, problems = read_log(text, file, phase_of(path) or phases.FINAL)
     if can_be_shown(programs):
         return [program for program in programs if program.functions], problems

@@ -23,6 +23,8 @@ class Run(Struct, omit_defaults=True):
     seconds: float = 0.0
     digest: str = ""
     """Of the output's bytes, where they are not UTF-8 and `stdout` only spells them."""
+    interrupted: bool = False
+    """A limit, or a signal from outside, ended it."""
 
 
 class AuditFinding(Struct, frozen=True):
@@ -53,6 +55,7 @@ class Build(Struct):
     audit: Audit
     artifact: object = None
     """What the engine needs to run it; None if the build failed."""
+    interrupted: bool = False
 
 
 class CompiledRun(Struct):

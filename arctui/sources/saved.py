@@ -10,6 +10,7 @@ from arctui.ir.listing import Listing
 from arctui.ir.model import Block, Counts, Span
 from arctui.ir.syntax import cut_literal
 from arctui.sources.model import Capture, Checkpoint, Diagnostic, History, Origin, Program
+from arctui.support.sharing import hide_home, hide_home_in_message
 from arctui.support.stored import Format
 
 
@@ -63,17 +64,24 @@ _PLAIN_FIELDS = [field for field in _Program.__struct_fields__ if field != "func
 
 
 def freeze(capture: Capture) -> SavedCapture:
-    programs = [
-        _Program(
-            functions=[
-                _Function(history.name, list(map(_freeze, history.checkpoints)), history.contract, history.complete)
-                for history in program.functions
-            ],
-            **{field: getattr(program, field) for field in _PLAIN_FIELDS},
-        )
-        for program in capture.programs
-    ]
-    return SavedCapture(capture.origin, programs, capture.problems)
+    problems = list(map(hide_home_in_message, capture.problems))
+    return SavedCapture(capture.origin.shared(), list(map(_freeze_program, capture.programs)), problems)
+
+
+def _freeze_program(program: Program) -> _Program:
+    return _Program(
+        hide_home_in_message(program.name),
+        [
+            _Function(history.name, list(map(_freeze, history.checkpoints)), history.contract, history.complete)
+            for history in program.functions
+        ],
+        program.source,
+        hide_home(program.source_path),
+        program.llvm,
+        [replace(said, text=hide_home_in_message(said.text)) for said in program.diagnostics],
+        program.failed,
+        program.exact_calls,
+    )
 
 
 def thaw(saved: SavedCapture, path: Path) -> Capture:
@@ -101,7 +109,7 @@ def _freeze(checkpoint: Checkpoint) -> _Checkpoint:
         checkpoint.phase,
         listing.text,
         checkpoint.traced,
-        listing.file,
+        hide_home_in_message(listing.file),
         listing.line,
         listing.skipped,
         literals={row: text for row, text in strings if cut_literal(text).endswith("...")},

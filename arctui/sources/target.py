@@ -1,36 +1,43 @@
 """From whatever the user names to a capture."""
 
+import os
 from functools import cached_property
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from arctui.sources.baselines import group_baselines
+from arctui.sources.baselines import Baseline, group_baselines
 from arctui.sources.choose import choose_engine
 from arctui.sources.engine import Engine, Options
+from arctui.sources.inputs import find_inputs
 from arctui.sources.model import Capture, Origin, Program
 from arctui.sources.recorded import can_be_shown, from_baselines, from_text, no_baselines
 from arctui.support.config import Config, load_config
 from arctui.support.errors import ArctuiError
-from arctui.support.files import STDIN, read_text, walk
+from arctui.support.files import STDIN, read_text
 from arctui.support.job import Job
+from arctui.support.walk import walk
 
+NOTHING = Path(os.devnull)
+"""What git names as the other side of an added or deleted file."""
 _FROM_FILE = Origin("recorded", "the IR is read from the file")
 
 
 class Target:
     """An Ori source, an `.arc` file, a log, a saved capture, a folder of these, or stdin."""
 
-    def __init__(self, path: Path, options: Options) -> None:
+    def __init__(self, path: Path, options: Options, copy_of: Path | None = None) -> None:
+        """`copy_of` is the file whose settings and engine apply, where `path` is git's temporary copy of it."""
         self.path, self.options = path, options
+        self._home = copy_of or path
 
     def with_options(self, **changes: object) -> "Target":
-        return Target(self.path, replace(self.options, **changes))
+        return Target(self.path, replace(self.options, **changes), self._home)
 
     def document(self, path: Path) -> "Target":
         """One file of this folder. A source uses the folder's engine; IR is taken as it is."""
         if path.suffix != ".ori":
-            return Target(path, Options(timeout=self.options.timeout))
+            return Target(path, self.options.limits_only())
         inner = Target(path, self.options)
         if self.compiles:
             inner.engine, inner.config = self.engine, self.config
@@ -38,11 +45,11 @@ class Target:
 
     @cached_property
     def config(self) -> Config:
-        return load_config(self.path)
+        return load_config(self._home)
 
     @cached_property
     def engine(self) -> Engine:
-        return choose_engine(self.path, self.options, self.config)
+        return choose_engine(self._home, self.options, self.config)
 
     @property
     def is_source(self) -> bool:
@@ -59,13 +66,16 @@ class Target:
 
     def inputs(self) -> list[Path]:
         """What to watch. Unlike `capture`, this works on a source that does not compile."""
-        sources = [self.path] if self.is_source else walk(self.path, ".ori")
-        files = [file for source in sources for file in self.engine.inputs(source)]
-        if self.path.is_dir():
-            files = [file for file in files if not file.is_relative_to(self.path)]
-        return list(dict.fromkeys([self.path, *files]))
+        if not self.path.is_dir():
+            return self.engine.inputs(self.path) if self.is_source else [self.path]
+        found = find_inputs(self.path, logs=True)
+        files = [file for source in found.sources for file in self.engine.inputs(source)]
+        outside = [file for file in files if not file.is_relative_to(self.path)]
+        return list(dict.fromkeys([self.path, *found.logs, *outside]))
 
     def capture(self, job: Job) -> Capture:
+        if self.path == NOTHING:
+            return Capture(_FROM_FILE, [Program(str(NOTHING))])
         if self.path != STDIN and self.path.is_dir():
             capture = self._folder(job)
         elif self.is_source:
@@ -106,34 +116,36 @@ class Target:
         return Capture(engine.origin, [engine.continue_from(program, job) for program in programs], problems)
 
     def _folder(self, job: Job) -> Capture:
-        files = walk(self.path, ".ori", ".arc", ".log", ".txt", ".json")
-        sources = {path: None for path in files if path.suffix == ".ori"}
-        groups = group_baselines(files, sources)
+        found = find_inputs(self.path, logs=True)
+        origin = self.engine.origin if found.sources else _FROM_FILE
+        capture = Capture(origin, [], list(found.unread), str(self.path).removesuffix("."))
+        groups = group_baselines(found.ir_files, found.sources)
         grouped = {baseline.path for baselines in groups.values() for baseline in baselines}
-        capture = Capture(self.engine.origin if sources else _FROM_FILE, [], folder=str(self.path).removesuffix("."))
-        paths = sorted({*files, *groups} - grouped)
+        paths = sorted({*found.sources, *found.ir_files, *found.logs, *groups} - grouped)
+        to_compile = set() if origin.engine == "recorded" else set(found.sources)
         compiled = 0
-        for done, path in enumerate(paths):
-            job.progress(f"reading {path.name} ({done + 1}/{len(paths)})")
+        for done, path in enumerate(paths, 1):
+            job.progress(f"reading {path.name} ({done}/{len(paths)})")
             try:
-                if path in sources and capture.origin.engine != "recorded":
+                if path in to_compile:
                     capture.programs.append(self._compiled(path, job))
                     compiled += 1
-                elif path in groups:
-                    text = read_text(path) if path in sources else ""
-                    capture.programs.append(from_baselines(path, groups[path], text))
-                elif path in sources:
-                    raise no_baselines(path)
                 else:
-                    found = self._file(path, job)
-                    capture.programs += found.programs
-                    capture.problems += found.problems
+                    self._add_recorded(capture, path, groups.get(path), job)
             except ArctuiError as error:
-                # Logs and JSON files that hold no IR are just other files.
-                if path.suffix in (".ori", ".arc"):
-                    capture.problems.append(str(error) if str(path) in str(error) else f"{path}: {error}")
+                capture.problems.append(str(error) if str(path) in str(error) else f"{path}: {error}")
         if not capture.functions:
             raise ArctuiError("\n".join(capture.problems) or f"{self.path}: no `.ori`, `.arc` or log files in here")
-        if capture.origin.engine != "recorded":
-            capture.origin = replace(capture.origin, recorded_files=len(capture.programs) - compiled)
+        if to_compile:
+            capture.origin = replace(origin, recorded_files=len(capture.programs) - compiled)
         return capture
+
+    def _add_recorded(self, capture: Capture, path: Path, baselines: list[Baseline] | None, job: Job) -> None:
+        if baselines:
+            capture.programs.append(from_baselines(path, baselines, read_text(path) if path.exists() else ""))
+        elif path.suffix == ".ori":
+            raise no_baselines(path)
+        else:
+            found = self._file(path, job)
+            capture.programs += found.programs
+            capture.problems += found.problems

@@ -1,9 +1,12 @@
 """Reading users' files and replacing them safely."""
 
 import fcntl
+import gzip
+import io
 import os
 import stat
 import sys
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -13,6 +16,7 @@ from arctui.support.errors import ArctuiError
 MAX_BYTES = 256 * 2**20
 SCRATCH_PATTERN = ".arctui-*.tmp"
 STDIN = Path("-")
+_GZIP_MAGIC = b"\x1f\x8b"
 
 
 def bundled(name: str) -> Path:
@@ -31,17 +35,37 @@ def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
         with open(sys.stdin.fileno() if path == STDIN else path, "rb", closefd=path != STDIN) as file:
             # A pipe or a device has no size to go by.
             size = os.fstat(file.fileno()).st_size
-            data = b"" if size > limit else file.read() if size else file.read(limit + 1)
+            _refuse_larger(path, size, limit)
+            data = file.read() if size else file.read(limit + 1)
     except OSError as error:
         raise ArctuiError(f"{path}: {error.strerror}") from error
-    if max(size, len(data)) > limit:
+    _refuse_larger(path, len(data), limit)
+    return data
+
+
+def read_if_present(path: Path) -> bytes | None:
+    return read_bytes(path) if os.path.lexists(path) else None
+
+
+def _refuse_larger(path: Path, size: int, limit: int) -> None:
+    if size > limit:
         raise ArctuiError(f"{path}: larger than the limit of {limit // 2**20} MiB; cut it down to the part you need")
+
+
+def _gunzip(data: bytes, path: Path, limit: int) -> bytes:
+    try:
+        data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limit + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        raise ArctuiError(f"{path}: damaged gzip file: {error}") from error
+    _refuse_larger(path, len(data), limit)
     return data
 
 
 def read_text(path: Path, limit: int = MAX_BYTES) -> str:
-    """With LF line ends."""
+    """Unzipped, and with LF line ends."""
     data = read_bytes(path, limit)
+    if data.startswith(_GZIP_MAGIC):
+        data = _gunzip(data, path, limit)
     # A `\0` in a string literal is printed raw, so a few NULs do not make a file binary.
     head = data[:4096]
     if head.count(0) * 16 > len(head):
@@ -79,10 +103,7 @@ def refuse_foreign(path: Path, signature: str, kind: str) -> None:
             return
         if path.is_file():
             with path.open("rb") as file:
-                if signature.encode().startswith(head := file.read(len(signature))) and len(head) in (
-                    0,
-                    len(signature),
-                ):
+                if file.read(len(signature)) in (b"", signature.encode()):
                     return
     except OSError as error:
         raise ArctuiError(f"cannot write {path}: {error.strerror}") from error
@@ -102,20 +123,6 @@ def locked(folder: Path, *, wait: bool = True) -> Iterator[bool]:
         yield taken
     finally:
         os.close(descriptor)
-
-
-def walk(folder: Path, *suffixes: str, hidden: bool = False) -> list[Path]:
-    """Regular files below a folder, sorted. Like upstream's harness, it skips hidden names and `target`."""
-    found = []
-    with suppress(OSError), os.scandir(folder) as entries:
-        for entry in sorted(entries, key=lambda entry: entry.name):
-            if not hidden and (entry.name.startswith(".") or entry.name == "target"):
-                continue
-            if entry.is_dir(follow_symlinks=False):
-                found += walk(folder / entry.name, *suffixes, hidden=hidden)
-            elif entry.name.endswith(suffixes) and entry.is_file():
-                found.append(folder / entry.name)
-    return found
 
 
 def ancestors(path: Path) -> list[Path]:

@@ -1,4 +1,4 @@
-"""Child processes that are bounded in time and output, and never outlive arctui."""
+"""Child processes that are bounded in time, output and memory, and never outlive arctui."""
 
 import os
 import selectors
@@ -15,13 +15,15 @@ from msgspec import Struct
 from arctui.support.errors import ArctuiError
 from arctui.support.files import MAX_BYTES
 from arctui.support.job import Job
+from arctui.support.memory import MemoryLimit
 
-Stop = Literal["", "timeout", "output-limit"]
+Stop = Literal["", "timeout", "output-limit", "memory-limit"]
 
 # The guard leads the child's process group and waits on a pipe from arctui. The pipe
 # closes however arctui ends, SIGKILL included, and the guard then kills the whole group.
 _GUARD = ("/bin/sh", "-c", "trap '' HUP INT TERM; read _; kill -s KILL 0")
-_POLL_SECONDS = 0.05
+_POLL_SECONDS = 0.025
+_OUTSIDE_SIGNALS = (signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
 
 
 class Finished(Struct, frozen=True):
@@ -31,6 +33,11 @@ class Finished(Struct, frozen=True):
     stderr: bytes
     stopped: Stop
     seconds: float
+
+    @property
+    def interrupted(self) -> bool:
+        """Whether a limit or someone else ended it. A wrapper script reports a signal as 128 and its number."""
+        return bool(self.stopped) or -self.code in _OUTSIDE_SIGNALS or self.code - 128 in _OUTSIDE_SIGNALS
 
 
 def run(
@@ -42,6 +49,7 @@ def run(
     cwd: Path | None = None,
     output_limit: int = MAX_BYTES,
     stdout_limit: int = MAX_BYTES,
+    memory_mib: int | None = None,
 ) -> Finished:
     """Run a command to its end or its limits. `env` overlays the environment; None unsets a name."""
     merged = {**os.environ, **(env or {}), "ORI_BLESS": None}
@@ -59,9 +67,10 @@ def run(
             )
         except OSError as error:
             raise ArctuiError(f"cannot run {command[0]}: {error.strerror}") from error
+        memory = MemoryLimit(memory_mib, child.pid) if memory_mib else None
         with child:
             try:
-                stdout, stderr, stopped = _collect(child, started + timeout, (output_limit, stdout_limit), job)
+                stdout, stderr, stopped = _collect(child, started + timeout, (output_limit, stdout_limit), memory, job)
             finally:
                 with suppress(ProcessLookupError, PermissionError):
                     os.killpg(guard.pid, signal.SIGKILL)
@@ -70,7 +79,7 @@ def run(
 
 
 def _collect(
-    child: "subprocess.Popen[bytes]", deadline: float, limits: tuple[int, int], job: Job
+    child: "subprocess.Popen[bytes]", deadline: float, limits: tuple[int, int], memory: MemoryLimit | None, job: Job
 ) -> tuple[bytes, bytes, Stop]:
     assert child.stdout and child.stderr
     outputs = bytearray(), bytearray()
@@ -99,4 +108,6 @@ def _collect(
                 stopped = "output-limit"
             elif time.monotonic() > deadline:
                 stopped = "timeout"
+            elif memory and memory.is_exceeded():
+                stopped = "memory-limit"
     return bytes(outputs[0]), bytes(outputs[1]), stopped

@@ -7,7 +7,7 @@ import msgspec
 
 from arctui.support.errors import ArctuiError
 from arctui.support.files import refuse_foreign, write_atomic
-from arctui.support.text import hide_home
+from arctui.support.text import spell_bytes
 
 T = TypeVar("T")
 
@@ -21,14 +21,16 @@ class _Envelope(msgspec.Struct):
 class Format(Generic[T]):
     """One kind of file that users keep and share."""
 
-    def __init__(self, kind: str, version: int, body: type[T], *, private: bool = False) -> None:
-        """A private file stays on this machine, so the home folder is not hidden in it."""
-        self.kind, self.version, self.body, self.private = kind, version, body, private
+    def __init__(self, kind: str, version: int, body: type[T]) -> None:
+        self.kind, self.version, self.body = kind, version, body
         self.name = f"arctui-{kind}"
         self.signature = f'{{"format":"{self.name}"'
 
     def recognises(self, text: str) -> bool:
-        return "".join(text[:200].split()).startswith(self.signature)
+        """A formatter may have indented the file, and sorted its keys."""
+        opening = "".join(text[:200].split())
+        ending = "".join(text[-200:].split())
+        return opening.startswith(self.signature) or (opening.startswith("{") and self.signature[1:] in ending)
 
     def guard(self, path: Path) -> None:
         refuse_foreign(path, self.signature, self.kind)
@@ -36,8 +38,7 @@ class Format(Generic[T]):
     def save(self, path: Path, body: T) -> None:
         self.guard(path)
         document = {"format": self.name, "version": self.version, "body": body}
-        text = encode_json(document) + "\n"
-        write_atomic(path, text if self.private else hide_home(text))
+        write_atomic(path, encode_json(document) + "\n")
 
     def load(self, text: str, path: Path) -> T:
         try:
@@ -54,4 +55,17 @@ def refuse_newer(path: Path, version: object, known: int = 1, kind: str = "file"
 
 
 def encode_json(document: Any) -> str:
-    return msgspec.json.encode(document, enc_hook=str).decode()
+    try:
+        return msgspec.json.encode(document, enc_hook=str).decode()
+    except UnicodeEncodeError:
+        return msgspec.json.encode(_spelt(msgspec.to_builtins(document, enc_hook=str))).decode()
+
+
+def _spelt(value: object) -> object:
+    if isinstance(value, str):
+        return spell_bytes(value)
+    if isinstance(value, dict):
+        return {_spelt(key): _spelt(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_spelt(item) for item in value]
+    return value

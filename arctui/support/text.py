@@ -1,10 +1,12 @@
 """Small text helpers shared by every interface."""
 
-import os
 import re
+from collections.abc import Sequence
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
-_SECRET = re.compile(r"TOKEN|SECRET|PASSW|CREDENTIAL|_KEY$", re.IGNORECASE)
+CONFLICT = "a git conflict marker; resolve the merge first"
+_CONFLICT = re.compile(r"^(?:<{7}|>{7}) ", re.MULTILINE)
+_STRAY_BYTE = re.compile("[\ud800-\udfff]")
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -17,16 +19,38 @@ def printable(text: str) -> str:
     return text if text.isprintable() else _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
-def hide_home(text: str) -> str:
-    """Write the home folder as `~`, for anything that leaves this machine."""
-    home = os.path.expanduser("~").rstrip("/")
-    if not home or home not in text:
+def spell_bytes(text: str) -> str:
+    """Spell out the bytes of a file name that are not UTF-8, which no JSON or HTML file can hold."""
+    return _STRAY_BYTE.sub(lambda found: f"\\x{ord(found[0]) & 0xFF:02x}", text)
+
+
+def conflict_line(text: str) -> int | None:
+    """Where an unresolved git merge starts."""
+    found = _CONFLICT.search(text) if "<<<<<<< " in text or ">>>>>>> " in text else None
+    return text.count("\n", 0, found.start()) + 1 if found else None
+
+
+def and_more(hidden: int) -> str:
+    return f"… and {hidden:,} more"
+
+
+def first_of(items: Sequence[str], limit: int) -> list[str]:
+    """A list that is cut says how many more there are."""
+    if len(items) <= limit:
+        return list(items)
+    return [*items[:limit], and_more(len(items) - limit)]
+
+
+def last_of(lines: Sequence[str], limit: int) -> list[str]:
+    if len(lines) <= limit:
+        return list(lines)
+    return [f"… {plural(len(lines) - limit, 'earlier line')}", *lines[-limit:]]
+
+
+def shortened(text: str, limit: int) -> str:
+    if len(text) <= limit:
         return text
-    return re.sub(re.escape(home) + r"(?![\w-]|\.\w)", "~", text)
-
-
-def is_secret(variable: str) -> bool:
-    return bool(_SECRET.search(variable))
+    return f"{text[:limit]}… and {plural(len(text) - limit, 'more character')}"
 
 
 def plural(count: int, noun: str) -> str:

@@ -12,6 +12,8 @@ from arctui.support.errors import ArctuiError
 from arctui.support.files import bundled
 
 Colour = Annotated[str, msgspec.Meta(pattern=r"^#[0-9a-fA-F]{6}$")]
+_UNSTYLED = ("panel", "right", "paths")
+"""These roles say where text goes, or that it may name files."""
 
 
 class Palette(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -37,7 +39,7 @@ class Theme(msgspec.Struct, frozen=True):
 
     def style(self, roles: str) -> Style:
         """The style of space-separated roles, later ones on top."""
-        return sum((self.roles[role] for role in roles.split()), Style())
+        return sum((self.roles[role] for role in roles.split() if role not in _UNSTYLED), Style())
 
 
 def theme_files() -> dict[str, Path]:

@@ -4,52 +4,36 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from arctui.support.files import ancestors, walk
+from watchfiles import watch
+
+from arctui.support.files import ancestors
 from arctui.support.job import Job
-
-_SUFFIXES = (".ori", ".arc", ".toml")
-Stamp = dict[Path, tuple[int, int, int] | None]
-
-
-def stamp(paths: Iterable[Path]) -> Stamp:
-    """What would differ if a file, or a program or baseline in a folder, were edited, added or removed."""
-    stamps: Stamp = {}
-    for path in paths:
-        for file in walk(path, *_SUFFIXES) if path.is_dir() else _matches(path):
-            try:
-                status = file.stat()
-                stamps[file] = status.st_mtime_ns, status.st_size, status.st_ino
-            except OSError:
-                stamps[file] = None
-    return stamps
+from arctui.support.stamps import Stamps, stamp
+from arctui.support.walk import survey
 
 
-def _matches(path: Path) -> list[Path]:
-    """`stem.*.arc` stands for a program's baselines, including those not yet written."""
-    stem = path.name.removesuffix("*.arc")
-    if stem == path.name:
-        return [path]
-    return [file for file in path.parent.glob("*.arc") if file.name.startswith(stem)]
+class _Cancellation:
+    """A job, in the shape of the event that watchfiles asks for."""
+
+    def __init__(self, job: Job) -> None:
+        self._job = job
+
+    def is_set(self) -> bool:
+        return self._job.cancelled
 
 
-def changes(watched: Callable[[], Iterable[Path]], job: Job, since: Stamp | None = None) -> Iterator[None]:
+def changes(watched: Callable[[], list[Path]], job: Job, since: Stamps) -> Iterator[None]:
     """Yield after each change to the watched paths, until the job is cancelled.
 
     Folders are watched, not files, because editors and linkers replace a file by renaming.
-    Events only wake the loop: stamps decide, so an edit made while the watcher is being set up still counts.
+    Events only wake the loop, and stamps decide. Nothing is read while there is no event.
     """
-    from watchfiles import watch
-
-    seen = since or {}
-    paths: list[Path] = []
+    seen = since
     while not job.cancelled:
-        known, paths = paths, list(watched())
-        fresh = stamp(path for path in paths if path not in known)
-        seen = seen if since and not known else {**fresh, **seen}
-        folders = _folders(paths)
-        if not folders:
-            return
-        for _ in watch(
+        folders = _folders(watched())
+        # An edit may have come before the watcher was set up, so the first wake always looks.
+        must_look = True
+        for events in watch(
             *folders,
             watch_filter=None,
             recursive=False,
@@ -57,20 +41,19 @@ def changes(watched: Callable[[], Iterable[Path]], job: Job, since: Stamp | None
             debounce=200,
             rust_timeout=200,
             yield_on_timeout=True,
+            stop_event=_Cancellation(job),
             ignore_permission_denied=True,
         ):
-            if job.cancelled or list(watched()) != paths:
-                break
+            if not events and not must_look:
+                continue
+            must_look = False
+            paths = watched()
             now = stamp(paths)
-            if any(seen.get(file) != value for file, value in now.items()) or _lost(seen, now):
+            if now != seen:
                 seen = now
                 yield
-                if _folders(paths) != folders:
-                    break
-
-
-def _lost(seen: Stamp, now: Stamp) -> bool:
-    return any(value and file not in now and not file.exists() for file, value in seen.items())
+            if _folders(paths) != folders:
+                break
 
 
 def _folders(paths: Iterable[Path]) -> set[Path]:
@@ -79,5 +62,5 @@ def _folders(paths: Iterable[Path]) -> set[Path]:
         for name in (path, Path(os.path.realpath(path))):
             folders.add(next(folder for folder in ancestors(name) if folder.is_dir()))
         if path.is_dir():
-            folders.update(file.parent for file in walk(path, *_SUFFIXES))
+            folders.update(survey(path).folders)
     return folders

@@ -73,7 +73,9 @@ ACTIONS = {
     "reject_all": Action("R", "Reject all that remain"),
     "skip_all": Action("S", "Skip all that remain"),
     "bless_renumbered": Action("number_sign", "Bless all that differ only in numbering"),
-    "undo": Action("u", "Take back the last blessing, even one from an earlier review"),
+    "undo": Action("u", "Take back this review's last decision"),
+    "redo": Action("U", "Make the decision that was taken back again"),
+    "undo_earlier": Action("Z", "List what an earlier review or `test --bless` wrote, and offer to put it back"),
     "raw": Action("V", "Switch between the semantic diff and the text diff"),
     # The stepper
     "dual": Action("D", "Run the interpreter and the compiled program, and replay them"),
@@ -88,6 +90,27 @@ ACTIONS = {
     "layout": Action("v", "Switch between side by side and unified"),
     "full": Action("I", "Get IR at every checkpoint from the checkout's snapshot harness"),
 }
+
+_NEEDS = {
+    "skip_forward skip_backward": "follows a value or an object, in the stepper, the debugger or a replay",
+    "forward backward": "moves through passes, time or a queue",
+    "next_item previous_item": "moves through a list",
+    "filter": "narrows a list of names",
+    "next_tab": "switches tabs",
+    "fault": "goes to a fault in something that is open",
+    "over over_back out out_back breakpoint force_unwind": "needs the debugger's instruction by instruction run",
+    "run_on run_back to_free to_birth": "moves through a run, in the debugger or a replay",
+    "sweep": "needs a dual run's replay",
+    "pipeline": "opens the stepper from another screen",
+    "bless reject skip bless_all reject_all skip_all bless_renumbered": "decides snapshots, in a review",
+    "undo redo undo_earlier": "takes decisions back, in a review",
+    "raw": "shows a snapshot's text diff, in a review",
+    "dual": "runs an `.ori` source",
+    "witness execute definition jump_back compare pin since_reload fold full": "works on passes, in the stepper",
+    "layout": "rearranges a diff",
+}
+NEEDS = {name: reason for names, reason in _NEEDS.items() for name in names.split()}
+"""What an action does, for a screen that has nothing for it to act on."""
 
 _SHOWN = {
     "minus": "-",
@@ -115,6 +138,13 @@ def check_keymap(keys: Mapping[str, str]) -> None:
     for name, value in keys.items():
         if not all(key.strip() for key in value.split(",")):
             raise ArctuiError(f"arctui.toml: [keys] {name} has an empty key; write the comma key as `comma`")
+
+
+def action_for(key: str, remapped: Mapping[str, str]) -> str | None:
+    for name, action in ACTIONS.items():
+        if key in map(str.strip, remapped.get(name, action.keys).split(",")):
+            return name
+    return None
 
 
 def keys_of(name: str, remapped: Mapping[str, str]) -> list[str]:

@@ -10,7 +10,6 @@ from textual.app import App
 from textual.screen import Screen
 from textual.theme import Theme as TextualTheme
 
-from arctui.report.styled import Line
 from arctui.support.config import Config
 from arctui.support.errors import ArctuiError
 from arctui.support.themes import load_theme, theme_files
@@ -29,7 +28,6 @@ class ArctuiApp(App[None], inherit_bindings=False):
         super().__init__()
         self.config, self._first_screen = config, first_screen
         self.failure: ArctuiError | None = None
-        self.parting_lines: Callable[[], list[Line]] = list
         self._styles: dict[tuple[str, str], Style] = {}
         self.animation_level = "none"
         self._use_theme(theme or config.theme)
@@ -56,7 +54,7 @@ class ArctuiApp(App[None], inherit_bindings=False):
         if (style := self._styles.get((tone, roles))) is None:
             palette, names = self.colours.palette, f"{tone} {roles}".split()
             style = Style(color=palette.foreground, bgcolor=palette.panel if "panel" in names else palette.background)
-            style += self.colours.style(" ".join(name for name in names if name not in ("panel", "right")))
+            style += self.colours.style(" ".join(names))
             self._styles[tone, roles] = style
         return style
 

@@ -18,6 +18,7 @@ from arctui.census.store import read_summary
 from arctui.ir.model import Function
 from arctui.report import census as report
 from arctui.report.styled import LazyLines, Line, Span, line
+from arctui.sources.engine import Options
 from arctui.sources.request import Request
 from arctui.sources.target import Target
 from arctui.support.job import Job
@@ -35,7 +36,9 @@ _SEEN_IN_A_RUN = ("false-admission", "false-admit", "divergence", "wrong-agreeme
 
 class CensusScreen(Workbench):
     AUTO_FOCUS = "#list"
-    BINDINGS = bindings("forward", "backward", "next_item", "previous_item", "filter", "next_tab", "pipeline", "dual")
+    BINDINGS = bindings(
+        "forward", "backward", "next_item", "previous_item", "filter", "next_tab", "pipeline", "dual", "fault"
+    )
     HINTS = {
         "backward forward": "bucket",
         "select": "open",
@@ -102,6 +105,8 @@ class CensusScreen(Workbench):
         spans = [("census ", "muted"), (self.request.target.path.name or str(self.request.target.path), "strong")]
         if standing := self.standing:
             spans.append((f"  n={len(standing.census.cases):,}" + "+" * (not self._finished), "accent"))
+            if standing.census.unread:
+                spans.append((f"  {len(standing.census.unread):,} not read; see Summary", "unverified"))
             spans += [(f"  {standing.progress.verdict}", "changed")] if standing.progress else []
         return spans
 
@@ -111,19 +116,37 @@ class CensusScreen(Workbench):
     def command(self) -> str:
         return self.request.command
 
+    def options(self) -> Options:
+        return self.request.target.options
+
+    def not_ready(self) -> str:
+        return "" if self.standing else "No case has been judged yet."
+
+    def exit_code(self) -> int:
+        """A census that was left before its end is never green."""
+        code = self.standing.exit_code(checking=False) if self.standing else 0
+        return code if code or self._finished else 3
+
     def page(self, job: Job) -> "Page | None":
         from arctui.report.html.pages import census_page
 
         title = f"census {self.request.target.path}"
         standing = self.standing
-        return census_page(standing, self._problems(standing), title, self.command()) if standing else None
+        if not standing:
+            return None
+        # The report lists what --check would, so its command has to check too.
+        command = replace(self.request, check=self._is_checked(standing)).command
+        return census_page(standing, self._problems(standing), title, command)
 
     def location(self) -> tuple[Path, int] | None:
         return (target.path, 1) if (target := self._open_subject()) else None
 
     @staticmethod
-    def _problems(standing: Standing) -> list[str]:
-        return standing.problems(checking=bool(standing.baseline and standing.live and not standing.census.partial))
+    def _is_checked(standing: Standing) -> bool:
+        return bool(standing.baseline and standing.live and not standing.census.partial)
+
+    def _problems(self, standing: Standing) -> list[str]:
+        return standing.problems(checking=self._is_checked(standing))
 
     def _groups(self, standing: Standing) -> dict[str, list[Case]]:
         """The buckets, with the entries that only the baseline still has."""
@@ -144,9 +167,7 @@ class CensusScreen(Workbench):
             rows = [report.bucket_line(name, len(standing.buckets.get(name, ())), largest, 0) for name in groups]
             self.buckets.set_title(("Buckets", "label"), (f" /{self.name_filter}" * bool(self.name_filter), "accent"))
             self.buckets.show(rows, list(groups).index(self.bucket) if groups else 0)
-            empty = [
-                line(("Nothing here. A corpus is a folder of `.ori` programs, or `.arc` files with an @main.", "muted"))
-            ]
+            empty = [line(("Nothing here. A corpus is a folder of `.ori` programs or `.arc` files.", "muted"))]
             no_match = [line((f"No match; {self.key_for('filter')} changes the filter.", "muted"))]
             self.entries.show(
                 self._entry_lines(standing, groups.get(self.bucket, []))
@@ -272,12 +293,30 @@ class CensusScreen(Workbench):
             self.app.push_screen(ReplayScreen(DualRequest(target)))
 
     def action_forward(self) -> None:
-        self.buckets.move(1)
+        self.step_through(self.buckets, 1, "bucket")
 
     def action_backward(self) -> None:
-        self.buckets.move(-1)
+        self.step_through(self.buckets, -1, "bucket")
 
     action_next_item, action_previous_item = action_forward, action_backward
+
+    def action_fault(self) -> None:
+        """The next case in a bucket of faults, wrapping round."""
+        groups = self._groups(self.standing) if self.standing else {}
+        listed = {name: [case for case in cases if self.name_filter in case.id] for name, cases in groups.items()}
+        places = [
+            (name, at) for name in listed if report.bucket_role(name) == "fault" for at in range(len(listed[name]))
+        ]
+        if not places:
+            self.say("No case here has a fault.", "clean")
+            return
+        here = self.bucket, self.entries.cursor
+        position = (places.index(here) + 1) % len(places) if here in places and self.entries.tab == "Cases" else 0
+        self.entries.switch("Cases")
+        self.bucket, self.entries.cursor = places[position]
+        self.changed("lists")
+        self.update()
+        self.say(f"Fault {position + 1:,} of {len(places):,}.", "muted")
 
     def action_next_tab(self) -> None:
         self.entries.switch()

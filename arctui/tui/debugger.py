@@ -10,7 +10,7 @@ from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 
 from arctui.analysis.aliases import Aliases
-from arctui.blame.execution import Execution
+from arctui.blame.execution import Execution, RunRequest
 from arctui.machine.heap import objects_in
 from arctui.machine.history import Site
 from arctui.machine.machine import FAULTS, MAX_RECORDED_STEPS
@@ -21,9 +21,11 @@ from arctui.report.runs import outcome_line, outcome_span, outcome_story, run_re
 from arctui.report.side_by_side import Column
 from arctui.report.styled import LazyLines, Line, Span, line
 from arctui.sources.comparison import Comparison
+from arctui.sources.engine import Options
 from arctui.sources.model import Capture, Origin
 from arctui.sources.request import Request
 from arctui.support.job import Job
+from arctui.support.text import and_more, first_of
 from arctui.tui.actions import bindings
 from arctui.tui.pane import Pane
 from arctui.tui.tabs import Tabs
@@ -37,7 +39,20 @@ _SHOWN_FRAMES = 200
 
 class Debugger(TimeTravel):
     AUTO_FOCUS = "#code"
-    BINDINGS = bindings("over", "over_back", "out", "out_back", "run_on", "run_back", "breakpoint", "force_unwind")
+    BINDINGS = bindings(
+        "over",
+        "over_back",
+        "out",
+        "out_back",
+        "run_on",
+        "run_back",
+        "breakpoint",
+        "force_unwind",
+        "next_item",
+        "previous_item",
+        "pipeline",
+        "dual",
+    )
     HINTS = {
         "backward forward": "step",
         "over over_back": "over",
@@ -57,17 +72,9 @@ class Debugger(TimeTravel):
     Debugger #extra { min-height: 6; }
     """
 
-    def __init__(
-        self,
-        request: Request,
-        origin: Origin,
-        execution: Execution,
-        arguments: Sequence[str],
-        max_steps: int | None = None,
-    ) -> None:
+    def __init__(self, request: RunRequest, origin: Origin, execution: Execution) -> None:
         super().__init__()
-        self.request, self._origin_of_ir, self.execution, self.arguments = request, origin, execution, arguments
-        self._max_steps = max_steps or MAX_RECORDED_STEPS
+        self.request, self._origin_of_ir, self.execution = request, origin, execution
         self.timeline: Timeline | None = None
         self.breakpoints: set[Site] = set()
         self.depth = 0
@@ -92,7 +99,12 @@ class Debugger(TimeTravel):
         def task(job: Job) -> Timeline:
             job.progress("running")
             run = self.execution.run(
-                self.arguments, job, max_steps=self._max_steps, recording=True, unwind_from=unwind_from
+                self.request.arguments,
+                job,
+                max_steps=self.request.max_steps or MAX_RECORDED_STEPS,
+                recording=True,
+                unwind_from=unwind_from,
+                memory_mib=self.options().memory_mib,
             )
             timeline = Timeline(*run)
             next(timeline.history.alive_at(len(timeline.history)), None)
@@ -125,9 +137,13 @@ class Debugger(TimeTravel):
         return self._origin_of_ir.label
 
     def command(self) -> str:
-        arguments = [f"--arg={argument}" for argument in self.arguments]
-        chosen = "--function", self.execution.entry, "--at", self.execution.phase
-        return self.request.command(*chosen, *arguments, "--debug", verb="run")
+        return self.request.command(debug=True)
+
+    def options(self) -> Options:
+        return self.request.target.options
+
+    def not_ready(self) -> str:
+        return "" if self.timeline else "There is no run to move through yet."
 
     def page(self, job: Job) -> "Page | None":
         from arctui.report.html.page import Section
@@ -164,9 +180,10 @@ class Debugger(TimeTravel):
             return
         frames = list(islice(timeline.stack(self.time), _SHOWN_FRAMES))
         frame, row = frames[self.depth]
-        self.stack.show(
-            [line((f"@{f.function.name}", "callee"), (f" row {at + 1}", "muted")) for f, at in frames], self.depth
-        )
+        rows = [line((f"@{f.function.name}", "callee"), (f" row {at + 1}", "muted")) for f, at in frames]
+        if hidden := frames[-1][0].depth:
+            rows.append(line((and_more(hidden), "muted")))
+        self.stack.show(rows, self.depth)
         self._draw_code(frame.function.name, row, timeline)
         values = sorted(timeline.variables(frame, self.time).items(), reverse=True)
         position = self.position_at(self.time)
@@ -209,7 +226,7 @@ class Debugger(TimeTravel):
 
         def describe(subject: int) -> list[Span]:
             shown = preview(timeline.handle(subject, self.time), self.time)
-            return [(shown, ""), (f"  ← {' '.join(owners[subject][:8])}" * bool(owners[subject]), "muted")]
+            return [(shown, ""), (f"  ← {' '.join(first_of(owners[subject], 8))}" * bool(owners[subject]), "muted")]
 
         self.heap.show(heap_lines(self.history, position, subjects, self.watched, describe))
         if self.extra.tab == "Output":
@@ -226,7 +243,7 @@ class Debugger(TimeTravel):
 
     def moved(self, pane: Pane) -> None:
         if pane is self.stack:
-            self.depth = self.stack.cursor
+            self.depth = min(self.stack.cursor, _SHOWN_FRAMES - 1)
             self.update()
 
     def chosen(self, pane: Pane) -> None:
@@ -237,24 +254,26 @@ class Debugger(TimeTravel):
             self.travel(self.moment_of(link))
         elif link is not None:
             self.toggle_watch(link)
+        else:
+            self.say("This row has no object to watch.", "muted")
 
     def action_over(self, direction: int = 1) -> None:
         if self.timeline:
-            self.travel(self.timeline.step_over(self.time, direction))
+            self.step_to(self.timeline.step_over(self.time, direction))
 
     def action_over_back(self) -> None:
         self.action_over(-1)
 
     def action_out(self, direction: int = 1) -> None:
         if self.timeline:
-            self.travel(self.timeline.step_out(self.time, direction))
+            self.step_to(self.timeline.step_out(self.time, direction))
 
     def action_out_back(self) -> None:
         self.action_out(-1)
 
     def action_run_on(self, direction: int = 1) -> None:
         if self.timeline:
-            self.travel(self.timeline.run_on(self.time, direction, self.breakpoints, self.watched))
+            self.step_to(self.timeline.run_on(self.time, direction, self.breakpoints, self.watched))
 
     def action_run_back(self) -> None:
         self.action_run_on(-1)
@@ -265,6 +284,32 @@ class Debugger(TimeTravel):
             if frame.function.instr_at(self.code.cursor):
                 self.breakpoints ^= {(frame.function.name, self.code.cursor)}
                 self.code.redraw()
+            else:
+                self.say("A breakpoint goes on an instruction.", "muted")
+
+    def action_next_item(self) -> None:
+        self.step_through(self.stack, 1, "frame")
+
+    def action_previous_item(self) -> None:
+        self.step_through(self.stack, -1, "frame")
+
+    def action_pipeline(self) -> None:
+        from arctui.tui.stepper import Stepper
+
+        if self.timeline:
+            frame, _ = next(islice(self.timeline.stack(self.time), self.depth, None))
+            comparison = Comparison(Capture(self._origin_of_ir, [self.execution.program]))
+            function, phase = frame.function.name, self.request.phase
+            self.app.push_screen(Stepper(Request(self.request.target), comparison, function=function, phase=phase))
+
+    def action_dual(self) -> None:
+        from arctui.dual.runner import DualRequest
+        from arctui.tui.replay import ReplayScreen
+
+        if self.request.target.is_source:
+            self.app.push_screen(ReplayScreen(DualRequest(self.request.target)))
+        else:
+            self.say("A dual run needs the `.ori` source; open that instead.")
 
     def action_force_unwind(self) -> None:
         if self.timeline:

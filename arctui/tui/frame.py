@@ -15,7 +15,7 @@ from textual.widget import Widget
 from arctui.report.styled import Line, Span, line, paragraph
 from arctui.support.errors import ArctuiError, Cancelled
 from arctui.support.job import Job
-from arctui.tui.actions import keys_of
+from arctui.tui.actions import NEEDS, action_for, keys_of
 from arctui.tui.pane import Bar, Follower
 
 if TYPE_CHECKING:
@@ -116,10 +116,19 @@ class Frame(Follower, Screen[None], inherit_bindings=False):
         self._remark = f" {text}", role
         self.draw_bars()
 
-    def on_key(self, _event: events.Key) -> None:
+    def on_key(self, event: events.Key) -> None:
         if self._remark:
             self._remark = None
             self.draw_bars()
+        name = action_for(event.key, self.app.config.keys)
+        if name in NEEDS and not hasattr(self, f"action_{name}"):
+            self.say(f"{self.key_for(name)} {NEEDS[name]}; this screen has nothing for it.", "muted")
+        elif name in NEEDS and (reason := self.not_ready()):
+            self.say(reason, "muted")
+
+    def not_ready(self) -> str:
+        """Why the screen's own keys have nothing to act on yet."""
+        return ""
 
     def complain(self, error: ArctuiError) -> None:
         if "\n" in str(error) or len(str(error)) >= self.app.size.width:
@@ -222,7 +231,8 @@ class Frame(Follower, Screen[None], inherit_bindings=False):
         return bool(self._jobs.keys() - {"watch"})
 
     def watch_files(self, inputs: Callable[[], list[Path]]) -> None:
-        from arctui.support.watch import changes, stamp
+        from arctui.support.stamps import stamp
+        from arctui.support.watch import changes
 
         self.watching = True
         since = stamp(inputs())

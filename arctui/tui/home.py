@@ -7,7 +7,7 @@ from textual.widget import Widget
 
 from arctui.report.styled import Span, line
 from arctui.sources.engine import Options
-from arctui.sources.offers import Offer, offers_in
+from arctui.sources.offers import SEARCH_CUT, Offer, Offers, offers_in
 from arctui.sources.request import Request
 from arctui.sources.target import Target
 from arctui.support.files import bundled
@@ -17,12 +17,14 @@ from arctui.tui.workbench import Workbench
 
 
 class Home(Workbench):
-    BINDINGS = bindings("dual")
-    HINTS = {"select": "open", "dual": "dual run", "search": "search", "copy_command": "copy command", "quit": "quit"}
+    BINDINGS = bindings("dual", "pipeline", "filter", "next_item", "previous_item")
+    HINTS = {"select": "open", "dual": "dual run", "filter": "filter", "copy_command": "copy command", "quit": "quit"}
 
     def __init__(self, folder: Path, options: Options) -> None:
         super().__init__()
         self._folder, self._options = folder, options
+        self._found = Offers([], complete=True)
+        self.name_filter = ""
         self.offers = Pane("offers", "In this folder")
 
     def panes(self) -> Iterator[Widget]:
@@ -32,13 +34,41 @@ class Home(Workbench):
         self.action_reload()
 
     def action_reload(self) -> None:
-        def done(offers: list[Offer]) -> None:
-            demo = Offer("step", bundled("sample-ir") / "tour.ori", "the bundled tour")
-            rows = [line((f"{o.verb:<8}", "accent"), str(o.path), (f"  {o.what}", "muted"), link=o) for o in offers]
-            nothing = [line(("No Ori sources, ARC IR or compiler logs were found here.", "muted"))] * (not offers)
-            self.offers.show([*rows, line(("demo    ", "accent"), (demo.what, "muted"), link=demo), *nothing])
+        def done(found: Offers) -> None:
+            self._found = found
+            self._list()
 
         self.work("look", lambda _: offers_in(self._folder), done)
+
+    def _list(self) -> None:
+        offers = [offer for offer in self._found.offers if self.name_filter.lower() in str(offer.path).lower()]
+        rows = [line((f"{o.verb:<8}", "accent"), str(o.path), (f"  {o.what}", "muted"), link=o) for o in offers]
+        demo = Offer("step", bundled("sample-ir") / "tour.ori", "the bundled tour")
+        rows.append(line(("demo    ", "accent"), (demo.what, "muted"), link=demo))
+        if not self._found.offers:
+            rows.append(line(("No Ori sources, ARC IR or compiler logs were found here.", "muted")))
+        if not self._found.complete:
+            rows.append(line((SEARCH_CUT, "muted")))
+        self.offers.set_title(
+            ("In this folder", "label"), (f" /{self.name_filter}" if self.name_filter else "", "accent")
+        )
+        self.offers.show(rows)
+
+    def action_filter(self) -> None:
+        def apply(text: str) -> None:
+            self.name_filter, self.offers.cursor = text, 0
+            self._list()
+
+        self.ask("Filter by path", apply, self.name_filter, on_edit=apply)
+
+    def action_next_item(self) -> None:
+        self.step_through(self.offers, 1, "entry")
+
+    def action_previous_item(self) -> None:
+        self.step_through(self.offers, -1, "entry")
+
+    def options(self) -> Options:
+        return self._options
 
     def heading(self) -> list[Span]:
         return [("arctui  ", "strong"), (str(self._folder.resolve()), "muted")]
@@ -51,22 +81,28 @@ class Home(Workbench):
         return self.offers.current.link if self.offers.current else None
 
     def command(self) -> str:
-        return self._offer.command if self._offer else "arctui"
+        return self._offer.command(self._options) if self._offer else "arctui"
 
     def location(self) -> tuple[Path, int] | None:
         return (self._offer.path, 1) if self._offer else None
 
     def chosen(self, pane: Pane) -> None:
         if self._offer:
-            self._open(self._offer.verb, Target(self._offer.path, self._options))
+            self._open(self._offer.verb, self._offer)
 
     def action_dual(self) -> None:
         if self._offer and self._offer.path.suffix == ".ori":
-            self._open("dual", Target(self._offer.path, self._options))
+            self._open("dual", self._offer)
         else:
             self.say("A dual run needs an `.ori` source; move to one.")
 
-    def _open(self, verb: str, target: Target) -> None:
+    def action_pipeline(self) -> None:
+        if self._offer:
+            self._open("step", self._offer)
+        else:
+            self.say("Move to a file or a folder first.")
+
+    def _open(self, verb: str, offer: Offer) -> None:
         from arctui.census.request import CensusRequest
         from arctui.dual.runner import DualRequest
         from arctui.snapshots.runner import Corpus
@@ -75,6 +111,7 @@ class Home(Workbench):
         from arctui.tui.review import Review
         from arctui.tui.stepper import Stepper
 
+        target = Target(offer.path, offer.options(self._options))
         match verb:
             case "step":
                 self.app.push_screen(Stepper(Request(target)))

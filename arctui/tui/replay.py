@@ -22,6 +22,7 @@ from arctui.report.llvm import llvm_lines
 from arctui.report.side_by_side import Column
 from arctui.report.styled import Line, Span, line, paragraph
 from arctui.sources.comparison import Comparison
+from arctui.sources.engine import Options
 from arctui.sources.request import Request
 from arctui.support.job import Job
 from arctui.tui.actions import bindings
@@ -38,7 +39,7 @@ _FRAMES_TO_PLAY = 200
 
 class ReplayScreen(TimeTravel):
     AUTO_FOCUS = "#heap"
-    BINDINGS = bindings("run_on", "pipeline", "sweep", "layout", "next_item", "previous_item")
+    BINDINGS = bindings("run_on", "run_back", "dual", "pipeline", "sweep", "layout", "next_item", "previous_item")
     HINTS = {
         "backward forward": "step",
         "run_on": "play",
@@ -56,11 +57,9 @@ class ReplayScreen(TimeTravel):
     ReplayScreen #heap { width: 2fr; }
     """
 
-    def __init__(
-        self, request: DualRequest, *, watch: bool = False, sweeping: bool = False, save: Path | None = None
-    ) -> None:
+    def __init__(self, request: DualRequest, *, watch: bool = False, save: Path | None = None) -> None:
         super().__init__()
-        self.request, self._watch, self._sweeping, self._save = request, watch, sweeping, save
+        self.request, self._watch, self._save = request, watch, save
         self.run: DualRun | None = None
         self.replay: Replay | None = None
         self.trials: list[Trial] = []
@@ -69,6 +68,8 @@ class ReplayScreen(TimeTravel):
         self.extra = Tabs("extra", "Result", "Audit", "Counts", "Life", "Sweep")
         self._texts = report.Output(None), report.Output(None)
         self._function = "main"
+        self._chosen_at: int | None = None
+        """The moment at which the user chose the function. It stays until time moves."""
         self._llvm_alone = False
         self._player: Timer | None = None
 
@@ -97,7 +98,7 @@ class ReplayScreen(TimeTravel):
 
         def done(finished: tuple[DualRun, Replay]) -> None:
             self._arrived(*finished)
-            if self._sweeping:
+            if self.request.sweep:
                 self.action_sweep()
 
         self.trials = []
@@ -121,6 +122,16 @@ class ReplayScreen(TimeTravel):
 
     def command(self) -> str:
         return self.request.command
+
+    def options(self) -> Options:
+        return self.request.target.options
+
+    def not_ready(self) -> str:
+        return "" if self.replay else "The runs have not ended yet."
+
+    def action_dual(self) -> None:
+        self.say("Running both again.", "muted")
+        self.action_reload()
 
     def page(self, job: Job) -> "Page | None":
         from arctui.report.html.pages import dual_page
@@ -155,6 +166,8 @@ class ReplayScreen(TimeTravel):
                 pane.set_title((name, "label"), *report.run_title(ran))
                 lines = text.lines(differing, upto)
                 pane.show(lines, len(lines) if differing is None else differing)
+        if self._chosen_at != self.time:
+            self._chosen_at = None
         self._draw_code(run, replay.site(self.time) if replay else None)
         position = self.position_at(self.time)
         subjects = listed_objects(self.history, position, self.watched)
@@ -178,6 +191,9 @@ class ReplayScreen(TimeTravel):
 
     def _draw_code(self, run: DualRun, site: Site | None) -> None:
         listings = run.program.at()
+        untied = self.replay and not site and self.time < self.end
+        if site and self._chosen_at is not None and site[0] != self._function:
+            site = None
         self._function = site[0] if site else self._function if self._function in listings else next(iter(listings), "")
         function = listings[self._function].function if self._function in listings else None
         if self.changed("arc", function, run.program.failed):
@@ -190,7 +206,6 @@ class ReplayScreen(TimeTravel):
             )
         if self.changed("llvm", run.program.llvm):
             self.llvm.show(llvm_lines(run.llvm) if run.llvm else [line(("No LLVM IR.", "muted"))], 0)
-        untied = self.replay and not site and self.time < self.end
         self.arc.set_title(
             ("ARC IR", "label"),
             (f" @{self._function}" * bool(function), "accent"),
@@ -243,6 +258,8 @@ class ReplayScreen(TimeTravel):
             self.update()
             self.llvm.place(link)
             self.llvm.focus()
+        else:
+            self.say("This row leads nowhere. Try an object in the heap, a cause or an audit finding.", "muted")
 
     def _open_stepper(self, cause: Cause | None) -> None:
         from arctui.tui.stepper import Stepper
@@ -261,27 +278,40 @@ class ReplayScreen(TimeTravel):
     def action_layout(self) -> None:
         self._llvm_alone = not self._llvm_alone
         self.update()
+        if not self.narrow:
+            self.say("Both fit at this width; a narrow terminal shows one at a time.", "muted")
 
     def action_next_item(self, direction: int = 1) -> None:
-        if self.run and (names := list(self.run.program.at())):
+        if self.run and len(names := list(self.run.program.at())) > 1:
             self._function = names[(names.index(self._function) + direction) % len(names)]
-            self._draw_code(self.run, None)
+            self._chosen_at = self.time
+            self.update()
+        else:
+            self.say("There is no other function.", "muted")
 
     def action_previous_item(self) -> None:
         self.action_next_item(-1)
 
-    def action_run_on(self) -> None:
+    def action_run_on(self, direction: int = 1) -> None:
+        start, goal = (0, self.end) if direction > 0 else (self.end, 0)
+
         def advance() -> None:
-            self.travel(self.time + max(1, self.end // _FRAMES_TO_PLAY))
-            if self.time == self.end and self._player:
+            self.travel(self.time + direction * max(1, self.end // _FRAMES_TO_PLAY))
+            if self.time == goal and self._player:
                 self.action_run_on()
 
         if self._player:
             self._player.stop()
             self._player = None
         elif self.end:
-            self.travel(0 if self.time == self.end else self.time)
+            self.travel(start if self.time == goal else self.time)
             self._player = self.set_interval(_FRAME_SECONDS, advance)
+            self.say(f"Playing; {self.key_for('run_on')} pauses.", "muted")
+        else:
+            self.say("This run has no events to play.", "muted")
+
+    def action_run_back(self) -> None:
+        self.action_run_on(-1)
 
     def action_sweep(self) -> None:
         if not (run := self.run) or not run.results.verdict:

@@ -172,12 +172,18 @@ class Stepper(Navigator):
             self.attempt(lambda: self._execute(side))
 
     def _execute(self, side: Side) -> None:
-        from arctui.blame.execution import Execution
+        from arctui.blame.execution import Execution, RunRequest
         from arctui.machine.arguments import parse_arguments
         from arctui.tui.debugger import Debugger
 
         assert self.walk
-        origin, phase = self.walk.comparison.capture.origin, side.checkpoint.phase
+        comparison, phase = self.walk.comparison, side.checkpoint.phase
+        # A function that only the older side of a comparison has runs as that side's.
+        is_newer = any(program is side.program for program in comparison.capture.programs)
+        origin = comparison.captures[-1 if is_newer else 0].origin
+        target = self.request.targets[-1 if is_newer else 0]
+        if target.path.is_dir() and Path(side.program.name).is_file():
+            target = target.document(Path(side.program.name))
 
         def prepare(entry: str) -> Execution:
             return Execution(
@@ -186,7 +192,9 @@ class Stepper(Navigator):
 
         def start(execution: Execution, arguments: list[str]) -> None:
             parse_arguments(execution.function, arguments)
-            self.app.push_screen(Debugger(self.request, origin, execution, arguments))
+            self.app.push_screen(
+                Debugger(RunRequest(target, execution.entry, phase, tuple(arguments)), origin, execution)
+            )
 
         def answered(text: str) -> None:
             try:

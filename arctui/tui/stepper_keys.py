@@ -60,6 +60,8 @@ class Navigator(StepperView):
                 )
             self.details.switch("Changes" if walk.value is None else "Value")
             self.update()
+            if walk.value is None:
+                self.say("No value is followed. Press it on a row that names one.", "muted")
             return
         if pane is self.details and pane.current and isinstance(pane.current.link, Place):
             self.go_to(pane.current.link)
@@ -120,10 +122,10 @@ class Navigator(StepperView):
             self.view.next_change(direction, from_edge=True)
 
     def action_next_item(self) -> None:
-        self.functions.move(1)
+        self.step_through(self.functions, 1, "function")
 
     def action_previous_item(self) -> None:
-        self.functions.move(-1)
+        self.step_through(self.functions, -1, "function")
 
     def action_filter(self) -> None:
         def apply(text: str) -> None:
@@ -183,11 +185,17 @@ class Navigator(StepperView):
         if self.walk:
             self.walk.folded = not self.walk.folded
             self.update()
+            self.say(f"Passes that changed nothing are {'folded' if self.walk.folded else 'shown'}.", "muted")
 
     def action_layout(self) -> None:
         self.view.toggle_layout(self.narrow)
         self.show(steady=True)
+        if self.walk and (self.walk.step.alone or not self.walk.step.has_ir):
+            self.say("This checkpoint has no diff to rearrange.", "muted")
 
     def action_full(self) -> None:
+        if self.walk and self.walk.comparison.capture.origin.engine == "builtin":
+            self.say("Every checkpoint has its IR already.", "muted")
+            return
         other = self.request.other
         self.load(Request(self.request.target.with_options(full=True), other and other.with_options(full=True)))

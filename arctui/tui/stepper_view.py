@@ -14,6 +14,7 @@ from arctui.report.side_by_side import Marks
 from arctui.report.steps import Place, blamed, change_lines, notices, source_lines, value_lines
 from arctui.report.styled import Line, Span, line, paragraph
 from arctui.sources.comparison import Comparison, Side
+from arctui.sources.engine import Options
 from arctui.sources.lineage import both_sides, value_history
 from arctui.sources.request import Request
 from arctui.support.errors import ArctuiError
@@ -70,7 +71,7 @@ class StepperView(Workbench):
     def on_mount(self) -> None:
         if self._watch:
             self.attempt(lambda: self.watch_files(self.request.inputs))
-        if self._loaded:
+        if self._loaded is not None:
             self.arrived(self._loaded)
         else:
             self.action_reload()
@@ -107,7 +108,10 @@ class StepperView(Workbench):
             parting = comparison.first_parting() if comparison.other and not any(self.wanted) else None
             self.walk, self.stale = Walk(comparison, parting[0] if parting else chosen[0], self.wanted[1]), ""
             if comparison.other and not parting and not any(self.wanted):
-                self.say("No difference, numbering and block order aside.", "clean")
+                if gaps := comparison.gaps(chosen):
+                    self.say(f"No difference in what could be compared, but {gaps[0]}", "unverified")
+                else:
+                    self.say("No difference, numbering and block order aside.", "clean")
         self.listed = matching_functions(self.walk, self.name_filter)
         troubled = any(capture.problems or any(p.failed for p in capture.programs) for capture in comparison.captures)
         if troubled or self.stale or self.details.tab == "Log":
@@ -140,8 +144,16 @@ class StepperView(Workbench):
     def command(self) -> str:
         if not self.walk:
             return self.request.command()
-        at = ("--at", self.walk.step.phase) if self.walk.step.phase in self.walk.step.side.history.phases else ()
-        return self.request.command("--function", self.walk.track.name, *at)
+        step = self.walk.step
+        return self.request.command(
+            self.walk.track.name, step.phase if step.phase in step.side.history.phases else None
+        )
+
+    def options(self) -> Options:
+        return self.request.target.options
+
+    def not_ready(self) -> str:
+        return "" if self.walk else "Nothing is loaded yet."
 
     def page(self, job: Job) -> "Page | None":
         from arctui.report.html.pages import comparison_page
@@ -149,7 +161,7 @@ class StepperView(Workbench):
         if not (walk := self.walk):
             return None
         return comparison_page(
-            walk.comparison, walk.comparison.choose(None), self.command(), self.request.target.config, job
+            walk.comparison, walk.comparison.choose(None), self.request.command(), self.request.target.config, job
         )
 
     def location(self) -> tuple[Path, int] | None:

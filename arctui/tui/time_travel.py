@@ -40,6 +40,12 @@ class TimeTravel(Workbench):
         self.time = max(0, min(time, self.end))
         self.update()
 
+    def step_to(self, time: int) -> None:
+        before = self.time
+        self.travel(time)
+        if self.time == before:
+            self.say(f"This is the {'end' if self.time else 'start'} of the run.", "muted")
+
     def draw_chart(self, *status: Span) -> None:
         width = max(10, self.app.size.width - 44)
         if not self._sparkline or self._sparkline[0] != (self.history, width):
@@ -63,10 +69,10 @@ class TimeTravel(Workbench):
         return watched is not None
 
     def action_forward(self) -> None:
-        self.travel(self.time + 1)
+        self.step_to(self.time + 1)
 
     def action_backward(self) -> None:
-        self.travel(self.time - 1)
+        self.step_to(self.time - 1)
 
     def _subject(self) -> int | None:
         if self.watched is None and (fault := self.fault_moment()):

@@ -16,6 +16,7 @@ from arctui.sources.comparison import Comparison, Side
 from arctui.sources.model import History
 from arctui.support.config import BuiltinEffect
 from arctui.support.job import Job
+from arctui.support.text import and_more
 from arctui.tui.walk import Walk
 
 _FAULTS_ELSEWHERE = 200
@@ -64,13 +65,17 @@ class Verdicts:
 
     def finding_lines(self, side: Side) -> list[Line]:
         own = [blamed for blamed in self._of(side.history).blamed if not blamed.is_conservative_contract]
-        elsewhere = [blamed for blamed in self.faults[:_FAULTS_ELSEWHERE] if blamed.history is not side.history]
+        elsewhere = [blamed for blamed in self.faults if blamed.history is not side.history]
         clean = [
             line(
                 ("✓ clean: ", "clean"), f"no path through @{side.history.name} leaks, frees twice or uses freed memory"
             )
         ]
-        return clean * (self._of(side.history).verdict == "clean") + finding_lines(own + elsewhere, side.history.name)
+        lines = clean if self._of(side.history).verdict == "clean" else []
+        lines += finding_lines(own + elsewhere[:_FAULTS_ELSEWHERE], side.history.name)
+        if len(elsewhere) > _FAULTS_ELSEWHERE:
+            lines.append(line((and_more(len(elsewhere) - _FAULTS_ELSEWHERE), "muted")))
+        return lines
 
     def contract_lines(self, side: Side) -> list[Line]:
         function, findings = side.checkpoint.function, self._of(side.history).at.get(side.index, [])

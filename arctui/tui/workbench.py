@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from textual.binding import Binding
 
 from arctui.report.styled import line
+from arctui.sources.engine import Options
 from arctui.support.errors import ArctuiError
 from arctui.support.job import Job
 from arctui.tui.actions import ACTIONS, bindings, keys_of
@@ -33,6 +34,10 @@ class Workbench(Frame, inherit_bindings=False):
     def command(self) -> str:
         raise NotImplementedError
 
+    def options(self) -> Options:
+        """What the user asked of the engine, which holds for whatever is opened from here."""
+        raise NotImplementedError
+
     def page(self, job: Job) -> "Page | None":
         """The screen as a report. This runs off the UI thread."""
         return None
@@ -43,6 +48,12 @@ class Workbench(Frame, inherit_bindings=False):
 
     def chosen(self, pane: Pane) -> None:
         """Enter was pressed in a pane."""
+
+    def step_through(self, pane: Pane, direction: int, noun: str) -> None:
+        before = pane.cursor
+        pane.move(direction)
+        if pane.cursor == before:
+            self.say(f"There is no {'next' if direction > 0 else 'previous'} {noun}.", "muted")
 
     def next_change(self, direction: int) -> None:
         self.say("Nothing to step to here; / starts a search.")
@@ -134,10 +145,15 @@ class Workbench(Frame, inherit_bindings=False):
                 self.say(f"Selection cleared; {self.key_for('escape')} again goes back.", "muted")
         elif len(self.app.screen_stack) > 1:
             self.dismiss()
+        else:
+            self.say(f"There is nothing to go back to; {self.key_for('quit')} quits.", "muted")
 
     def action_copy_command(self) -> None:
-        self.app.copy_to_clipboard(self.command())
-        self.say(f"Copied: {self.command()}")
+        def copy() -> None:
+            self.app.copy_to_clipboard(self.command())
+            self.say(f"Copied: {self.command()}")
+
+        self.attempt(copy)
 
     def action_export(self) -> None:
         def write(path: Path, job: Job) -> str:
@@ -174,11 +190,12 @@ class Workbench(Frame, inherit_bindings=False):
         )
 
     def action_home(self) -> None:
-        from arctui.sources.engine import Options
         from arctui.tui.home import Home
 
-        if not isinstance(self, Home):
-            self.app.push_screen(Home(Path(), Options()))
+        if isinstance(self, Home):
+            self.say("This is the list.", "muted")
+        else:
+            self.app.push_screen(Home(Path(), self.options()))
 
     def action_next_theme(self) -> None:
         self.attempt(lambda: self.say(f"Theme: {self.app.next_theme()}"))

@@ -11,8 +11,9 @@ from arctui.engine.check.types import name_of
 from arctui.engine.evaluator.library import Library, join_lists
 from arctui.engine.stack import with_deep_stack
 from arctui.machine.arithmetic import COMPARISONS, FLOAT_OPS, INT_OPS, UNARY_OPS
-from arctui.machine.plain import MAX_OUTPUT, Halt, Map, Panic, Record, Value, order_key
+from arctui.machine.plain import MAX_OUTPUT, Halt, Map, Panic, Record, Value, as_key, order_key
 from arctui.support.job import Job
+from arctui.support.memory import DEFAULT_MIB, MemoryLimit, over_limit
 
 MAX_DEPTH = 100_000
 Variables = dict[Local, Value]
@@ -26,8 +27,10 @@ class Evaluation(Struct):
     message: str = ""
 
 
-def evaluate(program: CoreProgram, arguments: Sequence[str], seconds: float, job: Job) -> Evaluation:
-    evaluator = _Evaluator(program, time.monotonic() + seconds, job)
+def evaluate(
+    program: CoreProgram, arguments: Sequence[str], seconds: float, job: Job, memory_mib: int = DEFAULT_MIB
+) -> Evaluation:
+    evaluator = _Evaluator(program, time.monotonic() + seconds, MemoryLimit(memory_mib), job)
     main = program.functions["main"]
 
     def run() -> Evaluation:
@@ -91,7 +94,8 @@ def _tail_calls(expr: Expr, name: str) -> list[Expr]:
 
 
 class _Evaluator:
-    def __init__(self, program: CoreProgram, deadline: float, job: Job) -> None:
+    def __init__(self, program: CoreProgram, deadline: float, memory: MemoryLimit, job: Job) -> None:
+        self._memory = memory
         self._functions, self._deadline, self._job = program.functions, deadline, job
         self._library = Library(self._tick, self._write)
         self._tails = {
@@ -133,10 +137,15 @@ class _Evaluator:
 
     def _tick(self) -> None:
         self._ticks += 1
+        self._check_memory()
         if not self._ticks % 64:
             self._job.check()
             if time.monotonic() > self._deadline:
                 raise Halt("timeout", "the program ran past the time limit; raise --timeout if it needs more")
+
+    def _check_memory(self) -> None:
+        if self._memory.is_exceeded():
+            raise Halt("limit", over_limit(self._memory.mib))
 
     def _write(self, text: str) -> None:
         self._printed += len(text)
@@ -186,7 +195,7 @@ class _Evaluator:
 
     def _map(self, expr: Expr, variables: Variables) -> Value:
         parts = self._values(expr, variables)
-        return Map(zip(parts[::2], parts[1::2], strict=True))
+        return Map(zip(map(as_key, parts[::2]), parts[1::2], strict=True))
 
     def _binary(self, expr: Expr, variables: Variables) -> Value:
         left, right, symbol = self.value(expr.kids[0], variables), self.value(expr.kids[1], variables), expr.value
@@ -201,6 +210,7 @@ class _Evaluator:
     def _block(self, expr: Expr, variables: Variables) -> Value:
         for statement in expr.kids:
             result = self.value(statement, variables)
+            self._check_memory()
         return result
 
     def _let(self, expr: Expr, variables: Variables) -> None:

@@ -1,6 +1,6 @@
 """The built-in methods of collections, iterators, Option and Result, over immutable values."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import reduce
 
 from arctui.engine.evaluator.streams import Closure, Stream, Streams, stream
@@ -13,6 +13,8 @@ from arctui.machine.plain import (
     Record,
     Set,
     Value,
+    as_key,
+    equal,
     holds_nan,
     kind_of,
     pair,
@@ -62,6 +64,10 @@ def _to_char(code: int) -> Char:
     if code < 0 or 0xD800 <= code < 0xE000 or code > 0x10FFFF:
         raise Panic(f"{code} is not a character")
     return Char(chr(code))
+
+
+def _keys(items: Iterable[Value]) -> dict[Value, None]:
+    return dict.fromkeys(map(as_key, items))
 
 
 def _table(methods: dict[str, Method]) -> dict[str, Method]:
@@ -114,7 +120,7 @@ _METHODS: dict[str, dict[str, Method]] = {
             "skip drop": lambda items, count: items[natural(count) :],
             "reverse": lambda items: items[::-1],
             "sort sort_stable sorted": lambda items: tuple(sorted(items, key=sort_key)),
-            "unique": lambda items: tuple(dict.fromkeys(items)),
+            "unique": lambda items: tuple(_keys(items)),
             "chunk": lambda items, size: _pieces(items, size, lambda: range(0, len(items), size)),
             "window": lambda items, size: _pieces(items, size, lambda: range(len(items) - size + 1)),
         }
@@ -122,10 +128,12 @@ _METHODS: dict[str, dict[str, Method]] = {
     "map": _table(
         {
             **_SIZED,
-            "get __index": lambda entries, key: _optional(entries.get(key, _NOTHING)),
-            "insert updated": lambda entries, key, value: Map({**entries, key: value}),
-            "remove": lambda entries, key: Map({other: value for other, value in entries.items() if other != key}),
-            "merge": lambda entries, other: Map({**entries, **other}),
+            "get __index": lambda entries, key: _optional(entries.get(as_key(key), _NOTHING)),
+            "insert updated": lambda entries, key, value: Map({**entries, as_key(key): value}),
+            "remove": lambda entries, key: Map(
+                {other: value for other, value in entries.items() if not equal(other, key)}
+            ),
+            "merge": lambda entries, other: Map({**entries, **{as_key(key): value for key, value in other.items()}}),
             "keys": tuple,
             "values": lambda entries: tuple(entries.values()),
             "entries": lambda entries: tuple(pair(*entry) for entry in entries.items()),
@@ -134,11 +142,13 @@ _METHODS: dict[str, dict[str, Method]] = {
     "set": _table(
         {
             **_SIZED,
-            "insert": lambda members, member: Set({**members, member: None}),
-            "remove": lambda members, member: Set({other: None for other in members if other != member}),
-            "union": lambda members, other: Set({**members, **other}),
-            "intersection": lambda members, other: Set({member: None for member in members if member in other}),
-            "difference": lambda members, other: Set({member: None for member in members if member not in other}),
+            "insert": lambda members, member: Set({**members, as_key(member): None}),
+            "remove": lambda members, member: Set({other: None for other in members if not equal(other, member)}),
+            "union": lambda members, other: Set({**members, **_keys(other)}),
+            "intersection": lambda members, other: Set({member: None for member in members if as_key(member) in other}),
+            "difference": lambda members, other: Set(
+                {member: None for member in members if as_key(member) not in other}
+            ),
         }
     ),
 }
@@ -175,7 +185,7 @@ class Library:
             "iter": stream,
             "collect": lambda source: tuple(items(source)),
             "to_list": lambda source: tuple(items(source)),
-            "__collect_set": lambda source: Set(dict.fromkeys(items(source))),
+            "__collect_set": lambda source: Set(_keys(items(source))),
             "count": lambda source: sum(1 for _ in items(source)),
             "fold": lambda source, initial, op: reduce(op, items(source), initial),
             "rfold": lambda source, initial, op: reduce(op, items(source, True), initial),

@@ -13,7 +13,7 @@ from arctui.machine.machine import Outcome
 from arctui.support.errors import ArctuiError
 from arctui.support.files import decode
 from arctui.support.job import Job
-from arctui.support.process import run
+from arctui.support.process import Stop, run
 
 
 class NativeJob(msgspec.Struct):
@@ -35,17 +35,15 @@ class NativeResult(msgspec.Struct):
     """What LLVM's verifier objected to."""
 
 
-def run_native(task: NativeJob, seconds: float, job: Job) -> NativeResult | None:
-    """None if the time ran out."""
+def run_native(task: NativeJob, seconds: float, job: Job, memory_mib: int | None = None) -> NativeResult | Stop:
     with tempfile.TemporaryDirectory(prefix="arctui-") as folder:
         given, taken = Path(folder, "job"), Path(folder, "result")
         given.write_bytes(msgspec.msgpack.encode(task))
         # -P keeps the working folder, which may hold anything, off the import path.
-        finished = run(
-            [sys.executable, "-P", "-m", "arctui.engine.llvm.native", given, taken], timeout=seconds, job=job
-        )
+        command: list[str | Path] = [sys.executable, "-P", "-m", "arctui.engine.llvm.native", given, taken]
+        finished = run(command, timeout=seconds, job=job, memory_mib=memory_mib)
         if finished.stopped:
-            return None
+            return finished.stopped
         if not taken.exists():
             raise ArctuiError(f"the native run ended with code {finished.code}: {decode(finished.stderr)[-500:]}")
         return msgspec.msgpack.decode(taken.read_bytes(), type=NativeResult)

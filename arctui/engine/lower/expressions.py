@@ -105,7 +105,9 @@ class Lowering:
 
     def _builtin(self, expr: Expr) -> int:
         name = expr.value
-        unwinds = self.catches if name == "ori_panic" else name not in _NEVER_PANIC
+        # A range's length can overflow, and its step can be zero.
+        can_panic = name not in _NEVER_PANIC or (name != "clone" and name_of(expr.kids[0].ty) == "range")
+        unwinds = self.catches if name == "ori_panic" else can_panic
         return self.out.builtin(name, VOID if name == "ori_panic" else expr.ty, *self._values(expr), unwinds=unwinds)
 
     def _operator(self, expr: Expr) -> int:

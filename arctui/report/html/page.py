@@ -9,8 +9,9 @@ from msgspec import Struct
 from arctui import __version__
 from arctui.report.styled import Line, Span
 from arctui.support.files import refuse_foreign, write_atomic
+from arctui.support.sharing import hide_home_in_message
 from arctui.support.stored import encode_json
-from arctui.support.text import hide_home, printable
+from arctui.support.text import printable
 
 SIGNATURE = "<!DOCTYPE html>\n<!-- arctui report"
 
@@ -75,21 +76,24 @@ def write_page(path: Path, page: Page, theme: str | None = None) -> None:
     from markupsafe import Markup, escape
 
     def text(value: str) -> Markup:
-        return escape(printable(hide_home(value)))
+        return escape(printable(value))
+
+    def paths(value: str) -> Markup:
+        return text(hide_home_in_message(value))
+
+    def span(part: str, roles: str) -> str:
+        content = paths(part) if "paths" in roles else text(part)
+        return f'<span class="{escape(roles)}">{content}</span>' if roles else content
 
     def spans(line: Line) -> Markup:
-        return Markup(
-            "".join(
-                f'<span class="{escape(role)}">{text(part)}</span>' if role else text(part) for part, role in line.spans
-            )
-        )
+        return Markup("".join([span(part, roles) for part, roles in line.spans]))
 
     guard(path)
     folder = Path(__file__).parent
     environment = Environment(loader=FileSystemLoader(folder), autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    environment.filters.update(text=text, spans=spans)
+    environment.filters.update(text=text, paths=paths, spans=spans)
     # With no `<` in it, the data cannot end its script element or open a comment.
-    data = hide_home(encode_json(page.stepper)).replace("<", "\\u003c")
+    data = encode_json(page.stepper).replace("<", "\\u003c")
     assets = {name: Markup((folder / f"report.{name}").read_text(encoding="utf-8")) for name in ("css", "js")}
     themes = {key: Markup(value) for key, value in _theme_css(theme).items()}
     html = environment.get_template("report.html").render(

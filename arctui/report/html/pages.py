@@ -12,18 +12,20 @@ from arctui.report.findings import GLYPHS, SEVERITIES, diagnostic, verdict_line
 from arctui.report.heap import Sparkline
 from arctui.report.html.page import HeapChart, Page, Section
 from arctui.report.html.stepper import anchor, stepper_data
-from arctui.report.steps import notices, source_lines, summary_text
-from arctui.report.styled import Line, line, paragraph
+from arctui.report.steps import notices, source_lines
+from arctui.report.styled import Line, line, message, paragraph
+from arctui.report.text_steps import diff_conclusion
 from arctui.sources.comparison import Comparison, Side, Track
 from arctui.support.config import Config
 from arctui.support.job import Job
+from arctui.support.text import and_more
 
 if TYPE_CHECKING:
     from arctui.census.standing import Standing
     from arctui.dual.model import DualRun
     from arctui.dual.sweep import Trial
     from arctui.snapshots.model import ProgramResult
-    from arctui.sources.model import Origin
+    from arctui.snapshots.runner import Corpus
 
 _DRAWN_LIVES = 120
 _SHOWN_FINDINGS = 500
@@ -31,17 +33,20 @@ _SHOWN_OUTPUT = 5000
 _LEXED_LLVM_LINES = 4000
 
 
-def _judged_page(title: str, command: str, tracks: list[Track], judgements: Sequence[Judgement]) -> Page:
+def _judged_page(
+    title: str, command: str, tracks: list[Track], judgements: Sequence[Judgement], hints: bool = False
+) -> Page:
     def findings_of(side: Side) -> list[Finding]:
         judged = next(filter(None, (judgement.of(side.history) for judgement in judgements)), None)
         return judged.at.get(side.index, []) if judged else []
 
     numbers = {id(step.side.history): number for number, track in enumerate(tracks) for step in track.steps}
-    found = [b for j in judgements for b in j.blamed if id(b.history) in numbers and not b.is_conservative_contract]
+    found = [b for j in judgements for b in j.blamed if hints or not b.is_conservative_contract]
     lines = list(map(verdict_line, judgements))
     for blamed in sorted(found, key=lambda blamed: list(SEVERITIES).index(blamed.severity))[:_SHOWN_FINDINGS]:
         first, *rest = diagnostic(blamed)
-        link = anchor(numbers[id(blamed.history)], blamed.history.name, blamed.phase, blamed.finding.row)
+        number = numbers.get(id(blamed.history))
+        link = None if number is None else anchor(number, blamed.history.name, blamed.phase, blamed.finding.row)
         lines += [line(), replace(first, link=link), *rest[:-1]]
     lines += [line((f"… and {len(found) - _SHOWN_FINDINGS:,} more; `arctui check` lists them", "muted"))] * (
         len(found) > _SHOWN_FINDINGS
@@ -67,25 +72,37 @@ def _judged_page(title: str, command: str, tracks: list[Track], judgements: Sequ
 def comparison_page(comparison: Comparison, chosen: list[int], command: str, config: Config, job: Job) -> Page:
     capture = comparison.capture
     title = f"{'diff' if comparison.other else 'step'} {capture.folder or capture.programs[0].name}"
-    page = _judged_page(
-        title, command, [comparison[index] for index in chosen], [Judgement(capture, config.builtins, job)]
-    )
+    tracks = [comparison[index] for index in chosen if comparison[index].steps]
+    judgement = Judgement(capture, config.builtins, job, only={track.name for track in tracks})
+    page = _judged_page(title, command, tracks, [judgement])
     if comparison.other:
         page.origin = " ⇄ ".join(dict.fromkeys(side.origin.label for side in comparison.captures))
         parted = [
             line(f"@{track.name} first differs at {step.phase}", link=anchor(number, track.name, step.phase, 0))
-            for number, track in enumerate(map(comparison.__getitem__, chosen))
+            for number, track in enumerate(tracks)
             if (step := next((step for step in track.steps if step.changed), None))
         ]
-        page.verdict = ("✗ different", "fault") if parted else ("✓ equal", "clean")
-        page.sections.insert(0, Section("Differences", [line(summary_text(comparison.summary(chosen))), *parted]))
+        if parted:
+            page.verdict = "✗ different", "fault"
+        elif comparison.gaps(chosen):
+            page.verdict = "? not all compared", "unverified"
+        else:
+            page.verdict = "✓ equal", "clean"
+        page.sections.insert(0, Section("Differences", [*diff_conclusion(comparison, chosen), *parted]))
     return page
 
 
-def check_page(judgements: Sequence[Judgement], command: str) -> Page:
-    tracks = [track for judgement in judgements for track in Comparison(judgement.capture)]
+def check_page(judgements: Sequence[Judgement], command: str, hints: bool) -> Page:
+    """Only what was checked is shown, since IR with no mark on it would pass for sound."""
+    tracks = []
+    for judgement in judgements:
+        for track in Comparison(judgement.capture):
+            if judged := judgement.of(track.steps[0].side.history):
+                end = max(judged.at, default=len(track.steps) - 1) + 1
+                if judged.at or not judged.history.checkpoints[end - 1].listing:
+                    tracks.append(replace(track, steps=track.steps[:end]))
     names = (j.capture.folder or j.capture.programs[0].name for j in judgements)
-    return _judged_page(f"check {', '.join(names)}", command, tracks, judgements)
+    return _judged_page(f"check {', '.join(names)}", command, tracks, judgements, hints)
 
 
 def heap_chart(history: HeapHistory, culprit: int | None) -> HeapChart | None:
@@ -105,6 +122,8 @@ def heap_chart(history: HeapHistory, culprit: int | None) -> HeapChart | None:
             EVENT_NAMES[history.kinds[e]] + (f" in @{site[0]}" if (site := history.sites[e]) else "")
             for e in life.events[:12]
         ]
+        if len(life.events) > len(steps):
+            steps.append(and_more(len(life.events) - len(steps)))
         end = events if life.end == NEVER else life.end + 1
         lives.append(
             (
@@ -139,7 +158,8 @@ def dual_page(run: "DualRun", trials: "list[Trial]", command: str, config: Confi
         shown = [line((f"… {start:,} earlier lines", "muted"))] * bool(start) + list(
             lines[start : start + _SHOWN_OUTPUT]
         )
-        shown += [line(("… more", "muted"))] * (start + _SHOWN_OUTPUT < len(lines))
+        if start + _SHOWN_OUTPUT < len(lines):
+            shown.append(line((and_more(len(lines) - start - _SHOWN_OUTPUT), "muted")))
         outputs.append(
             Section(
                 side + "".join(text for text, _ in dual.run_title(ran)),
@@ -161,7 +181,7 @@ def dual_page(run: "DualRun", trials: "list[Trial]", command: str, config: Confi
         Section(
             "Result",
             [
-                *(entry for text in remarks if text for entry in paragraph(text)),
+                *(entry for text in remarks if text for entry in (message if run.program.failed else paragraph)(text)),
                 *cause,
                 *map(dual.test_line, results.tests),
             ],
@@ -180,7 +200,7 @@ def dual_page(run: "DualRun", trials: "list[Trial]", command: str, config: Confi
     return page
 
 
-def snapshots_page(results: "Sequence[ProgramResult]", origin: "Origin", title: str, command: str) -> Page:
+def snapshots_page(results: "Sequence[ProgramResult]", corpus: "Corpus", title: str, command: str) -> Page:
     from arctui.report import snapshots
 
     pending = [snapshot for result in results for snapshot in result.snapshots if snapshot.status != "passed"]
@@ -188,15 +208,17 @@ def snapshots_page(results: "Sequence[ProgramResult]", origin: "Origin", title: 
     for number, snapshot in enumerate(pending):
         glyph, role = snapshots.MARKS[snapshots.state_of(snapshot)]
         link = anchor(number, snapshot.function, snapshot.phase, 0)
-        lines.append(line((f"{glyph} {snapshots.state_of(snapshot):<8}", role), str(snapshot.path), link=link))
+        lines.append(
+            line((f"{glyph} {snapshots.state_of(snapshot):<8}", role), (str(snapshot.path), "paths"), link=link)
+        )
         lines += (Line([("    ", ""), *entry.spans]) for entry in snapshots.assessment_lines(snapshot))
-    errors = [entry for result in results for error in result.errors for entry in paragraph(error, "fault")]
+    errors = [entry for result in results for error in result.errors for entry in message(error, "fault")]
     faults = {id(snapshot.step.after): snapshot.assessment.after or [] for snapshot in pending}
-    summary = snapshots.summary_lines(results)
+    summary = snapshots.summary_lines(results, corpus.unread)
     page = Page(
         title,
         summary[0].spans[0],
-        origin.label,
+        corpus.origin.label,
         command,
         [Section("Summary", summary + errors), Section("Snapshots", lines)],
     )
@@ -207,7 +229,7 @@ def snapshots_page(results: "Sequence[ProgramResult]", origin: "Origin", title: 
 
 
 def census_page(standing: "Standing", problems: list[str], title: str, command: str) -> Page:
-    from arctui.census.model import AGREE, FAMILIES, family
+    from arctui.census.model import FAMILIES, PASSING, family
     from arctui.report import census
 
     verdict = (
@@ -218,14 +240,14 @@ def census_page(standing: "Standing", problems: list[str], title: str, command: 
         verdict,
         standing.census.origin.label,
         command,
-        [Section("Problems", [line((text, "fault")) for text in problems])],
+        [Section("Problems", [line((text, "fault paths")) for text in problems])],
     )
     largest = max(map(len, standing.buckets.values()), default=1)
     for bucket, cases in standing.buckets.items():
         lines = [line((FAMILIES.get(family(bucket), "") * (not standing.census.foreign), "muted"))]
         for case in cases:
             lines.append(line(census.case_mark(standing, case), case.id))
-            lines += (line((f"        {text}", "muted")) for text in case.evidence if bucket != AGREE)
+            lines += (line((f"        {text}", "muted")) for text in case.evidence if bucket not in PASSING)
         page.sections.append(
             Section(
                 f"{len(cases):,} {bucket}", lines, False, share=len(cases) / largest, role=census.bucket_role(bucket)

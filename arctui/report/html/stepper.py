@@ -13,7 +13,9 @@ from arctui.ir.printer import print_row
 from arctui.report.findings import landmarks, witness_rows
 from arctui.report.side_by_side import alias_numbers
 from arctui.report.steps import Place, blamed, change_lines, deltas, without_ir
+from arctui.report.styled import Line, first_lines
 from arctui.sources.comparison import Side, Step, Track
+from arctui.support.sharing import hide_home_in_message
 
 FindingsOf = Callable[[Side], Iterable[Finding]]
 _STATUS_CODES = {"same": 0, "added": 1, "removed": 2, "changed": 3, "moved": 4}
@@ -23,6 +25,10 @@ _SHOWN_CHANGES = 2000
 def anchor(number: int, function: str, phase: str, row: int) -> str:
     """`n` tells functions of one name apart."""
     return "#" + urlencode({"fn": function, "n": number, "pass": phase, "line": row + 1})
+
+
+def _shared_text(line: Line) -> str:
+    return "".join(hide_home_in_message(text) if "paths" in roles else text for text, roles in line.spans)
 
 
 def _runs(diff: FunctionDiff) -> list[list[int]]:
@@ -80,12 +86,12 @@ class _TrackWriter:
             "rc": [counts.rc_incs, counts.rc_decs] if counts else [0, 0],
         }
         if not step.has_ir:
-            return data | {"text": [line.text for line in without_ir(step.side)]}
+            return data | {"text": list(map(_shared_text, without_ir(step.side)))}
         old = self.listing(diff.before, diff.old_aliases, {}) if diff.before and diff.old_aliases else None
         inherited = {} if old is None else self.listings[old]["values"]
         renamed = {new: inherited[var] for var, new in diff.renames.items() if var in inherited}
         new = self.listing(diff.after, diff.new_aliases, renamed) if diff.after and diff.new_aliases else None
-        changes = [(line.text, line.link or Place()) for line in change_lines(step)[:_SHOWN_CHANGES]]
+        changes = [(line.text, line.link or Place()) for line in first_lines(change_lines(step), _SHOWN_CHANGES)]
         faults = (
             [finding for finding in self._findings_of(step.after) if finding.severity == "fault"] if step.after else []
         )
@@ -113,5 +119,12 @@ def stepper_data(tracks: Iterable[Track], findings_of: FindingsOf) -> list[dict[
     for track in tracks:
         writer = _TrackWriter(findings_of)
         steps = list(map(writer.step, track.steps))
-        data.append({"name": track.name, "program": track.program, "steps": steps, "listings": writer.listings})
+        data.append(
+            {
+                "name": track.name,
+                "program": hide_home_in_message(track.program),
+                "steps": steps,
+                "listings": writer.listings,
+            }
+        )
     return data

@@ -1,0 +1,64 @@
+"""`diff` as git's external diff program."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from arctui.cli.output import Output
+from arctui.report.json_steps import diff_json
+from arctui.report.snapshots import text_diff
+from arctui.report.styled import Line, line, paragraph
+from arctui.report.text_steps import function_diffs
+from arctui.sources.comparison import Comparison
+from arctui.sources.engine import Options
+from arctui.sources.request import Request
+from arctui.sources.target import Target
+from arctui.support.config import load_config
+from arctui.support.errors import ArctuiError
+from arctui.support.files import read_bytes
+
+_MODE = re.compile(r"[0-7]{6}|\.")
+
+
+def is_git_call(arguments: Sequence[Path]) -> bool:
+    """git passes a path, then a file, hash and mode for each side. A rename adds the new path and a description."""
+    return len(arguments) in (7, 9) and all(_MODE.fullmatch(str(arguments[at])) for at in (3, 6))
+
+
+def show_for_git(arguments: Sequence[Path], output: Output) -> int:
+    """git stops at any exit code but 0. It hands over every kind of file, so whatever is not IR gets a text diff."""
+    name, old, new = arguments[0], arguments[1], arguments[4]
+    new_name = arguments[7] if len(arguments) == 9 else name
+    title = f"diff {name}" if new_name == name else f"diff {name} → {new_name}"
+    lines = [line((title, "strong"))]
+    comparison = None
+    try:
+        comparison = _compare_ir(old, new, output) if new_name.suffix in (".arc", ".log") else None
+    except ArctuiError as error:
+        lines += paragraph(str(error), "unverified")
+    if comparison is not None:
+        chosen = comparison.choose(None)
+        lines += function_diffs(comparison, chosen, output.colour)
+        document = diff_json(comparison, chosen)
+    else:
+        lines += _compare_text(old, new, f"a/{name}", f"b/{new_name}")
+        document = {"text": [entry.text for entry in lines]}
+    output.emit(load_config(name), text=lambda: [*lines, line()], json=lambda: {"path": name, **document})
+    return 0
+
+
+def _compare_ir(old: Path, new: Path, output: Output) -> Comparison:
+    comparison = Request(Target(new, Options()), Target(old, Options())).load(output.job())
+    if gaps := comparison.gaps(comparison.choose(None)):
+        raise ArctuiError("\n".join(gaps))
+    return comparison
+
+
+def _compare_text(old: Path, new: Path, old_name: str, new_name: str) -> list[Line]:
+    try:
+        before, after = read_bytes(old), read_bytes(new)
+    except ArctuiError as error:
+        return paragraph(str(error), "unverified")
+    if b"\0" in before or b"\0" in after:
+        return [line("The binary files differ." if before != after else "The contents are the same.")]
+    return text_diff(before, after, old_name, new_name)

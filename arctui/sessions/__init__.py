@@ -1,0 +1,1 @@
+"""What each screen knows and can do, with no terminal behind it."""

@@ -1,0 +1,93 @@
+"""Which files in a folder are inputs, and which inputs could not be read. Every command asks here."""
+
+import gzip
+import re
+import zlib
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec import Struct
+
+from arctui.support.files import MAX_BYTES
+from arctui.support.walk import survey
+
+_IR_FILE = re.compile(r"\.arc(?:\.gz)?$", re.IGNORECASE)
+_LOG_FILE = re.compile(r"\.log(?:[.-]\d+)?(?:\.gz)?$", re.IGNORECASE)
+_TEXT_FILE = re.compile(r"(?:^[^.]*|\.(?:txt|out|err|stderr|stdout|dump))(?:\.gz)?$", re.IGNORECASE)
+_JSON_FILE = re.compile(r"\.json(?:\.gz)?$", re.IGNORECASE)
+_PACKED_PROGRAM = re.compile(r"\.(?:ori\.gz|(?:ori|arc)\.(?:bz2|xz|zst|zip))$", re.IGNORECASE)
+_PACKED_LOG = re.compile(r"\.log(?:[.-]\d+)?\.(?:bz2|xz|zst|zip)$", re.IGNORECASE)
+_PROSE = re.compile(r"README|LICEN[CS]E|NOTICE|CHANGELOG|CONTRIBUTING", re.IGNORECASE)
+_COMPILER_SIGNS = (b"fn @", b"=== ARC IR", b"AIMS phase checkpoint", b"error[E")
+_FAILURE_SIGNS = (b"error: ", b" panicked at ")
+_SAVED_SIGNS = (b'"arctui-capture"', b'"arctui-recording"')
+_EXECUTABLE_MAGIC = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"#!")
+
+
+class Inputs(Struct):
+    sources: list[Path] = []
+    ir_files: list[Path] = []
+    logs: list[Path] = []
+    """Compiler logs and saved captures."""
+    unread: list[str] = []
+    """A run with any of these is never green."""
+
+
+def find_inputs(folder: Path, *, logs: bool = False, hidden: bool = False) -> Inputs:
+    """`logs` is for the commands to which a log or a capture is an input."""
+    tree = survey(folder, hidden=hidden)
+    inputs = Inputs()
+    unread = {path: reason for path, reason in tree.unread.items() if _may_hide_input(path, logs)}
+    for path in tree.files:
+        name = path.name
+        if name.endswith(".ori"):
+            inputs.sources.append(path)
+        elif _IR_FILE.search(name):
+            inputs.ir_files.append(path)
+        elif _PACKED_PROGRAM.search(name) or (logs and _PACKED_LOG.search(name)):
+            unread[path] = "arctui cannot read it packed like this; unpack it"
+        elif logs and _is_compiler_output(path):
+            inputs.logs.append(path)
+    inputs.unread = [f"{path}: {reason}" for path, reason in sorted(unread.items())]
+    return inputs
+
+
+def _may_hide_input(path: Path, logs: bool) -> bool:
+    """A name with no extension may be a folder's."""
+    name = path.name
+    if _PROSE.match(name):
+        return False
+    if name.endswith(".ori") or _IR_FILE.search(name) or (logs and _LOG_FILE.search(name)):
+        return True
+    with suppress(OSError):
+        if path.is_fifo() or path.is_socket():
+            return False
+        return path.is_dir() or not path.suffix[1:].isalpha()
+    return True
+
+
+def _is_compiler_output(path: Path) -> bool:
+    """Also true where that cannot be ruled out, so that reading the file says what is wrong with it."""
+    name = path.name
+    is_log = bool(_LOG_FILE.search(name))
+    if _JSON_FILE.search(name):
+        signs: tuple[bytes, ...] = _SAVED_SIGNS
+    elif is_log:
+        signs = _COMPILER_SIGNS + _FAILURE_SIGNS
+    elif _TEXT_FILE.search(name) and not _PROSE.match(name):
+        signs = _COMPILER_SIGNS
+    else:
+        return False
+    try:
+        with gzip.open(path) if name.endswith(".gz") else path.open("rb") as file:
+            head = file.read(4)
+            if head.startswith(_EXECUTABLE_MAGIC):
+                return False
+            content = head + file.read(MAX_BYTES)
+    except (OSError, EOFError, zlib.error):
+        return True
+    if is_log and (b"\0" in content or len(content) > MAX_BYTES):
+        return True
+    # Without its NULs, UTF-16 shows the signs too.
+    content = content.replace(b"\0", b"")
+    return any(sign in content for sign in signs)

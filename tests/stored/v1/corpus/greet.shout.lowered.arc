@@ -1,0 +1,6 @@
+fn @shout(%0: str [own]) -> str [entry: bb0]
+  bb0:
+    %1: str [FatVal] = %0
+    %2: str [FatVal] = "!"
+    %3: str [FatVal] = %1 + %2
+    Return %3
