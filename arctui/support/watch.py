@@ -1,5 +1,6 @@
 """Waiting for files to change."""
 
+import gc
 import os
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -10,6 +11,8 @@ from arctui.support.files import ancestors
 from arctui.support.job import Job
 from arctui.support.stamps import Stamps, stamp
 from arctui.support.walk import survey
+
+_RUNS_PER_COLLECTION = 20
 
 
 class _Cancellation:
@@ -29,6 +32,7 @@ def changes(watched: Callable[[], list[Path]], job: Job, since: Stamps) -> Itera
     Events only wake the loop, and stamps decide. Nothing is read while there is no event.
     """
     seen = since
+    reported = 0
     while not job.cancelled:
         folders = _folders(watched())
         # An edit may have come before the watcher was set up, so the first wake always looks.
@@ -52,6 +56,10 @@ def changes(watched: Callable[[], list[Path]], job: Job, since: Stamps) -> Itera
             if now != seen:
                 seen = now
                 yield
+                reported += 1
+                # Full collections are made rare for speed, and each run leaves a few cycles that only they free.
+                if reported % _RUNS_PER_COLLECTION == 0:
+                    gc.collect()
             if _folders(paths) != folders:
                 break
 
