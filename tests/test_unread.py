@@ -43,7 +43,7 @@ def locked_out(monkeypatch):
         ("build.log", LEAKY[:90]),
         ("build.log", FRAME + FINAL),
         ("build.log", "error[E1001]: expected an expression\n --> a.ori:1:8\n"),
-        ("build.log.gz", gzip.compress(LEAKY.encode())[:40]),
+        ("build.log.gz", gzip.compress(LEAKY.encode(), mtime=0)[:40]),
         ("build.log.xz", b"\xfd7zXZ"),
         ("saved.json", '{"format":"arctui-capture","version":99,"body":{}}'),
         ("saved.json", '{"format":"arctui-capture","version":1,"body":{"ori'),
