@@ -3,9 +3,9 @@
 import random
 from pathlib import Path
 
+from arctui.captures.model import Origin
 from arctui.census.model import AGREE, Case, Census
 from arctui.census.store import write_census
-from arctui.sources.model import Origin
 from benchmarks import inputs
 from tests.standins import FINAL, LOWERED
 

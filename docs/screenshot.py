@@ -4,9 +4,9 @@ import asyncio
 import re
 from pathlib import Path
 
-from arctui.sources.engine import Options
-from arctui.sources.request import Request
-from arctui.sources.target import Target
+from arctui.engines.protocol import Options
+from arctui.targets.request import Request
+from arctui.targets.target import Target
 from arctui.tui.stepper import Stepper
 from tests.helpers import drive
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from arctui.analysis.findings import CONTRACT, STRUCTURE, Finding
-from arctui.sources.model import Program
+from arctui.captures.model import Program
 
 _E4005 = re.compile(r"contract coherence violation in '([^']*)'")
 _NOTE = re.compile(r"= note: ((?:param \d|effect |parameter arity)[^\n]*)")

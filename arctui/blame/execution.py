@@ -7,19 +7,19 @@ from msgspec import Struct
 
 from arctui.analysis.checker import Checker
 from arctui.analysis.scope import Scope
+from arctui.captures.model import Capture, Program
 from arctui.ir import phases
 from arctui.ir.listing import Listing
 from arctui.ir.model import Function
 from arctui.machine.arguments import parse_arguments
 from arctui.machine.machine import MAX_STEPS, Machine, Outcome
-from arctui.sources.command import command_for
-from arctui.sources.model import Capture, Program
-from arctui.sources.target import Target
 from arctui.support.config import BuiltinEffect
 from arctui.support.errors import ArctuiError
 from arctui.support.job import Job
 from arctui.support.memory import DEFAULT_MIB
 from arctui.support.text import first_of
+from arctui.targets.command import command_for
+from arctui.targets.target import Target
 
 
 def program_with(capture: Capture, function: str) -> Program:

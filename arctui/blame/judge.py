@@ -11,10 +11,10 @@ from arctui.analysis.checker import Checker, Subject
 from arctui.analysis.findings import CONTRACT, Finding, Verdict, doubt, verdict_of, worst
 from arctui.analysis.scope import Scope
 from arctui.blame.compiler_reports import compiler_findings
+from arctui.captures.model import Capture, History, Program
 from arctui.diff.changes import FunctionDiff
 from arctui.ir import phases
 from arctui.ir.listing import Listing
-from arctui.sources.model import Capture, History, Program
 from arctui.support.config import BuiltinEffect
 from arctui.support.job import Job
 

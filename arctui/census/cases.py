@@ -7,23 +7,23 @@ from contextlib import suppress
 
 from arctui.blame.execution import Execution
 from arctui.blame.judge import Judgement
+from arctui.captures.comparison import Comparison
+from arctui.captures.model import TIMED_OUT, Capture
 from arctui.census.model import Case, Coverage, Judged, classify, digest_of, static_bucket
 from arctui.dual.model import DualRun, TestPair
 from arctui.dual.runner import DualRequest, run_dual
+from arctui.engines.runs import MEMORY_FAULTS
 from arctui.ir.cfg import reverse_postorder
 from arctui.ir.model import MARKERS, RC_OPS, Function
 from arctui.machine.machine import FAULTS, Outcome
+from arctui.ori.driver.engine import declared_tests, has_main
 from arctui.snapshots.directives import read_directives
-from arctui.sources.comparison import Comparison
-from arctui.sources.model import TIMED_OUT, Capture
-from arctui.sources.ori import declared_tests, has_main
-from arctui.sources.runs import MEMORY_FAULTS
-from arctui.sources.target import Target
 from arctui.support.errors import ArctuiError
 from arctui.support.files import read_text
 from arctui.support.job import Job
 from arctui.support.sharing import hide_home_in_message
 from arctui.support.text import first_of, shortened, spell_bytes
+from arctui.targets.target import Target
 
 _REACH_STEPS = 3_000_000
 _COUNTING_OPS = RC_OPS - MARKERS

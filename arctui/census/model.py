@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from arctui import __version__
-from arctui.sources.model import Origin
+from arctui.captures.model import Origin
 from arctui.support.sharing import hide_home_in_message
 
 AGREE, FALSE_ADMISSION = "agree-admit", "false-admission"

@@ -6,13 +6,13 @@ from pathlib import Path
 from arctui.census import ratchet, store
 from arctui.census.cases import Gate, judge_outcome
 from arctui.census.model import FALSE_ADMISSION, Case, Census, Probe, family
+from arctui.engines.protocol import Options
 from arctui.ir.linker import Linker
 from arctui.machine.machine import Machine
 from arctui.mutate.faults import MUTATORS
-from arctui.sources.engine import Options
-from arctui.sources.target import Target
 from arctui.support.errors import ArctuiError
 from arctui.support.job import Job
+from arctui.targets.target import Target
 
 _PROGRAM = """\
 fn @main() -> int [entry: bb0]

@@ -10,11 +10,11 @@ from arctui.census.model import Census
 from arctui.census.ratchet import progress
 from arctui.census.standing import Standing
 from arctui.census.store import RECORD_FOLDER, is_recording, read_census
-from arctui.sources.command import command_for
-from arctui.sources.target import Target
 from arctui.support.errors import ArctuiError
 from arctui.support.files import read_text
 from arctui.support.job import Job
+from arctui.targets.command import command_for
+from arctui.targets.target import Target
 
 
 def load_older(path: Path, job: Job) -> Census:

@@ -7,18 +7,18 @@ from contextlib import closing
 from hashlib import sha256
 from pathlib import Path
 
+from arctui.captures.model import Origin
 from arctui.census.cache import Cache
 from arctui.census.model import Case, Census, Judged, checker_version, code_digest, digest_of
-from arctui.sources.baselines import group_baselines
-from arctui.sources.inputs import find_inputs
-from arctui.sources.model import Origin
-from arctui.sources.recorded import cannot_compile
-from arctui.sources.target import Target
+from arctui.ori.recorded.baselines import group_baselines
+from arctui.ori.recorded.engine import cannot_compile
 from arctui.support.errors import ArctuiError
 from arctui.support.files import read_bytes, read_text
 from arctui.support.job import Job
 from arctui.support.stored import Format
 from arctui.support.text import spell_bytes
+from arctui.targets.inputs import find_inputs
+from arctui.targets.target import Target
 
 SHARD = Format("census", 1, Census)
 

@@ -10,8 +10,8 @@ from typing import Any, Literal, TypeVar
 
 import msgspec
 
+from arctui.captures.model import Origin
 from arctui.census.model import FALSE_ADMISSION, PASSING, Case, Census, Probe, by_bucket, family
-from arctui.sources.model import Origin
 from arctui.support.errors import ArctuiError
 from arctui.support.files import read_text, write_atomic
 from arctui.support.job import Job

@@ -12,8 +12,8 @@ from arctui.support.errors import ArctuiError
 
 if TYPE_CHECKING:
     from arctui.census.model import Census
+    from arctui.engines.protocol import Options
     from arctui.report.html.page import Page
-    from arctui.sources.engine import Options
 
 
 def _shard(_context: click.Context, _param: click.Parameter, text: str | None) -> tuple[int, int] | None:
@@ -60,7 +60,7 @@ def census(
     DIR is a corpus to run, or a recorded census to open.
     """
     from arctui.census.request import CensusRequest, load_older
-    from arctui.sources.target import Target
+    from arctui.targets.target import Target
 
     if not folder.is_dir():
         raise ArctuiError(f"{folder} is not a folder")

@@ -18,8 +18,8 @@ from arctui.cli.output import Output
 from arctui.support.errors import ArctuiError
 
 if TYPE_CHECKING:
+    from arctui.engines.protocol import Options
     from arctui.report.html.page import Page
-    from arctui.sources.engine import Options
 
 EXIT_CODES = {"clean": 0, "fault": 1, "unverified": 3}
 
@@ -39,10 +39,10 @@ def check(
     """Find leaks, double frees, uses after free and broken contracts, without running anything."""
     from arctui.analysis.findings import worst
     from arctui.blame.judge import Judgement
+    from arctui.captures.comparison import Comparison
     from arctui.report.findings import check_json, check_report
-    from arctui.sources.command import command_for
-    from arctui.sources.comparison import Comparison
-    from arctui.sources.target import Target
+    from arctui.targets.command import command_for
+    from arctui.targets.target import Target
 
     subjects = [Target(path, options) for path in targets]
 

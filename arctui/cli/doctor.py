@@ -9,7 +9,7 @@ from arctui.cli.options import TARGET, engine_options, output_options
 from arctui.cli.output import Output
 
 if TYPE_CHECKING:
-    from arctui.sources.engine import Options
+    from arctui.engines.protocol import Options
 
 
 @click.command()
@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 def doctor(target: Path, options: "Options", output: Output) -> int:
     """Say which engine would be used, why, and what it can show."""
     from arctui.report.styled import line
-    from arctui.sources.doctor import diagnose
-    from arctui.sources.target import Target
+    from arctui.targets.doctor import diagnose
+    from arctui.targets.target import Target
 
     subject = Target(target, options)
     found = diagnose(subject)

@@ -9,8 +9,8 @@ from arctui.cli.options import TARGET, engine_options, full_option, html_option,
 from arctui.cli.output import Output
 
 if TYPE_CHECKING:
+    from arctui.engines.protocol import Options
     from arctui.report.html.page import Page
-    from arctui.sources.engine import Options
 
 
 @click.command()
@@ -40,8 +40,8 @@ def dual(
     """
     from arctui.dual.model import EXIT_CODES, RECORDING, save_recording
     from arctui.dual.runner import DualRequest, complete_trace, run_dual
-    from arctui.sources.recorded import cannot_compile
-    from arctui.sources.target import Target
+    from arctui.ori.recorded.engine import cannot_compile
+    from arctui.targets.target import Target
 
     target = Target(file, options)
     request = DualRequest(

@@ -4,18 +4,18 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from arctui.captures.comparison import Comparison
 from arctui.cli.output import Output
+from arctui.engines.protocol import Options
 from arctui.report.json_steps import diff_json
 from arctui.report.snapshots import text_diff
 from arctui.report.styled import Line, line, paragraph
 from arctui.report.text_steps import function_diffs
-from arctui.sources.comparison import Comparison
-from arctui.sources.engine import Options
-from arctui.sources.request import Request
-from arctui.sources.target import Target
 from arctui.support.config import load_config
 from arctui.support.errors import ArctuiError
 from arctui.support.files import read_bytes
+from arctui.targets.request import Request
+from arctui.targets.target import Target
 
 _MODE = re.compile(r"[0-7]{6}|\.")
 

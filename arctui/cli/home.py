@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from arctui.cli.output import Output
+from arctui.engines.protocol import Options
 from arctui.report.styled import line
-from arctui.sources.engine import Options
-from arctui.sources.offers import SEARCH_CUT, offers_in
 from arctui.support.config import load_config
 from arctui.support.text import and_more
+from arctui.targets.offers import SEARCH_CUT, offers_in
 
 _LISTED = 20
 

@@ -51,7 +51,7 @@ def engine_options(command: Command) -> Command:
         plant: str | None,
         **rest: Any,
     ) -> int:
-        from arctui.sources.engine import Options
+        from arctui.engines.protocol import Options
 
         if command.__name__ == "diff":
             rest["binaries"] = ori

@@ -9,7 +9,7 @@ from arctui.cli.options import TARGET, engine_options, full_option, output_optio
 from arctui.cli.output import Output
 
 if TYPE_CHECKING:
-    from arctui.sources.engine import Options
+    from arctui.engines.protocol import Options
 
 
 @click.command()
@@ -34,12 +34,12 @@ def run(
 ) -> int:
     """Execute IR on a checked heap, and stop at the first memory fault."""
     from arctui.blame.execution import Execution, RunRequest, program_with
+    from arctui.captures.model import Capture
     from arctui.machine.machine import FAULTS, MAX_STEPS
     from arctui.report.origin import origin_json
     from arctui.report.runs import run_json, run_report
     from arctui.report.steps import notices
-    from arctui.sources.model import Capture
-    from arctui.sources.target import Target
+    from arctui.targets.target import Target
 
     subject, entry = Target(target, options), function.lstrip("@")
     request = RunRequest(subject, entry, at, arguments, max_steps)

@@ -10,9 +10,9 @@ from arctui.cli.output import Output
 from arctui.support.errors import ArctuiError
 
 if TYPE_CHECKING:
+    from arctui.engines.protocol import Options
     from arctui.report.html.page import Page
     from arctui.snapshots.runner import Corpus
-    from arctui.sources.engine import Options
 
 
 def _corpus_options(command: Command) -> Command:
@@ -40,7 +40,7 @@ def _corpus(
     options: "Options",
 ) -> "Corpus":
     from arctui.snapshots.runner import Corpus
-    from arctui.sources.target import Target
+    from arctui.targets.target import Target
 
     if not folder.is_dir():
         raise ArctuiError(f"the corpus {folder} is not a folder")

@@ -24,9 +24,9 @@ from arctui.support.errors import ArctuiError
 from arctui.support.files import STDIN, bundled
 
 if TYPE_CHECKING:
+    from arctui.engines.protocol import Options
     from arctui.report.html.page import Page
-    from arctui.sources.engine import Options
-    from arctui.sources.request import Request
+    from arctui.targets.request import Request
 
 
 @click.command()
@@ -45,8 +45,8 @@ def step(
 
     TARGET is an .ori source, an .arc file, a compiler log, a saved capture, a folder of these, or - for stdin.
     """
-    from arctui.sources.request import Request
-    from arctui.sources.target import Target
+    from arctui.targets.request import Request
+    from arctui.targets.target import Target
 
     return _show(Request(Target(target, options)), function, at, save, output)
 
@@ -72,8 +72,8 @@ def diff(
     Renumbering and block order count for nothing. With --ori twice, A gets the first compiler and B the
     second. --env and --plant apply to B alone. It also works as GIT_EXTERNAL_DIFF and under `git difftool -x`.
     """
-    from arctui.sources.request import Request
-    from arctui.sources.target import Target
+    from arctui.targets.request import Request
+    from arctui.targets.target import Target
 
     if len(paths) > 2:
         from arctui.cli.git import is_git_call, show_for_git
@@ -105,15 +105,15 @@ def diff(
 @output_options
 def demo(output: Output) -> int:
     """Open the stepper on a bundled sample."""
-    from arctui.sources.engine import Options
-    from arctui.sources.request import Request
-    from arctui.sources.target import Target
+    from arctui.engines.protocol import Options
+    from arctui.targets.request import Request
+    from arctui.targets.target import Target
 
     return _show(Request(Target(bundled("sample-ir") / "tour.ori", Options("builtin"))), None, None, None, output)
 
 
 def _show(request: "Request", function: str | None, at: str | None, save: Path | None, output: Output) -> int:
-    from arctui.sources.comparison import Comparison
+    from arctui.captures.comparison import Comparison
 
     if output.watch and any(target.path == STDIN for target in request.targets):
         raise click.UsageError("--watch needs a file; stdin cannot be read twice")
@@ -121,7 +121,7 @@ def _show(request: "Request", function: str | None, at: str | None, save: Path |
 
     def load() -> Comparison:
         if save:
-            from arctui.sources.saved import CAPTURE, freeze
+            from arctui.captures.saved import CAPTURE, freeze
 
             CAPTURE.guard(save)
         comparison = request.load(output.job())

@@ -5,11 +5,11 @@ from bisect import bisect_left
 from arctui.blame.execution import Execution
 from arctui.blame.judge import Judgement
 from arctui.dual.model import Cause, DualRun
+from arctui.engines.runs import Trace
 from arctui.ir.linker import Linker
 from arctui.machine.arguments import parse_arguments
 from arctui.machine.history import ALLOC, FAULT, MUTATE, RETAIN, HeapHistory, Site
 from arctui.machine.machine import MAX_STEPS, Machine, Outcome
-from arctui.sources.runs import Trace
 from arctui.support.config import Config
 from arctui.support.errors import ArctuiError
 from arctui.support.job import Job

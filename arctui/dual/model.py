@@ -6,11 +6,11 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from arctui.sources.llvm_dump import LlvmDump
-from arctui.sources.model import Capture, Program
-from arctui.sources.rc_trace import read_trace
-from arctui.sources.runs import MEMORY_FAULTS, UNFINISHED, Audit, Run, TestResult, Trace
-from arctui.sources.saved import RECORDED_CAPTURE, WithCapture, freeze, thaw
+from arctui.captures.model import Capture, Program
+from arctui.captures.saved import RECORDED_CAPTURE, WithCapture, freeze, thaw
+from arctui.engines.runs import MEMORY_FAULTS, UNFINISHED, Audit, Run, TestResult, Trace
+from arctui.ori.driver.rc_trace import read_trace
+from arctui.ori.llvm_dump import LlvmDump
 from arctui.support.errors import ArctuiError
 from arctui.support.sharing import hide_home_in_message
 from arctui.support.stored import Format

@@ -9,15 +9,15 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from arctui.captures.model import UNSUPPORTED, Capture, Origin, Program
 from arctui.dual.model import RECORDING, DualRun, Results, TestPair, compare, load_recording
-from arctui.sources.command import command_for
-from arctui.sources.model import UNSUPPORTED, Capture, Origin, Program
-from arctui.sources.ori import OriEngine, declared_tests, has_main
-from arctui.sources.runs import MEMORY_FAULTS, UNFINISHED, Audit, Run, RunSettings
-from arctui.sources.target import Target
+from arctui.engines.runs import MEMORY_FAULTS, UNFINISHED, Audit, Run, RunSettings
+from arctui.ori.driver.engine import OriEngine, declared_tests, has_main
 from arctui.support.errors import ArctuiError
 from arctui.support.files import read_text, write_atomic
 from arctui.support.job import Job
+from arctui.targets.command import command_for
+from arctui.targets.target import Target
 
 
 class DualRequest(Struct, frozen=True):
@@ -48,8 +48,8 @@ def _folder(keep: bool) -> Iterator[Path]:
 
 def open_recorded(path: Path) -> DualRun:
     """A recording or, with nothing to compare, the IR in a compiler log or an LLVM file."""
-    from arctui.sources.log import read_log
-    from arctui.sources.ori_runs import read_audit
+    from arctui.ori.dialect.log import read_log
+    from arctui.ori.driver.runs import read_audit
 
     text = read_text(path)
     if RECORDING.recognises(text):

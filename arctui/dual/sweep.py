@@ -11,11 +11,11 @@ from msgspec.structs import replace
 from arctui.diff.changes import FunctionDiff, summarise
 from arctui.dual.model import DualRun
 from arctui.dual.runner import DualRequest, run_dual
-from arctui.sources.ori import OriEngine
-from arctui.sources.target import Target
+from arctui.ori.driver.engine import OriEngine
 from arctui.support.errors import ArctuiError
 from arctui.support.job import Job
 from arctui.support.walk import walk
+from arctui.targets.target import Target
 
 EFFECTS = ("fixed", "broke", "ir-changed", "no-effect")
 
@@ -33,7 +33,7 @@ def find_switches(target: Target) -> list[str]:
     if not target.is_source:
         raise ArctuiError("--sweep compiles the program again, so it needs the `.ori` source")
     if not isinstance(engine := target.engine, OriEngine):
-        from arctui.sources.builtin import SWITCHES
+        from arctui.ori.builtin.engine import SWITCHES
 
         return list(SWITCHES)
     if not engine.checkout:

@@ -6,12 +6,12 @@ from msgspec.structs import asdict
 
 from arctui.dual.model import Cause, DualRun, TestPair, describe
 from arctui.dual.sweep import Trial
+from arctui.engines.runs import Run
 from arctui.ir.model import Counts
+from arctui.ori.llvm_dump import CLASSES
 from arctui.report.llvm import llvm_lines
 from arctui.report.origin import origin_json
 from arctui.report.styled import LazyLines, Line, Span, line, message, paragraph
-from arctui.sources.llvm_dump import CLASSES
-from arctui.sources.runs import Run
 from arctui.support.text import and_more, shortened
 
 _GOOD, _BAD = (

@@ -2,11 +2,11 @@
 
 from typing import Any
 
+from arctui.captures.comparison import Comparison, Side, Step
+from arctui.captures.model import Capture
 from arctui.diff.alias_changes import alias_changes
 from arctui.report.origin import origin_json
 from arctui.report.steps import blamed
-from arctui.sources.comparison import Comparison, Side, Step
-from arctui.sources.model import Capture
 
 Json = dict[str, Any]
 

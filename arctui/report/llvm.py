@@ -4,8 +4,8 @@ import re
 from functools import cache
 from typing import Any
 
+from arctui.ori.llvm_dump import LlvmDump, demangle
 from arctui.report.styled import LazyLines, Line, Span
-from arctui.sources.llvm_dump import LlvmDump, demangle
 from arctui.support.text import shortened
 
 _ROLES = {

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from arctui.sources.model import Origin
+from arctui.captures.model import Origin
 from arctui.support.sharing import hide_private
 
 

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from arctui.analysis.values import FollowedValue
+from arctui.captures.comparison import Side, Step, Track
+from arctui.captures.model import Capture, Program
 from arctui.diff.alias_changes import alias_changes
 from arctui.diff.changes import Change
 from arctui.ir.printer import print_row
@@ -12,8 +14,6 @@ from arctui.ir.syntax import print_instr
 from arctui.report.highlight import ori_spans
 from arctui.report.side_by_side import SIGNS
 from arctui.report.styled import LazyLines, Line, Span, first_lines, line, message
-from arctui.sources.comparison import Side, Step, Track
-from arctui.sources.model import Capture, Program
 from arctui.support.text import first_of, plural, shortened
 
 

@@ -5,13 +5,13 @@ from itertools import groupby
 
 from msgspec.structs import replace
 
+from arctui.captures.comparison import Comparison, Step
 from arctui.diff.changes import FunctionDiff
 from arctui.ir.printer import print_row
 from arctui.report.highlight import ir_spans
 from arctui.report.side_by_side import SIGNS
 from arctui.report.steps import blamed, change_lines, deltas, notices, summary_text, without_ir
 from arctui.report.styled import Line, line, message
-from arctui.sources.comparison import Comparison, Step
 
 _CONTEXT = 2
 

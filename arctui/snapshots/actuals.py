@@ -9,15 +9,15 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from arctui.sources.baselines import Baseline, group_baselines
-from arctui.sources.checkout import Checkout
-from arctui.sources.engine import Engine, Options
-from arctui.sources.target import Target
+from arctui.engines.protocol import Engine, Options
+from arctui.ori.driver.checkout import Checkout
+from arctui.ori.recorded.baselines import Baseline, group_baselines
 from arctui.support.errors import ArctuiError
 from arctui.support.files import read_bytes
 from arctui.support.job import Job
 from arctui.support.text import last_of
 from arctui.support.walk import walk
+from arctui.targets.target import Target
 
 _FAILURE = re.compile(r"^[^/\n]*(/[^\n]*?\.ori)(?:\[[^\]\n]*\])?: execute failed: (.*)", re.MULTILINE)
 Key = tuple[str, str]
@@ -32,7 +32,7 @@ class Produced(Struct):
 
 
 def _compile(task: tuple[Path, Options]) -> Produced:
-    from arctui.sources.builtin import BuiltinEngine
+    from arctui.ori.builtin.engine import BuiltinEngine
 
     try:
         program = BuiltinEngine(task[1], "").capture(task[0], Job())
@@ -86,7 +86,7 @@ def _tails(path: Path) -> list[tuple[str, ...]]:
 
 def from_harness(sources: Sequence[Path], target: Target, engine: Engine, job: Job) -> list[Produced]:
     """One run of upstream's test. A corpus that lies elsewhere is lent to the checkout's for that run."""
-    from arctui.sources.ori import OriEngine
+    from arctui.ori.driver.engine import OriEngine
 
     assert isinstance(engine, OriEngine)
     if not (checkout := engine.checkout):

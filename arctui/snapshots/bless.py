@@ -8,9 +8,9 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from arctui.ori.driver.checkout import find_checkout
 from arctui.snapshots.journal import Batch, FileChange, Journal
 from arctui.snapshots.model import Snapshot
-from arctui.sources.checkout import find_checkout
 from arctui.support.config import FILE_NAME, read_config
 from arctui.support.errors import ArctuiError
 from arctui.support.files import SCRATCH_PATTERN, ancestors, locked, read_if_present, read_text, write_atomic

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from arctui.captures.comparison import Comparison, Side, Step
+from arctui.captures.model import Capture, Checkpoint, History, Origin, Program
 from arctui.ir.listing import Listing
 from arctui.ir.phases import rank
-from arctui.sources.comparison import Comparison, Side, Step
-from arctui.sources.model import Capture, Checkpoint, History, Origin, Program
-from arctui.sources.recorded import listing_of
+from arctui.ori.recorded.engine import listing_of
 from arctui.support.config import BuiltinEffect
 from arctui.support.files import decode, read_if_present
 

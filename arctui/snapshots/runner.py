@@ -4,19 +4,19 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 
+from arctui.captures.model import Origin
 from arctui.ir.phases import LOWERED
+from arctui.ori.recorded.baselines import Baseline, baseline_name, group_baselines
+from arctui.ori.recorded.engine import cannot_compile
 from arctui.snapshots import actuals
 from arctui.snapshots.directives import Directives, read_directives
 from arctui.snapshots.model import ProgramResult, Snapshot
-from arctui.sources.baselines import Baseline, baseline_name, group_baselines
-from arctui.sources.command import command_for
-from arctui.sources.inputs import find_inputs
-from arctui.sources.model import Origin
-from arctui.sources.recorded import cannot_compile
-from arctui.sources.target import Target
 from arctui.support.errors import ArctuiError
 from arctui.support.files import decode, read_bytes
 from arctui.support.job import Job
+from arctui.targets.command import command_for
+from arctui.targets.inputs import find_inputs
+from arctui.targets.target import Target
 
 
 class Corpus:

@@ -6,9 +6,9 @@ from msgspec import Struct
 
 from arctui.analysis.findings import Finding, Verdict, verdict_of
 from arctui.blame.judge import Judgement
+from arctui.captures.model import Capture, Checkpoint, History, Origin, Program
 from arctui.ir.phases import rank
 from arctui.snapshots.model import ProgramResult, Snapshot
-from arctui.sources.model import Capture, Checkpoint, History, Origin, Program
 from arctui.support.job import Job
 
 _judged: WeakKeyDictionary[ProgramResult, dict[tuple[str, bool], dict[str, list[Finding]]]] = WeakKeyDictionary()

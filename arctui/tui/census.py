@@ -15,13 +15,13 @@ from arctui.census.model import FAMILIES, Case, Census, family
 from arctui.census.request import CensusRequest, load_older
 from arctui.census.standing import Standing
 from arctui.census.store import read_summary
+from arctui.engines.protocol import Options
 from arctui.ir.model import Function
 from arctui.report import census as report
 from arctui.report.styled import LazyLines, Line, Span, line
-from arctui.sources.engine import Options
-from arctui.sources.request import Request
-from arctui.sources.target import Target
 from arctui.support.job import Job
+from arctui.targets.request import Request
+from arctui.targets.target import Target
 from arctui.tui.actions import bindings
 from arctui.tui.pane import Pane
 from arctui.tui.tabs import Tabs

@@ -11,6 +11,9 @@ from textual.widget import Widget
 
 from arctui.analysis.aliases import Aliases
 from arctui.blame.execution import Execution, RunRequest
+from arctui.captures.comparison import Comparison
+from arctui.captures.model import Capture, Origin
+from arctui.engines.protocol import Options
 from arctui.machine.heap import objects_in
 from arctui.machine.history import Site
 from arctui.machine.machine import FAULTS, MAX_RECORDED_STEPS
@@ -20,12 +23,9 @@ from arctui.report.heap import heap_lines, life_lines, listed_objects
 from arctui.report.runs import outcome_line, outcome_span, outcome_story, run_report
 from arctui.report.side_by_side import Column
 from arctui.report.styled import LazyLines, Line, Span, line
-from arctui.sources.comparison import Comparison
-from arctui.sources.engine import Options
-from arctui.sources.model import Capture, Origin
-from arctui.sources.request import Request
 from arctui.support.job import Job
 from arctui.support.text import and_more, first_of
+from arctui.targets.request import Request
 from arctui.tui.actions import bindings
 from arctui.tui.pane import Pane
 from arctui.tui.tabs import Tabs

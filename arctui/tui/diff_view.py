@@ -3,11 +3,11 @@
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
+from arctui.captures.comparison import Step
 from arctui.diff.changes import AlignedRow
 from arctui.report.side_by_side import Marks, SideBySide
 from arctui.report.steps import Place, without_ir
 from arctui.report.styled import Line, Span
-from arctui.sources.comparison import Step
 from arctui.tui.pane import Pane
 
 _REMEMBERED = 32

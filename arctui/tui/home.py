@@ -5,12 +5,12 @@ from pathlib import Path
 
 from textual.widget import Widget
 
+from arctui.engines.protocol import Options
 from arctui.report.styled import Span, line
-from arctui.sources.engine import Options
-from arctui.sources.offers import SEARCH_CUT, Offer, Offers, offers_in
-from arctui.sources.request import Request
-from arctui.sources.target import Target
 from arctui.support.files import bundled
+from arctui.targets.offers import SEARCH_CUT, Offer, Offers, offers_in
+from arctui.targets.request import Request
+from arctui.targets.target import Target
 from arctui.tui.actions import bindings
 from arctui.tui.pane import Pane
 from arctui.tui.workbench import Workbench

@@ -11,20 +11,20 @@ from textual.timer import Timer
 from textual.widget import Widget
 
 from arctui.analysis.aliases import Aliases
+from arctui.captures.comparison import Comparison
 from arctui.dual.model import Cause, DualRun, save_recording
 from arctui.dual.replay import Replay
 from arctui.dual.runner import DualRequest, complete_trace, run_dual
 from arctui.dual.sweep import Trial, ranked, sweep, with_switch
+from arctui.engines.protocol import Options
 from arctui.machine.history import EVENT_NAMES, HeapHistory, Site
 from arctui.report import dual as report
 from arctui.report.heap import heap_lines, life_lines, listed_objects
 from arctui.report.llvm import llvm_lines
 from arctui.report.side_by_side import Column
 from arctui.report.styled import Line, Span, line, paragraph
-from arctui.sources.comparison import Comparison
-from arctui.sources.engine import Options
-from arctui.sources.request import Request
 from arctui.support.job import Job
+from arctui.targets.request import Request
 from arctui.tui.actions import bindings
 from arctui.tui.pane import Pane
 from arctui.tui.tabs import Tabs

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 
+from arctui.engines.protocol import Options
 from arctui.report import snapshots as report
 from arctui.report.side_by_side import Marks
 from arctui.report.steps import Place, change_lines
@@ -17,12 +18,11 @@ from arctui.snapshots.bless import Conflict
 from arctui.snapshots.journal import Batch
 from arctui.snapshots.model import ProgramResult, Snapshot
 from arctui.snapshots.runner import Corpus
-from arctui.sources.engine import Options
-from arctui.sources.request import Request
-from arctui.sources.target import Target
 from arctui.support.errors import ArctuiError
 from arctui.support.job import Job
 from arctui.support.text import plural
+from arctui.targets.request import Request
+from arctui.targets.target import Target
 from arctui.tui.actions import action_for, bindings
 from arctui.tui.diff_view import DiffView
 from arctui.tui.pane import Pane

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from arctui.captures.comparison import Comparison, Side
 from arctui.report.side_by_side import Marks
 from arctui.report.steps import Place
 from arctui.report.styled import Line, Span, line
-from arctui.sources.comparison import Comparison, Side
-from arctui.sources.target import Target
 from arctui.support.errors import ArctuiError
 from arctui.support.job import Job
+from arctui.targets.target import Target
 from arctui.tui.actions import bindings
 from arctui.tui.pane import Pane
 from arctui.tui.stepper_keys import Navigator
@@ -144,9 +144,9 @@ class Stepper(Navigator):
         return None
 
     def action_bless(self) -> None:
+        from arctui.ori.recorded.baselines import baselines_beside
         from arctui.snapshots.bless import corpus_root_of
         from arctui.snapshots.runner import Corpus
-        from arctui.sources.baselines import baselines_beside
         from arctui.tui.review import Review
 
         if (source := self._source) and baselines_beside(source):

@@ -3,7 +3,7 @@
 import re
 
 from arctui.report.steps import Place
-from arctui.sources.request import Request
+from arctui.targets.request import Request
 from arctui.tui.actions import bindings
 from arctui.tui.pane import Pane
 from arctui.tui.stepper_lists import matching_functions

@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING
 from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 
+from arctui.captures.comparison import Comparison, Side
+from arctui.captures.lineage import both_sides, value_history
 from arctui.diff.changes import Change
+from arctui.engines.protocol import Options
 from arctui.report.side_by_side import Marks
 from arctui.report.steps import Place, blamed, change_lines, notices, source_lines, value_lines
 from arctui.report.styled import Line, Span, line, paragraph
-from arctui.sources.comparison import Comparison, Side
-from arctui.sources.engine import Options
-from arctui.sources.lineage import both_sides, value_history
-from arctui.sources.request import Request
 from arctui.support.errors import ArctuiError
 from arctui.support.job import Job
+from arctui.targets.request import Request
 from arctui.tui.diff_view import DiffView
 from arctui.tui.pane import Pane
 from arctui.tui.stepper_lists import function_lines, matching_functions, pass_lines

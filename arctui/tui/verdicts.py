@@ -7,13 +7,13 @@ from arctui.analysis.findings import CONTRACT, STRUCTURE
 from arctui.analysis.oracle import contract_cells
 from arctui.analysis.ownership import OwnershipCheck
 from arctui.blame.judge import Blamed, FunctionJudgement, Judgement
+from arctui.captures.comparison import Comparison, Side
+from arctui.captures.model import History
 from arctui.ir import phases
 from arctui.report.findings import GLYPHS, contract_lines, finding_lines, landmarks, witness_rows
 from arctui.report.side_by_side import Marks
 from arctui.report.steps import Place
 from arctui.report.styled import Line, Span, line
-from arctui.sources.comparison import Comparison, Side
-from arctui.sources.model import History
 from arctui.support.config import BuiltinEffect
 from arctui.support.job import Job
 from arctui.support.text import and_more

@@ -2,11 +2,11 @@
 
 from typing import Literal
 
+from arctui.captures.comparison import Comparison, Side, Step, Track
+from arctui.captures.lineage import carry_row, carry_value, nearest_partner
 from arctui.diff.changes import FunctionDiff
 from arctui.ir.model import DIRECT_CALLS, Function
 from arctui.report.steps import Place
-from arctui.sources.comparison import Comparison, Side, Step, Track
-from arctui.sources.lineage import carry_row, carry_value, nearest_partner
 
 Base = Literal["previous", "first", "pinned", "last run"]
 

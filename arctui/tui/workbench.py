@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from textual.binding import Binding
 
+from arctui.engines.protocol import Options
 from arctui.report.styled import line
-from arctui.sources.engine import Options
 from arctui.support.errors import ArctuiError
 from arctui.support.job import Job
 from arctui.tui.actions import ACTIONS, bindings, keys_of

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import pytest
 
+from arctui.engines.protocol import Options
 from arctui.sessions.review import ReviewSession
 from arctui.snapshots.runner import Corpus
-from arctui.sources.engine import Options
-from arctui.sources.target import Target
 from arctui.support.config import read_config
 from arctui.support.job import Job
 from arctui.support.themes import load_theme
+from arctui.targets.target import Target
 from tests.helpers import tree
 
 

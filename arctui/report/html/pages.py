@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from arctui.analysis.findings import Finding, worst
 from arctui.blame.judge import Judgement
+from arctui.captures.comparison import Comparison, Side, Track
 from arctui.machine.history import EVENT_NAMES, NEVER, HeapHistory
 from arctui.report.findings import GLYPHS, SEVERITIES, diagnostic, verdict_line
 from arctui.report.heap import Sparkline
@@ -15,7 +16,6 @@ from arctui.report.html.stepper import anchor, stepper_data
 from arctui.report.steps import notices, source_lines
 from arctui.report.styled import Line, line, message, paragraph
 from arctui.report.text_steps import diff_conclusion
-from arctui.sources.comparison import Comparison, Side, Track
 from arctui.support.config import Config
 from arctui.support.job import Job
 from arctui.support.text import and_more

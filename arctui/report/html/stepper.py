@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 
 from arctui.analysis.aliases import Aliases
 from arctui.analysis.findings import Finding
+from arctui.captures.comparison import Side, Step, Track
 from arctui.diff.changes import FunctionDiff
 from arctui.ir.model import Function
 from arctui.ir.printer import print_row
@@ -14,7 +15,6 @@ from arctui.report.findings import landmarks, witness_rows
 from arctui.report.side_by_side import alias_numbers
 from arctui.report.steps import Place, blamed, change_lines, deltas, without_ir
 from arctui.report.styled import Line, first_lines
-from arctui.sources.comparison import Side, Step, Track
 from arctui.support.sharing import hide_home_in_message
 
 FindingsOf = Callable[[Side], Iterable[Finding]]

@@ -1,0 +1,248 @@
+"""What the stepper walks: for each function, a row of before-and-after pairs."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from arctui.captures.model import Capture, Checkpoint, History, Program
+from arctui.diff.changes import FunctionDiff, summarise
+from arctui.support.errors import ArctuiError
+from arctui.support.text import first_of
+
+
+class Side(Struct, frozen=True):
+    program: Program
+    history: History
+    index: int
+
+    @property
+    def checkpoint(self) -> Checkpoint:
+        return self.history.checkpoints[self.index]
+
+
+class Step(Struct, dict=True):
+    phase: str
+    before: Side | None
+    after: Side | None
+    alone: bool = False
+    """There is nothing to compare with; this is not a function that appeared."""
+
+    @property
+    def side(self) -> Side:
+        side = self.after or self.before
+        assert side
+        return side
+
+    @property
+    def has_ir(self) -> bool:
+        return all(side.checkpoint.function for side in (self.before, self.after) if side)
+
+    @cached_property
+    def diff(self) -> FunctionDiff:
+        if not self.has_ir:
+            return FunctionDiff(None, None)
+        before, after = (side.checkpoint.listing if side else None for side in (self.before, self.after))
+        if self.alone or (before and after and before.raw and before.raw == after.raw):
+            function = self.side.checkpoint.function
+            return FunctionDiff(function, function)
+        return FunctionDiff(before.function if before else None, after.function if after else None)
+
+    @cached_property
+    def annotated(self) -> list[int]:
+        """The rows that this pass put a note beside."""
+        before, after = self.diff.before, self.diff.after
+        if not (before and after and self.before and self.before.history is self.side.history) or before is after:
+            return []
+        known = {self.diff.partners.get(row) for row, instr in before.instrs if instr.note}
+        return [row for row, instr in after.instrs if instr.note and row not in known]
+
+    @property
+    def changed(self) -> bool:
+        if self.has_ir:
+            return bool(self.diff.changes or self.annotated)
+        if self.alone or not (self.before and self.after):
+            return not self.alone
+        before, after = self.before.checkpoint.counts, self.after.checkpoint.counts
+        if before and after and not (self.before.checkpoint.traced and self.after.checkpoint.traced):
+            # Text cannot show how many variables the compiler has allocated.
+            before = replace(before, vars=after.vars)
+        return bool(before and after) and before != after
+
+
+class Track(Struct):
+    """One function."""
+
+    name: str
+    program: str
+    steps: list[Step]
+
+
+class Comparison:
+    """One capture pass by pass, or two captures checkpoint by checkpoint."""
+
+    def __init__(self, capture: Capture, other: Capture | None = None) -> None:
+        self.capture, self.other = capture, other
+        """`other` is the older side of a two-way comparison."""
+        self._only_phase = ""
+
+    @cached_property
+    def _pairs(self) -> list[tuple[tuple[Program, History] | None, tuple[Program, History] | None]]:
+        if not self.other:
+            return [(None, function) for function in self.capture.functions]
+        old, new = _keyed(self.other), _keyed(self.capture)
+        return [(old.get(key), new.get(key)) for key in new | old]
+
+    @cached_property
+    def _tracks(self) -> dict[int, Track]:
+        return {}
+
+    def __len__(self) -> int:
+        return len(self._pairs)
+
+    def __iter__(self) -> Iterator[Track]:
+        return (self[index] for index in range(len(self)))
+
+    def subject(self, index: int) -> tuple[Program, History]:
+        old, new = self._pairs[index]
+        subject = new or old
+        assert subject
+        return subject
+
+    def __getitem__(self, index: int) -> Track:
+        if index not in self._tracks:
+            program, history = self.subject(index)
+            steps = _across(*self._pairs[index]) if self.other else _along(program, history)
+            self._tracks[index] = Track(history.name, program.name, steps)
+        return self._tracks[index]
+
+    @property
+    def captures(self) -> list[Capture]:
+        return [self.other, self.capture] if self.other else [self.capture]
+
+    def first_parting(self) -> tuple[int, int] | None:
+        """The function that differs at the earliest checkpoint, and that step."""
+        longest = max((len(self.subject(index)[1].checkpoints) for index in range(len(self))), default=0)
+        for at in range(longest + 1):
+            for index, track in enumerate(self):
+                if at < len(track.steps) and track.steps[at].changed:
+                    return index, at
+        return None
+
+    def choose(self, function: str | None, phase: str | None = None) -> list[int]:
+        """The functions that `--function` and `--at` ask for."""
+        histories = [self.subject(index)[1] for index in range(len(self))]
+        chosen = [at for at, history in enumerate(histories) if not function or history.name == function.lstrip("@")]
+        if function and not chosen:
+            names = list(dict.fromkeys(history.name for history in histories))
+            raise ArctuiError(f"no function named {function}; there is {', '.join(first_of(names, 30))}")
+        if not phase:
+            return chosen
+        having = [at for at in chosen if any(side and phase in side[1].phases for side in self._pairs[at])]
+        if not having:
+            raise ArctuiError(f"no checkpoint named {phase}; there is {', '.join(histories[chosen[0]].phases)}")
+        # Between two captures, a function that lacks the checkpoint may itself be the difference.
+        return chosen if self.other else having
+
+    def outdated_since(self, earlier: "Comparison") -> str:
+        """Why recorded IR no longer matches its source, or nothing if it may."""
+        if self.capture.origin.engine != "recorded":
+            return ""
+        before = {program.name: program for program in earlier.capture.programs}
+        for program in self.capture.programs:
+            if program.source and (old := before.get(program.name)) and _texts(old) == _texts(program):
+                program.recorded_from = old.recorded_from or old.source
+                if program.recorded_from != program.source:
+                    return f"{program.name} was edited, and recorded IR is never recompiled; use --engine to compile it"
+        return ""
+
+    def keep_only(self, phase: str) -> None:
+        """A function that only one side has is a difference at any checkpoint."""
+        for track, (old, new) in zip(self, self._pairs, strict=True):
+            if old and new:
+                before, after = _by_phase(*old), _by_phase(*new)
+                shared = [key for key in after if key in before and key[0] == phase]
+                track.steps = [Step(phase, before[key], after[key]) for key in shared]
+        self._only_phase = phase
+
+    def gaps(self, chosen: list[int]) -> list[str]:
+        """Why two captures in which nothing differs cannot be called equal."""
+        gaps = [gap for capture in self.captures for gap in capture.problems + capture.damage()]
+        programs = (program for capture in self.captures for program in capture.programs)
+        gaps += (f"{program.name}: the build failed" for program in programs if program.failed)
+        for index in chosen:
+            track = self[index]
+            compared = [step for step in track.steps if step.has_ir]
+            if not track.steps:
+                gaps.append(f"@{track.name} was not compared: it lacks {self._only_phase} on one side or both")
+            elif not compared:
+                gaps.append(f"@{track.name} was compared only by its counts")
+            elif not self._only_phase and (phase := _left_over(compared[-1])):
+                gaps.append(f"@{track.name} was not compared at {phase}: only one side has IR there")
+        return gaps
+
+    def differs(self, chosen: list[int]) -> bool:
+        return any(step.changed for index in chosen for step in self[index].steps)
+
+    def summary(self, chosen: list[int]) -> dict[str, int]:
+        """Instructions that differ, counted once for each function: at the last checkpoint where any do."""
+        tracks = map(self.__getitem__, chosen)
+        lasts = (next((s for s in reversed(track.steps) if s.diff.changes), None) for track in tracks)
+        return summarise(step.diff for step in lasts if step)
+
+
+def _left_over(last: Step) -> str:
+    """A phase after the last compared one, at which a side still has IR."""
+    for side in filter(None, (last.before, last.after)):
+        index = side.history.with_ir()
+        if index is not None and index > side.index:
+            return side.history.phases[index]
+    return ""
+
+
+def _texts(program: Program) -> list[str]:
+    return [point.listing.raw for history in program.functions for point in history.checkpoints if point.listing]
+
+
+def _keyed(capture: Capture) -> dict[tuple[str, str, int], tuple[Program, History]]:
+    """Functions by program, name and occurrence. Only a folder's programs are told apart by name."""
+    keyed = {}
+    seen: dict[tuple[str, str], int] = {}
+    for program, history in capture.functions:
+        key = program.name.removeprefix(capture.folder).lstrip("/") if capture.folder else "", history.name
+        seen[key] = seen.get(key, 0) + 1
+        keyed[(*key, seen[key])] = program, history
+    return keyed
+
+
+def _along(program: Program, history: History) -> list[Step]:
+    steps = []
+    for index, checkpoint in enumerate(history.checkpoints):
+        previous = history.with_ir(index) if checkpoint.listing else index - 1 if index else None
+        before = None if previous is None else Side(program, history, previous)
+        if before and before.checkpoint.listing and not before.checkpoint.function:
+            before = None
+        steps.append(Step(checkpoint.phase, before, Side(program, history, index), alone=before is None))
+    return steps
+
+
+def _across(old: tuple[Program, History] | None, new: tuple[Program, History] | None) -> list[Step]:
+    before, after = (_by_phase(*side) if side else {} for side in (old, new))
+    steps = [Step(key[0], before[key], side) for key, side in after.items() if key in before]
+    lasts = [side and Side(*side, _last(side[1])) for side in (old, new)]
+    if not any(step.has_ir for step in steps):
+        names = dict.fromkeys(side.checkpoint.phase for side in lasts if side)
+        last = Step(" → ".join(names), lasts[0], lasts[1])
+        steps = [step for step in steps if step.phase != last.phase] + [last]
+    return steps
+
+
+def _last(history: History) -> int:
+    index = history.with_ir()
+    return len(history.checkpoints) - 1 if index is None else index
+
+
+def _by_phase(program: Program, history: History) -> dict[tuple[str, int], Side]:
+    phases = history.phases
+    return {(phase, phases[:at].count(phase)): Side(program, history, at) for at, phase in enumerate(phases)}

@@ -1,0 +1,1 @@
+"""What any compiler's engines offer to the rest of arctui."""

@@ -1,0 +1,223 @@
+"""The child process that verifies LLVM IR and runs it, with its runtime calls bound to the checked heap.
+
+Run as `python -m arctui.ori.builtin.llvm.native JOB RESULT`.
+"""
+
+import ctypes
+import os
+import struct
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, NoReturn
+
+import llvmlite.binding as llvm
+import msgspec
+
+from arctui.ir.effects import Convention
+from arctui.ir.linker import Linker
+from arctui.ir.model import BORROW, DIRECT_CALLS, INDIRECT_CALLS, Function, Instr
+from arctui.machine.calls import closure_arguments
+from arctui.machine.heap import Heap
+from arctui.machine.history import HeapHistory
+from arctui.machine.machine import conclude
+from arctui.machine.operations import begin_call, builtin_spends, is_pending, operation_for, start_builtin
+from arctui.machine.plain import Char, Halt, Panic, Value
+from arctui.ori.builtin.llvm.emit import MAX_DEPTH, NUMBERS, symbol, to_bits
+from arctui.ori.builtin.llvm.launch import NativeJob, NativeResult
+from arctui.ori.builtin.stack import with_deep_stack
+
+_MAX_EVENTS = 2_000_000
+_MAX_CLOSURE_DEPTH = 20_000
+_I64 = ctypes.c_int64
+_DECODERS: dict[str, Callable[[int], Value]] = {
+    "int": int,
+    "bool": bool,
+    "char": lambda bits: Char(chr(bits)),
+    "float": lambda bits: struct.unpack("d", struct.pack("q", bits))[0],
+    "()": lambda _: None,
+    "never": lambda _: None,
+}
+
+
+class Runtime:
+    def __init__(self, job: NativeJob, result: Path) -> None:
+        self.job, self.result_path = job, result
+        self.linker = Linker({function.name: function for function in job.functions})
+        self.history = HeapHistory()
+        self.heap = Heap(history=self.history)
+        self.handles: list[Value] = [None]
+        self._operations: dict[int, Callable[[Any], int]] = {}
+        self._natives: dict[str, Any] = {}
+        self._callbacks: list[Any] = []
+        self._depth = 0
+
+    def start(self) -> NoReturn:
+        llvm.initialize_native_target()
+        llvm.initialize_native_asmprinter()
+        try:
+            module = llvm.parse_assembly(self.job.module.text)
+            module.verify()
+        except RuntimeError as error:
+            self._report(NativeResult(invalid=str(error)))
+        if not self.job.run:
+            self._report(NativeResult())
+        self._bind("ori_rc_inc ori_rc_dec", _I64, self._count)
+        self._bind("ori_too_deep", _I64, self._too_deep)
+        self._bind(" ".join(self.job.module.runtime), ctypes.POINTER(_I64), self._operate)
+        self.engine = llvm.create_mcjit_compiler(module, llvm.Target.from_default_triple().create_target_machine(opt=0))
+        self.engine.finalize_object()
+        self.status = _I64.from_address(self.engine.get_global_value_address("ori_status"))
+        self._guarded(self._main)()
+        raise AssertionError
+
+    def _main(self) -> NoReturn:
+        main = self.linker.functions["main"]
+        self.heap.site = "main", 0
+        args = [self.heap.adopt(tuple(self.job.arguments)) for _ in main.params]
+        try:
+            result = self._call(main, args)
+        except Panic:
+            self._finish(None, True, None)
+        for param, arg in zip(main.params, args, strict=True):
+            if param.mark == BORROW:
+                self.heap.release(arg)
+        self._finish(result, False, None)
+
+    def _finish(self, result: Value, panicked: bool, halt: Halt | None) -> NoReturn:
+        outcome = conclude(self.heap, result, panicked, halt)
+        outcome.at = self.heap.site
+        complete = self.heap.history is not None
+        self._report(NativeResult(outcome, self.history.freeze(), self.heap.output, complete))
+
+    def _report(self, result: NativeResult) -> NoReturn:
+        self.result_path.write_bytes(msgspec.msgpack.encode(result))
+        # There may be native frames below, which nothing can unwind.
+        os._exit(0)
+
+    def _guarded(self, action: Callable[..., int]) -> Callable[..., int]:
+        def run(*args: Any) -> int:
+            try:
+                return action(*args)
+            except Panic as panic:
+                self.heap.panic_message, self.status.value = str(panic), 1
+                return 0
+            except Halt as halt:
+                self._finish(None, False, halt)
+            except Exception as error:
+                # ctypes would print the error and carry on with a wrong value.
+                self._finish(None, False, Halt("unsupported", f"the runtime failed: {error!r}"))
+
+        return run
+
+    def _bind(self, names: str, second: Any, action: Callable[..., int]) -> None:
+        callback = ctypes.CFUNCTYPE(_I64, _I64, second)(self._guarded(action))
+        self._callbacks.append(callback)
+        for name in names.split():
+            llvm.add_symbol(name, ctypes.cast(callback, ctypes.c_void_p).value)
+
+    def _decode(self, bits: int, ty: str) -> Value:
+        return _DECODERS[ty](bits) if ty in _DECODERS else self.handles[bits]
+
+    def _encode(self, value: Value, ty: str) -> int:
+        if ty in NUMBERS:
+            return to_bits(value)
+        self.handles.append(value)
+        return len(self.handles) - 1
+
+    def _at(self, site: int) -> tuple[Function, Instr]:
+        name, row = self.heap.site = self.job.module.sites[site]
+        self.heap.now = len(self.history)
+        if self.heap.now > _MAX_EVENTS:
+            self.heap.history = None
+        function = self.linker.functions[name]
+        instr = function.instr_at(row)
+        assert instr
+        return function, instr
+
+    def _count(self, site: int, handle: int) -> int:
+        _, instr = self._at(site)
+        self.heap.rc_ops += 1
+        if instr.op == "RcInc":
+            self.heap.retain(self.handles[handle], instr.nums[0])
+        else:
+            self.heap.release(self.handles[handle])
+        return 0
+
+    @staticmethod
+    def _too_deep(_site: int, _unused: int) -> int:
+        raise Halt("limit", f"calls nested past the limit of {MAX_DEPTH:,}")
+
+    def _operate(self, site: int, operands: Any) -> int:
+        function, instr = self._at(site)
+        if site not in self._operations:
+            types, operation = [function.types.get(arg, "") for arg in instr.args], self._operation(function, instr)
+            self._operations[site] = lambda given: self._encode(
+                operation([self._decode(given[at], ty) for at, ty in enumerate(types)]), instr.ty
+            )
+        return self._operations[site](operands)
+
+    def _operation(self, function: Function, instr: Instr) -> Callable[[Sequence[Value]], Value]:
+        if instr.op in INDIRECT_CALLS:
+            return lambda args: self._call_closure(args[0], args[1:], [at - 1 for at in builtin_spends(instr, None)])
+        if instr.op not in DIRECT_CALLS:
+            return operation_for(self.heap, instr, Convention())
+        spent = builtin_spends(instr, self.linker.resolve(instr, function))
+
+        def builtin(args: Sequence[Value]) -> Value:
+            call = begin_call(self.heap, instr, args, spent)
+            try:
+                result = start_builtin(call, instr.name)
+                result = self._drive(result) if is_pending(result) else result
+            except Panic:
+                call.finish()
+                raise
+            call.finish()
+            return result
+
+        return builtin
+
+    def _drive(self, steps: Any) -> Value:
+        sent = None
+        try:
+            while True:
+                closure, args = steps.send(sent)
+                sent = self._call_closure(closure, args, ())
+        except StopIteration as stop:
+            return stop.value
+
+    def _call_closure(self, closure: Value, args: Sequence[Value], spent: Sequence[int]) -> Value:
+        for value in (closure, *args):
+            self.heap.check(value, "used in a closure call")
+        if self._depth >= _MAX_CLOSURE_DEPTH:
+            raise Halt("limit", f"closure calls nested past the limit of {_MAX_CLOSURE_DEPTH:,}")
+        callee, site = self.linker.functions[closure.data[0]], self.heap.site
+        values, borrowed = closure_arguments(self.heap, callee, closure, args, spent)
+        self._depth += 1
+        try:
+            return self._call(callee, values)
+        finally:
+            self._depth -= 1
+            self.heap.site = site
+            for value in borrowed:
+                self.heap.release(value)
+
+    def _call(self, function: Function, args: Sequence[Value]) -> Value:
+        if function.name not in self._natives:
+            signature = ctypes.CFUNCTYPE(_I64, *[_I64] * len(args))
+            self._natives[function.name] = signature(self.engine.get_function_address(symbol(function.name)))
+        bits = self._natives[function.name](
+            *(self._encode(arg, p.ty) for arg, p in zip(args, function.params, strict=True))
+        )
+        if self.status.value:
+            self.status.value = 0
+            raise Panic(self.heap.panic_message)
+        result = self._decode(bits, function.returns)
+        self.heap.check(result, "returned")
+        return result
+
+
+if __name__ == "__main__":
+    with_deep_stack(
+        Runtime(msgspec.msgpack.decode(Path(sys.argv[1]).read_bytes(), type=NativeJob), Path(sys.argv[2])).start
+    )

@@ -1,0 +1,1 @@
+"""Ori's ARC IR: its text, types, phases, builtins and rules."""

@@ -1,0 +1,206 @@
+"""Pick functions, checkpoint traces, contracts, LLVM and diagnostics out of the compiler's output.
+
+Each kind is found by its own search for a fixed prefix, which is several times faster than one
+pass over every line. Functions are only located here; a Listing parses itself when needed.
+"""
+
+import re
+from collections.abc import Iterator
+
+from arctui.captures.model import Checkpoint, Diagnostic, History, Program
+from arctui.ir import phases
+from arctui.ir.contract import Contract, ParamContract
+from arctui.ir.listing import Listing
+from arctui.ir.model import Counts
+from arctui.support.text import strip_colour
+
+_FUNCTION = re.compile(r"fn @([^\s(][^\n]{0,999}?)\((?:%\d|\) ->|\)? ?-?$)", re.MULTILINE)
+_WHOLE_HEADER = re.compile(r"[^\n]*\[entry: bb\d+\][ \t]*$", re.MULTILINE)
+_BANNER = re.compile(r"=== ((?:END )?(?:ARC|LLVM) IR[^\n]{0,4200}?) ===[ \t]*$", re.MULTILINE)
+_CHECKPOINT = re.compile(
+    r'AIMS phase checkpoint function="([^"\n]*)" phase="(\w+)" '
+    r"rc_incs=(\d{1,20}) rc_decs=(\d{1,20}) blocks=(\d{1,20}) vars=(\d{1,20})"
+)
+_CONTRACT = re.compile(r'AIMS contract computed fn_name="([^"\n]*)"([^\n]*)')
+_PARAM_DIMS = re.compile(r'"(Borrowed|Owned)/(Dead|Linear|Affine|Unrestricted)/\w+(?:/iter=(true|false))?')
+_ERROR = re.compile(r"error\[(E\d+)\]: [^\n]*(?:\n[ \t\d][^\n]*)*")
+_VERIFIER = re.compile(r"ARC IR verification[^\n]*")
+_ESCAPE_IN_LITERAL = re.compile(r'( = "[^\n\x1b]{0,40}\x1b[^\n]{0,39}")$', re.MULTILINE)
+
+_MAIN_DUMP = "ARC IR after lowering"
+_IGNORED = ""
+
+
+def read_log(text: str, file: str, phase: str = phases.FINAL) -> tuple[list[Program], list[str]]:
+    """One program for each build in the text, and what is wrong with it. Unframed functions are at `phase`."""
+    reader = _Reader(_without_colour(text), file, phase)
+    return reader.programs, reader.problems
+
+
+def _without_colour(text: str) -> str:
+    if "\x1b" not in text:
+        return text
+    parts = _ESCAPE_IN_LITERAL.split(text)
+    return "".join(part if at % 2 else strip_colour(part) for at, part in enumerate(parts))
+
+
+class _Build:
+    """What has been read of one build so far."""
+
+    def __init__(self, name: str) -> None:
+        self.program = Program(name)
+        self.dumps: dict[str, dict[str, Listing]] = {}
+        self.traces: dict[str, list[Checkpoint]] = {}
+        self.contracts: dict[str, Contract] = {}
+        self.framed = False
+        self.modern = False
+
+    def trace(self, function: str, checkpoint: Checkpoint) -> None:
+        run = self.traces.setdefault(function, [])
+        if run and checkpoint.phase == run[0].phase and run[-1].phase not in phases.REPEATING:
+            run.clear()
+        run.append(checkpoint)
+
+    def finish(self) -> Program:
+        final_first = sorted(self.dumps, key=lambda name: phases.FINAL not in self.dumps[name])
+        for name in dict.fromkeys([*final_first, *self.traces]):
+            checkpoints = self.traces.get(name, [])
+            complete = bool(checkpoints)
+            for phase, listing in self.dumps.get(name, {}).items():
+                if traced := [point for point in checkpoints if point.phase == phase]:
+                    traced[-1].listing = listing
+                else:
+                    earlier = [
+                        at for at, point in enumerate(checkpoints) if phases.rank(point.phase) < phases.rank(phase)
+                    ]
+                    checkpoints.insert(earlier[-1] + 1 if earlier else 0, Checkpoint(phase, listing))
+            self.program.functions.append(History(name, checkpoints, self.contracts.get(name), complete))
+        # April dumps a second run of the pipeline, one function at a time, without the others' contracts.
+        self.program.exact_calls = self.modern or not self.framed
+        return self.program
+
+
+class _Reader:
+    def __init__(self, text: str, file: str, phase: str) -> None:
+        self.text, self.file, self.default_phase = text, file, phase
+        self.programs: list[Program] = []
+        self.problems: list[str] = []
+        self.build = _Build(file)
+        # Events after a main dump belong to the next build if one follows, and to this one if not.
+        self.later = self.build
+        self.phase, self.single = phase, False
+        self.open_frame = 0
+        self.latest: Listing | None = None
+        self.position, self.line = 0, 1
+        landmarks = sorted([*self._headers(), *_BANNER.finditer(text)], key=re.Match.start)
+        ends = [found.start() for found in landmarks[1:]] + [len(text)]
+        self.ends = dict(zip(landmarks, ends, strict=False))
+        events = [found for pattern in (_CHECKPOINT, _CONTRACT, _ERROR, _VERIFIER) for found in pattern.finditer(text)]
+        handlers = {
+            _FUNCTION: self._function,
+            _BANNER: self._banner,
+            _CHECKPOINT: self._checkpoint,
+            _CONTRACT: self._contract,
+            _ERROR: self._diagnostic,
+            _VERIFIER: self._diagnostic,
+        }
+        for found in sorted(landmarks + events, key=re.Match.start):
+            handlers[found.re](found)
+        self._finish()
+
+    def _margin(self, position: int) -> str:
+        start = max(0, position - 200)
+        return self.text[max(start, self.text.rfind("\n", start, position) + 1) : position]
+
+    def _headers(self) -> Iterator[re.Match[str]]:
+        for found in _FUNCTION.finditer(self.text):
+            if not self._margin(found.start()).strip() or _WHOLE_HEADER.match(self.text, found.start()):
+                yield found
+
+    def _line_of(self, position: int) -> int:
+        self.line += self.text.count("\n", self.position, position)
+        self.position = position
+        return self.line
+
+    def _function(self, found: re.Match[str]) -> None:
+        phase = self.phase
+        if self.single:
+            self.phase, self.single = self.default_phase, False
+        if phase == _IGNORED:
+            return
+        start, end = found.start(), self.ends[found]
+        if end < len(self.text):
+            end = self.text.rfind("\n", start, end) + 1 or end
+        listing = Listing(self.text[start:end], self.file, self._line_of(start), self._margin(start))
+        build = self.build if self.open_frame else self.later
+        if phase == self.default_phase and phase in build.dumps.get(found[1], ()):
+            self._next_build(_Build(self.file))
+            build = self.build
+        build.dumps.setdefault(found[1], {})[phase] = self.latest = listing
+
+    def _next_build(self, build: _Build) -> None:
+        self.programs.append(self.build.finish())
+        self.build = self.later = build
+
+    def _banner(self, found: re.Match[str]) -> None:
+        title = found[1]
+        if title != "END ARC IR":
+            self._check_frame_closed()
+        self.open_frame, self.single, self.phase = 0, False, self.default_phase
+        if title.startswith(_MAIN_DUMP):
+            if self.later is not self.build:
+                self._next_build(self.later)
+            self.build.framed = True
+            self.build.program.name = title.removeprefix(_MAIN_DUMP).removeprefix(": ") or self.file
+            self.later = _Build(self.file)
+            self.open_frame, self.phase = self._line_of(found.start()), phases.FINAL
+        elif title.startswith("LLVM IR"):
+            body = self.text[found.end() + 1 : self.ends[found]]
+            self.build.program.llvm = body[: body.rfind("\n") + 1]
+        elif title.startswith("ARC IR"):
+            # Codegen's own copies, and Latest's compatibility dump, repeat IR that is printed elsewhere.
+            named = re.match(r"ARC IR after (\w+)", title)
+            self.phase = named[1] if named and "compatibility" not in title else _IGNORED
+            self.single = True
+            (self.later if named else self.build).modern |= "class_ledger" in title
+
+    def _check_frame_closed(self) -> None:
+        if self.open_frame:
+            if self.latest:
+                self.latest.may_be_cut = True
+            self.problems.append(f"{self.file}:{self.open_frame}: this dump is cut off before `=== END ARC IR ===`")
+
+    def _checkpoint(self, found: re.Match[str]) -> None:
+        name, phase, incs, decs, blocks, variables = found.groups()
+        self.later.trace(name, Checkpoint(phase, None, Counts(int(incs), int(decs), int(blocks), int(variables))))
+        self.later.modern |= phase == "class_ledger_emission"
+
+    def _contract(self, found: re.Match[str]) -> None:
+        params = tuple(
+            ParamContract(access, consumption, iter_consumes=iterates == "true" if iterates else None)
+            for access, consumption, iterates in _PARAM_DIMS.findall(found[2])
+        )
+        frees = re.search(r"may_deallocate=(true|false)", found[2])
+        self.later.contracts[found[1]] = Contract(
+            params, "latest", may_deallocate=frees[1] == "true" if frees else None
+        )
+
+    def _diagnostic(self, found: re.Match[str]) -> None:
+        if '= "' not in self._margin(found.start()):
+            error = found.re is _ERROR
+            self.build.program.diagnostics.append(Diagnostic(found[0].rstrip(), found[1] if error else "", error))
+            self.build.program.failed |= error
+
+    def _finish(self) -> None:
+        self._check_frame_closed()
+        build, later = self.build, self.later
+        if later is not build:
+            if any(phase in build.dumps.get(name, ()) for name, dumps in later.dumps.items() for phase in dumps):
+                self._next_build(later)
+            else:
+                # April traces each function again in codegen; the first run is the one that was dumped.
+                build.traces = later.traces | build.traces
+                build.contracts = later.contracts | build.contracts
+                for name, dumps in later.dumps.items():
+                    build.dumps.setdefault(name, {}).update(dumps)
+        self.programs.append(self.build.finish())

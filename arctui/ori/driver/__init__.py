@@ -1,0 +1,1 @@
+"""The `ori` engine, which runs the real compiler."""

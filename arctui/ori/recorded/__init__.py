@@ -1,0 +1,1 @@
+"""The `recorded` engine, which reads the baselines beside a source."""

@@ -1,1 +1,0 @@
-"""Where IR comes from: the real compiler, the built-in engine, or files."""

@@ -1,0 +1,112 @@
+"""Large inputs. Growth is counted in function calls, which a busy machine does not change."""
+
+import random
+import sys
+import time
+from itertools import pairwise
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from arctui.analysis import families
+from arctui.analysis.checker import Checker
+from arctui.analysis.scope import Scope
+from arctui.blame.judge import Judgement
+from arctui.captures.model import Capture, Origin
+from arctui.mutate.faults import MUTATORS
+from arctui.ori.dialect.log import read_log
+from arctui.report.findings import check_json
+from arctui.support.job import Job
+from tests.analysis.test_checker import functions_in
+from tests.correct_ir import correct_program
+from tests.helpers import arc
+
+
+def each(count, text):
+    return ";".join(text.format(n=n, m=n + 10**6, before=n - 1) for n in range(2, count + 2))
+
+
+def diamonds(count):
+    return each(count, "Branch %0 ? bb{n}1 : bb{n}2; bb{n}1:; Jump bb{n}3; bb{n}2:; Jump bb{n}3; bb{n}3:")
+
+
+def whole(*parts):
+    return arc(";".join([*parts, "Return %0"]), "%0: bool [own], %1: str [borrow]")
+
+
+BORN = '%{n}: str = "text"'
+LARGE = {
+    "long-lived": (lambda n: whole(each(n, BORN), diamonds(n), each(n, "RcDec %{n}")), "clean"),
+    "long-lived-in-a-loop": (
+        lambda n: whole(
+            each(n, BORN), "Jump bb1; bb1:", diamonds(n), "Branch %0 ? bb1 : bb2; bb2:", each(n, "RcDec %{n}")
+        ),
+        "clean",
+    ),
+    "long-lived-scalars": (
+        lambda n: whole(each(n, "%{n}: int = 1"), diamonds(n), each(n, "%{m}: int = %{n}")),
+        "clean",
+    ),
+    "leaks": (lambda n: whole(each(n, BORN), diamonds(n)), "fault"),
+    "double-frees": (lambda n: whole(each(n, BORN + "; RcDec %{n}; RcDec %{n}; Jump bb{n}; bb{n}:")), "fault"),
+    "undefined": (lambda n: whole(each(n, "RcDec %{n}; Jump bb{n}; bb{n}:")), "fault"),
+}
+
+
+def checked(text):
+    calls = 0
+
+    def count(*_):
+        nonlocal calls
+        calls += 1
+
+    sys.setprofile(count)
+    try:
+        judgement = Judgement(Capture(Origin("recorded"), *read_log(text, "t.arc")), {}, Job())
+        check_json([judgement], judgement.verdict)
+    finally:
+        sys.setprofile(None)
+    return judgement.verdict, calls
+
+
+@pytest.mark.parametrize("name", LARGE)
+def test_work_grows_with_the_input(name):
+    write, verdict = LARGE[name]
+    small, large = checked(write(120)), checked(write(600))
+    assert (small[0], large[0]) == (verdict, verdict)
+    assert large[1] < 6 * small[1]
+
+
+@given(st.integers())
+def test_skipping_stretches_changes_no_finding(seed):
+    functions, rng = functions_in(correct_program(seed)), random.Random(seed)
+    mutants = [mutant for kind in ("drop-release", "early-release") for mutant in MUTATORS[kind](functions["f"])]
+    for function in [functions["f"], *rng.sample(mutants, min(4, len(mutants)))]:
+        results = []
+        for short in (0, 10**6):
+            with pytest.MonkeyPatch.context() as patch:
+                patch.setattr(families, "SHORT", short)
+                found = Checker(Scope(functions | {"f": function})).run()["f"]
+            faults = [finding for finding in found if finding.severity == "fault"]
+            results.append({finding.kind for finding in faults})
+            for finding in faults:
+                assert (finding.path[0], finding.path[-1]) == (function.entry, function.block_at(finding.row).id)
+                assert all(b in function.by_id[a].terminator.targets for a, b in pairwise(finding.path))
+        assert results[0] == results[1]
+
+
+def test_a_leak_at_an_exit_inside_a_skipped_stretch(cli, write):
+    unwinds = "%5: int = Invoke @abs(%0 [own]) normal bb1 unwind bb2; bb2:; Resume; bb1:"
+    text = whole('%2: str = "text"', diamonds(50), unwinds, diamonds(50).replace("bb", "bb777"), "RcDec %2")
+    (finding,) = cli("check", write("a.arc", text), "--json").json["findings"]
+    assert (finding["kind"], finding["instruction"], len(finding["path"])) == ("leak", "Resume", 102)
+
+
+@pytest.mark.parametrize(
+    "start", ['AIMS phase checkpoint function="', 'ContractCoherenceViolation { func_name: "f", mismatches: [']
+)
+def test_a_line_of_unfinished_events_is_read_once(start):
+    began = time.process_time()
+    assert checked(whole() + "error[E5001]: " + start * 30_000)[0] == "unverified"
+    assert time.process_time() - began < 5

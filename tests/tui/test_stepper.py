@@ -1,0 +1,174 @@
+import pytest
+
+from arctui.engines.protocol import Options
+from arctui.support.config import Config
+from arctui.support.errors import ArctuiError
+from arctui.support.themes import load_theme
+from arctui.targets.request import Request
+from arctui.targets.target import Target
+from arctui.tui.actions import ACTIONS
+from arctui.tui.stepper import Stepper
+from tests.helpers import SAMPLES, arc, drive
+from tests.standins import FINAL, LOWERED, SOURCE
+
+LOG = SAMPLES / "rename.log"
+
+
+def stepper(path, other=None, **settings):
+    return lambda: Stepper(Request(Target(path, Options()), other and Target(other, Options())), **settings)
+
+
+def cursor(ui):
+    return ui.screen.view.new.current.text
+
+
+async def test_the_cursor_stays_on_its_instruction_across_passes():
+    async with drive(stepper(LOG, function="rename", phase="final")) as ui:
+        await ui.answer("slash", "Return")
+        await ui.press("escape", "left")
+        assert "Counts only" in ui.text
+        await ui.press("left")
+        assert ui.screen.walk.step.phase == "emit_burden_ops"
+        assert "Return %6" in cursor(ui)
+
+
+async def test_changes_jumps_and_values():
+    async with drive(stepper(LOG, function="rename", phase="final")) as ui:
+        await ui.press("home", "n")
+        assert "@ori_print(%2 [borrow])" in cursor(ui)
+        assert "own to borrow" in ui.text
+        await ui.press("down", "d")
+        assert "bb1:" in cursor(ui)
+        await ui.press("b", "d")
+        assert "bb2:" in cursor(ui)
+        await ui.press("down", "enter")
+        assert "aliases: %0 %2" in ui.text
+        assert "on some paths: %6" in ui.text
+
+
+async def test_filter_fold_and_pin():
+    async with drive(stepper(LOG)) as ui:
+        await ui.answer("F", "ren")
+        assert ui.screen.walk.track.name == "rename"
+        assert "2 unchanged" in ui.text
+        await ui.press("z")
+        assert "#normalize_function" in ui.text
+        await ui.press("p")
+        assert not ui.screen.walk.step.diff.changes
+
+
+async def test_a_small_screen_is_unified_and_keeps_the_origin():
+    async with drive(stepper(LOG, function="rename", phase="final"), size=(80, 24)) as ui:
+        assert not ui.screen.view.old.display
+        assert "recorded" in ui.text
+        assert "(%2 [own])" in ui.text
+        assert "(%2 [borrow])" in ui.text
+
+
+async def test_markup_and_escapes_stay_text(write):
+    path = write("[bold]x.arc", arc('%0: str = "[/red]\x1b[2J"; Return %0', name="[@click=quit]f"))
+    async with drive(stepper(path)) as ui:
+        assert r'"[/red]\x1b[2J"' in ui.text
+        assert "[bold]x.arc" in ui.text
+
+
+async def test_a_diff_opens_where_the_sides_part(write):
+    same = arc("Resume", name="same")
+    async with drive(stepper(write("b.arc", same + FINAL), write("a.arc", same + LOWERED))) as ui:
+        assert ui.screen.walk.track.name == "main"
+        assert "release added" in ui.text
+
+
+async def test_keys_can_be_remapped_and_help_follows():
+    async with drive(stepper(LOG, function="main"), config=Config(keys={"next_item": "m"})) as ui:
+        await ui.press("m")
+        assert ui.screen.walk.track.name == "rename"
+        await ui.press("y")
+        assert "--function rename" in ui.app.clipboard
+        await ui.press("question_mark")
+        assert any(row.split()[:1] == ["m"] for row in (line.text for line in ui.screen.query_one("Pane").lines))
+
+
+async def test_every_key_is_safe_on_every_kind_of_step(write):
+    path = write("mixed.log", LOG.read_text() + arc("%0: int = 1", name="cut"))
+    async with drive(stepper(path), size=(100, 30)) as ui:
+        first = ui.screen
+        for moves in (["left"], ["right_square_bracket"] * 2):
+            await ui.press(*moves)
+            for name in sorted(set(first._action_names()) - {"quit", "edit"}):
+                await ui.press(ACTIONS[name].keys.split(",")[0])
+                while ui.screen is not first:
+                    await ui.press("escape")
+        assert ui.app.is_running
+
+
+async def test_watch_keeps_the_place_and_the_last_good_view(toolchain):
+    helper = toolchain.root / "helper.ori"
+    helper.write_text("")
+    toolchain.source.write_text('use "./helper" { x }\n' + SOURCE)
+    async with drive(stepper(toolchain.source, phase="final", watch=True)) as ui:
+        await ui.press("end")
+        toolchain.script(final=FINAL.replace("    RcDec", "    RcInc %0 [FatPtr]\n    RcDec %0 [FatPtr]\n    RcDec"))
+        helper.with_suffix(".tmp").write_text("// saved by rename")
+        helper.with_suffix(".tmp").replace(helper)
+        await ui.until(lambda: "RcInc" in ui.text)
+        assert "Return" in cursor(ui)
+        await ui.press("W")
+        assert "last run" in ui.text
+        toolchain.source.write_text("SYNTAX ERROR")
+        await ui.until(lambda: "STALE" in ui.text)
+        assert "expected an expression" in ui.text
+        assert "RcInc" in ui.text
+        toolchain.source.write_text(SOURCE)
+        await ui.until(lambda: "STALE" not in ui.text)
+
+
+async def test_editing_a_recorded_source_marks_it_stale(write):
+    source = write("a.ori", SOURCE)
+    write("a.main.lowered.arc", LOWERED)
+    async with drive(stepper(source, watch=True)) as ui:
+        write("a.main.realize_rc_reuse.after.arc", FINAL)
+        await ui.until(lambda: "realize_rc_reuse" in ui.text)
+        source.write_text(SOURCE + "// edited")
+        await ui.until(lambda: "never recompiled" in ui.text)
+
+
+def test_a_users_theme_falls_back_to_a_bundled_one(isolated):
+    folder = isolated / "config/arctui/themes"
+    folder.mkdir(parents=True)
+    (folder / "mine.toml").write_text('dark = false\n[roles]\nretain = "bold #010203"')
+    theme = load_theme("mine")
+    assert theme.roles["retain"].color.name == "#010203"
+    assert theme.roles["release"] == load_theme("light").roles["release"]
+    (folder / "mine.toml").write_text('[roles]\nretian = "red"')
+    with pytest.raises(ArctuiError, match=r"mine\.toml: unknown role 'retian'"):
+        load_theme("mine")
+
+
+async def test_a_row_and_a_value_survive_passes_that_lack_them():
+    planted = Request(Target(SAMPLES / "tour.ori", Options(plant="drop-release")))
+    async with drive(lambda: Stepper(planted), size=(80, 24)) as ui:
+        await ui.press("f")
+        assert "introduced by: realize_rc_reuse" in ui.text
+        await ui.press("enter")
+        before = cursor(ui), ui.screen.walk.value
+        await ui.press("left", "left", "right", "right")
+        assert (cursor(ui), ui.screen.walk.value) == before
+
+
+async def test_the_witness_names_each_edge():
+    async with drive(stepper(SAMPLES / "faults/break-skips-iterator-drop.bad.arc")) as ui:
+        remarks = []
+        for _ in range(4):
+            await ui.press("w")
+            remarks.append(
+                (cursor(ui).split("=")[-1].split("(")[0].strip(), ui.text.split("\n")[-1].split(":")[1].strip())
+            )
+    assert remarks[1] == ("Apply @__iter_next", "last owned here")
+    assert remarks[2][1] == "bb0 → bb1"
+
+
+async def test_the_editor_opens_at_a_compile_error(write):
+    source = write("a b.ori", '@main () -> void = {\n    let s = "a" + ;\n}\n')
+    async with drive(stepper(source, watch=True)) as ui:
+        assert (ui.screen.location(), "NOT LOADED" in ui.text) == ((source, 2), True)
