@@ -52,6 +52,12 @@ class RunRequest(Struct, frozen=True):
         return str(command)
 
 
+def prepare(
+    capture: Capture, program: Program, entry: str, phase: str | None, builtins: Mapping[str, BuiltinEffect]
+) -> "Execution":
+    return Execution(program, entry, phase, builtins, strict=capture.origin.engine == "builtin")
+
+
 class Execution:
     def __init__(
         self,

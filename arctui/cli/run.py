@@ -33,7 +33,7 @@ def run(
     output: Output,
 ) -> int:
     """Execute IR on a checked heap, and stop at the first memory fault."""
-    from arctui.blame.execution import Execution, RunRequest, program_with
+    from arctui.blame.execution import RunRequest, prepare, program_with
     from arctui.captures.model import Capture
     from arctui.machine.machine import FAULTS, MAX_STEPS
     from arctui.report.origin import origin_json
@@ -47,8 +47,7 @@ def run(
     def once() -> int:
         job = output.job()
         capture = subject.capture(job)
-        strict = capture.origin.engine == "builtin"
-        execution = Execution(program_with(capture, entry), entry, at, subject.config.builtins, strict=strict)
+        execution = prepare(capture, program_with(capture, entry), entry, at, subject.config.builtins)
         if debug and output.opens_app:
             from arctui.machine.arguments import parse_arguments
             from arctui.tui.debugger import Debugger

@@ -9,16 +9,16 @@ from arctui.captures.comparison import Comparison, Side
 from arctui.report.side_by_side import Marks
 from arctui.report.steps import Place
 from arctui.report.styled import Line, Span, line
+from arctui.sessions.walk import Walk
 from arctui.support.errors import ArctuiError
 from arctui.support.job import Job
 from arctui.targets.target import Target
 from arctui.tui.actions import bindings
 from arctui.tui.pane import Pane
 from arctui.tui.stepper_keys import Navigator
-from arctui.tui.walk import Walk
 
 if TYPE_CHECKING:
-    from arctui.tui.verdicts import Verdicts
+    from arctui.sessions.verdicts import Verdicts
 
 
 class Stepper(Navigator):
@@ -45,7 +45,7 @@ class Stepper(Navigator):
         start = walk.function, walk.index, walk.row
 
         def task(job: Job) -> "Verdicts":
-            from arctui.tui.verdicts import Verdicts
+            from arctui.sessions.verdicts import Verdicts
 
             return Verdicts(comparison, self.request.target.config.builtins, job)
 
@@ -173,6 +173,7 @@ class Stepper(Navigator):
 
     def _execute(self, side: Side) -> None:
         from arctui.blame.execution import Execution, RunRequest
+        from arctui.blame.execution import prepare as prepare_run
         from arctui.machine.arguments import parse_arguments
         from arctui.tui.debugger import Debugger
 
@@ -186,8 +187,8 @@ class Stepper(Navigator):
             target = target.document(Path(side.program.name))
 
         def prepare(entry: str) -> Execution:
-            return Execution(
-                side.program, entry, phase, self.request.target.config.builtins, strict=origin.engine == "builtin"
+            return prepare_run(
+                comparison.captures[-1 if is_newer else 0], side.program, entry, phase, target.config.builtins
             )
 
         def start(execution: Execution, arguments: list[str]) -> None:

@@ -3,12 +3,12 @@
 import re
 
 from arctui.report.steps import Place
+from arctui.sessions.walk import Base
 from arctui.targets.request import Request
 from arctui.tui.actions import bindings
 from arctui.tui.pane import Pane
 from arctui.tui.stepper_lists import matching_functions
 from arctui.tui.stepper_view import StepperView
-from arctui.tui.walk import Base
 
 
 class Navigator(StepperView):

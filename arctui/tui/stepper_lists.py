@@ -6,7 +6,7 @@ from pathlib import PurePath
 
 from arctui.report.steps import Place, deltas
 from arctui.report.styled import LazyLines, Line, Span, line
-from arctui.tui.walk import Walk
+from arctui.sessions.walk import Walk
 
 
 def matching_functions(walk: Walk, text: str) -> list[int]:

@@ -16,6 +16,7 @@ from arctui.engines.protocol import Options
 from arctui.report.side_by_side import Marks
 from arctui.report.steps import Place, blamed, change_lines, notices, source_lines, value_lines
 from arctui.report.styled import Line, Span, line, paragraph
+from arctui.sessions.walk import Walk
 from arctui.support.errors import ArctuiError
 from arctui.support.job import Job
 from arctui.targets.request import Request
@@ -23,7 +24,6 @@ from arctui.tui.diff_view import DiffView
 from arctui.tui.pane import Pane
 from arctui.tui.stepper_lists import function_lines, matching_functions, pass_lines
 from arctui.tui.tabs import Tabs
-from arctui.tui.walk import Walk
 from arctui.tui.workbench import Workbench
 
 if TYPE_CHECKING:
@@ -172,7 +172,7 @@ class StepperView(Workbench):
             return self.request.target.path, 1
         program, listing = walk.step.side.program, walk.step.side.checkpoint.listing
         if program.source_path:
-            return Path(program.source_path), (self.source_span(walk) or (1,))[0]
+            return Path(program.source_path), (walk.source_span() or (1,))[0]
         return (Path(listing.file), listing.file_line(walk.row)) if listing else None
 
     def show(self, place: Place | None = None, *, steady: bool = False) -> None:
@@ -260,17 +260,7 @@ class StepperView(Workbench):
         lines += (entry for capture in walk.comparison.captures for entry in notices(capture))
         return lines or [line(("The compiler had nothing to say.", "muted"))]
 
-    def source_span(self, walk: Walk) -> tuple[int, int, int] | None:
-        """The source behind the cursor or, where the IR has no spans, the function's declaration."""
-        if walk.shown and (instr := walk.shown.instr_at(min(walk.row, len(walk.shown.rows) - 1))) and instr.span:
-            return instr.span
-        source = walk.step.side.program.source
-        name = re.sub(r"^__lambda_(.*)_\d+$", r"\1", walk.track.name).partition("$")[0]
-        if not (found := re.search(rf"(?m)^([ \t]*(?:pub )?)@{re.escape(name)}\b", source)):
-            return None
-        return source.count("\n", 0, found.start()) + 1, len(found[1]) + 1, len(found[0]) + 1
-
     def _draw_source(self, walk: Walk) -> None:
-        span, program = self.source_span(walk), walk.step.side.program
+        span, program = walk.source_span(), walk.step.side.program
         if self.changed("details", "Source", program.source, span):
             self.details.show(source_lines(program, span), span[0] - 1 if span else 0)

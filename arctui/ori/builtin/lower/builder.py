@@ -2,13 +2,21 @@
 
 from collections.abc import Sequence
 
-from arctui.ir.model import CALLS, DIRECT_CALLS, NO_VAR, OWN, Block, Function, Instr, Param, Span
 from arctui.machine.plain import Value, show
 from arctui.ori.builtin.check.core import Expr, Local
 from arctui.ori.builtin.check.types import BOOL, INT, STR, VOID, Ty
+from arctui.ori.builtin.lower.instructions import (
+    NO_VAR,
+    Function,
+    Instr,
+    Param,
+    Span,
+    make_function,
+    make_instr,
+    make_param,
+)
 from arctui.ori.builtin.lower.layout import Layout
 from arctui.ori.builtin.lower.symbols import Symbols
-from arctui.ori.builtin.passes.editing import compact
 
 
 class Join:
@@ -31,7 +39,7 @@ class Builder:
 
     def param(self, ty: Ty, mark: str = "") -> Param:
         self._types.append(self.layout.of(ty)[0])
-        return Param(len(self._types) - 1, self._types[-1], mark)
+        return make_param(len(self._types) - 1, self._types[-1], mark)
 
     def block(self, *types: Ty) -> int:
         self._blocks.append(([self.param(ty) for ty in types], []))
@@ -52,10 +60,7 @@ class Builder:
         if ty:
             dst = len(self._types)
             self._types.append(text)
-        marks = (OWN if op in DIRECT_CALLS else "",) * len(args) if op in CALLS else ()
-        self._blocks[self.current][1].append(
-            Instr(op, dst, args, tuple(targets), text, rep, name, marks, nums, "", self.span)
-        )
+        self._blocks[self.current][1].append(make_instr(op, dst, args, targets, text, rep, name, nums, self.span))
         return dst
 
     def end(self, op: str, *args: int, nums: tuple[int, ...] = (), targets: Sequence[int] = ()) -> None:
@@ -128,7 +133,4 @@ class Builder:
         return {local: self.variables[local] for local in join.variables if local in self.variables}
 
     def finish(self, name: str, params: list[Param], result: Ty, captures: int = 0) -> Function:
-        unreachable = (Instr("Unreachable"),)
-        blocks = [Block(at, tuple(own), tuple(instrs) or unreachable) for at, (own, instrs) in enumerate(self._blocks)]
-        attributes = (f"captures: {captures}",) if captures else ()
-        return compact(Function(name, tuple(params), self.layout.of(result)[0], 0, tuple(blocks), attributes))
+        return make_function(name, params, self.layout.of(result)[0], self._blocks, captures)

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from itertools import count
 
-from arctui.ir.model import OWN, Function
 from arctui.machine.arithmetic import CHECKED_CALLS
 from arctui.machine.plain import NO_TAG
 from arctui.ori.builtin.check.core import CoreFunction, Expr, Local, Loop
 from arctui.ori.builtin.check.program import CoreProgram
 from arctui.ori.builtin.check.types import BOOL, STR, VOID, Ty, arguments_of, name_of
 from arctui.ori.builtin.lower.builder import Builder
+from arctui.ori.builtin.lower.instructions import OWN, Function
 from arctui.ori.builtin.lower.layout import Layout
 from arctui.ori.builtin.lower.loops import Exits, lower_for, lower_leave, lower_loop
 from arctui.ori.builtin.lower.patterns import destructure, lower_match

@@ -1,5 +1,6 @@
 """Where the user is in a comparison, and the moves from there."""
 
+import re
 from typing import Literal
 
 from arctui.captures.comparison import Comparison, Side, Step, Track
@@ -116,6 +117,16 @@ class Walk:
             ]
             places += (Place(after=0, function=at) for at in callees)
         return places + [Place(after=function.definitions[var]) for var in instr.args if var in function.definitions]
+
+    def source_span(self) -> tuple[int, int, int] | None:
+        """The source behind the cursor or, where the IR has no spans, the function's declaration."""
+        if self.shown and (instr := self.shown.instr_at(min(self.row, len(self.shown.rows) - 1))) and instr.span:
+            return instr.span
+        source = self.step.side.program.source
+        name = re.sub(r"^__lambda_(.*)_\d+$", r"\1", self.track.name).partition("$")[0]
+        if not (found := re.search(rf"(?m)^([ \t]*(?:pub )?)@{re.escape(name)}\b", source)):
+            return None
+        return source.count("\n", 0, found.start()) + 1, len(found[1]) + 1, len(found[0]) + 1
 
     def follow_next(self, candidates: tuple[int, ...]) -> None:
         """Follow each of a row's values in turn, then none."""

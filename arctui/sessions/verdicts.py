@@ -14,10 +14,10 @@ from arctui.report.findings import GLYPHS, contract_lines, finding_lines, landma
 from arctui.report.side_by_side import Marks
 from arctui.report.steps import Place
 from arctui.report.styled import Line, Span, line
+from arctui.sessions.walk import Walk
 from arctui.support.config import BuiltinEffect
 from arctui.support.job import Job
 from arctui.support.text import and_more
-from arctui.tui.walk import Walk
 
 _FAULTS_ELSEWHERE = 200
 
