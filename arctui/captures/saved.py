@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from arctui.captures.model import Capture, Checkpoint, Diagnostic, History, Origin, Program
 from arctui.ir.contract import Contract
 from arctui.ir.listing import Listing
-from arctui.ir.model import Block, Counts, Span
+from arctui.ir.model import Block, Counts, SourceRange
 from arctui.ir.syntax import cut_literal
 from arctui.support.sharing import hide_home, hide_home_in_message
 from arctui.support.stored import Format
@@ -23,7 +23,7 @@ class _Checkpoint(Struct, omit_defaults=True):
     skipped: list[int] = []
     # What the text cannot hold, by row.
     literals: dict[int, str] = {}
-    spans: dict[int, Span] = {}
+    spans: dict[int, SourceRange] = {}
     notes: dict[int, str] = {}
 
 

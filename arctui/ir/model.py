@@ -21,7 +21,7 @@ VARIANT_RELEASES = frozenset({"RcDecVariant", "BurdenDecVariant"})
 RELEASES = frozenset({"RcDec"}) | PARTIAL_RELEASES | FIELD_RELEASES | VARIANT_RELEASES
 RC_OPS = frozenset({"RcInc"}) | RELEASES | MARKERS
 
-Span = tuple[int, int, int]
+SourceRange = tuple[int, int, int]
 """A line, a column and an end column in Ori source, each from 1."""
 
 
@@ -41,7 +41,7 @@ class Instr(Struct, frozen=True, gc=False):
     nums: tuple[int, ...] = ()
     """The field, tag, retain count, skipped fields or switch cases."""
     suffix: str = ""
-    span: Span | None = None
+    span: SourceRange | None = None
     note: str = ""
     """An annotation that is shown beside the IR and is no part of its text."""
 

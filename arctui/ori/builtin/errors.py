@@ -1,10 +1,10 @@
 """Errors in an Ori program."""
 
-from arctui.ir.model import Span
+from arctui.ir.model import SourceRange
 
 
 class CompileError(Exception):
-    def __init__(self, message: str, span: Span, *, unsupported: bool = False) -> None:
+    def __init__(self, message: str, span: SourceRange, *, unsupported: bool = False) -> None:
         super().__init__(message)
         self.span, self.unsupported = span, unsupported
 
@@ -19,5 +19,5 @@ class CompileError(Exception):
         return "\n".join([*lines, f"{gutter} | {carets}", *advice])
 
 
-def refuse(construct: str, span: Span) -> CompileError:
+def refuse(construct: str, span: SourceRange) -> CompileError:
     return CompileError(f"the built-in engine does not support {construct}", span, unsupported=True)

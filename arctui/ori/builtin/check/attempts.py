@@ -1,6 +1,6 @@
 """`?` and `try` blocks. A block that `?` can leave is a loop that runs once, with `?` as its `break`."""
 
-from arctui.ir.model import Span
+from arctui.ir.model import SourceRange
 from arctui.ori.builtin.check.context import Context, Env, constant
 from arctui.ori.builtin.check.core import Expr, Local, Loop, Pattern
 from arctui.ori.builtin.check.types import NEVER, Ty, Type, Unknown, arguments_of, name_of, spell, unify
@@ -46,7 +46,7 @@ def infer_try(cx: Context, node: Node, env: Env, _hint: Ty | None) -> Expr:
     return Expr("try", ty.args[0], node.span, None, [value])
 
 
-def _unwrap_or_leave(wrapper: Expr, attempt: Loop, depth: int, span: Span) -> Expr:
+def _unwrap_or_leave(wrapper: Expr, attempt: Loop, depth: int, span: SourceRange) -> Expr:
     """`match wrapper { Ok(v) -> v, Err(e) -> break Err(e) }`, or the same for an Option."""
     payloads = [Local("", ty, depth=depth) for ty in arguments_of(wrapper.ty)]
     binds = [Pattern("bind", local.ty, local, [Pattern("any", local.ty)]) for local in payloads]

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from arctui.ir.model import Span
+from arctui.ir.model import SourceRange
 from arctui.machine.plain import NO_TAG
 from arctui.ori.builtin.check.catalogue import ERROR, PRELUDE_TYPES, REFUSED_TYPES
 from arctui.ori.builtin.check.context import Context, Env, Names, builtin, constant, sequence
@@ -26,7 +26,7 @@ def arrange(
     params: Mapping[str, Ty],
     args: list[Node],
     env: Env,
-    span: Span,
+    span: SourceRange,
     *,
     receiver: Expr | None = None,
     defaults: Mapping[str, Node] | None = None,
@@ -94,7 +94,7 @@ def _call_changing(cx: Context, callee: Callee, receiver: Expr, node: Node, env:
 
 
 def construct(
-    cx: Context, variant: tuple[TypeDecl, int], args: list[Node], span: Span, env: Env, hint: Ty | None
+    cx: Context, variant: tuple[TypeDecl, int], args: list[Node], span: SourceRange, env: Env, hint: Ty | None
 ) -> Expr:
     decl, tag = variant
     ty = cx.catalogue.fresh(decl)
@@ -189,7 +189,7 @@ def call_method(cx: Context, receiver: Expr, node: Node, env: Env, hint: Ty | No
     return _builtin_method(cx, receiver, ty, node, env, hint)
 
 
-def _with_printed_items(cx: Context, items: Expr, env: Env, span: Span) -> Expr:
+def _with_printed_items(cx: Context, items: Expr, env: Env, span: SourceRange) -> Expr:
     """`join` can print primitives itself. Anything else is first mapped through its `to_str`."""
     cx.wake()
     item = Local("", arguments_of(items.ty)[0], depth=env.depth + 1)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from itertools import chain
 from typing import NamedTuple
 
-from arctui.ir.model import Span
+from arctui.ir.model import SourceRange
 from arctui.ori.builtin.check.core import Callee
 from arctui.ori.builtin.check.types import (
     RANGE,
@@ -161,7 +161,7 @@ class Catalogue:
         """The methods that a call could mean, in the order of lookup."""
         return [method for method in self._methods.get(name, ()) if self._fits(method.impl, receiver)]
 
-    def method(self, receiver: Ty, name: str, span: Span) -> Callee | None:
+    def method(self, receiver: Ty, name: str, span: SourceRange) -> Callee | None:
         if not (found := self.candidates(receiver, name)):
             return None
         if len(found) > 1 and _precedence(found[0].impl) == _precedence(found[1].impl):
@@ -195,7 +195,7 @@ class Catalogue:
             if not any(isinstance(part, Unknown) for ty in callee.bindings.values() for part in parts(ty)):
                 yield callee
 
-    def require_unchanging(self, callee: Callee, span: Span) -> None:
+    def require_unchanging(self, callee: Callee, span: SourceRange) -> None:
         """For a call that has nowhere to store a changed `self`."""
         if callee.stem in self.changing:
             raise refuse(f"calling @{callee.decl.name}, which changes `self`, other than as a method", span)

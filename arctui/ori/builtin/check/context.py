@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 from msgspec.structs import replace
 
-from arctui.ir.model import Span
+from arctui.ir.model import SourceRange
 from arctui.machine.plain import Char
 from arctui.ori.builtin.check.catalogue import Catalogue
 from arctui.ori.builtin.check.core import Callee, Expr, Local, Loop, Pattern
@@ -100,7 +100,7 @@ class Context:
         self.count_node(node.span)
         return self._infer(self, node, env, hint)
 
-    def count_node(self, span: Span) -> None:
+    def count_node(self, span: SourceRange) -> None:
         self.visited += 1
         if self.visited > MAX_NODES:
             raise CompileError(f"this function expands past the limit of {MAX_NODES:,} expressions", span)
@@ -155,11 +155,11 @@ class Context:
         return Expr("local", value.ty, value.span, local)
 
 
-def constant(value: object, span: Span) -> Expr:
+def constant(value: object, span: SourceRange) -> Expr:
     return Expr("const", _CONSTANT_TYPES[type(value)], span, value)
 
 
-def builtin(name: str, ty: Ty, span: Span, *args: Expr) -> Expr:
+def builtin(name: str, ty: Ty, span: SourceRange, *args: Expr) -> Expr:
     return Expr("builtin", ty, span, name, list(args))
 
 

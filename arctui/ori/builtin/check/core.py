@@ -17,7 +17,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from arctui.ir.model import Span
+from arctui.ir.model import SourceRange
 from arctui.ori.builtin.check.types import Ty
 from arctui.ori.builtin.syntax.tree import FunctionDecl
 
@@ -33,7 +33,7 @@ class Local(Struct, eq=False):
 class Expr(Struct, eq=False):
     kind: str
     ty: Ty
-    span: Span
+    span: SourceRange
     value: Any = None
     kids: "list[Expr]" = []
 
@@ -86,7 +86,7 @@ class Callee(Struct, eq=False):
 
 class CoreFunction(Struct):
     name: str
-    span: Span
+    span: SourceRange
     params: list[Local]
     result: Ty
     body: Expr

@@ -1,6 +1,6 @@
 """The value of `Type.default()`."""
 
-from arctui.ir.model import Span
+from arctui.ir.model import SourceRange
 from arctui.machine.plain import NO_TAG, NONE, Char
 from arctui.ori.builtin.check.context import Context, builtin, constant
 from arctui.ori.builtin.check.core import Expr
@@ -11,14 +11,14 @@ from arctui.ori.builtin.errors import CompileError
 _ZEROES = {"int": 0, "float": 0.0, "bool": False, "str": "", "char": Char("\0"), "void": None}
 
 
-def default_of(cx: Context, ty: Ty, span: Span) -> Expr:
+def default_of(cx: Context, ty: Ty, span: SourceRange) -> Expr:
     """A generic type may learn its arguments only from what surrounds the call, so the value waits for them."""
     value = Expr("block", ty, span)
     cx.postpone([ty], lambda: value.kids.append(_build(cx, ty, span)))
     return value
 
 
-def _build(cx: Context, ty: Ty, span: Span) -> Expr:
+def _build(cx: Context, ty: Ty, span: SourceRange) -> Expr:
     cx.count_node(span)
     name = name_of(ty)
     if name and (callee := cx.catalogue.method(ty, "default", span)):

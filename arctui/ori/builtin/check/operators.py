@@ -2,7 +2,7 @@
 
 import json
 
-from arctui.ir.model import Span
+from arctui.ir.model import SourceRange
 from arctui.machine.methods import FORMAT_SPEC
 from arctui.ori.builtin.check.catalogue import ERROR, PRELUDE_TYPES
 from arctui.ori.builtin.check.context import Context, Env, builtin, constant, sequence
@@ -56,7 +56,7 @@ _CUSTOM = {
 }
 
 
-def user_method(cx: Context, ty: Ty, names: str, span: Span) -> Callee | None:
+def user_method(cx: Context, ty: Ty, names: str, span: SourceRange) -> Callee | None:
     if name_of(ty) not in cx.catalogue.types or name_of(ty) in PRELUDE_TYPES:
         return None
     # Where the trait is derived, a method of the same name is only a namesake.
@@ -65,7 +65,7 @@ def user_method(cx: Context, ty: Ty, names: str, span: Span) -> Callee | None:
     return next(filter(None, (cx.catalogue.method(ty, name, span) for name in wanted)), None)
 
 
-def call_with(cx: Context, callee: Callee, span: Span, *args: Expr) -> Expr:
+def call_with(cx: Context, callee: Callee, span: SourceRange, *args: Expr) -> Expr:
     """A call whose arguments are already inferred and in order."""
     cx.catalogue.require_unchanging(callee, span)
     if len(args) != len(callee.decl.params):
@@ -75,7 +75,7 @@ def call_with(cx: Context, callee: Callee, span: Span, *args: Expr) -> Expr:
     return Expr("call", cx.catalogue.resolve(callee.decl.result, callee.bindings), span, callee, list(args))
 
 
-def require_plain(cx: Context, ty: Ty, use: str, span: Span) -> None:
+def require_plain(cx: Context, ty: Ty, use: str, span: SourceRange) -> None:
     """Builtins treat values structurally, so no part of the value may want its own method called."""
 
     def check() -> None:
@@ -92,7 +92,7 @@ def require_plain(cx: Context, ty: Ty, use: str, span: Span) -> None:
     cx.last_checks.append(check)
 
 
-def _require_operand(cx: Context, operand: Expr, symbol: str, span: Span) -> None:
+def _require_operand(cx: Context, operand: Expr, symbol: str, span: SourceRange) -> None:
     def check() -> None:
         if not name_of(operand.ty):
             unify(operand.ty, Type(_OPERANDS[symbol][0]))
@@ -126,7 +126,7 @@ def _fallback_hint(wrapper: Ty) -> Ty | None:
     return None if name_of(payload) == name_of(wrapper) else payload
 
 
-def combine(cx: Context, symbol: str, left: Expr, right: Expr, span: Span) -> Expr:
+def combine(cx: Context, symbol: str, left: Expr, right: Expr, span: SourceRange) -> Expr:
     if symbol in ("&&", "||"):
         return Expr(
             "and" if symbol == "&&" else "or", BOOL, span, None, [cx.expect(left, BOOL), cx.expect(right, BOOL)]
@@ -151,7 +151,7 @@ def combine(cx: Context, symbol: str, left: Expr, right: Expr, span: Span) -> Ex
     return Expr("binary", BOOL, span, symbol, [left, right])
 
 
-def _coalesce(cx: Context, left: Expr, right: Expr, span: Span) -> Expr:
+def _coalesce(cx: Context, left: Expr, right: Expr, span: SourceRange) -> Expr:
     wrapper = cx.known(left)
     if wrapper.name not in ("Option", "Result"):
         raise CompileError(f"`??` needs an Option or a Result on its left, not `{spell(wrapper)}`", span)
@@ -165,7 +165,7 @@ def _coalesce(cx: Context, left: Expr, right: Expr, span: Span) -> Expr:
     return Expr("coalesce", ty, span, stays_wrapped, [left, cx.expect(right, ty)])
 
 
-def convert(cx: Context, value: Expr, target: str, span: Span) -> Expr:
+def convert(cx: Context, value: Expr, target: str, span: SourceRange) -> Expr:
     source = cx.known(value).name
     if source in (target, "Never"):
         return value
@@ -218,14 +218,14 @@ def infer_template(cx: Context, node: Node, env: Env, _hint: Ty | None) -> Expr:
     return concatenate(pieces or [constant("", node.span)], node.span)
 
 
-def concatenate(pieces: list[Expr], span: Span) -> Expr:
+def concatenate(pieces: list[Expr], span: SourceRange) -> Expr:
     whole = pieces[0]
     for piece in pieces[1:]:
         whole = builtin("concat", whole.ty, span, whole, piece)
     return whole
 
 
-def element_of(iterable: Ty, span: Span) -> Ty:
+def element_of(iterable: Ty, span: SourceRange) -> Ty:
     kind, args = name_of(iterable), arguments_of(iterable)
     if kind in ("list", "Set", "Iterator", "Option"):
         return args[0]
@@ -250,7 +250,7 @@ def index_of(cx: Context, whole: Expr, node: Node, env: Env) -> Expr:
     return cx.infer(node, env.inner(length=length), ty.args[0] if ty.name == "map" else None)
 
 
-def index_into(cx: Context, whole: Expr, index: Expr, span: Span) -> Expr:
+def index_into(cx: Context, whole: Expr, index: Expr, span: SourceRange) -> Expr:
     ty = cx.known(whole)
     if method := user_method(cx, ty, "index", span):
         return call_with(cx, method, span, whole, index)

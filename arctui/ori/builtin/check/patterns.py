@@ -1,6 +1,6 @@
 """Patterns, against the type of what they match."""
 
-from arctui.ir.model import Span
+from arctui.ir.model import SourceRange
 from arctui.machine.plain import NO_TAG
 from arctui.ori.builtin.check.context import Context, Env, constant
 from arctui.ori.builtin.check.core import Local, Pattern
@@ -25,7 +25,7 @@ def check_pattern(cx: Context, node: Node, ty: Ty, env: Env, *, mutable: bool = 
     return pattern, env
 
 
-def require_cover(cx: Context, patterns: list[Pattern], span: Span, complaint: str) -> None:
+def require_cover(cx: Context, patterns: list[Pattern], span: SourceRange, complaint: str) -> None:
     try:
         if not covers(patterns, cx.catalogue):
             raise CompileError(complaint, span)

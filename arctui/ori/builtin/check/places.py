@@ -1,6 +1,6 @@
 """What can be assigned: a variable, or a field or element of one."""
 
-from arctui.ir.model import Span
+from arctui.ir.model import SourceRange
 from arctui.machine.plain import NO_TAG
 from arctui.ori.builtin.check.context import Context, Env, builtin, sequence
 from arctui.ori.builtin.check.core import Expr, Local
@@ -10,7 +10,7 @@ from arctui.ori.builtin.errors import CompileError
 from arctui.ori.builtin.syntax.tree import Node
 
 
-def select_field(cx: Context, whole: Expr, name: str, span: Span) -> Expr:
+def select_field(cx: Context, whole: Expr, name: str, span: SourceRange) -> Expr:
     ty = cx.known(whole)
     fields = {} if cx.catalogue.is_sum(ty) else cx.catalogue.fields(ty)
     if name not in fields:
@@ -55,7 +55,7 @@ class Place:
         found = index_into(cx, whole, index, step.span)
         return builtin("unwrap", arguments_of(found.ty)[0], step.span, found) if name_of(whole.ty) == "map" else found
 
-    def store(self, value: Expr, span: Span) -> Expr:
+    def store(self, value: Expr, span: SourceRange) -> Expr:
         cx, value = self._cx, self._cx.expect(value, self.value.ty)
         statements: list[Expr] = []
         if self._steps:

@@ -1,6 +1,6 @@
 """The functions that every program has. A user's own function of the same name comes first."""
 
-from arctui.ir.model import Span
+from arctui.ir.model import SourceRange
 from arctui.ori.builtin.check.calls import arrange, call_function, call_method
 from arctui.ori.builtin.check.context import Context, Env, builtin, constant, sequence
 from arctui.ori.builtin.check.core import Expr
@@ -74,18 +74,18 @@ def call_prelude(cx: Context, node: Node, env: Env, hint: Ty | None) -> Expr | N
     return None
 
 
-def _last_words(name: str, reason: Expr | None, span: Span) -> Expr:
+def _last_words(name: str, reason: Expr | None, span: SourceRange) -> Expr:
     if not reason:
         return constant(_GIVING_UP[name], span)
     return reason if name == "panic" else concatenate([constant(f"{_GIVING_UP[name]}: ", span), reason], span)
 
 
-def _catch(value: Expr, span: Span) -> Expr:
+def _catch(value: Expr, span: SourceRange) -> Expr:
     payload = Unknown() if name_of(value.ty) == "Never" else value.ty
     return Expr("catch", Type("Result", (payload, STR)), span, None, [value])
 
 
-def _assert_comparison(cx: Context, equal: bool, left: Expr, right: Expr, span: Span) -> Expr:
+def _assert_comparison(cx: Context, equal: bool, left: Expr, right: Expr, span: SourceRange) -> Expr:
     wanted, found = ("==", " != ") if equal else ("!=", " == ")
     details = []
     if name_of(left.ty) in _PRINTABLE:
@@ -93,7 +93,7 @@ def _assert_comparison(cx: Context, equal: bool, left: Expr, right: Expr, span: 
     return _assertion(combine(cx, wanted, left, right, span), details, span)
 
 
-def _assertion(condition: Expr, details: list[Expr], span: Span) -> Expr:
+def _assertion(condition: Expr, details: list[Expr], span: SourceRange) -> Expr:
     message = concatenate([constant("assertion failed" + ": " * bool(details), span), *details], span)
     return Expr("if", VOID, span, None, [condition, constant(None, span), builtin("ori_panic", NEVER, span, message)])
 

@@ -10,7 +10,7 @@ from arctui.ori.builtin.lower.instructions import (
     Function,
     Instr,
     Param,
-    Span,
+    SourceRange,
     make_function,
     make_instr,
     make_param,
@@ -27,7 +27,7 @@ class Join:
 
 
 class Builder:
-    def __init__(self, layout: Layout, symbols: Symbols, span: Span) -> None:
+    def __init__(self, layout: Layout, symbols: Symbols, span: SourceRange) -> None:
         self.layout, self.symbols, self.span = layout, symbols, span
         self.variables: dict[Local, int] = {}
         self.handlers: list[Join] = []

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from arctui.ir.model import CALLS, DIRECT_CALLS, NO_VAR, OWN, Block, Function, Instr, Param, Span
+from arctui.ir.model import CALLS, DIRECT_CALLS, NO_VAR, OWN, Block, Function, Instr, Param, SourceRange
 from arctui.ori.builtin.passes.editing import compact
 
-__all__ = ["NO_VAR", "OWN", "Function", "Instr", "Param", "Span"]
+__all__ = ["NO_VAR", "OWN", "Function", "Instr", "Param", "SourceRange"]
 
 
 def make_instr(
@@ -17,7 +17,7 @@ def make_instr(
     rep: str,
     name: str,
     nums: tuple[int, ...],
-    span: Span,
+    span: SourceRange,
 ) -> Instr:
     marks = (OWN if op in DIRECT_CALLS else "",) * len(args) if op in CALLS else ()
     return Instr(op, dst, args, tuple(targets), ty, rep, name, marks, nums, "", span)

@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from arctui.ir.model import NO_VAR
 from arctui.ori.builtin.check.core import Expr, Local, Loop
 from arctui.ori.builtin.check.types import BOOL, INT, VOID, Ty, Type, name_of
 from arctui.ori.builtin.lower.builder import Builder, Join
+from arctui.ori.builtin.lower.instructions import NO_VAR
 from arctui.ori.builtin.lower.patterns import destructure
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
-from arctui.ir.model import Span
+from arctui.ir.model import SourceRange
 from arctui.ori.builtin.errors import CompileError, refuse
 
 T = TypeVar("T")
@@ -86,7 +86,7 @@ class Tokens:
     def name(self) -> str:
         return self.expect("name", "a name").text
 
-    def span(self, start: int, end: int | None = None) -> Span:
+    def span(self, start: int, end: int | None = None) -> SourceRange:
         """From an offset to the last token taken, cut at the end of its first line."""
         line = bisect_right(self._line_starts, start)
         stop = self._line_starts[line] - 1 if line < len(self._line_starts) else len(self.source)
@@ -94,7 +94,7 @@ class Tokens:
         return line, start - base, max(start + 1, min(self.offset if end is None else end, stop)) - base
 
     @property
-    def here(self) -> Span:
+    def here(self) -> SourceRange:
         return self.span(self.offset) if self.token.kind == "end" else self.span(self.token.start, self.token.end)
 
     def unexpected(self, wanted: str) -> CompileError:

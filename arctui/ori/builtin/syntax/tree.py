@@ -20,12 +20,12 @@ from typing import Any
 
 from msgspec import Struct
 
-from arctui.ir.model import Span
+from arctui.ir.model import SourceRange
 
 
 class Node(Struct):
     kind: str
-    span: Span
+    span: SourceRange
     value: Any = None
     kids: "list[Node]" = []
 
@@ -50,7 +50,7 @@ class ParamDecl(Struct):
 
 class FunctionDecl(Struct):
     name: str
-    span: Span
+    span: SourceRange
     generics: list[str]
     params: list[ParamDecl]
     result: Node
@@ -66,7 +66,7 @@ class TypeDecl(Struct):
     """A struct has one variant, named after it."""
 
     name: str
-    span: Span
+    span: SourceRange
     generics: list[str]
     variants: list[VariantDecl]
     is_sum: bool
@@ -74,7 +74,7 @@ class TypeDecl(Struct):
 
 
 class ImplDecl(Struct):
-    span: Span
+    span: SourceRange
     generics: list[str]
     target: Node
     trait: str | None
