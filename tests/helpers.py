@@ -6,6 +6,8 @@ from pathlib import Path
 
 from arctui.ir.parser import parse_function
 from arctui.support.config import Config
+from arctui.tui.app import ArctuiApp
+from arctui.tui.router import screen_for
 
 ROOT = Path(__file__).parent.parent
 SAMPLES = ROOT / "sample-ir"
@@ -72,10 +74,8 @@ class Driver:
 
 @asynccontextmanager
 async def drive(make_screen, size=(180, 45), config=None):
-    from arctui.tui.app import ArctuiApp
-
-    app = ArctuiApp(make_screen, config or Config())
-    async with app.run_test(size=size) as pilot:
+    app = ArctuiApp(make_screen, screen_for, config or Config())
+    async with app.run_test(size=size, notifications=True) as pilot:
         driver = Driver(app, pilot)
         await driver.settle()
         yield driver

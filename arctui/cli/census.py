@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
@@ -12,8 +12,19 @@ from arctui.support.errors import ArctuiError
 
 if TYPE_CHECKING:
     from arctui.census.model import Census
+    from arctui.census.request import CensusRequest
     from arctui.engines.protocol import Options
     from arctui.report.html.page import Page
+
+
+class _Writes(NamedTuple):
+    record: bool
+    adopt: tuple[str, ...]
+    generation: int | None
+
+    @property
+    def any(self) -> bool:
+        return self.record or bool(self.adopt)
 
 
 def _shard(_context: click.Context, _param: click.Parameter, text: str | None) -> tuple[int, int] | None:
@@ -59,76 +70,81 @@ def census(
 
     DIR is a corpus to run, or a recorded census to open.
     """
-    from arctui.census.request import CensusRequest, load_older
+    from arctui.census.request import CensusRequest
     from arctui.targets.target import Target
 
     if not folder.is_dir():
         raise ArctuiError(f"{folder} is not a folder")
-    request, writes = (
-        CensusRequest(Target(folder, options), name_filter, shard, merge, against, check),
-        record or bool(adopt),
-    )
-    if check and writes:
-        raise click.UsageError("--check changes nothing; use it without --record and --adopt")
-    if (writes or check) and (name_filter or shard):
-        raise ArctuiError("--record, --adopt and --check need the whole corpus; drop the filter, or --merge the shards")
-    if (writes or check) and request.recording:
-        raise ArctuiError(
-            f"{request.recording} is a recording, which is read-only; name the corpus, with an engine that can run it"
-        )
-    if ("provenance" in adopt) != (generation is not None):
-        raise click.UsageError("--adopt provenance and --generation N go together; 1 or more for what a model wrote")
-    if output.opens_app and not (writes or check or save):
+    request = CensusRequest(Target(folder, options), name_filter, shard, merge, against, check)
+    writes = _Writes(record, adopt, generation)
+    _refuse_conflicts(request, writes)
+    if output.opens_app and not (writes.any or check or save):
         from arctui.tui.census import CensusScreen
 
         screen = CensusScreen(request, watch=output.watch)
         output.open(lambda: screen, request.target.config)
-        return screen.exit_code()
+        return screen.session.exit_code()
+    return output.repeat(lambda: _run(request, writes, save, output), request.target.inputs)
 
-    def once() -> int:
-        from arctui.report.census import census_json, census_report
 
-        job = output.job()
-        older = load_older(against, job) if against else None
-        if save:
-            from arctui.census.run import SHARD
-
-            SHARD.guard(save)
-        result = request.census(job)
-        if save:
-            SHARD.save(save, result.shared())
-        if writes and result.unread:
-            raise ArctuiError("\n".join(["only a whole run can be recorded, and these were not read:", *result.unread]))
-        if writes and result.cases:
-            _write(request.folder, result, record, adopt, generation)
-        standing = request.standing(result, older)
-        problems = standing.problems(checking=check)
-
-        def page() -> "Page":
-            from arctui.report.html.pages import census_page
-
-            return census_page(standing, problems, f"census {folder}", request.command)
-
-        output.emit(
-            request.target.config,
-            text=lambda: census_report(standing, problems),
-            json=lambda: census_json(standing, problems),
-            page=page,
-            command=lambda: request.command,
+def _refuse_conflicts(request: "CensusRequest", writes: _Writes) -> None:
+    if request.check and writes.any:
+        raise click.UsageError("--check changes nothing; use it without --record and --adopt")
+    needs_whole_run = writes.any or request.check
+    if needs_whole_run and (request.name_filter or request.shard):
+        raise ArctuiError("--record, --adopt and --check need the whole corpus; drop the filter, or --merge the shards")
+    if needs_whole_run and request.recording:
+        raise ArctuiError(
+            f"{request.recording} is a recording, which is read-only; name the corpus, with an engine that can run it"
         )
-        return standing.exit_code(checking=check)
+    if ("provenance" in writes.adopt) != (writes.generation is not None):
+        raise click.UsageError("--adopt provenance and --generation N go together; 1 or more for what a model wrote")
 
-    return output.repeat(once, request.target.inputs)
+
+def _run(request: "CensusRequest", writes: _Writes, save: Path | None, output: Output) -> int:
+    from arctui.census.request import load_older
+    from arctui.census.run import SHARD
+    from arctui.report.census import census_json, census_report
+
+    job = output.job()
+    older = load_older(request.against, job) if request.against else None
+    if save:
+        SHARD.guard(save)
+    result = request.census(job)
+    if save:
+        SHARD.save(save, result.shared())
+    if writes.any:
+        _write(request.folder, result, writes)
+    standing = request.standing(result, older)
+    problems = standing.problems(checking=request.check)
+
+    def page() -> "Page":
+        from arctui.report.html.pages import census_page
+
+        return census_page(standing, problems, f"census {request.target.path}", request.command)
+
+    output.emit(
+        request.target.config,
+        text=lambda: census_report(standing, problems),
+        json=lambda: census_json(standing, problems),
+        page=page,
+        command=lambda: request.command,
+    )
+    return standing.exit_code(checking=request.check)
 
 
-def _write(folder: Path, result: "Census", record: bool, adopt: tuple[str, ...], generation: int | None) -> None:
+def _write(folder: Path, result: "Census", writes: _Writes) -> None:
     from arctui.census import ledgers, provenance, store
 
-    if record:
+    if result.unread:
+        raise ArctuiError("\n".join(["only a whole run can be recorded, and these were not read:", *result.unread]))
+    if not result.cases:
+        return
+    if writes.record:
         store.write_census(folder, result)
     gaps = ledgers.gaps(result)
     for name in ledgers.LEDGERS:
-        if record or name in adopt:
-            ledgers.record_ledger(folder, name, gaps, adopt=name in adopt)
-    if generation is not None:
-        provenance.declare(folder, {case.document for case in result.cases}, generation)
+        if writes.record or name in writes.adopt:
+            ledgers.record_ledger(folder, name, gaps, adopt=name in writes.adopt)
+    if writes.generation is not None:
+        provenance.declare(folder, {case.document for case in result.cases}, writes.generation)

@@ -56,7 +56,8 @@ def dual(
 
         screen = ReplayScreen(request, watch=output.watch, save=save)
         output.open(lambda: screen, target.config)
-        return EXIT_CODES.get(screen.run.results.verdict if screen.run else "", 3)
+        run = screen.session.run
+        return EXIT_CODES.get(run.results.verdict if run else "", 3)
 
     def once() -> int:
         from arctui.dual.sweep import find_switches, sweep

@@ -65,7 +65,10 @@ class Output:
         watch: bool = False,
     ) -> None:
         terminal = sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
-        self.as_json, self.html, self.theme, self.watch = as_json, html, theme, watch
+        self.as_json = as_json
+        self.html = html
+        self.theme = theme
+        self.watch = watch
         self.opens_app = terminal and not (as_json or plain or html)
         self.colour = terminal and not os.environ.get("NO_COLOR") if color is None else color
         self._monochrome = color is False
@@ -140,8 +143,9 @@ class Output:
             print("watching for changes; Ctrl-C stops", file=sys.stderr)
             next(waiting)
 
-    def open(self, make_screen: Callable[[], "Workbench"], config: "Config") -> None:
+    def open(self, make_screen: Callable[[], "Workbench[Any]"], config: "Config") -> None:
         from arctui.tui.app import ArctuiApp
+        from arctui.tui.router import screen_for
 
         if not sys.stdin.isatty():
             # The target came down a pipe, and the keys must come from the terminal.
@@ -149,7 +153,7 @@ class Output:
                 os.dup2(terminal.fileno(), 0)
         if self._monochrome:
             os.environ["NO_COLOR"] = "1"
-        app = ArctuiApp(make_screen, config, self.theme)
+        app = ArctuiApp(make_screen, screen_for, config, self.theme)
         app.run()
         if app.failure:
             raise app.failure

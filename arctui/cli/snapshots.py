@@ -104,7 +104,7 @@ def review(output: Output, **given: Any) -> int:
 
     screen = Review(corpus, watch=output.watch)
     output.open(lambda: screen, corpus.target.config)
-    session = screen.session
+    session = screen.session.queue
     code = session.finish(output.job())
     unread = corpus.unread if session.complete else ["the programs that were still to be tested", *corpus.unread]
     output.print(summary_lines(session.results, unread), corpus.target.config)

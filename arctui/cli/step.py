@@ -24,6 +24,7 @@ from arctui.support.errors import ArctuiError
 from arctui.support.files import STDIN, bundled
 
 if TYPE_CHECKING:
+    from arctui.captures.comparison import Comparison
     from arctui.engines.protocol import Options
     from arctui.report.html.page import Page
     from arctui.targets.request import Request
@@ -113,65 +114,60 @@ def demo(output: Output) -> int:
 
 
 def _show(request: "Request", function: str | None, at: str | None, save: Path | None, output: Output) -> int:
-    from arctui.captures.comparison import Comparison
-
     if output.watch and any(target.path == STDIN for target in request.targets):
         raise click.UsageError("--watch needs a file; stdin cannot be read twice")
-    config = request.target.config
-
-    def load() -> Comparison:
-        if save:
-            from arctui.captures.saved import CAPTURE, freeze
-
-            CAPTURE.guard(save)
-        comparison = request.load(output.job())
-        if not len(comparison):
-            raise ArctuiError("there is no IR to show")
-        if save:
-            CAPTURE.save(save, freeze(comparison.capture))
-        return comparison
-
-    if output.opens_app:
-        loaded = None if (request.is_slow or output.watch) and not save else load()
-        if loaded is not None and (function or at):
-            loaded.choose(function, at)
-        from arctui.tui.stepper import Stepper
-
-        output.open(lambda: Stepper(request, loaded, function=function, phase=at, watch=output.watch), config)
-        return 0
-
-    def once() -> int:
-        from arctui.report import json_steps, text_steps
-
-        comparison = load()
-        chosen = comparison.choose(function, at)
-        command = partial(request.command, function, at)
-
-        def page() -> "Page":
-            from arctui.report.html.pages import comparison_page
-
-            return comparison_page(comparison, chosen, command(), config, output.job())
-
-        if not request.other:
-            output.emit(
-                config,
-                text=lambda: text_steps.step_report(comparison, chosen, at, output.colour),
-                json=lambda: json_steps.step_json(comparison, chosen, at),
-                page=page,
-                command=command,
-            )
-            return 0
-        if at:
-            comparison.keep_only(at)
-        output.emit(
-            config,
-            text=lambda: text_steps.diff_report(comparison, chosen, output.colour),
-            json=lambda: json_steps.diff_json(comparison, chosen),
-            page=page,
-            command=command,
+    if not output.opens_app:
+        return output.repeat(
+            lambda: _print(request, _load(request, save, output), function, at, output), request.inputs
         )
-        if comparison.differs(chosen):
-            return 1
-        return 3 if comparison.gaps(chosen) else 0
+    loaded = None
+    if save or not (request.is_slow or output.watch):
+        loaded = _load(request, save, output)
+        # A name that is not there should be a plain error, before the app has opened.
+        loaded.choose(function, at)
+    from arctui.tui.stepper import Stepper
 
-    return output.repeat(once, request.inputs)
+    output.open(
+        lambda: Stepper(request, loaded, function=function, phase=at, watch=output.watch), request.target.config
+    )
+    return 0
+
+
+def _load(request: "Request", save: Path | None, output: Output) -> "Comparison":
+    if save:
+        from arctui.captures.saved import CAPTURE, freeze
+
+        CAPTURE.guard(save)
+    comparison = request.load(output.job())
+    if not len(comparison):
+        raise ArctuiError("there is no IR to show")
+    if save:
+        CAPTURE.save(save, freeze(comparison.capture))
+    return comparison
+
+
+def _print(request: "Request", comparison: "Comparison", function: str | None, at: str | None, output: Output) -> int:
+    from arctui.report import json_steps, text_steps
+
+    config = request.target.config
+    chosen = comparison.choose(function, at)
+    command = partial(request.command, function, at)
+
+    def page() -> "Page":
+        from arctui.report.html.pages import comparison_page
+
+        return comparison_page(comparison, chosen, command(), config, output.job())
+
+    if not request.other:
+        text = partial(text_steps.step_report, comparison, chosen, at, output.colour)
+        json = partial(json_steps.step_json, comparison, chosen, at)
+        output.emit(config, text=text, json=json, page=page, command=command)
+        return 0
+    if at:
+        comparison.keep_only(at)
+    text = partial(text_steps.diff_report, comparison, chosen, output.colour)
+    json = partial(json_steps.diff_json, comparison, chosen)
+    output.emit(config, text=text, json=json, page=page, command=command)
+    if comparison.differs(chosen):
+        return 1
+    return 3 if comparison.gaps(chosen) else 0

@@ -128,6 +128,10 @@ class HeapHistory:
             links.append(older)
         return links
 
+    def build_index(self) -> None:
+        """Ahead of the first `alive_at`, which would otherwise have to."""
+        _ = self._outlived_by
+
     def alive_at(self, position: int) -> Iterator[int]:
         """The live objects, newest first."""
         subject = bisect_left(self.lives, position, key=lambda life: life.events[0]) - 1

@@ -1,237 +1,358 @@
-"""A review: the queue of snapshots to decide, and the decisions that can be taken back."""
+"""A review: one snapshot of the queue at a time, and the keys that decide it."""
 
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from enum import StrEnum
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from arctui.snapshots.bless import Blesser, Conflict
+from arctui.analysis.findings import Finding
+from arctui.engines.protocol import Options
+from arctui.report import snapshots as report
+from arctui.report.side_by_side import Marks
+from arctui.report.steps import Place, change_lines
+from arctui.report.styled import LazyLines, Line, Span, first_lines, line, paragraph
+from arctui.sessions.diff import DiffLayout, DiffPanes, Reveal, text_panes
+from arctui.sessions.routes import ToReplay, ToStepper
+from arctui.sessions.session import Confirmation, NotReady, Question, Remark, Reply, Session, aside, no_more
+from arctui.sessions.views import Memo, PaneView, hint, tab_after, tab_named, tab_title
+from arctui.snapshots.bless import Conflict
 from arctui.snapshots.journal import Batch
 from arctui.snapshots.model import ProgramResult, Snapshot
+from arctui.snapshots.queue import BulkResult, Decision, ReviewQueue
 from arctui.snapshots.runner import Corpus
-from arctui.support.errors import ArctuiError
 from arctui.support.job import Job
 from arctui.support.text import plural
+from arctui.targets.request import Request
+from arctui.targets.target import Target
+
+if TYPE_CHECKING:
+    from arctui.report.html.page import Page
+
+_DETAIL_ROWS = 200
 
 
-class Mark(Struct):
-    """One snapshot's part in a decision."""
-
-    snapshot: Snapshot
-    before: str
-    after: str
+class ReviewTab(StrEnum):
+    VERDICT = "Verdict"
+    ERRORS = "Errors"
 
 
-class Decision(Struct):
-    """All that one key did."""
-
-    name: str
-    marks: list[Mark]
-    written: Batch | None = None
-    reverted: Batch | None = None
-    """An earlier review's blessing, which this decision took back."""
-
-
-class BulkResult(Struct):
-    blessed: int
-    refused: int
-    errors: list[ArctuiError]
+class ReviewView(Struct, frozen=True):
+    queue: PaneView
+    diff: DiffPanes
+    details: PaneView
+    reveal: Reveal | None
+    outdated: bool
+    """The files have changed, and the corpus should be tested again."""
 
 
-class ReviewSession:
+class ReviewSession(Session[ReviewView]):
     def __init__(self, corpus: Corpus) -> None:
+        super().__init__()
         self.corpus = corpus
-        self.results: list[ProgramResult] = []
-        self.complete = False
-        """Whether `results` covers the whole corpus."""
-        self.items: list[Snapshot] = []
-        """The queue, as the filter leaves it."""
-        self.index = 0
-        self.name_filter = ""
-        self._undoable: list[Decision] = []
-        self._redoable: list[Decision] = []
+        self.queue = ReviewQueue(corpus)
+        self.tab = ReviewTab.VERDICT
+        self._raw = False
+        self._outdated = False
+        self._reveal: Reveal | None = None
+        self._shown: DiffPanes | None = None
+        self._layout = DiffLayout()
+        self._memo = Memo()
 
-    @cached_property
-    def blesser(self) -> Blesser:
-        return Blesser(self.corpus.root, self.corpus.origin.engine)
+    # Testing
 
-    # The queue
+    def test(self, job: Job, on_first: Callable[[list[ProgramResult]], object]) -> list[ProgramResult]:
+        """`on_first` gets the results so far as soon as there is something to decide."""
+        job.progress("testing")
+        results: list[ProgramResult] = []
+        waiting = not self.queue.results
+        for result in self.corpus.run(job):
+            results.append(result)
+            if waiting and any(snapshot.status != "passed" for snapshot in result.snapshots):
+                on_first(list(results))
+                waiting = False
+        return results
 
-    @property
-    def current(self) -> Snapshot | None:
-        return self.items[self.index] if self.items else None
+    def prepare_next(self) -> None:
+        """Check and align the next item while this one is being read."""
+        following = self.queue.index + 1
+        if following < len(self.queue.items):
+            item = self.queue.items[following]
+            _ = item.assessment, item.step.diff.rows
 
-    @property
-    def pending(self) -> list[Snapshot]:
-        """The whole queue, whatever the filter."""
-        return [snapshot for result in self.results for snapshot in result.snapshots if snapshot.status != "passed"]
+    # Moving
 
-    @property
-    def undecided(self) -> list[Snapshot]:
-        return [item for item in self.items if not item.decision]
+    def _current(self) -> Snapshot:
+        if not self.queue.current:
+            raise NotReady(self._why_empty())
+        return self.queue.current
 
-    def take_results(self, results: list[ProgramResult], *, complete: bool = True) -> None:
-        """Move to a newer run. A snapshot that is as it was keeps its decision."""
-        known = {snapshot.path: snapshot for snapshot in self.pending}
-        marked = (mark.snapshot for decision in self._undoable + self._redoable for mark in decision.marks)
-        known |= {snapshot.path: snapshot for snapshot in marked if snapshot.path not in known}
-        for result in results:
-            for at, snapshot in enumerate(result.snapshots):
-                earlier = known.get(snapshot.path)
-                if earlier and earlier is not snapshot and _is_same(earlier, snapshot):
-                    earlier.adopt_run_of(snapshot)
-                    result.snapshots[at] = earlier
-        self.results, self.complete = results, complete
-        self._requeue()
+    def next_item(self, direction: int) -> Reply:
+        if not 0 <= self.queue.index + direction < len(self.queue.items):
+            return no_more(direction, "snapshot")
+        self.queue.go(self.queue.index + direction)
+        return None
 
-    def set_filter(self, text: str) -> None:
-        self.name_filter = text
-        self._requeue()
+    def ask_filter(self) -> Reply:
+        question = "Filter snapshots; the keys for all then take only these"
+        return Question(question, self.queue.set_filter, self.queue.name_filter, live=True)
 
-    def _requeue(self) -> None:
-        shown = self.current.path if self.current else None
-        self.items = self.pending
-        if wanted := self.name_filter.lower():
-            self.items = [item for item in self.items if wanted in str(item.path.relative_to(self.corpus.root)).lower()]
-        self.go(next((at for at, item in enumerate(self.items) if item.path == shown), self.index))
+    def find_fault(self, job: Job) -> int | None:
+        def has_fault(item: Snapshot) -> bool:
+            job.check()
+            return bool(_faults(item.assessment.after))
 
-    def go(self, index: int) -> None:
-        self.index = max(0, min(index, len(self.items) - 1))
+        return self.queue.find_next(has_fault)
 
-    def go_to_next(self, wanted: Callable[[Snapshot], bool]) -> bool:
-        """The search wraps round. Returns whether it found one."""
-        index = self.find_next(wanted)
-        if index is not None:
-            self.index = index
-        return index is not None
+    def go_to_fault(self, index: int | None) -> Reply:
+        if index is None:
+            return Remark("No snapshot here has a fault.", "clean")
+        self.queue.go(index)
+        fault = _faults(self._current().assessment.after)[0]
+        self._reveal = Reveal(Place(after=fault.row))
+        return Remark(f"{fault.kind}: {fault.message}", "fault")
 
-    def find_next(self, wanted: Callable[[Snapshot], bool]) -> int | None:
-        count = len(self.items)
-        order = ((self.index + distance) % count for distance in range(1, count + 1))
-        return next((at for at in order if wanted(self.items[at])), None)
+    def next_tab(self) -> None:
+        self.tab = tab_after(self.tab)
 
-    def advance(self) -> bool:
-        return self.go_to_next(lambda item: not item.decision)
+    def open_tab(self, name: str) -> None:
+        self.tab = tab_named(name, self.tab)
+
+    def toggle_raw(self) -> None:
+        self._current()
+        self._raw = not self._raw
+
+    def toggle_layout(self) -> None:
+        self._current()
+        self._raw = False
+        self._layout.toggle()
 
     # Deciding
 
-    def set_aside(self, word: str, snapshots: list[Snapshot]) -> bool:
-        """Reject or skip. Returns whether that changed any."""
-        marks = [Mark(item, item.decision, word) for item in snapshots if not item.is_written and item.decision != word]
-        for mark in marks:
-            mark.snapshot.decision = word
-        self._remember("rejection" if word == "rejected" else "skipping", marks)
-        return bool(marks)
+    def _undecided(self) -> Snapshot:
+        item = self._current()
+        if item.is_written:
+            raise NotReady(f"It is already {item.decision}; {self.key_for('undo')} takes back the last decision.")
+        return item
 
-    def bless(self, snapshot: Snapshot) -> None:
-        before = snapshot.decision
-        batch = self.blesser.bless(snapshot)
-        noun = "deletion" if snapshot.decision == "deleted" else "blessing"
-        self._remember(noun, [Mark(snapshot, before, snapshot.decision)], batch)
+    def _advance(self) -> Reply:
+        if self.queue.advance():
+            return None
+        return Remark(
+            f"All decided. {self.key_for('quit')} quits, and {self.key_for('undo')} takes back the last decision."
+        )
 
-    def bless_all(self, snapshots: list[Snapshot], job: Job) -> BulkResult:
-        before = [snapshot.decision for snapshot in snapshots]
-        batch, errors = self.blesser.bless_all(snapshots, job, allow_faults=self.corpus.allow_faults)
-        marks = [Mark(item, was, item.decision) for item, was in zip(snapshots, before, strict=True)]
-        marks = [mark for mark in marks if mark.before != mark.after]
-        self._remember("blessing" if batch else "refusal", marks, batch)
-        blessed = len(batch.changes) if batch else 0
-        return BulkResult(blessed, len(marks) - blessed, errors)
+    def bless(self) -> Reply:
+        item = self._undecided()
+        if item.status == "stale":
+            question = "Delete this stale baseline?"
+        elif item.assessment.objections:
+            question = "Bless this, in spite of the objections below?"
+        else:
+            return self._write(item)
+        keys = line(("y", "accent"), " does it; any other key does not.")
+        lines = [line(str(item.path)), *report.assessment_lines(item)[1:], line(), keys]
+        return Confirmation(question, lines, partial(self._write, item))
 
-    def _remember(self, noun: str, marks: list[Mark], written: Batch | None = None) -> None:
-        if marks:
-            paths = [mark.snapshot.path for mark in marks if mark.snapshot.is_written or not written]
-            self._undoable.append(Decision(f"the {noun} of {_named(paths)}", marks, written))
-            self._redoable.clear()
+    def _write(self, item: Snapshot) -> Reply:
+        try:
+            self.queue.bless(item)
+        except Conflict as conflict:
+            self._outdated = True
+            raise Conflict(f"{conflict}. It is being loaded again.") from conflict
+        return self._advance()
+
+    def bless_all(self, job: Job) -> BulkResult:
+        return self.queue.bless_all(self.queue.undecided, job)
+
+    def bless_renumbered(self, job: Job) -> BulkResult:
+        return self.queue.bless_all([item for item in self.queue.undecided if item.only_renumbered], job)
+
+    def take_bulk(self, result: BulkResult) -> Reply:
+        left = (at for at, item in enumerate(self.queue.items) if item.decision in ("", "refused"))
+        self.queue.go(next(left, self.queue.index))
+        if result.errors:
+            self._outdated = True
+            raise Conflict("\n".join(map(str, result.errors)))
+        if result.refused:
+            advice = f"{result.refused:,} with a new fault or a broken expectation can only be blessed one by one"
+            return Remark(f"Blessed {result.blessed:,}; {advice}.", "fault")
+        return Remark(f"Blessed {result.blessed:,}.", "clean")
+
+    def set_aside(self, word: str) -> Reply:
+        self.queue.set_aside(word, [self._undecided()])
+        return self._advance()
+
+    def set_all_aside(self, word: str) -> Reply:
+        self.queue.set_aside(word, self.queue.undecided)
+        return self._advance()
 
     # Taking back
 
-    def undo(self) -> Decision | None:
-        """Take back this review's last decision. One that no longer applies raises `Conflict`, and is dropped."""
-        if not self._undoable:
-            return None
-        decision = self._undoable[-1]
+    def _change_history(self, change: Callable[[], Decision | None]) -> Decision | None:
         try:
-            if decision.written:
-                self.blesser.undo(decision.written)
-            if decision.reverted:
-                self.blesser.redo(decision.reverted)
-        except Conflict as conflict:
-            self._undoable.pop()
-            raise Conflict(f"Nothing was changed: {decision.name} cannot be taken back, as {conflict}") from conflict
-        self._redoable.append(self._undoable.pop())
-        for mark in decision.marks:
-            mark.snapshot.decision = mark.before
-        self._show(decision)
+            decision = change()
+        except Conflict:
+            self._outdated = True
+            raise
+        if decision and not self.queue.is_in_view(decision):
+            self._outdated = True
         return decision
 
-    def redo(self) -> Decision | None:
-        if not self._redoable:
-            return None
-        decision = self._redoable[-1]
-        try:
-            if decision.written:
-                self._require_same_runs(decision)
-                self.blesser.redo(decision.written)
-            if decision.reverted:
-                self.blesser.undo(decision.reverted)
-        except Conflict as conflict:
-            self._redoable.pop()
-            raise Conflict(f"Nothing was changed: {decision.name} cannot be made again, as {conflict}") from conflict
-        self._undoable.append(self._redoable.pop())
-        for mark in decision.marks:
-            mark.snapshot.decision = mark.after
-        self._show(decision)
-        return decision
+    def undo(self) -> Reply:
+        if decision := self._change_history(self.queue.undo):
+            return Remark(f"Took back {decision.name}.")
+        return Remark(
+            f"This review has no decision to take back; {self.key_for('undo_earlier')} lists earlier blessings."
+        )
 
-    def _require_same_runs(self, decision: Decision) -> None:
-        for mark in decision.marks:
-            program = mark.snapshot.program
-            if not program.is_unedited():
-                raise Conflict(f"{program.source.name} has changed since")
+    def redo(self) -> Reply:
+        if decision := self._change_history(self.queue.redo):
+            return Remark(f"Made again: {decision.name}.")
+        return Remark("There is nothing to make again.")
 
-    def is_in_view(self, decision: Decision) -> bool:
-        """Whether the queue shows all that a decision touched. If not, the corpus has to be tested again."""
-        queued = set(map(id, self.pending))
-        return not decision.reverted and all(id(mark.snapshot) in queued for mark in decision.marks)
+    def offer_earlier(self) -> Reply:
+        return self._offer_next(self.queue.earlier_batches())
 
-    def _show(self, decision: Decision) -> None:
-        touched = {id(mark.snapshot) for mark in decision.marks}
-        self.go(next((at for at, item in enumerate(self.items) if id(item) in touched), self.index))
+    def _offer_next(self, batches: Iterator[Batch]) -> Reply:
+        batch = next(batches, None)
+        if not batch:
+            return Remark("No earlier blessing can be taken back.")
+        older = self.key_for("undo_earlier"), "accent"
+        keys = line(("y", "accent"), " does it; ", older, " shows an older one; any other key does not.")
+        return Confirmation(
+            "Take back this earlier blessing?",
+            [keys, line(), *report.batch_lines(batch)],
+            partial(self._revert, batch),
+            {"undo_earlier": partial(self._offer_next, batches)},
+        )
 
-    def earlier_batches(self) -> Iterator[Batch]:
-        """Blessings from outside this review that can still be taken back, the newest first."""
-        own = {decision.written.time_ns for decision in self._undoable if decision.written}
-        for batch in self.blesser.journal.batches():
-            if batch.time_ns not in own and self.blesser.can_undo(batch):
-                yield batch
+    def _revert(self, batch: Batch) -> Reply:
+        self._outdated = True
+        return Remark(f"Made {self.queue.revert(batch).name}.")
 
-    def revert(self, batch: Batch) -> Decision:
-        paths = list(map(self.blesser.path_of, batch.changes))
-        self.blesser.require_ownership(path.parent for path in paths)
-        self.blesser.undo(batch)
-        decision = Decision(f"the return of {_named(paths)} to before an earlier blessing", [], reverted=batch)
-        self._undoable.append(decision)
-        self._redoable.clear()
-        return decision
+    # Other screens
 
-    # Leaving
+    def _source(self) -> Target:
+        item = self.queue.current
+        if not item or item.program.text is None:
+            raise NotReady("There is no program here to open.")
+        return Target(item.program.source, self.options())
 
-    def finish(self, job: Job) -> int:
-        """The exit code, from the files as they are now. They may have changed behind the review's back."""
-        if self.complete and not self.corpus.is_current(self.results):
-            self.take_results(list(self.corpus.run(job)))
-        for result in self.results:
-            result.reread_baselines()
-        code = self.corpus.exit_code(self.results)
-        return code if code or self.complete else 3
+    def step_through(self) -> Reply:
+        request, item = Request(self._source()), self._current()
+        loaded = item.program.as_comparison(self.corpus.origin) if self.corpus.actual else None
+        if item.status == "stale":
+            return ToStepper(request, loaded)
+        return ToStepper(request, loaded, item.function, item.phase)
+
+    def replay(self) -> Reply:
+        return ToReplay(self._source())
+
+    def follow_value(self) -> Reply:
+        return aside(f"Values are followed in the stepper; {self.key_for('pipeline')} opens it.")
+
+    # What the screen shows
+
+    def heading(self) -> list[Span]:
+        root = self.corpus.root
+        spans = [("review ", "muted"), (root.name or str(root), "strong")]
+        spans.append((f"  {len(self.queue.undecided):,} to decide", "accent"))
+        if broken := [result for result in self.queue.results if result.errors]:
+            spans.append((f"  {plural(len(broken), 'program')} with errors", "fault"))
+        if self.corpus.unread:
+            spans.append((f"  {len(self.corpus.unread):,} not read", "unverified"))
+        return spans
+
+    def origin(self) -> str:
+        return self.corpus.origin.label if self.queue.results else ""
+
+    def command(self) -> str:
+        return self.corpus.command("review")
+
+    def options(self) -> Options:
+        return self.corpus.target.options
+
+    def page(self, job: Job) -> "Page | None":
+        from arctui.report.html.pages import snapshots_page
+
+        return snapshots_page(self.queue.results, self.corpus, f"review {self.corpus.root}", self.command())
+
+    def location(self) -> tuple[Path, int] | None:
+        item = self.queue.current
+        return (item.program.source, 1) if item else None
+
+    def view(self, width: int) -> ReviewView:
+        diff = self._diff(width)
+        reveal, self._reveal = self._reveal, None
+        if not reveal and (not self._shown or diff.rows is not self._shown.rows):
+            reveal = Reveal(Place(after=0), first_change=1)
+        self._shown = diff
+        outdated, self._outdated = self._outdated, False
+        details = PaneView(tab_title(self.tab), self._detail_lines(), start=0, topic=self.tab)
+        return ReviewView(self._queue_pane(), diff, details, reveal, outdated)
+
+    def _queue_pane(self) -> PaneView:
+        items, title = self.queue.items, [("Queue", "label")]
+        if items:
+            title.append((f" {self.queue.index + 1}/{len(items)}", "muted"))
+        if self.queue.name_filter:
+            title.append((f" /{self.queue.name_filter}", "accent"))
+        return PaneView(title, LazyLines(len(items), lambda at: _queue_line(items[at])), self.queue.index)
+
+    def _why_empty(self) -> str:
+        if self.queue.name_filter:
+            return f"No match; {self.key_for('filter')} changes the filter."
+        if not self.queue.results:
+            return "Nothing has been tested yet."
+        return (
+            f"Nothing to review. {self.key_for('undo_earlier')} lists earlier blessings; {self.key_for('quit')} quits."
+        )
+
+    def _diff(self, width: int) -> DiffPanes:
+        item = self.queue.current
+        if not item:
+            return text_panes("", hint(self._why_empty()))
+        if self._raw:
+            return text_panes("text diff", self._memo(report.raw_diff, item))
+        titles = [("baseline", "label")], [("actual", "label"), (f" @{item.function} at {item.phase}", "accent")]
+        marks = self._memo(_fault_marks, item.assessment.before, item.assessment.after)
+        return self._layout.panes(item.step, titles, marks, width)
+
+    def _detail_lines(self) -> list[Line]:
+        item, results = self.queue.current, self.queue.results
+        if item and self.tab is ReviewTab.VERDICT:
+            return self._memo(_verdict_lines, item, item.program)
+        if not results:
+            return []
+        errors = [entry for result in results for error in result.errors for entry in paragraph(error, "fault")]
+        return errors + report.summary_lines(results, self.corpus.unread)
 
 
-def _is_same(earlier: Snapshot, later: Snapshot) -> bool:
-    baseline = earlier.blessed_bytes if earlier.is_written else earlier.expected
-    return (baseline, earlier.actual) == (later.expected, later.actual)
+def _faults(findings: list[Finding] | None) -> list[Finding]:
+    return [finding for finding in findings or () if finding.severity == "fault"]
 
 
-def _named(paths: list[Path]) -> str:
-    return paths[0].name if len(paths) == 1 else plural(len(paths), "snapshot")
+def _fault_marks(before: list[Finding] | None, after: list[Finding] | None) -> tuple[Marks, Marks]:
+    old = Marks(faults={fault.row: fault.kind for fault in _faults(before)})
+    new = Marks(faults={fault.row: fault.kind for fault in _faults(after)})
+    return old, new
+
+
+def _queue_line(item: Snapshot) -> Line:
+    state = report.state_of(item)
+    glyph, role = report.MARKS[state]
+    name = item.path.name.removesuffix(".arc").removesuffix(".after")
+    return line((f"{glyph} ", role), name, (f" {state}", f"right {role}"))
+
+
+def _verdict_lines(item: Snapshot, program: ProgramResult) -> list[Line]:
+    lines = report.assessment_lines(item)
+    for error in program.errors:
+        if error not in item.broken_pins:
+            lines += paragraph(error, "fault")
+    if item.status == "changed" and item.step.changed:
+        lines += first_lines(change_lines(item.step), _DETAIL_ROWS)
+    return lines

@@ -14,7 +14,6 @@ from arctui.report.findings import GLYPHS, contract_lines, finding_lines, landma
 from arctui.report.side_by_side import Marks
 from arctui.report.steps import Place
 from arctui.report.styled import Line, Span, line
-from arctui.sessions.walk import Walk
 from arctui.support.config import BuiltinEffect
 from arctui.support.job import Job
 from arctui.support.text import and_more
@@ -26,8 +25,7 @@ class Verdicts:
     def __init__(self, comparison: Comparison, builtins: Mapping[str, BuiltinEffect], job: Job) -> None:
         self._judgements = [Judgement(capture, builtins, job) for capture in comparison.captures]
         self.faults = self._judgements[-1].faults
-        self.selected: Blamed | None = None
-        self._stop = -1
+        self.comparison = comparison
 
     def _of(self, history: History) -> FunctionJudgement:
         return next(filter(None, (judgement.of(history) for judgement in self._judgements)))
@@ -46,13 +44,13 @@ class Verdicts:
         counted = phases.has_run(phases.REALIZE, side.history.phases, side.index)
         return bool(side.checkpoint.function and counted and not broken)
 
-    def annotate(self, marks: Marks, side: Side) -> None:
+    def annotate(self, marks: Marks, side: Side, chosen: Blamed | None) -> None:
         if not any(judgement.of(side.history) for judgement in self._judgements):
             return
         judged, function = self._of(side.history), side.checkpoint.function
         faults = [finding for finding in judged.at.get(side.index, ()) if finding.severity == "fault"]
         marks.faults = {finding.row: finding.kind for finding in reversed(faults)}
-        if function and (chosen := self.selected) and chosen.history is side.history and chosen.index == side.index:
+        if function and chosen and chosen.history is side.history and chosen.index == side.index:
             for block in set(chosen.finding.path):
                 label = function.label_rows[block]
                 marks.path.update(dict.fromkeys(range(label, label + 1 + len(function.by_id[block].instrs)), ""))
@@ -92,43 +90,43 @@ class Verdicts:
         ]
         return said + contract_lines(function, contract_cells(Aliases(function), side.history.contract, findings))
 
-    def select(self, blamed: Blamed | None) -> None:
-        self.selected, self._stop = blamed, -1
+    def next_fault(self, history: History, selected: Blamed | None, *, only_here: bool = False) -> Blamed | None:
+        """The fault after the selected one, if that is in this function; otherwise the function's first."""
+        if selected and selected.history is history:
+            for position, fault in enumerate(self.faults, 1):
+                if fault is selected:
+                    return self.faults[position % len(self.faults)]
+        here = [fault for fault in self.faults if fault.history is history]
+        return next(iter(here if here or only_here else self.faults), None)
 
-    def choose_next(self, walk: Walk, *, only_here: bool = False) -> bool:
-        """Select the fault after the selected one or, if none is, the first in the current function."""
-        here = [blamed for blamed in self.faults if blamed.history is walk.step.side.history]
-        position = next((at for at, blamed in enumerate(self.faults) if blamed is self.selected), None)
-        if position is not None and any(blamed is self.selected for blamed in here):
-            self.select(self.faults[(position + 1) % len(self.faults)])
-        else:
-            self.select(next(iter(here if here or only_here else self.faults), None))
-        return self.selected is not None
+    def place_of(self, blamed: Blamed, current_function: int) -> Place:
+        comparison = self.comparison
+        functions = (at for at in range(len(comparison)) if comparison.subject(at)[1] is blamed.history)
+        function = next(functions, current_function)
+        for at, step in enumerate(comparison[function].steps):
+            if step.side.index == blamed.index:
+                return Place(None, blamed.finding.row, at, function)
+        return Place(function=function)
 
-    def place(self, walk: Walk) -> Place | None:
-        if not (chosen := self.selected):
-            return None
-        comparison = walk.comparison
-        function = next(
-            (at for at in range(len(comparison)) if comparison.subject(at)[1] is chosen.history), walk.function
-        )
-        steps = [at for at, step in enumerate(comparison[function].steps) if step.side.index == chosen.index]
-        return Place(None, chosen.finding.row, steps[0], function) if steps else Place(function=function)
-
-    def next_stop(self) -> tuple[int, str]:
-        """The next row along the selected finding's witness path, and what to say about it."""
-        assert self.selected
-        finding, listing = self.selected.finding, self.selected.listing
-        function = listing.function if listing else None
-        stops = witness_rows(function, finding) if function else [0]
-        ends = {function.label_rows[block.id] + len(block.instrs) for block in function.blocks} if function else ()
-        self._stop = (self._stop + 1) % len(stops)
-        row = stops[self._stop]
-        remark = landmarks(finding).get(row)
-        if not remark:
-            # Each block of the path but the last gives one stop at its end.
-            taken = sum(at in ends for at in stops[: self._stop])
-            remark = " → ".join(f"bb{block}" for block in finding.path[taken : taken + 2])
-        if row == finding.row:
-            remark = finding.message if self._stop == len(stops) - 1 else "passed safely this time"
-        return row, f"Witness {self._stop + 1}/{len(stops)}: {remark}"
+    @staticmethod
+    def witness_stops(blamed: Blamed) -> list[tuple[int, str]]:
+        """The rows along a finding's witness path, each with what to say about it."""
+        finding = blamed.finding
+        function = blamed.listing.function if blamed.listing else None
+        if not function:
+            return [(0, finding.message)]
+        rows, marked = witness_rows(function, finding), landmarks(finding)
+        block_ends = {function.label_rows[block.id] + len(block.instrs) for block in function.blocks}
+        stops = []
+        blocks_left = 0
+        for position, row in enumerate(rows, 1):
+            if row == finding.row:
+                remark = finding.message if position == len(rows) else "passed safely this time"
+            elif row in marked:
+                remark = marked[row]
+            else:
+                remark = " → ".join(f"bb{block}" for block in finding.path[blocks_left : blocks_left + 2])
+            stops.append((row, remark))
+            if row in block_ends:
+                blocks_left += 1
+        return stops

@@ -22,11 +22,6 @@ class Conflict(ArctuiError):
     """A file changed after it was shown, so nothing was written."""
 
 
-def corpus_root_of(source: Path) -> Path:
-    """The nearest folder that declares whose baselines lie below it; otherwise the source's own."""
-    return next((folder for folder in ancestors(source) if read_config(folder).baselines_by), source.parent)
-
-
 class Blesser:
     def __init__(self, root: Path, engine: str) -> None:
         self.root, self.engine = Path(os.path.realpath(root)), engine

@@ -11,8 +11,9 @@ from arctui.ori.recorded.engine import cannot_compile
 from arctui.snapshots import actuals
 from arctui.snapshots.directives import Directives, read_directives
 from arctui.snapshots.model import ProgramResult, Snapshot
+from arctui.support.config import read_config
 from arctui.support.errors import ArctuiError
-from arctui.support.files import decode, read_bytes
+from arctui.support.files import ancestors, decode, read_bytes
 from arctui.support.job import Job
 from arctui.targets.command import command_for
 from arctui.targets.inputs import find_inputs
@@ -37,6 +38,12 @@ class Corpus:
         self.allow_faults = allow_faults
         self.unread: list[str] = []
         """What the latest run could not look at."""
+
+    @staticmethod
+    def around(source: Target) -> "Corpus":
+        """One program, under the nearest folder that declares whose baselines lie below it, or else its own."""
+        roots = (folder for folder in ancestors(source.path) if read_config(folder).baselines_by)
+        return Corpus(Target(next(roots, source.path.parent), source.options), only=source.path)
 
     @cached_property
     def origin(self) -> Origin:

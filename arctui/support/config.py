@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal, TypeVar
 
 import msgspec
+from platformdirs import user_config_path
 
 from arctui.support.errors import ArctuiError
 from arctui.support.files import ancestors, read_text
@@ -32,8 +33,6 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def user_folder() -> Path:
-    from platformdirs import user_config_path
-
     return user_config_path("arctui")
 
 

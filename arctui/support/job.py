@@ -10,7 +10,8 @@ class Job:
     """Carries progress out of a task and cancellation into it."""
 
     def __init__(self, on_progress: Callable[[str], object] = lambda _: None, parent: "Job | None" = None) -> None:
-        self._on_progress, self._parent = on_progress, parent
+        self._on_progress = on_progress
+        self._parent = parent
         self._cancelled = Event()
 
     @property

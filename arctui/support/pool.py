@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from multiprocessing.connection import Connection, Pipe, wait
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 from arctui.support.errors import ArctuiError
 from arctui.support.job import Job
@@ -55,7 +55,13 @@ class _Worker:
             )
         self.pipe.send(sys.path)
         self.pipe.send(work)
-        self.index, self.deadline = -1, 0.0
+        self.index = -1
+        self.deadline = 0.0
+
+    def begin(self, index: int, task: object, seconds: float) -> None:
+        self.index = index
+        self.deadline = time.monotonic() + seconds
+        self.pipe.send(task)
 
     def stop(self) -> None:
         with suppress(subprocess.TimeoutExpired):
@@ -63,6 +69,51 @@ class _Worker:
         self.process.kill()
         self.process.wait()
         self.pipe.close()
+
+
+class _Pool(Generic[T, R]):
+    def __init__(self, work: Callable[[T], R], seconds: float) -> None:
+        self.finished: dict[int, R | Exception] = {}
+        self._work = work
+        self._seconds = seconds
+        self._busy: list[_Worker] = []
+        self._idle: list[_Worker] = []
+
+    @property
+    def has_room(self) -> bool:
+        return len(self._busy) < (os.cpu_count() or 1)
+
+    def begin(self, index: int, task: T) -> None:
+        worker = self._idle.pop() if self._idle else _Worker(self._work)
+        self._busy.append(worker)
+        worker.begin(index, task, self._seconds)
+
+    def collect(self) -> None:
+        """Wait a moment, and take the results of the workers that are done, dead or overdue."""
+        ready = wait([worker.pipe for worker in self._busy], 0.05)
+        for worker in list(self._busy):
+            if worker.pipe in ready:
+                self._receive(worker)
+            elif time.monotonic() > worker.deadline:
+                self._abandon(worker, TimeoutError(f"it took more than {self._seconds:.0f} s"))
+
+    def _receive(self, worker: _Worker) -> None:
+        try:
+            self.finished[worker.index] = worker.pipe.recv()
+        except (EOFError, OSError):
+            self._abandon(worker, ArctuiError("its process died"))
+        else:
+            self._busy.remove(worker)
+            self._idle.append(worker)
+
+    def _abandon(self, worker: _Worker, reason: Exception) -> None:
+        self._busy.remove(worker)
+        worker.stop()
+        self.finished[worker.index] = reason
+
+    def stop(self) -> None:
+        for worker in self._busy + self._idle:
+            worker.stop()
 
 
 def in_parallel(
@@ -75,35 +126,19 @@ def in_parallel(
     if len(tasks) <= quick:
         yield from map(work, tasks)
         return
-    busy: list[_Worker] = []
-    idle: list[_Worker] = []
-    finished: dict[int, R | Exception] = {}
+    pool = _Pool(work, seconds)
     started = 0
     try:
         for index in range(len(tasks)):
-            while index not in finished:
+            while index not in pool.finished:
                 job.check()
-                while started < len(tasks) and len(busy) < (os.cpu_count() or 1):
-                    busy.append(worker := idle.pop() if idle else _Worker(work))
-                    worker.index, worker.deadline, started = started, time.monotonic() + seconds, started + 1
-                    worker.pipe.send(tasks[worker.index])
-                ready = wait([worker.pipe for worker in busy], 0.05)
-                for worker in [w for w in busy if w.pipe in ready or time.monotonic() > w.deadline]:
-                    busy.remove(worker)
-                    try:
-                        if worker.pipe not in ready:
-                            raise TimeoutError(f"it took more than {seconds:.0f} s")
-                        finished[worker.index] = worker.pipe.recv()
-                        idle.append(worker)
-                    except (EOFError, OSError) as error:
-                        worker.stop()
-                        finished[worker.index] = (
-                            error if isinstance(error, TimeoutError) else ArctuiError("its process died")
-                        )
-            yield finished.pop(index)
+                while started < len(tasks) and pool.has_room:
+                    pool.begin(started, tasks[started])
+                    started += 1
+                pool.collect()
+            yield pool.finished.pop(index)
     finally:
-        for worker in busy + idle:
-            worker.stop()
+        pool.stop()
 
 
 if __name__ == "__main__":

@@ -22,7 +22,9 @@ class Format(Generic[T]):
     """One kind of file that users keep and share."""
 
     def __init__(self, kind: str, version: int, body: type[T]) -> None:
-        self.kind, self.version, self.body = kind, version, body
+        self.kind = kind
+        self.version = version
+        self.body = body
         self.name = f"arctui-{kind}"
         self.signature = f'{{"format":"{self.name}"'
 

@@ -4,6 +4,7 @@ import os
 from collections import deque
 from contextlib import suppress
 from pathlib import Path
+from typing import Literal
 
 from msgspec import Struct
 
@@ -12,15 +13,19 @@ from arctui.ori.recorded.baselines import phase_of
 from arctui.support.shell import ShellCommand
 from arctui.targets.command import add_engine_choice, add_settings
 
+Verb = Literal["step", "dual", "review", "census"]
 _MAX_ENTRIES, _MAX_DEPTH = 5000, 4
 SEARCH_CUT = "There are more folders than were searched; run arctui in one of them."
 _SNIFFED_BYTES = 2**16
-_SIGNS = {b'"arctui-recording"': ("dual", "a recorded run"), b'"arctui-capture"': ("step", "a saved capture")}
+_SIGNS: dict[bytes, tuple[Verb, str]] = {
+    b'"arctui-recording"': ("dual", "a recorded run"),
+    b'"arctui-capture"': ("step", "a saved capture"),
+}
 _SIGNS |= dict.fromkeys((b"=== ARC IR", b"AIMS phase checkpoint", b"[entry: bb"), ("step", "a compiler log"))
 
 
 class Offer(Struct, frozen=True):
-    verb: str
+    verb: Verb
     path: Path
     what: str
 

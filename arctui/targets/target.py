@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from arctui.captures.model import Capture, Origin, Program
 from arctui.engines.protocol import Engine, Options
 from arctui.ori.choose import choose_engine
-from arctui.ori.recorded.baselines import Baseline, group_baselines
+from arctui.ori.recorded.baselines import Baseline, baselines_beside, group_baselines
 from arctui.ori.recorded.engine import can_be_shown, from_baselines, from_text, no_baselines
 from arctui.support.config import Config, load_config
 from arctui.support.errors import ArctuiError
@@ -59,6 +59,9 @@ class Target:
     def compiles(self) -> bool:
         """Whether an engine is involved at all."""
         return self.is_source or (self.path.is_dir() and bool(walk(self.path, ".ori")))
+
+    def has_baselines(self) -> bool:
+        return bool(baselines_beside(self.path))
 
     @cached_property
     def _stdin(self) -> str:

@@ -129,7 +129,10 @@ _SHOWN = {
 
 
 def bindings(*names: str) -> list[BindingType]:
-    return [Binding(ACTIONS[name].keys, name, ACTIONS[name].help, show=False, id=name) for name in names]
+    """Each calls the screen's `action_perform` with the action's name."""
+    return [
+        Binding(ACTIONS[name].keys, f"perform('{name}')", ACTIONS[name].help, show=False, id=name) for name in names
+    ]
 
 
 def check_keymap(keys: Mapping[str, str]) -> None:
@@ -149,9 +152,13 @@ def action_for(key: str, remapped: Mapping[str, str]) -> str | None:
 
 def keys_of(name: str, remapped: Mapping[str, str]) -> list[str]:
     """The keys of an action, as they are shown."""
-    keys = [key.strip() for key in remapped.get(name, ACTIONS[name].keys).split(",")]
-    characters = [None if "+" in key else key_to_character(key) for key in keys]
-    return [
-        _SHOWN.get(key) or (character if character and character.isprintable() and character.strip() else key)
-        for key, character in zip(keys, characters, strict=True)
-    ]
+    return [_shown(key.strip()) for key in remapped.get(name, ACTIONS[name].keys).split(",")]
+
+
+def _shown(key: str) -> str:
+    if key in _SHOWN:
+        return _SHOWN[key]
+    character = None if "+" in key else key_to_character(key)
+    if character and character.isprintable() and character.strip():
+        return character
+    return key

@@ -3,30 +3,38 @@
 import gc
 import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from concurrent.futures import ThreadPoolExecutor
 
 from rich.style import Style
 from textual.app import App
 from textual.screen import Screen
 from textual.theme import Theme as TextualTheme
 
+from arctui.sessions.routes import Route
 from arctui.support.config import Config
 from arctui.support.errors import ArctuiError
 from arctui.support.themes import load_theme, theme_files
-from arctui.tui.actions import check_keymap
-
-if TYPE_CHECKING:
-    from arctui.tui.workbench import Workbench
+from arctui.tui.actions import check_keymap, keys_of
 
 
 class ArctuiApp(App[None], inherit_bindings=False):
     ENABLE_COMMAND_PALETTE = False
     CSS = "Screen { overflow: hidden; }"
 
-    def __init__(self, first_screen: Callable[[], "Workbench"], config: Config, theme: str | None = None) -> None:
+    def __init__(
+        self,
+        first_screen: Callable[[], Screen[None]],
+        router: Callable[[Route], Screen[None]],
+        config: Config,
+        theme: str | None = None,
+    ) -> None:
         check_keymap(config.keys)
         super().__init__()
-        self.config, self._first_screen = config, first_screen
+        self.config = config
+        self.session_thread = ThreadPoolExecutor(1, "session")
+        """Every session's commands run here, in the order in which they were given."""
+        self._first_screen = first_screen
+        self._router = router
         self.failure: ArctuiError | None = None
         self._styles: dict[tuple[str, str], Style] = {}
         self.animation_level = "none"
@@ -46,20 +54,31 @@ class ArctuiApp(App[None], inherit_bindings=False):
         gc.freeze()
         gc.set_threshold(30_000, 20, 100)
 
+    def on_unmount(self) -> None:
+        self.session_thread.shutdown(cancel_futures=True)
+
+    def open(self, route: Route) -> None:
+        self.push_screen(self._router(route))
+
+    def key_for(self, action: str) -> str:
+        return keys_of(action, self.config.keys)[0]
+
     def fail(self, error: ArctuiError) -> None:
         self.failure = error
         self.exit()
 
     def style_of(self, tone: str, roles: str) -> Style:
-        if (style := self._styles.get((tone, roles))) is None:
-            palette, names = self.colours.palette, f"{tone} {roles}".split()
-            style = Style(color=palette.foreground, bgcolor=palette.panel if "panel" in names else palette.background)
-            style += self.colours.style(" ".join(names))
+        style = self._styles.get((tone, roles))
+        if style is None:
+            palette = self.colours.palette
+            background = palette.panel if "panel" in f"{tone} {roles}".split() else palette.background
+            style = Style(color=palette.foreground, bgcolor=background) + self.colours.style(f"{tone} {roles}")
             self._styles[tone, roles] = style
         return style
 
     def _use_theme(self, name: str | None) -> None:
-        self.theme_name, self.colours = name, load_theme(name)
+        self.colours = load_theme(name)
+        self.theme_name = name
         self._styles.clear()
         palette = self.colours.palette
         self.register_theme(
@@ -77,11 +96,7 @@ class ArctuiApp(App[None], inherit_bindings=False):
         self.theme = f"arctui-{self.colours.name}"
 
     def next_theme(self) -> str:
-        from arctui.tui.pane import Pane, Strips
-
         names = list(theme_files())
-        self._use_theme(names[(names.index(self.colours.name) + 1) % len(names) if self.colours.name in names else 0])
-        for screen in self.screen_stack:
-            for widget in screen.query(Strips):
-                (widget.restyle if isinstance(widget, Pane) else widget.redraw)()
+        position = names.index(self.colours.name) + 1 if self.colours.name in names else 0
+        self._use_theme(names[position % len(names)])
         return self.colours.name

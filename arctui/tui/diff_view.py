@@ -1,28 +1,25 @@
 """Two aligned panes that fold into one."""
 
+from collections.abc import Sequence
+
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
-from arctui.captures.comparison import Step
 from arctui.diff.changes import AlignedRow
-from arctui.report.side_by_side import Marks, SideBySide
-from arctui.report.steps import Place, without_ir
-from arctui.report.styled import Line, Span
+from arctui.report.steps import Place
+from arctui.sessions.diff import DiffPanes, Reveal
 from arctui.tui.pane import Pane
-
-_REMEMBERED = 32
 
 
 class DiffView(Horizontal):
     def __init__(self) -> None:
         super().__init__(id="diff")
-        self.old, self.new = Pane("before"), Pane("after")
-        self.old.twin, self.new.twin = self.new, self.old
+        self.old = Pane("before")
+        self.new = Pane("after")
+        self.old.twin = self.new
+        self.new.twin = self.old
         self.old.can_focus = False
-        self.rows: list[AlignedRow] = []
-        self.prefer_unified: bool | None = None
-        self._views: dict[int, SideBySide] = {}
-        self._showing: object = None
+        self.rows: Sequence[AlignedRow] = ()
 
     def compose(self) -> ComposeResult:
         yield self.old
@@ -31,43 +28,16 @@ class DiffView(Horizontal):
     def on_click(self) -> None:
         self.new.focus()
 
-    def show(
-        self, step: Step, titles: tuple[list[Span], list[Span]], marks: tuple[Marks, Marks], *, narrow: bool
-    ) -> None:
-        """The cursor keeps its screen row; `reveal` moves it."""
-        unified = narrow if self.prefer_unified is None else self.prefer_unified
-        single = step.alone or (unified and step.has_ir)
-        self.old.display = not single
-        self.old.set_title(*titles[0])
-        self.new.set_title(*([*titles[0], (" → ", "muted")] if single and not step.alone else []), *titles[1])
-        if not step.has_ir:
-            self.rows, self._showing = [], None
-            self.old.lines = without_ir(step.before)
-            self.old.redraw()
-            self.new.show(without_ir(step.after), 0)
-            return
-        if len(self._views) > _REMEMBERED:
-            self._views.clear()
-        view = self._views.get(id(step.diff)) or self._views.setdefault(id(step.diff), SideBySide(step.diff))
-        if self._showing == (view, single, marks):
-            return
-        self._showing = view, single, marks
-        for column, mark in zip((view.old, view.new), marks, strict=True):
-            if column:
-                column.marks = mark
-        self.rows = view.unified_rows if single else step.diff.rows
-        self.old.lines = view.side(old=True)
-        self.new.lines = view.unified() if single else view.side(old=False)
-        self.old.redraw()
-        self.new.redraw()
-
-    def show_text(self, lines: list[Line], title: str) -> None:
-        self.rows, self._showing, self.old.display = [], None, False
-        self.new.set_title((title, "label"))
-        self.new.show(lines, 0)
-
-    def toggle_layout(self, narrow: bool) -> None:
-        self.prefer_unified = not (narrow if self.prefer_unified is None else self.prefer_unified)
+    def present(self, panes: DiffPanes, reveal: Reveal | None) -> None:
+        self.rows = panes.rows
+        self.old.display = panes.old is not None
+        if panes.old:
+            self.old.present(panes.old)
+        self.new.present(panes.new)
+        if reveal:
+            self.reveal(reveal.place, steady=reveal.steady)
+            if reveal.first_change:
+                self.next_change(reveal.first_change, from_edge=True)
 
     def reveal(self, place: Place, *, steady: bool = False) -> None:
         if place.after is not None:
@@ -89,11 +59,14 @@ class DiffView(Horizontal):
         return next((row for row in above if row is not None), 0)
 
     def next_change(self, direction: int, *, from_edge: bool = False) -> bool:
-        """Move to the start of the next run of changed rows."""
+        """Move to the start of the next run of changed rows. Returns whether there is one."""
         rows = self.rows
-        start = (-1 if direction > 0 else len(rows)) if from_edge else self.new.cursor
-        for y in range(start + direction, len(rows) if direction > 0 else -1, direction):
+        if direction > 0:
+            candidates = range(0 if from_edge else self.new.cursor + 1, len(rows))
+        else:
+            candidates = range((len(rows) if from_edge else min(self.new.cursor, len(rows))) - 1, -1, -1)
+        for y in candidates:
             if rows[y].status != "same" and (y == 0 or rows[y - 1].status == "same"):
-                self.new.move(y - self.new.cursor)
+                self.new.place(y)
                 return True
         return False

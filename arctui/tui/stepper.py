@@ -1,29 +1,28 @@
-"""The stepper, with the checker's findings laid over it and a way into the machine."""
+"""The stepper's screen: functions, passes, and the IR before and after."""
 
-import shlex
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from arctui.captures.comparison import Comparison, Side
-from arctui.report.side_by_side import Marks
-from arctui.report.steps import Place
-from arctui.report.styled import Line, Span, line
-from arctui.sessions.walk import Walk
+from textual.containers import Horizontal, Vertical
+from textual.widget import Widget
+
+from arctui.captures.comparison import Comparison
+from arctui.sessions.stepper import StepperSession
+from arctui.sessions.stepper_view import StepperView
 from arctui.support.errors import ArctuiError
-from arctui.support.job import Job
-from arctui.targets.target import Target
-from arctui.tui.actions import bindings
+from arctui.targets.request import Request
+from arctui.tui.diff_view import DiffView
 from arctui.tui.pane import Pane
-from arctui.tui.stepper_keys import Navigator
+from arctui.tui.workbench import Handler, Workbench
 
-if TYPE_CHECKING:
-    from arctui.sessions.verdicts import Verdicts
+_VARIABLE = re.compile(r"%(\d{1,20})")
 
 
-class Stepper(Navigator):
-    BINDINGS = bindings("fault", "witness", "execute", "dual", "bless")
-    TABS = ("Changes", "Findings", "Value", "Contract", "Source", "Log")
+class Stepper(Workbench[StepperView]):
+    session: StepperSession
+    AUTO_FOCUS = "#after"
     HINTS = {
         "backward forward": "pass",
         "next": "next change",
@@ -35,179 +34,130 @@ class Stepper(Navigator):
         "export": "export",
         "next_tab": "tab",
     }
-    verdicts: "Verdicts | None" = None
+    DEFAULT_CSS = """
+    Stepper #lists { width: 36; }
+    Stepper #details { height: 25%; min-height: 6; }
+    Stepper.narrow #body { layout: vertical; }
+    Stepper.narrow #lists { layout: horizontal; width: 1fr; height: 5; }
+    Stepper.narrow #details { min-height: 5; }
+    """
 
-    def arrived(self, comparison: Comparison) -> None:
-        first, self.verdicts = self.walk is None, None
-        super().arrived(comparison)
-        if not (walk := self.walk):
+    def __init__(
+        self,
+        request: Request,
+        loaded: Comparison | None = None,
+        *,
+        function: str | None = None,
+        phase: str | None = None,
+        watch: bool = False,
+    ) -> None:
+        super().__init__()
+        self.session = StepperSession(request, function, phase)
+        self._loaded = loaded
+        self._watch = watch
+        self.functions = Pane("functions")
+        self.passes = Pane("passes")
+        self.view = DiffView()
+        self.details = Pane("details", always_marked=False)
+
+    def panes(self) -> Iterator[Widget]:
+        lists = Vertical(self.functions, self.passes, id="lists")
+        yield Horizontal(lists, Vertical(self.view, self.details), id="body")
+
+    def present(self, view: StepperView) -> None:
+        self.functions.present(view.functions)
+        self.passes.present(view.passes)
+        self.view.present(view.diff, view.reveal)
+        self.details.present(view.details)
+
+    def own_actions(self) -> dict[str, Handler]:
+        session = self.session
+        return {
+            "fault": self.does(session.next_fault),
+            "witness": self.does(session.next_witness_stop),
+            "execute": self.does(session.execute),
+            "dual": self.does(session.replay),
+            "bless": self.does(session.review),
+            "forward": self.does(session.next_pass, 1),
+            "backward": self.does(session.next_pass, -1),
+            "skip_forward": self.does(session.next_pass_of_value, 1),
+            "skip_backward": self.does(session.next_pass_of_value, -1),
+            "next_item": self.does(session.next_function, 1),
+            "previous_item": self.does(session.next_function, -1),
+            "filter": self.does(session.ask_filter),
+            "next_tab": self.does(session.next_tab),
+            "definition": self.does(session.go_to_definition),
+            "jump_back": self.does(session.jump_back),
+            "compare": self.does(session.next_base),
+            "pin": self.does(session.pin),
+            "since_reload": self.does(session.compare_with_last_run),
+            "fold": self.does(session.toggle_fold),
+            "layout": self.does(session.toggle_layout),
+            "full": self._load_in_full,
+        }
+
+    async def on_mount(self) -> None:
+        await self.start(self._inputs if self._watch else None)
+
+    def _inputs(self) -> list[Path]:
+        return self.session.state.request.inputs()
+
+    async def reload(self) -> None:
+        request = self.session.state.request
+        loaded, self._loaded = self._loaded, None
+        if loaded is None:
+            self.jobs.start("load", partial(self.session.load, request), partial(self._take, request), self._failed)
+        else:
+            await self._take(request, loaded)
+
+    async def _load_in_full(self) -> None:
+        request = self.session.request_in_full()
+        self.jobs.start("load", partial(self.session.load, request), partial(self._take, request), self.complain)
+
+    async def _take(self, request: Request, comparison: Comparison) -> None:
+        session = self.session
+        try:
+            reply = await self.in_session(partial(session.take, request, comparison))
+        except ArctuiError as error:
+            await self._failed(error)
             return
-        start = walk.function, walk.index, walk.row
+        await self.act(lambda: reply)
+        if comparison.other:
+            self.work("compare", partial(session.find_differing, comparison), session.take_differing, after_paint=True)
+        self.work("check", partial(session.check, comparison), session.take_verdicts, after_paint=True)
 
-        def task(job: Job) -> "Verdicts":
-            from arctui.sessions.verdicts import Verdicts
-
-            return Verdicts(comparison, self.request.target.config.builtins, job)
-
-        def done(verdicts: "Verdicts") -> None:
-            self.verdicts = verdicts
-            untouched = first and start == (walk.function, walk.index, walk.row) and not comparison.other
-            if untouched and not self.wanted[1] and verdicts.choose_next(walk, only_here=bool(self.wanted[0])):
-                self._show_finding()
-            else:
-                self.update()
-
-        self.work("check", task, done, after_paint=True)
-
-    def judged(self) -> object:
-        return self.verdicts and (self.verdicts, id(self.verdicts.selected))
-
-    def marks(self, walk: Walk) -> tuple[Marks, Marks]:
-        marks = super().marks(walk)
-        for mark, side in zip(marks, (walk.step.before, walk.step.after), strict=True):
-            if self.verdicts and side:
-                self.verdicts.annotate(mark, side)
-        return marks
-
-    def badge(self, function: int) -> Span:
-        differs, role = super().badge(function)
-        if not self.verdicts or not self.walk:
-            return differs, role
-        text, role = self.verdicts.badge(self.walk.comparison.subject(function)[1])
-        return f"{differs} {text}", role
-
-    def faulty_steps(self, walk: Walk) -> set[int]:
-        steps = enumerate(walk.track.steps)
-        return {index for index, step in steps if self.verdicts and self.verdicts.introduces_fault(step.side)}
-
-    def tab_lines(self, walk: Walk, tab: str) -> Sequence[Line]:
-        if tab not in ("Findings", "Contract"):
-            return super().tab_lines(walk, tab)
-        if not self.verdicts:
-            return [line(("Checking…", "muted"))]
-        return (self.verdicts.finding_lines if tab == "Findings" else self.verdicts.contract_lines)(walk.step.side)
-
-    def chosen(self, pane: Pane) -> None:
-        if (
-            pane is self.details
-            and self.details.tab == "Findings"
-            and self.verdicts
-            and pane.current
-            and pane.current.link
-        ):
-            self.verdicts.select(pane.current.link)
-            self._show_finding()
-        super().chosen(pane)
-
-    def unselect(self) -> bool:
-        if super().unselect():
-            return True
-        if not (self.verdicts and self.verdicts.selected):
-            return False
-        self.verdicts.select(None)
-        return True
-
-    def _show_finding(self, row: int | None = None) -> None:
-        if self.verdicts and self.walk and (place := self.verdicts.place(self.walk)):
-            self.details.switch("Findings")
-            self.go_to(
-                Place(None, place.after if row is None else row, place.step, place.function), remember=row is None
-            )
-
-    def action_fault(self) -> None:
-        if not self.verdicts or not self.walk:
-            self.say("Still checking…", "muted")
-        elif self.verdicts.choose_next(self.walk):
-            self._show_finding()
+    async def _failed(self, error: ArctuiError) -> None:
+        if self.is_all_there_is and not self.session.state.walk:
+            self.app.fail(error)
         else:
-            self.details.switch("Findings")
-            self.update()
-            self.say("No fault was found.")
+            await self.act(self.session.take_failure, error)
 
-    def action_witness(self) -> None:
-        if self.verdicts and self.walk and (self.verdicts.selected or self.verdicts.choose_next(self.walk)):
-            row, remark = self.verdicts.next_stop()
-            self._show_finding(row)
-            self.say(remark)
-        else:
-            self.action_fault()
+    async def moved(self, pane: Pane) -> None:
+        if pane is self.functions:
+            await self.act(self.session.open_listed, pane.cursor)
+        elif pane is self.passes and pane.link:
+            await self.act(self.session.open_pass, pane.link.step)
+        elif pane is not self.details and self.view.rows:
+            await self.act(self.session.move_to_row, self.view.after_row)
 
-    @property
-    def _source(self) -> Path | None:
-        """The current program's file, if it is on this machine."""
-        if (
-            self.walk
-            and not self.walk.comparison.capture.origin.saved_in
-            and (path := self.walk.step.side.program.source_path)
-        ):
-            return Path(path)
-        return None
+    async def chosen(self, pane: Pane) -> None:
+        if pane is self.view.new:
+            await self.act(self.session.follow_next_value, self.view.current)
+        elif pane is self.details:
+            await self.act(self.session.choose_detail, pane.link)
+        self.view.new.focus()
 
-    def action_bless(self) -> None:
-        from arctui.ori.recorded.baselines import baselines_beside
-        from arctui.snapshots.bless import corpus_root_of
-        from arctui.snapshots.runner import Corpus
-        from arctui.tui.review import Review
+    async def next_change(self, direction: int) -> None:
+        with self.app.batch_update():
+            if not self.view.next_change(direction):
+                await self.act(self.session.next_changed, direction)
+            await self.moved(self.view.new)
 
-        if (source := self._source) and baselines_beside(source):
-            options = self.request.target.options
-            self.attempt(
-                lambda: self.app.push_screen(Review(Corpus(Target(corpus_root_of(source), options), only=source)))
-            )
-        else:
-            self.say("There are no baselines beside this program; `arctui test DIR --bless` makes them.")
+    async def on_pane_clicked(self, message: Pane.Clicked) -> None:
+        variable = _VARIABLE.fullmatch(message.word)
+        if variable and message.pane.twin:
+            message.prevent_default()
+            await self.act(self.session.follow, int(variable[1]), on_older_side=message.pane is self.view.old)
 
-    def action_dual(self) -> None:
-        from arctui.dual.runner import DualRequest
-        from arctui.tui.replay import ReplayScreen
-
-        if source := self._source:
-            self.app.push_screen(ReplayScreen(DualRequest(Target(source, self.request.target.options))))
-        else:
-            self.say("A dual run needs the `.ori` source; open that instead.")
-
-    def action_execute(self) -> None:
-        if self.walk:
-            side = self.walk.step.side
-            self.attempt(lambda: self._execute(side))
-
-    def _execute(self, side: Side) -> None:
-        from arctui.blame.execution import Execution, RunRequest
-        from arctui.blame.execution import prepare as prepare_run
-        from arctui.machine.arguments import parse_arguments
-        from arctui.tui.debugger import Debugger
-
-        assert self.walk
-        comparison, phase = self.walk.comparison, side.checkpoint.phase
-        # A function that only the older side of a comparison has runs as that side's.
-        is_newer = any(program is side.program for program in comparison.capture.programs)
-        origin = comparison.captures[-1 if is_newer else 0].origin
-        target = self.request.targets[-1 if is_newer else 0]
-        if target.path.is_dir() and Path(side.program.name).is_file():
-            target = target.document(Path(side.program.name))
-
-        def prepare(entry: str) -> Execution:
-            return prepare_run(
-                comparison.captures[-1 if is_newer else 0], side.program, entry, phase, target.config.builtins
-            )
-
-        def start(execution: Execution, arguments: list[str]) -> None:
-            parse_arguments(execution.function, arguments)
-            self.app.push_screen(
-                Debugger(RunRequest(target, execution.entry, phase, tuple(arguments)), origin, execution)
-            )
-
-        def answered(text: str) -> None:
-            try:
-                arguments = shlex.split(text)
-            except ValueError as error:
-                raise ArctuiError(f"cannot read the arguments: {error}") from error
-            start(prepare("main") if has_main and not arguments else own, arguments)
-
-        own, has_main = prepare(side.history.name), "main" in side.program.at(phase)
-        if not own.function.params or own.entry == "main":
-            start(own, [])
-        else:
-            types = " ".join(f"<{param.ty}>" for param in own.function.params)
-            opening = "Enter runs @main; or type" if has_main else "Type"
-            self.ask(f"{opening} arguments for @{own.entry}, quoted as in a shell: {types}", answered)
+    async def on_pane_title_clicked(self, message: Pane.TitleClicked) -> None:
+        await self.act(self.session.open_tab, message.word)

@@ -129,7 +129,7 @@ async def test_a_review_opened_from_the_stepper_covers_one_program(cli, write):
     cli("test", source.parent, "--bless")
     async with drive(stepper(source)) as ui:
         await ui.press("a")
-        words = ui.screen.command().split()
+        words = ui.screen.session.command().split()
     assert cli(*words[1:], "--json").json["passed"] == 1
 
 

@@ -209,9 +209,9 @@ async def test_the_replay_opens_at_the_fault_and_leads_to_the_pass():
         await ui.press("plus")
         assert "@ori_rc_alloc" in ui.text
         await ui.press("P")
-        assert ui.screen.walk.step.phase == "tail_calls"
+        assert ui.screen.session.walk.step.phase == "tail_calls"
         await ui.press("escape", "space")
-        await ui.until(lambda: ui.screen.time == ui.screen.end)
+        await ui.until(lambda: ui.screen.session.time == ui.screen.session.end)
 
 
 @pytest.mark.parametrize(

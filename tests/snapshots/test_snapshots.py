@@ -189,14 +189,20 @@ async def test_review_keys_and_undo_after_a_restart(folder, write):
         await ui.press("r", "s", "V")
         assert "+++ actual" in ui.text
         await ui.press("a", "A")
-        assert [item.decision for item in ui.screen.items] == ["rejected", "skipped", "blessed", "blessed", ""]
+        assert [item.decision for item in ui.screen.session.queue.items] == [
+            "rejected",
+            "skipped",
+            "blessed",
+            "blessed",
+            "",
+        ]
         await ui.press("a", "n")
         assert (folder / "gone.main.lowered.arc").exists()
         await ui.press("a", "y")
-        assert "2 blessed, 1 deleted" in summary_lines(ui.screen.session.results, [])[0].text
+        assert "2 blessed, 1 deleted" in summary_lines(ui.screen.session.queue.results, [])[0].text
     async with drive(review(folder)) as ui:
         await ui.press("Z", "y", "Z", "y", "Z", "y")
-        assert len(ui.screen.items) == 5
+        assert len(ui.screen.session.queue.items) == 5
     assert tree(folder) == before
 
 
@@ -220,7 +226,7 @@ async def test_renumbered_snapshots_and_a_conflict(folder):
         assert ((folder / AFTER).read_text(), other.read_text()) == (text, LEAKY)
         other.write_text(LOWERED)
         await ui.press("a")
-        assert (other.read_text(), ui.screen.current.expected) == (LOWERED, LOWERED.encode())
+        assert (other.read_text(), ui.screen.session.queue.current.expected) == (LOWERED, LOWERED.encode())
 
 
 async def test_blessing_from_the_stepper(folder):

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from arctui.engines.protocol import Options
-from arctui.sessions.review import ReviewSession
+from arctui.snapshots.queue import ReviewQueue
 from arctui.snapshots.runner import Corpus
 from arctui.support.config import read_config
 from arctui.support.job import Job
@@ -83,7 +83,7 @@ def test_an_old_record_never_excuses_a_fault(cli):
 def test_the_journal_is_migrated_and_can_be_taken_back(cli):
     assert cli("test", "corpus").code == 0
     before = tree(Path("corpus"))
-    session = ReviewSession(Corpus(Target(Path("corpus"), Options())))
+    session = ReviewQueue(Corpus(Target(Path("corpus"), Options())))
     shutil.copytree("undo", session.blesser.journal.folder)
     session.take_results(list(session.corpus.run(Job())))
     (batch,) = session.earlier_batches()

@@ -1,5 +1,7 @@
+import gc
 import os
 import subprocess
+import threading
 from collections import Counter
 from pathlib import Path
 from random import Random
@@ -7,18 +9,28 @@ from random import Random
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from textual import events
 
+from arctui.analysis.aliases import Aliases
+from arctui.analysis.ownership import OwnershipCheck
+from arctui.diff.align import Alignment
 from arctui.dual.runner import DualRequest
 from arctui.engines.protocol import Options
+from arctui.ir.listing import Listing
+from arctui.machine.machine import Machine
 from arctui.report.styled import line, wrapped
+from arctui.sessions.views import Memo
+from arctui.snapshots.runner import Corpus
 from arctui.support.editor import editor_command
 from arctui.targets.request import Request
 from arctui.targets.target import Target
 from arctui.tui.actions import ACTIONS
 from arctui.tui.home import Home
-from arctui.tui.pane import Pane, Strips
+from arctui.tui.pane import Pane
 from arctui.tui.replay import ReplayScreen
+from arctui.tui.review import Review
 from arctui.tui.stepper import Stepper
+from arctui.tui.strips import Strips
 from benchmarks.inputs import dump, functions
 from tests.helpers import ARCTUI, ROOT, SAMPLES, drive
 
@@ -48,8 +60,8 @@ async def test_every_screen_opens_exports_takes_every_key_and_leads_back(cli, wr
             assert type(screen).__name__ == name
             await ui.answer("e", str(tmp_path / f"{name}.html"))
             assert "reproduce" in (tmp_path / f"{name}.html").read_text()
-            for action in sorted(set(screen._action_names()) - {"quit", "escape", "sweep", "dual", "palette"}):
-                await screen.run_action(action)
+            for action in sorted(set(screen.actions) - {"quit", "escape", "sweep", "dual", "palette"}):
+                await screen.action_perform(action)
                 await ui.settle()
                 while ui.screen is not screen:
                     await ui.press("escape")
@@ -76,8 +88,8 @@ async def test_no_pane_is_left_showing_an_earlier_state(write, monkeypatch, rout
     async with drive(lambda: Home(Path(), Options())) as ui:
         await ui.press(*route)
         screen = ui.screen
-        for action in Random(1).choices([move for move in moves.split() if move in screen._action_names()], k=40):
-            await screen.run_action(action)
+        for action in Random(1).choices([move for move in moves.split() if move in screen.actions], k=40):
+            await screen.action_perform(action)
             await ui.settle()
             while ui.screen is not screen:
                 await ui.press("escape")
@@ -86,8 +98,9 @@ async def test_no_pane_is_left_showing_an_earlier_state(write, monkeypatch, rout
                 pane.redraw()
             await ui.settle()
             assert picture == painted(), action
-            screen._drawn.clear()
-            screen.update()
+            for memo in (found for found in gc.get_objects() if isinstance(found, Memo)):
+                memo._latest.clear()
+            await screen.update()
             await ui.settle()
             assert shown == contents(), action
 
@@ -195,7 +208,7 @@ async def test_what_is_opened_from_home_keeps_the_engine(toolchain, write, monke
     monkeypatch.chdir(source.parent)
     async with drive(lambda: Stepper(Request(Target(source, Options(ori=str(toolchain.ori)))))) as ui:
         await ui.press("H", "down", "enter")
-        assert ui.screen.walk.comparison.capture.origin.engine == "ori"
+        assert ui.screen.session.walk.comparison.capture.origin.engine == "ori"
 
 
 async def test_a_replay_keeps_the_chosen_function_until_time_moves():
@@ -206,3 +219,74 @@ async def test_a_replay_keeps_the_chosen_function_until_time_moves():
         assert ui.screen.arc.lines[0].text != at_event
         await ui.press("left", "right")
         assert ui.screen.arc.lines[0].text == at_event
+
+
+@pytest.mark.parametrize(
+    "route", [["down", "enter"], ["down", "down", "enter"], ["down", "down", "enter", "x"], ["down", "down", "D"]]
+)
+async def test_nothing_is_computed_on_the_ui_thread(cli, write, monkeypatch, route):
+    monkeypatch.chdir(write("work/a.ori", PROGRAM).parent)
+    cli("test", ".", "--bless")
+    write("work/a.ori", PROGRAM.replace("greeting", "farewell"))
+    threads = set()
+    for worker in (Alignment, Aliases, OwnershipCheck, Machine, Listing):
+
+        def recording(self, *arguments, original=worker.__init__, **options):
+            threads.add(threading.current_thread())
+            original(self, *arguments, **options)
+
+        monkeypatch.setattr(worker, "__init__", recording)
+    async with drive(lambda: Home(Path(), Options())) as ui:
+        await ui.press(*route)
+        screen = ui.screen
+        for action in (
+            "down",
+            "down",
+            "select",
+            "forward",
+            "backward",
+            "compare",
+            "layout",
+            "next_tab",
+            "next_tab",
+            "fault",
+        ):
+            await screen.action_perform(action)
+            await ui.settle()
+    assert threads
+    assert threading.main_thread() not in threads
+
+
+async def test_keys_that_come_at_once_keep_their_order(cli, write):
+    for name in "abc":
+        root = write(f"work/{name}.ori", PROGRAM).parent
+    async with drive(lambda: Review(Corpus(Target(root, Options())))) as ui:
+        await ui.press("shift+tab")
+        for key in ("down", "r", "down", "s", "a"):
+            ui.app.post_message(events.Key(key, key if len(key) == 1 else None))
+        await ui.until(lambda: "blessed" in ui.text)
+        assert [item.decision for item in ui.screen.session.queue.items] == [
+            "",
+            "rejected",
+            "",
+            "skipped",
+            "blessed",
+            "",
+        ]
+
+
+async def test_the_mouse_moves_follows_and_switches_tabs():
+    async with drive(lambda: Stepper(Request(Target(SAMPLES / "tour.ori", Options())))) as ui:
+
+        async def click(pane, text):
+            region = ui.screen.query_one(pane).region
+            rows = [row[region.x : region.right] for row in ui.text.split("\n")[region.y : region.bottom]]
+            y = next(y for y, row in enumerate(rows) if text in row)
+            await ui.pilot.click(pane, offset=(rows[y].index(text), y))
+            await ui.settle()
+
+        await click("#functions", "visit")
+        await click("#after", "%0")
+        assert (ui.screen.session.walk.track.name, ui.screen.session.walk.value) == ("visit", 0)
+        await click("#details", "Source")
+        assert "[Source]" in ui.text

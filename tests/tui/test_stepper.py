@@ -28,7 +28,7 @@ async def test_the_cursor_stays_on_its_instruction_across_passes():
         await ui.press("escape", "left")
         assert "Counts only" in ui.text
         await ui.press("left")
-        assert ui.screen.walk.step.phase == "emit_burden_ops"
+        assert ui.screen.session.walk.step.phase == "emit_burden_ops"
         assert "Return %6" in cursor(ui)
 
 
@@ -49,12 +49,12 @@ async def test_changes_jumps_and_values():
 async def test_filter_fold_and_pin():
     async with drive(stepper(LOG)) as ui:
         await ui.answer("F", "ren")
-        assert ui.screen.walk.track.name == "rename"
+        assert ui.screen.session.walk.track.name == "rename"
         assert "2 unchanged" in ui.text
         await ui.press("z")
         assert "#normalize_function" in ui.text
         await ui.press("p")
-        assert not ui.screen.walk.step.diff.changes
+        assert not ui.screen.session.walk.step.diff.changes
 
 
 async def test_a_small_screen_is_unified_and_keeps_the_origin():
@@ -75,14 +75,14 @@ async def test_markup_and_escapes_stay_text(write):
 async def test_a_diff_opens_where_the_sides_part(write):
     same = arc("Resume", name="same")
     async with drive(stepper(write("b.arc", same + FINAL), write("a.arc", same + LOWERED))) as ui:
-        assert ui.screen.walk.track.name == "main"
+        assert ui.screen.session.walk.track.name == "main"
         assert "release added" in ui.text
 
 
 async def test_keys_can_be_remapped_and_help_follows():
     async with drive(stepper(LOG, function="main"), config=Config(keys={"next_item": "m"})) as ui:
         await ui.press("m")
-        assert ui.screen.walk.track.name == "rename"
+        assert ui.screen.session.walk.track.name == "rename"
         await ui.press("y")
         assert "--function rename" in ui.app.clipboard
         await ui.press("question_mark")
@@ -95,7 +95,7 @@ async def test_every_key_is_safe_on_every_kind_of_step(write):
         first = ui.screen
         for moves in (["left"], ["right_square_bracket"] * 2):
             await ui.press(*moves)
-            for name in sorted(set(first._action_names()) - {"quit", "edit"}):
+            for name in sorted(set(first.actions) - {"quit", "edit"}):
                 await ui.press(ACTIONS[name].keys.split(",")[0])
                 while ui.screen is not first:
                     await ui.press("escape")
@@ -151,9 +151,9 @@ async def test_a_row_and_a_value_survive_passes_that_lack_them():
         await ui.press("f")
         assert "introduced by: realize_rc_reuse" in ui.text
         await ui.press("enter")
-        before = cursor(ui), ui.screen.walk.value
+        before = cursor(ui), ui.screen.session.walk.value
         await ui.press("left", "left", "right", "right")
-        assert (cursor(ui), ui.screen.walk.value) == before
+        assert (cursor(ui), ui.screen.session.walk.value) == before
 
 
 async def test_the_witness_names_each_edge():
@@ -171,4 +171,4 @@ async def test_the_witness_names_each_edge():
 async def test_the_editor_opens_at_a_compile_error(write):
     source = write("a b.ori", '@main () -> void = {\n    let s = "a" + ;\n}\n')
     async with drive(stepper(source, watch=True)) as ui:
-        assert (ui.screen.location(), "NOT LOADED" in ui.text) == ((source, 2), True)
+        assert (ui.screen.session.location(), "NOT LOADED" in ui.text) == ((source, 2), True)

@@ -6,13 +6,16 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from arctui.analysis.findings import Finding, worst
+from arctui.blame.execution import Execution
 from arctui.blame.judge import Judgement
 from arctui.captures.comparison import Comparison, Side, Track
 from arctui.machine.history import EVENT_NAMES, NEVER, HeapHistory
+from arctui.machine.timeline import Timeline
 from arctui.report.findings import GLYPHS, SEVERITIES, diagnostic, verdict_line
 from arctui.report.heap import Sparkline
 from arctui.report.html.page import HeapChart, Page, Section
 from arctui.report.html.stepper import anchor, stepper_data
+from arctui.report.runs import outcome_span, run_report
 from arctui.report.steps import notices, source_lines
 from arctui.report.styled import Line, line, message, paragraph
 from arctui.report.text_steps import diff_conclusion
@@ -134,6 +137,17 @@ def heap_chart(history: HeapHistory, culprit: int | None) -> HeapChart | None:
             )
         )
     return HeapChart(events, peak, f"0,100 {' '.join(corners)} 1000,100", lives, len(history.lives) - len(lives))
+
+
+def run_page(
+    comparison: Comparison, execution: Execution, timeline: Timeline, command: str, config: Config, job: Job
+) -> Page:
+    page = comparison_page(comparison, comparison.choose(None), command, config, job)
+    page.title = f"run @{execution.entry} at {execution.phase}"
+    page.verdict = outcome_span(timeline.outcome)
+    page.sections.insert(0, Section("Run", list(run_report(execution, timeline.outcome, page.origin))))
+    page.heap = heap_chart(timeline.history, timeline.outcome.culprit)
+    return page
 
 
 def dual_page(run: "DualRun", trials: "list[Trial]", command: str, config: Config, job: Job) -> Page:

@@ -4,9 +4,9 @@ import shutil
 import pytest
 
 from arctui.engines.protocol import Options
-from arctui.sessions.review import ReviewSession
 from arctui.snapshots import bless, journal
 from arctui.snapshots.bless import Conflict
+from arctui.snapshots.queue import ReviewQueue
 from arctui.snapshots.runner import Corpus
 from arctui.support.errors import ArctuiError
 from arctui.support.job import Job
@@ -35,7 +35,7 @@ def reload(session):
 
 
 def opened(folder):
-    return reload(ReviewSession(Corpus(Target(folder, Options()))))
+    return reload(ReviewQueue(Corpus(Target(folder, Options()))))
 
 
 def decisions(session):
@@ -141,7 +141,7 @@ def test_the_exit_code_sees_edits_and_an_unfinished_run(folder, write):
     assert session.finish(Job()) == 0
     write("corpus/new.ori", PROGRAM)
     assert session.finish(Job()) == 1
-    assert ReviewSession(session.corpus).finish(Job()) == 3
+    assert ReviewQueue(session.corpus).finish(Job()) == 3
 
 
 def test_the_journal_is_pruned(folder, monkeypatch):
@@ -208,7 +208,7 @@ async def test_the_filter_takes_the_typing_and_bounds_the_bulk_keys(folder):
     before = tree(folder)
     async with drive(review(folder)) as ui:
         await ui.press("F", *"c.main", "enter")
-        assert (len(ui.screen.items), tree(folder)) == (2, before)
+        assert (len(ui.screen.session.queue.items), tree(folder)) == (2, before)
         await ui.press("A")
     assert {os.path.dirname(name) for name, content in tree(folder).items() if content != before[name]} == {"deep"}
 

@@ -1,0 +1,323 @@
+"""The machine's debugger: one recorded run, walked in both directions."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from enum import StrEnum
+from functools import cache
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from arctui.analysis.aliases import Aliases
+from arctui.blame.execution import Execution, RunRequest
+from arctui.captures.comparison import Comparison
+from arctui.captures.model import Capture, Origin
+from arctui.engines.protocol import Options
+from arctui.machine.frames import Frame
+from arctui.machine.heap import objects_in
+from arctui.machine.history import Site
+from arctui.machine.machine import FAULTS, MAX_RECORDED_STEPS
+from arctui.machine.preview import preview
+from arctui.machine.timeline import Timeline
+from arctui.report.heap import heap_lines, life_lines, listed_objects
+from arctui.report.runs import outcome_line, outcome_span, outcome_story
+from arctui.report.side_by_side import Column
+from arctui.report.styled import LazyLines, Line, Span, line
+from arctui.sessions.routes import ToReplay, ToStepper
+from arctui.sessions.session import NotReady, Remark, Reply, aside, no_more
+from arctui.sessions.time_travel import TimeTravel
+from arctui.sessions.views import PaneView, hint, label, tab_after, tab_named, tab_title
+from arctui.support.job import Job
+from arctui.support.text import and_more, first_of
+from arctui.targets.request import Request
+
+if TYPE_CHECKING:
+    from arctui.report.html.page import Page
+
+_SHOWN_FRAMES = 200
+_SHOWN_OUTPUT = 500
+_SHOWN_OWNERS = 8
+
+
+class DebuggerTab(StrEnum):
+    OUTPUT = "Output"
+    LIFE = "Life"
+
+
+class DebuggerView(Struct, frozen=True):
+    code: PaneView
+    stack: PaneView
+    variables: PaneView
+    heap: PaneView
+    extra: PaneView
+    chart: Line
+
+
+class DebuggerSession(TimeTravel[DebuggerView | None]):
+    def __init__(self, request: RunRequest, origin: Origin, execution: Execution) -> None:
+        super().__init__()
+        self.request = request
+        self.execution = execution
+        self.tab = DebuggerTab.OUTPUT
+        self.breakpoints: frozenset[Site] = frozenset()
+        self.depth = 0
+        """Which frame of the stack is shown."""
+        self.row = 0
+        """The cursor's row in that frame's function."""
+        self._origin = origin
+        self._timeline: Timeline | None = None
+        self._listing = cache(lambda name: Column(Aliases(execution.functions[name])).lines())
+
+    @property
+    def timeline(self) -> Timeline:
+        if not self._timeline:
+            raise NotReady("There is no run to move through yet.")
+        return self._timeline
+
+    def require_run(self) -> None:
+        _ = self.timeline
+
+    # Running
+
+    def record(self, unwind_from: list[int], job: Job) -> Timeline:
+        job.progress("running")
+        machine, outcome = self.execution.run(
+            self.request.arguments,
+            job,
+            max_steps=self.request.max_steps or MAX_RECORDED_STEPS,
+            recording=True,
+            unwind_from=unwind_from,
+            memory_mib=self.options().memory_mib,
+        )
+        timeline = Timeline(machine, outcome)
+        timeline.history.build_index()
+        return timeline
+
+    def unwinds_with_next(self) -> list[int]:
+        """The steps from which an Invoke is made to unwind, if the next one is too."""
+        return [*(time for time in self.timeline.forced if time < self.time), self.time]
+
+    def take(self, timeline: Timeline) -> Reply:
+        if not timeline.end:
+            return Remark(timeline.outcome.message, "fault")
+        self._adopt(timeline)
+        if timeline.outcome.outcome in FAULTS:
+            return self.go_to_fault()
+        self.travel(0)
+        return None
+
+    def take_unwound(self, forced_from: int, timeline: Timeline) -> Reply:
+        self._adopt(timeline)
+        forced = [time for time in timeline.forced if time >= forced_from]
+        self.travel(forced[0] if forced else forced_from)
+        return Remark("This Invoke now unwinds." if forced else "No Invoke runs after this point.")
+
+    def _adopt(self, timeline: Timeline) -> None:
+        self._timeline = timeline
+        self.history = timeline.history
+        self.end = timeline.end
+        self.watched = None
+
+    def position_at(self, time: int) -> int:
+        return self.history.position_at(time)
+
+    def fault_moment(self) -> tuple[int, int | None] | None:
+        outcome = self.timeline.outcome
+        return None if outcome.outcome == "returned" else (self.end, outcome.culprit)
+
+    def _frames(self) -> list[tuple[Frame, int]]:
+        return list(islice(self.timeline.stack(self.time), _SHOWN_FRAMES))
+
+    def _frame(self) -> Frame:
+        return self._frames()[self.depth][0]
+
+    # Moving
+
+    def travel(self, time: int) -> None:
+        super().travel(time)
+        self.show_frame(0)
+
+    def show_frame(self, depth: int) -> None:
+        frames = self._frames()
+        self.depth = min(depth, len(frames) - 1)
+        self.row = frames[self.depth][1]
+
+    def next_frame(self, direction: int) -> Reply:
+        if not 0 <= self.depth + direction < len(self._frames()):
+            return no_more(direction, "frame")
+        self.show_frame(self.depth + direction)
+        return None
+
+    def move_to_row(self, row: int) -> None:
+        self.row = row
+
+    def step_over(self, direction: int) -> Reply:
+        return self.step_to(self.timeline.step_over(self.time, direction))
+
+    def step_out(self, direction: int) -> Reply:
+        return self.step_to(self.timeline.step_out(self.time, direction))
+
+    def run_on(self, direction: int) -> Reply:
+        return self.step_to(self.timeline.run_on(self.time, direction, self.breakpoints, self.watched))
+
+    def toggle_breakpoint(self) -> Reply:
+        function = self._frame().function
+        if not function.instr_at(self.row):
+            return aside("A breakpoint goes on an instruction.")
+        self.breakpoints ^= {(function.name, self.row)}
+        return None
+
+    def watch(self, subject: int | None) -> Reply:
+        if subject is None:
+            return aside("This row has no object to watch.")
+        self.toggle_watch(subject)
+        self.tab = DebuggerTab.LIFE
+        return None
+
+    def go_to_event(self, event: int | None) -> Reply:
+        if event is None:
+            return aside("This row has no object to watch.")
+        self.travel(self.moment_of(event))
+        return None
+
+    def next_tab(self) -> None:
+        self.tab = tab_after(self.tab)
+
+    def open_tab(self, name: str) -> None:
+        self.tab = tab_named(name, self.tab)
+
+    # Other screens
+
+    def _comparison(self) -> Comparison:
+        return Comparison(Capture(self._origin, [self.execution.program]))
+
+    def step_through(self) -> Reply:
+        return ToStepper(
+            Request(self.request.target), self._comparison(), self._frame().function.name, self.request.phase
+        )
+
+    def replay(self) -> Reply:
+        if not self.request.target.is_source:
+            return Remark("A dual run needs the `.ori` source; open that instead.")
+        return ToReplay(self.request.target)
+
+    # What the screen shows
+
+    def heading(self) -> list[Span]:
+        spans = [("machine", "strong"), (f"  @{self.execution.entry}", "accent"), (f"  {self.execution.phase}  ", "")]
+        if not self.execution.counting:
+            spans.append(("counting off  ", "unverified"))
+        if self._timeline:
+            spans.append(outcome_span(self._timeline.outcome))
+            if self._timeline.forced:
+                spans.append(("  forced unwind", "changed"))
+        return spans
+
+    def origin(self) -> str:
+        return self._origin.label
+
+    def command(self) -> str:
+        return self.request.command(debug=True)
+
+    def options(self) -> Options:
+        return self.request.target.options
+
+    def page(self, job: Job) -> "Page | None":
+        from arctui.report.html.pages import run_page
+
+        if not self._timeline:
+            return None
+        config = self.request.target.config
+        return run_page(self._comparison(), self.execution, self._timeline, self.command(), config, job)
+
+    def location(self) -> tuple[Path, int] | None:
+        if not self._timeline:
+            return None
+        listing = self.execution.listings[self._frame().function.name]
+        return Path(listing.file), listing.file_line(self.row)
+
+    def view(self, width: int) -> DebuggerView | None:
+        if not self._timeline:
+            return None
+        timeline, frames = self._timeline, self._frames()
+        frame, running_row = frames[self.depth]
+        name = frame.function.name
+        ending = timeline if self.time == self.end and not self.depth else None
+        code = self._memo(_code_lines, self._listing(name), name, running_row, self.breakpoints, ending)
+        return DebuggerView(
+            PaneView(label(f"@{name}"), code, self.row),
+            PaneView(label("Call stack"), _stack_lines(frames), self.depth),
+            PaneView(label("Variables"), self._memo(_variable_lines, timeline, frame, self.time)),
+            PaneView(label("Heap"), self._memo(_object_lines, timeline, self.time, self.watched)),
+            self._extra(timeline),
+            self.chart(width, "step"),
+        )
+
+    def _extra(self, timeline: Timeline) -> PaneView:
+        title = tab_title(self.tab)
+        if self.tab is DebuggerTab.OUTPUT:
+            lines = [line(text) for text in timeline.output(self.time, _SHOWN_OUTPUT)]
+            if self.time == self.end:
+                lines += outcome_story(timeline.outcome, self.execution.listings)
+            return PaneView(title, lines, start=len(lines), topic=self.tab)
+        if self.watched is None:
+            return PaneView(title, hint(f"Press {self.key_for('select')} on an object or a variable to watch it."))
+        position = self.position_at(self.time)
+        done = bisect_left(self.history.lives[self.watched].events, position)
+        return PaneView(title, self._memo(life_lines, self.history, self.watched, position), start=done, topic=self.tab)
+
+
+def _code_lines(
+    listing: Sequence[Line], name: str, running_row: int, breakpoints: frozenset[Site], ended: Timeline | None
+) -> LazyLines:
+    def make(row: int) -> Line:
+        entry = listing[row]
+        entry.spans[0] = ("●", "fault") if (name, row) in breakpoints else (" ", "")
+        if row == running_row:
+            entry.spans[1] = "▶", "changed"
+            entry.tone = "changed_row"
+            if ended:
+                entry.spans += [("  ◂ ", "muted"), *outcome_line(ended.outcome).spans]
+        return entry
+
+    return LazyLines(len(listing), make)
+
+
+def _stack_lines(frames: list[tuple[Frame, int]]) -> list[Line]:
+    lines = [line((f"@{frame.function.name}", "callee"), (f" row {row + 1}", "muted")) for frame, row in frames]
+    if hidden := frames[-1][0].depth:
+        lines += hint(and_more(hidden))
+    return lines
+
+
+def _variable_lines(timeline: Timeline, frame: Frame, time: int) -> LazyLines:
+    values = sorted(timeline.variables(frame, time).items(), reverse=True)
+    history = timeline.history
+    position = history.position_at(time)
+
+    def make(at: int) -> Line:
+        var, value = values[at]
+        objects = [obj.id for obj in objects_in([value]) if obj.id >= 0]
+        name, shown = (f"%{var:<4}", "accent"), preview(value, time)
+        link = objects[0] if objects else None
+        if any(history.lives[subject].end < position for subject in objects):
+            return line(name, (f"{shown} freed", "muted"), link=link)
+        return line(name, shown, link=link)
+
+    return LazyLines(len(values), make)
+
+
+def _object_lines(timeline: Timeline, time: int, watched: int | None) -> LazyLines:
+    position = timeline.history.position_at(time)
+    subjects = listed_objects(timeline.history, position, watched)
+    owners = timeline.owners(time, subjects)
+
+    def describe(subject: int) -> list[Span]:
+        spans = [(preview(timeline.handle(subject, time), time), "")]
+        if owners[subject]:
+            spans.append((f"  ← {' '.join(first_of(owners[subject], _SHOWN_OWNERS))}", "muted"))
+        return spans
+
+    return heap_lines(timeline.history, position, subjects, watched, describe)

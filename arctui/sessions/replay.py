@@ -1,0 +1,375 @@
+"""The replay of a dual run: outputs, ARC IR, LLVM IR, audit and heap, on one timeline."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, assert_never
+
+from msgspec import Struct
+
+from arctui.analysis.aliases import Aliases
+from arctui.captures.comparison import Comparison
+from arctui.dual.model import Cause, DualRun, save_recording
+from arctui.dual.replay import Replay
+from arctui.dual.runner import DualRequest, complete_trace, run_dual
+from arctui.dual.sweep import Trial, ranked, with_switch
+from arctui.engines.protocol import Options
+from arctui.ir.model import Function
+from arctui.machine.history import EVENT_NAMES, HeapHistory, Site
+from arctui.report import dual as report
+from arctui.report.heap import heap_lines, life_lines, listed_objects
+from arctui.report.llvm import llvm_lines
+from arctui.report.side_by_side import Column
+from arctui.report.styled import Line, Span, line, paragraph
+from arctui.sessions.routes import ToStepper
+from arctui.sessions.session import NotReady, Remark, Reply, aside
+from arctui.sessions.time_travel import TimeTravel
+from arctui.sessions.views import NARROW, PaneView, hint, label, tab_after, tab_named, tab_title
+from arctui.support.job import Job
+from arctui.targets.request import Request
+
+if TYPE_CHECKING:
+    from arctui.report.html.page import Page
+
+_FRAMES_TO_PLAY = 200
+
+
+class ReplayTab(StrEnum):
+    RESULT = "Result"
+    AUDIT = "Audit"
+    COUNTS = "Counts"
+    LIFE = "Life"
+    SWEEP = "Sweep"
+
+
+class RunSoFar(Struct, frozen=True):
+    run: DualRun
+    replay: Replay | None
+    """None until both sides have ended."""
+
+
+class ReplayView(Struct, frozen=True):
+    interpreter: PaneView
+    compiled: PaneView
+    arc: PaneView | None
+    llvm: PaneView | None
+    """A narrow terminal shows only one of these two."""
+    heap: PaneView
+    extra: PaneView
+    chart: Line
+
+
+class ReplaySession(TimeTravel[ReplayView | None]):
+    def __init__(self, request: DualRequest, save: Path | None = None) -> None:
+        super().__init__()
+        self.request = request
+        self.run: DualRun | None = None
+        self.replay: Replay | None = None
+        self.trials: list[Trial] = []
+        self.tab = ReplayTab.RESULT
+        self.playing = 0
+        """The direction of play, or 0."""
+        self.arc_row = 0
+        self.llvm_line = 0
+        self._save = save
+        self._function = "main"
+        self._llvm_alone = False
+        self._narrow = False
+
+    @property
+    def finished_run(self) -> DualRun:
+        if not self.run or not self.replay:
+            raise NotReady("The runs have not ended yet.")
+        return self.run
+
+    def require_run(self) -> None:
+        _ = self.finished_run
+
+    # Running
+
+    def perform(self, job: Job, on_step: Callable[[RunSoFar], object]) -> RunSoFar:
+        def publish(run: DualRun) -> None:
+            # The trace opens before the slower search for a cause.
+            on_step(RunSoFar(run, Replay(run) if run.results.verdict else None))
+
+        run = run_dual(self.request, job, publish)
+        complete_trace(run, self.request, job)
+        if self._save:
+            save_recording(self._save, run)
+        return RunSoFar(run, Replay(run))
+
+    def take(self, progress: RunSoFar) -> None:
+        unmoved = (self.time, self.watched) == self._opening_moment()
+        self.run, self.replay = progress.run, progress.replay
+        self.history = self.replay.history if self.replay else HeapHistory()
+        self.end = self.replay.end if self.replay else 0
+        self.trials = []
+        if unmoved or not self.replay:
+            self.time, self.watched = self._opening_moment()
+        self.travel(self.time)
+
+    def _opening_moment(self) -> tuple[int, int | None]:
+        return self.fault_moment() or (self.end, None)
+
+    def begin_sweep(self) -> None:
+        self.require_run()
+        self.trials = []
+        self.tab = ReplayTab.SWEEP
+
+    def take_trial(self, trial: Trial) -> None:
+        self.trials = ranked([*self.trials, trial])
+
+    def fault_moment(self) -> tuple[int, int | None] | None:
+        return self.replay.trouble() if self.replay else None
+
+    def position_at(self, time: int) -> int:
+        return self.history.position_at(time + 1)
+
+    # Moving
+
+    def _site(self) -> Site | None:
+        return self.replay.site(self.time) if self.replay else None
+
+    def _shown_function(self) -> Function | None:
+        listing = self.run.program.at().get(self._function) if self.run else None
+        return listing.function if listing else None
+
+    def travel(self, time: int) -> None:
+        super().travel(time)
+        names = list(self.run.program.at()) if self.run else []
+        if site := self._site():
+            self._show_code(*site)
+        elif names and self._function not in names:
+            self._show_code(names[0], 0)
+        else:
+            self._show_code(self._function, 0)
+
+    def _show_code(self, name: str, row: int) -> None:
+        self._function = name
+        function = self._shown_function()
+        if not function or not self.run:
+            return
+        self.arc_row = min(row, len(function.rows) - 1)
+        llvm = self.run.llvm
+        native = llvm.for_arc(name) if llvm else None
+        if llvm and native:
+            self.llvm_line = llvm.line_of_row(native, function, self.arc_row)
+
+    def move_in_arc(self, row: int) -> None:
+        self.arc_row = row
+
+    def move_in_llvm(self, number: int) -> None:
+        self.llvm_line = number
+
+    def next_function(self, direction: int) -> Reply:
+        """The choice holds until time moves."""
+        names = list(self.finished_run.program.at())
+        if len(names) < 2:
+            return aside("There is no other function.")
+        name = names[(names.index(self._function) + direction) % len(names)]
+        site = self._site()
+        self._show_code(name, site[1] if site and site[0] == name else 0)
+        return None
+
+    def toggle_play(self, direction: int) -> Reply:
+        self.require_run()
+        if self.playing:
+            self.playing = 0
+            return None
+        if not self.end:
+            return aside("This run has no events to play.")
+        self.playing = direction
+        if self.time == self._goal():
+            self.travel(self.end - self.time)
+        return aside(f"Playing; {self.key_for('run_on')} pauses.")
+
+    def _goal(self) -> int:
+        return self.end if self.playing > 0 else 0
+
+    def play_frame(self) -> None:
+        if self.playing:
+            self.travel(self.time + self.playing * max(1, self.end // _FRAMES_TO_PLAY))
+            if self.time == self._goal():
+                self.playing = 0
+
+    def toggle_layout(self) -> Reply:
+        self._llvm_alone = not self._llvm_alone
+        return None if self._narrow else aside("Both fit at this width; a narrow terminal shows one at a time.")
+
+    def next_tab(self) -> None:
+        self.tab = tab_after(self.tab)
+
+    def open_tab(self, name: str) -> None:
+        self.tab = tab_named(name, self.tab)
+
+    def watch(self, subject: int) -> None:
+        self.toggle_watch(subject)
+        self.tab = ReplayTab.LIFE
+
+    def choose_detail(self, link: Cause | Trial | int) -> Reply:
+        if isinstance(link, Cause):
+            return self._to_stepper(link)
+        if isinstance(link, Trial):
+            return ToStepper(Request(with_switch(self.request.target, link.switch), self.request.target))
+        if self.tab is ReplayTab.LIFE:
+            self.travel(self.moment_of(link))
+        else:
+            self._llvm_alone = True
+            self.llvm_line = link
+        return None
+
+    def step_through(self) -> Reply:
+        return self._to_stepper(self.run.results.cause if self.run else None)
+
+    def _to_stepper(self, cause: Cause | None) -> Reply:
+        if not self.run or not self.run.program.functions:
+            return Remark("There is no ARC IR to step through.")
+        request, comparison = Request(self.request.target), Comparison(self.run.capture)
+        if cause:
+            return ToStepper(request, comparison, cause.function or self._function, cause.phase)
+        return ToStepper(request, comparison, self._function)
+
+    # What the screen shows
+
+    def heading(self) -> list[Span]:
+        spans = [("dual ", "muted"), (self.request.target.path.name, "strong"), ("  ", "")]
+        if self.run and self.run.results.verdict:
+            spans.append(report.judged(self.run.results.verdict))
+        return spans
+
+    def origin(self) -> str:
+        return self.run.capture.origin.label if self.run else ""
+
+    def command(self) -> str:
+        return self.request.command
+
+    def options(self) -> Options:
+        return self.request.target.options
+
+    def page(self, job: Job) -> "Page | None":
+        from arctui.report.html.pages import dual_page
+
+        if not self.run or not self.replay:
+            return None
+        return dual_page(self.run, self.trials, self.command(), self.request.target.config, job)
+
+    def location(self) -> tuple[Path, int] | None:
+        path = self.request.target.path
+        listing = self.run.program.at().get(self._function) if self.run else None
+        if listing and listing.file == str(path):
+            return path, listing.file_line(self.arc_row)
+        return path, 1
+
+    def view(self, width: int) -> ReplayView | None:
+        self._narrow = width < NARROW
+        run, replay = self.run, self.replay
+        if not run:
+            return None
+        differing = replay.differing_line if replay else None
+        printed = replay.lines_printed(self.time) if replay else None
+        interpreter, compiled = self._memo(_output_panes, run, self._memo(_outputs, run), differing, printed)
+        position = self.position_at(self.time)
+        arc = None if self._narrow and self._llvm_alone else self._arc_pane(run)
+        llvm = PaneView(label("LLVM IR"), self._memo(_llvm_lines, run), self.llvm_line)
+        return ReplayView(
+            interpreter,
+            compiled,
+            arc,
+            None if self._narrow and arc else llvm,
+            PaneView(label("Heap"), self._memo(_object_lines, self.history, position, self.watched)),
+            self._extra_pane(run, position),
+            self.chart(width, self._happening()),
+        )
+
+    def _happening(self) -> str:
+        event = self.replay.event_at(self.time) if self.replay else None
+        if event is not None:
+            return f"{EVENT_NAMES[self.history.kinds[event]]} #{self.history.subjects[event]}"
+        return "end" if self.time == self.end else "output"
+
+    def _arc_pane(self, run: DualRun) -> PaneView:
+        function, title = self._shown_function(), label("ARC IR")
+        if function:
+            title.append((f" @{self._function}", "accent"))
+        if self.replay and self.time < self.end and not self._site():
+            title.append((" · this event is not tied to it", "unverified"))
+        if function:
+            return PaneView(title, self._memo(_function_lines, function), self.arc_row)
+        is_built = run.results.audit is not None
+        return PaneView(title, hint(report.no_arc(run) if is_built else ""))
+
+    def _extra_pane(self, run: DualRun, position: int) -> PaneView:
+        start = None
+        if self.tab is ReplayTab.LIFE and self.watched is not None:
+            start = bisect_left(self.history.lives[self.watched].events, position) - 1
+        lines = self._tab_lines(run, position)
+        return PaneView(tab_title(self.tab), lines, start=start, topic=self.tab, prose=self.tab is ReplayTab.RESULT)
+
+    def _tab_lines(self, run: DualRun, position: int) -> Sequence[Line]:
+        match self.tab:
+            case ReplayTab.RESULT:
+                return self._memo(_result_lines, run)
+            case ReplayTab.AUDIT:
+                return self._memo(report.audit_lines, run)
+            case ReplayTab.COUNTS:
+                return self._memo(report.count_lines, run)
+            case ReplayTab.LIFE:
+                if self.watched is None:
+                    return hint(f"Press {self.key_for('select')} on an object in the heap to watch it.")
+                return self._memo(life_lines, self.history, self.watched, position)
+            case ReplayTab.SWEEP:
+                if not self.trials:
+                    return hint(f"Press {self.key_for('sweep')} to try each ORI_DISABLE_* switch.")
+                return list(map(report.trial_line, self.trials))
+            case _:
+                assert_never(self.tab)
+
+
+def _outputs(run: DualRun) -> list[report.Output]:
+    return [report.Output(run.results.interpreter), report.Output(run.results.aot)]
+
+
+def _output_panes(
+    run: DualRun, outputs: list[report.Output], differing: int | None, printed: int | None
+) -> list[PaneView]:
+    sides = {"interpreter": run.results.interpreter, "compiled": run.results.aot}
+    panes = []
+    for (name, ran), output in zip(sides.items(), outputs, strict=True):
+        lines = output.lines(differing, printed)
+        start = len(lines) if differing is None else differing
+        panes.append(PaneView([*label(name), *report.run_title(ran)], lines, start=start))
+    return panes
+
+
+def _function_lines(function: Function) -> Sequence[Line]:
+    return Column(Aliases(function)).lines()
+
+
+def _llvm_lines(run: DualRun) -> Sequence[Line]:
+    return llvm_lines(run.llvm) if run.llvm else hint("No LLVM IR.")
+
+
+def _object_lines(history: HeapHistory, position: int, watched: int | None) -> Sequence[Line]:
+    def describe(subject: int) -> list[Span]:
+        life = history.lives[subject]
+        spans = [(f"#{subject} {life.label}", "")]
+        if site := history.sites[life.events[0]]:
+            spans.append((f"  from @{site[0]} row {site[1] + 1}", "muted"))
+        return spans
+
+    return heap_lines(history, position, listed_objects(history, position, watched), watched, describe)
+
+
+def _result_lines(run: DualRun) -> list[Line]:
+    results = run.results
+    lines = paragraph(results.reason) if results.reason else []
+    if results.cause:
+        lines += report.cause_lines(results.cause)
+    lines += map(report.test_line, results.tests)
+    if results.trace and results.trace.remark:
+        lines.append(line((results.trace.remark, "unverified")))
+    lines += (line((said.text, "unverified")) for said in run.program.diagnostics if not said.error)
+    if results.audit:
+        lines.append(line(("audit: ", "muted"), results.audit.state))
+    return lines

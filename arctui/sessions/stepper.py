@@ -1,0 +1,436 @@
+"""The stepper: a walk through a comparison, with the checker's findings laid over it."""
+
+import os
+import re
+from pathlib import Path, PurePath
+from typing import TYPE_CHECKING
+
+from arctui.captures.comparison import Comparison
+from arctui.diff.changes import AlignedRow
+from arctui.engines.protocol import Options
+from arctui.report.steps import Place
+from arctui.report.styled import Span
+from arctui.sessions.diff import Reveal
+from arctui.sessions.routes import ToProgramReview, ToReplay
+from arctui.sessions.session import NotReady, Question, Remark, Reply, Session, aside, no_more
+from arctui.sessions.stepper_lists import matching_functions
+from arctui.sessions.stepper_view import StepperPresenter, StepperState, StepperTab, StepperView
+from arctui.sessions.views import tab_after, tab_named
+from arctui.sessions.walk import Base, Walk
+from arctui.support.errors import ArctuiError
+from arctui.support.job import Job
+from arctui.targets.request import Request
+from arctui.targets.target import Target
+
+if TYPE_CHECKING:
+    from arctui.blame.judge import Blamed
+    from arctui.report.html.page import Page
+    from arctui.sessions.verdicts import Verdicts
+
+_FILE_AND_LINE = re.compile(r"(?m)(?:--> |^)([^\s:][^:\n]*):(\d{1,9})\b")
+
+
+class StepperSession(Session[StepperView]):
+    def __init__(self, request: Request, function: str | None = None, phase: str | None = None) -> None:
+        super().__init__()
+        self.state = StepperState(request)
+        self._wanted_function = function
+        self._wanted_phase = phase
+        self._presenter = StepperPresenter(lambda name: self.key_for(name))
+        self._reveal: Reveal | None = None
+        self._width = 0
+        self._opened_at: Place | None = None
+        """Where the first load put the user. If they are still there when a fault is found, it is shown."""
+        self._last_destination: tuple[Place, int] | None = None
+        self._witness_stop = -1
+
+    @property
+    def walk(self) -> Walk:
+        if not self.state.walk:
+            raise NotReady("Nothing is loaded yet.")
+        return self.state.walk
+
+    # Loading
+
+    def load(self, request: Request, job: Job) -> Comparison:
+        """This and `check` change nothing, so they can run beside commands."""
+        job.progress("loading")
+        comparison = request.load(job)
+        if comparison.other and not self.state.walk:
+            comparison.first_parting()
+        return comparison
+
+    def take(self, request: Request, comparison: Comparison) -> Reply:
+        state = self.state
+        remark = None
+        if state.walk:
+            state.stale = comparison.outdated_since(state.walk.comparison)
+            state.walk.reload(comparison)
+            self._opened_at = None
+        else:
+            remark = self._open(comparison)
+        state.request = request
+        state.verdicts = state.selected = None
+        state.differing = frozenset()
+        state.listed = matching_functions(comparison, state.name_filter)
+        if state.stale or _is_troubled(comparison):
+            state.tab = StepperTab.LOG
+        elif state.tab is StepperTab.LOG:
+            state.tab = StepperTab.CHANGES
+        self._show(steady=True)
+        return remark
+
+    def _open(self, comparison: Comparison) -> Remark | None:
+        chosen = comparison.choose(self._wanted_function, self._wanted_phase)
+        seeks_difference = bool(comparison.other) and not self._wanted_function and not self._wanted_phase
+        parting = comparison.first_parting() if seeks_difference else None
+        self.state.walk = Walk(comparison, parting[0] if parting else chosen[0], self._wanted_phase)
+        self.state.stale = ""
+        if not comparison.other and not self._wanted_phase:
+            self._opened_at = self._here()
+        if not seeks_difference or parting:
+            return None
+        if gaps := comparison.gaps(chosen):
+            return Remark(f"No difference in what could be compared, but {gaps[0]}", "unverified")
+        return Remark("No difference, numbering and block order aside.", "clean")
+
+    def take_failure(self, error: ArctuiError) -> None:
+        self.state.stale = str(error)
+        self.state.tab = StepperTab.LOG
+
+    def check(self, comparison: Comparison, job: Job) -> "Verdicts":
+        from arctui.sessions.verdicts import Verdicts
+
+        return Verdicts(comparison, self.state.request.target.config.builtins, job)
+
+    @staticmethod
+    def find_differing(comparison: Comparison, job: Job) -> frozenset[int]:
+        differing = set()
+        for index in range(len(comparison)):
+            job.check()
+            if comparison.differs([index]):
+                differing.add(index)
+        return frozenset(differing)
+
+    def take_differing(self, differing: frozenset[int]) -> None:
+        self.state.differing = differing
+
+    def take_verdicts(self, verdicts: "Verdicts") -> None:
+        if verdicts.comparison is not self.walk.comparison:
+            return
+        self.state.verdicts = verdicts
+        if self._opened_at == self._here():
+            self._select(verdicts.next_fault(self.walk.step.side.history, None, only_here=bool(self._wanted_function)))
+
+    # What the screen shows
+
+    def view(self, width: int) -> StepperView:
+        if width != self._width and self.state.walk and not self._reveal:
+            self._show()
+        self._width = width
+        reveal, self._reveal = self._reveal, None
+        return self._presenter.view(self.state, width, reveal)
+
+    def _show(self, *, steady: bool = False, first_change: int = 0) -> None:
+        self._reveal = Reveal(Place(after=self.walk.row), steady, first_change)
+
+    def _here(self) -> Place:
+        return Place(None, self.walk.row, self.walk.index, self.walk.function)
+
+    def heading(self) -> list[Span]:
+        path, walk = self.state.request.target.path, self.state.walk
+        spans = [(PurePath(path).name or str(path), "strong")]
+        if walk:
+            position = f" {walk.index + 1}/{len(walk.track.steps)}"
+            spans += (f"  @{walk.track.name}", "accent"), (f"  {walk.step.phase}", ""), (position, "muted")
+            if walk.base != "previous":
+                spans.append((f"  against {walk.base}", "changed"))
+        if self.state.stale:
+            spans.append(("  STALE" if walk else "  NOT LOADED", "fault"))
+        return spans
+
+    def origin(self) -> str:
+        if not self.state.walk:
+            return ""
+        return " ⇄ ".join(dict.fromkeys(capture.origin.label for capture in self.walk.comparison.captures))
+
+    def command(self) -> str:
+        if not self.state.walk:
+            return self.state.request.command()
+        step = self.walk.step
+        phase = step.phase if step.phase in step.side.history.phases else None
+        return self.state.request.command(self.walk.track.name, phase)
+
+    def options(self) -> Options:
+        return self.state.request.target.options
+
+    def page(self, job: Job) -> "Page | None":
+        from arctui.report.html.pages import comparison_page
+
+        if not self.state.walk:
+            return None
+        comparison, request = self.walk.comparison, self.state.request
+        return comparison_page(comparison, comparison.choose(None), request.command(), request.target.config, job)
+
+    def location(self) -> tuple[Path, int] | None:
+        """A failed load's error, else the source line behind the cursor or, with no source, the line of the IR."""
+        error = _FILE_AND_LINE.search(self.state.stale)
+        if error and os.path.isfile(error[1]):
+            return Path(error[1]), int(error[2])
+        if not self.state.walk:
+            return self.state.request.target.path, 1
+        side = self.walk.step.side
+        if side.program.source_path:
+            span = self.walk.source_span()
+            return Path(side.program.source_path), span[0] if span else 1
+        listing = side.checkpoint.listing
+        return (Path(listing.file), listing.file_line(self.walk.row)) if listing else None
+
+    # Moving
+
+    def move_to_row(self, row: int) -> None:
+        self.walk.row = row
+
+    def open_listed(self, position: int) -> None:
+        if self.state.listed:
+            keeps_phase = len(self.walk.track.steps) > 2
+            self.walk.open(self.state.listed[position], self.walk.step.phase if keeps_phase else None)
+            self._show()
+
+    def next_function(self, direction: int) -> Reply:
+        listed = self.state.listed
+        if self.walk.function in listed:
+            position = listed.index(self.walk.function) + direction
+            if 0 <= position < len(listed):
+                self.open_listed(position)
+                return None
+        return no_more(direction, "function")
+
+    def open_pass(self, index: int) -> None:
+        walk = self.walk
+        # Stepping up into a folded run should land on its nearest pass.
+        if index < walk.index and walk.is_quiet(index) and walk.is_quiet(walk.index - 1):
+            index = walk.index - 1
+        self._go(index)
+
+    def _go(self, index: int) -> None:
+        self.walk.go(index)
+        self._show(steady=True)
+
+    def next_pass(self, direction: int) -> Reply:
+        index = self.walk.neighbour(direction)
+        if index is None:
+            return aside(f"This is the {'last' if direction > 0 else 'first'} checkpoint.")
+        self._go(index)
+        return None
+
+    def next_pass_of_value(self, direction: int) -> Reply:
+        walk = self.walk
+        if walk.value is None:
+            return Remark(f"Follow a value first: press {self.key_for('select')} on an instruction.")
+        ahead = [index for index in self._presenter.value_history(walk) if (index - walk.index) * direction > 0]
+        if not ahead:
+            return Remark(f"No {'later' if direction > 0 else 'earlier'} pass touches %{walk.value}.")
+        self._go(min(ahead) if direction > 0 else max(ahead))
+        return None
+
+    def next_changed(self, direction: int) -> Reply:
+        """Run on into the next pass that changes something or, between two captures, the next such function."""
+        walk = self.walk
+        if walk.comparison.other:
+            ahead = [at for at in self.state.listed[::direction] if (at - walk.function) * direction > 0]
+            found = next((at for at in ahead if walk.comparison.differs([at])), None)
+        else:
+            indexes = range(walk.index + direction, len(walk.track.steps) if direction > 0 else -1, direction)
+            found = next((at for at in indexes if walk.track.steps[at].changed), None)
+        if found is None:
+            return aside("No more changes that way.")
+        if walk.comparison.other:
+            walk.open(found)
+        else:
+            walk.go(found)
+        self._show(first_change=direction)
+        return None
+
+    def go_to(self, place: Place, *, remember: bool = True) -> None:
+        self.walk.jump(place, remember=remember)
+        if place.before is None and place.after is None:
+            self._show()
+        else:
+            self._reveal = Reveal(place)
+
+    def go_to_definition(self) -> Reply:
+        places = self.walk.destinations(self.walk.row) if self.walk.step.has_ir else []
+        if not places:
+            return aside("This row has no target, callee or operand.")
+        # Coming back and asking again takes the row's next destination.
+        turn = 0
+        if self._last_destination and self._last_destination[0] == self._here():
+            turn = self._last_destination[1] + 1
+        self._last_destination = self._here(), turn
+        self.go_to(places[turn % len(places)])
+        return None
+
+    def jump_back(self) -> Reply:
+        if not self.walk.trail:
+            return aside("No jump to return from.")
+        self.go_to(self.walk.trail.pop(), remember=False)
+        return None
+
+    def ask_filter(self) -> Reply:
+        return Question("Filter functions", self.set_filter, self.state.name_filter, live=True)
+
+    def set_filter(self, text: str) -> None:
+        listed = matching_functions(self.walk.comparison, text)
+        self.state.name_filter = text
+        self.state.listed = listed
+        if listed and self.walk.function not in listed:
+            self.walk.open(listed[0])
+        self._show()
+
+    # Values
+
+    def follow_next_value(self, row: AlignedRow | None) -> Reply:
+        walk, diff = self.walk, self.walk.step.diff
+        if row and diff.after and row.after is not None:
+            walk.follow_next(diff.after.vars_at(row.after))
+        elif row and diff.before and row.before is not None:
+            survivors = [diff.renames[var] for var in diff.before.vars_at(row.before) if var in diff.renames]
+            walk.follow_next(tuple(survivors))
+        if walk.value is None:
+            self.state.tab = StepperTab.CHANGES
+            return aside("No value is followed. Press it on a row that names one.")
+        self.state.tab = StepperTab.VALUE
+        return None
+
+    def follow(self, var: int, *, on_older_side: bool) -> None:
+        self.walk.value = self.walk.step.diff.renames.get(var) if on_older_side else var
+        self.state.tab = StepperTab.VALUE
+
+    def unselect(self) -> bool:
+        state = self.state
+        if state.walk and state.walk.value is not None:
+            state.walk.value = None
+            state.tab = StepperTab.CHANGES
+            return True
+        had_finding = state.selected is not None
+        state.selected = None
+        return had_finding
+
+    # What is compared, and how it is laid out
+
+    def _rebase(self, base: Base) -> None:
+        self.walk.base = base
+        self._show(steady=True)
+
+    def next_base(self) -> None:
+        if self.walk.base == "previous":
+            self._rebase("first")
+        elif self.walk.base == "first" and self.walk.pinned:
+            self._rebase("pinned")
+        else:
+            self._rebase("previous")
+
+    def pin(self) -> None:
+        walk = self.walk
+        walk.pinned = "" if walk.pinned == walk.step.phase else walk.step.phase
+        self._rebase("pinned" if walk.pinned else "previous")
+
+    def compare_with_last_run(self) -> Reply:
+        if not self.walk.last_run:
+            return Remark(f"There is no earlier run yet. Use --watch, or {self.key_for('reload')} after an edit.")
+        self._rebase("previous" if self.walk.base == "last run" else "last run")
+        return None
+
+    def toggle_fold(self) -> Reply:
+        self.walk.folded = not self.walk.folded
+        return aside(f"Passes that changed nothing are {'folded' if self.walk.folded else 'shown'}.")
+
+    def toggle_layout(self) -> Reply:
+        self._presenter.layout.toggle()
+        self._show(steady=True)
+        if self.walk.step.alone or not self.walk.step.has_ir:
+            return aside("This checkpoint has no diff to rearrange.")
+        return None
+
+    def next_tab(self) -> None:
+        self.state.tab = tab_after(self.state.tab)
+
+    def open_tab(self, name: str) -> None:
+        self.state.tab = tab_named(name, self.state.tab)
+
+    def choose_detail(self, link: "Place | Blamed | None") -> None:
+        if isinstance(link, Place):
+            self.go_to(link)
+        elif link:
+            self._select(link)
+
+    # Findings
+
+    @property
+    def _verdicts(self) -> "Verdicts":
+        if not self.state.verdicts:
+            raise NotReady("Still checking…")
+        return self.state.verdicts
+
+    def _select(self, finding: "Blamed | None") -> None:
+        self.state.selected = finding
+        self._witness_stop = -1
+        if finding:
+            self.state.tab = StepperTab.FINDINGS
+            self.go_to(self._verdicts.place_of(finding, self.walk.function))
+
+    def next_fault(self) -> Reply:
+        self._select(self._verdicts.next_fault(self.walk.step.side.history, self.state.selected))
+        self.state.tab = StepperTab.FINDINGS
+        return None if self.state.selected else Remark("No fault was found.")
+
+    def next_witness_stop(self) -> Reply:
+        if not self.state.selected:
+            self.next_fault()
+        finding = self.state.selected
+        if not finding:
+            return Remark("No fault was found.")
+        stops = self._verdicts.witness_stops(finding)
+        self._witness_stop = (self._witness_stop + 1) % len(stops)
+        row, remark = stops[self._witness_stop]
+        place = self._verdicts.place_of(finding, self.walk.function)
+        self.state.tab = StepperTab.FINDINGS
+        self.go_to(Place(None, row, place.step, place.function), remember=False)
+        return Remark(f"Witness {self._witness_stop + 1}/{len(stops)}: {remark}")
+
+    # Other screens
+
+    def request_in_full(self) -> Request:
+        if self.state.walk and self.walk.comparison.capture.origin.engine == "builtin":
+            raise NotReady("Every checkpoint has its IR already.")
+        request = self.state.request
+        other = request.other.with_options(full=True) if request.other else None
+        return Request(request.target.with_options(full=True), other)
+
+    def _source(self) -> Target | None:
+        """The current program's file, if it is on this machine."""
+        path = self.walk.step.side.program.source_path
+        if not path or self.walk.comparison.capture.origin.saved_in:
+            return None
+        return Target(Path(path), self.options())
+
+    def review(self) -> Reply:
+        source = self._source()
+        if not source or not source.has_baselines():
+            return Remark("There are no baselines beside this program; `arctui test DIR --bless` makes them.")
+        return ToProgramReview(source)
+
+    def replay(self) -> Reply:
+        source = self._source()
+        return ToReplay(source) if source else Remark("A dual run needs the `.ori` source; open that instead.")
+
+    def execute(self) -> Reply:
+        from arctui.sessions.launch import launch
+
+        return launch(self.state.request, self.walk.comparison, self.walk.step.side)
+
+
+def _is_troubled(comparison: Comparison) -> bool:
+    programs = [program for capture in comparison.captures for program in capture.programs]
+    return any(capture.problems for capture in comparison.captures) or any(program.failed for program in programs)

@@ -1,0 +1,78 @@
+"""The stepper's lists of functions and passes."""
+
+from collections.abc import Container, Sequence
+from itertools import groupby
+from pathlib import PurePath
+from typing import TYPE_CHECKING
+
+from arctui.captures.comparison import Comparison, Step
+from arctui.report.steps import Place, deltas
+from arctui.report.styled import LazyLines, Line, Span, line
+from arctui.sessions.walk import Walk
+
+if TYPE_CHECKING:
+    from arctui.sessions.verdicts import Verdicts
+
+
+def matching_functions(comparison: Comparison, name_filter: str) -> list[int]:
+    wanted = name_filter.lower().lstrip("@")
+    if not wanted:
+        return list(range(len(comparison)))
+    several = len(comparison.capture.programs) > 1
+    matches = []
+    for index in range(len(comparison)):
+        program, history = comparison.subject(index)
+        name = f"{history.name} {program.name}" if several else history.name
+        if wanted in name.lower():
+            matches.append(index)
+    return matches
+
+
+def function_lines(
+    comparison: Comparison, listed: Sequence[int], current: int, differing: Container[int], verdicts: "Verdicts | None"
+) -> LazyLines:
+    several = len(comparison.capture.programs) > 1
+
+    def make(at: int) -> Line:
+        index = listed[at]
+        program, history = comparison.subject(index)
+        pointer = "▸" if index == current else " "
+        where = f" {PurePath(program.name).stem}" if several else ""
+        badge, role = (" ~", "changed") if index in differing else ("", "")
+        if verdicts:
+            verdict, role = verdicts.badge(history)
+            badge += f" {verdict}"
+        return line((pointer, "accent"), history.name, (where, "muted"), (badge, f"right {role}"))
+
+    return LazyLines(len(listed), make)
+
+
+def pass_lines(walk: Walk, touched: Container[int], verdicts: "Verdicts | None") -> tuple[list[Line], int]:
+    """The rows, and which of them is the current step."""
+    steps = walk.track.steps
+    lines: list[Line] = []
+    cursor = 0
+    for folded, group in groupby(range(len(steps)), lambda at: at != walk.index and walk.is_quiet(at)):
+        indexes = list(group)
+        if folded:
+            lines.append(line((f" · {len(indexes)} unchanged", "muted"), link=Place(step=indexes[0])))
+            continue
+        for index in indexes:
+            step = steps[index]
+            pointer = "◆" if index in touched else " "
+            if index == walk.index:
+                pointer, cursor = "▸", len(lines)
+            if step.phase == walk.pinned:
+                pointer += "⚑"
+            name = (step.phase, "") if step.has_ir else (f"#{step.phase}", "muted")
+            lines.append(line((pointer, "accent"), name, _summary(step, verdicts), link=Place(step=index)))
+    return lines, cursor
+
+
+def _summary(step: Step, verdicts: "Verdicts | None") -> Span:
+    text = "".join(text for text, _ in deltas(step))
+    if not text and step.changed:
+        text = " ~"
+    if verdicts and verdicts.introduces_fault(step.side):
+        return f"{text} ✗", "right fault"
+    return text, "right changed"
