@@ -176,7 +176,7 @@ class ReplaySession(TimeTravel[ReplayView | None]):
         self.require_run()
         if self.playing:
             self.playing = 0
-            return None
+            return aside("Paused.")
         if not self.end:
             return aside("This run has no events to play.")
         self.playing = direction
