@@ -27,7 +27,8 @@ def with_deep_stack(task: Callable[[], T]) -> T:
 
     thread = threading.Thread(target=run, daemon=True)
     with _lock:
-        _usual_limit = _usual_limit if _users else sys.getrecursionlimit()
+        if not _users:
+            _usual_limit = sys.getrecursionlimit()
         _users += 1
         sys.setrecursionlimit(_PYTHON_FRAMES)
         usual_size = threading.stack_size(_STACK_BYTES)

@@ -3,6 +3,7 @@
 import pytest
 
 from arctui.ori.builtin.errors import CompileError
+from arctui.ori.builtin.evaluator.evaluator import evaluate
 from arctui.ori.builtin.front import check_source
 from arctui.support.job import Job
 from tests.ori.builtin.test_engine import run_everywhere
@@ -277,3 +278,30 @@ def test_a_panic_in_a_method_of_a_range_is_caught(value):
 
 def test_trimming(value):
     assert value('(" a ".trim_start(), " a ".trim_end(), " a ".trim())') == '("a ", " a", "a")'
+
+
+def test_a_unicode_escape_in_a_template_is_no_hole(value):
+    assert value(r"`\u{41}{1}{{\u{7d}}}`") == '"A1{}}"'
+
+
+def test_a_computed_key_may_be_a_spread_list(value):
+    assert value("{ let xs = [1]; {[...xs]: 2} }") == "{[1]: 2}"
+
+
+def test_assigning_a_field_leaves_a_lambda_of_that_name_generic(value):
+    steps = 'let p = P { x: 1, y: "" }; let x = v -> v; p.x = 2'
+    assert value(f'{{ {steps}; (x(p.x), x("a")) }}') == '(2, "a")'
+
+
+def test_a_type_parameter_may_be_called_list(value):
+    assert value("first([1], true)", "@first<list> (xs: [int], other: list) -> int = xs[0];") == "1"
+
+
+def test_a_constant_that_is_a_let_may_stand_in_a_try_block(value):
+    assert value("try { nothing; 1 }", "let $nothing = let y = 1;") == "Ok(1)"
+
+
+def test_a_long_chain_of_branches_can_be_evaluated():
+    chain = "if n == 1 then 1 else " * 600
+    program = check_source(f"@f (n: int) -> int = {chain}7;\n@main () -> int = f(n: 2);", Job())
+    assert evaluate(program, [], 20, Job()).exit_code == 7

@@ -1,56 +1,92 @@
 """`?` and `try` blocks. A block that `?` can leave is a loop that runs once, with `?` as its `break`."""
 
 from arctui.ir.model import SourceRange
-from arctui.ori.builtin.check.context import Context, Env, constant
-from arctui.ori.builtin.check.core import Expr, Local, Loop, Pattern
-from arctui.ori.builtin.check.types import NEVER, Ty, Type, Unknown, arguments_of, name_of, spell, unify
+from arctui.ori.builtin.check import core
+from arctui.ori.builtin.check.build import binding, read
+from arctui.ori.builtin.check.context import Context
+from arctui.ori.builtin.check.control import infer_block
+from arctui.ori.builtin.check.scope import Env
+from arctui.ori.builtin.check.types import (
+    FAILURE_TAG,
+    NEVER,
+    SUCCESS_TAG,
+    WRAPPERS,
+    Ty,
+    Type,
+    TypeName,
+    Unknown,
+    arguments_of,
+    is_known,
+    name_of,
+    spell,
+    unify,
+    with_unknowns,
+)
 from arctui.ori.builtin.errors import CompileError, refuse
-from arctui.ori.builtin.syntax.tree import Node
-
-_WRAPPERS = ("Option", "Result")
+from arctui.ori.builtin.syntax import tree
 
 
-def open_attempt(env: Env, result: Ty) -> tuple[Loop, Env]:
-    attempt = Loop("loop", None, result, broken=True)
-    return attempt, env.inner(result=result, attempt=attempt)
+def new_attempt(result: Ty) -> core.LoopTarget:
+    return core.LoopTarget(core.LoopKind.LOOP, None, result, broken=True)
 
 
-def close_attempt(attempt: Loop, body: Expr) -> Expr:
-    return Expr("loop", attempt.carries, body.span, attempt, [Expr("break", NEVER, body.span, attempt, [body])])
+def close_attempt(attempt: core.LoopTarget, body: core.Expr) -> core.Expr:
+    return core.Loop(attempt.carries, body.span, attempt, core.Break(NEVER, body.span, attempt, body))
 
 
-def infer_try_block(cx: Context, node: Node, env: Env, hint: Ty | None) -> Expr:
-    attempt, inner = open_attempt(env, Unknown())
-    body = cx.infer(node.kids[0], inner, hint)
+def infer_try_block(cx: Context, node: tree.TryBlock, env: Env, hint: Ty | None) -> core.Expr:
+    attempt = new_attempt(Unknown())
+    cx.count_node(node.body.span)
+    block = infer_block(cx, node.body, env.inside_attempt(attempt), hint)
     cx.wake()
-    # Versions of Ori differ on whether such a `let` unwraps its value.
-    for written, statement in zip(node.kids[0].kids, body.kids, strict=False):
-        if statement.kind == "let" and written.kids[2].kind != "try" and name_of(statement.kids[0].ty) in _WRAPPERS:
-            raise refuse("binding an Option or a Result with no `?` in a `try` block", statement.span)
-    kind = name_of(attempt.carries) or (name_of(body.ty) if name_of(body.ty) in _WRAPPERS else "Result")
-    if name_of(body.ty) not in (kind, "Never"):
-        wrapper = cx.catalogue.fresh(cx.catalogue.types[kind])
-        body = Expr("record", wrapper, body.span, 0, [cx.expect(body, wrapper.args[0])])
+    _refuse_wrapped_lets(node.body, block)
+    wrapper_name = _wrapper_name(attempt, block)
+    body: core.Expr = block
+    if name_of(block.ty) not in (wrapper_name, TypeName.NEVER):
+        wrapper = with_unknowns(wrapper_name, len(cx.catalogue.types[wrapper_name].generics))
+        body = core.MakeRecord(wrapper, block.span, SUCCESS_TAG, [cx.expect(block, wrapper.args[0])])
     return close_attempt(attempt, cx.expect(body, attempt.carries))
 
 
-def infer_try(cx: Context, node: Node, env: Env, _hint: Ty | None) -> Expr:
-    value = cx.infer(node.kids[0], env)
-    ty = cx.known(value)
-    if ty.name not in _WRAPPERS:
+def _refuse_wrapped_lets(written: tree.Block, checked: core.Block) -> None:
+    """Versions of Ori differ on whether such a `let` unwraps its value."""
+    for node, expr in zip(tree.children(written), core.children(checked), strict=True):
+        if not isinstance(node, tree.Let) or not isinstance(expr, core.Let):
+            continue
+        if not isinstance(node.value, tree.Try) and name_of(expr.value.ty) in WRAPPERS:
+            raise refuse("binding an Option or a Result with no `?` in a `try` block", expr.span)
+
+
+def _wrapper_name(attempt: core.LoopTarget, block: core.Block) -> str:
+    """A `?` inside the block decides whether it gives an Option or a Result; failing that, its last expression."""
+    if is_known(attempt.carries):
+        return name_of(attempt.carries)
+    if name_of(block.ty) in WRAPPERS:
+        return name_of(block.ty)
+    return TypeName.RESULT
+
+
+def infer_try(cx: Context, node: tree.Try, env: Env) -> core.Expr:
+    wrapper = cx.infer(node.value, env)
+    ty = cx.type_of(wrapper)
+    if ty.name not in WRAPPERS:
         raise CompileError(f"`?` needs an Option or a Result, not `{spell(ty)}`", node.span)
-    if not unify(env.result, Type(ty.name, (Unknown(), *ty.args[1:]))):
+    payload, *error = ty.args
+    if not unify(env.result, Type(ty.name, (Unknown(), *error))):
         raise CompileError(f"`?` on `{spell(ty)}` cannot leave code that gives `{spell(env.result)}`", node.span)
     if env.attempt:
-        return _unwrap_or_leave(value, env.attempt, env.depth, node.span)
-    return Expr("try", ty.args[0], node.span, None, [value])
+        return _unwrap_or_leave(wrapper, env.attempt, env.depth, node.span)
+    return core.Try(payload, node.span, wrapper)
 
 
-def _unwrap_or_leave(wrapper: Expr, attempt: Loop, depth: int, span: SourceRange) -> Expr:
-    """`match wrapper { Ok(v) -> v, Err(e) -> break Err(e) }`, or the same for an Option."""
-    payloads = [Local("", ty, depth=depth) for ty in arguments_of(wrapper.ty)]
-    binds = [Pattern("bind", local.ty, local, [Pattern("any", local.ty)]) for local in payloads]
-    value, *error = (Expr("local", local.ty, span, local) for local in payloads)
-    patterns = [Pattern("record", wrapper.ty, 0, binds[:1]), Pattern("record", wrapper.ty, 1, binds[1:])]
-    leave = Expr("break", NEVER, span, attempt, [Expr("record", attempt.carries, span, 1, error)])
-    return Expr("match", value.ty, span, patterns, [wrapper, constant(True, span), value, constant(True, span), leave])
+def _unwrap_or_leave(wrapper: core.Expr, attempt: core.LoopTarget, depth: int, span: SourceRange) -> core.Match:
+    """`match wrapper { Ok(v) -> v, Err(e) -> break Err(e) }`, or the same for an Option, which has no error."""
+    payload, *errors = [core.Local("", ty, depth=depth) for ty in arguments_of(wrapper.ty)]
+    succeeded = core.RecordPattern(wrapper.ty, SUCCESS_TAG, [binding(payload)])
+    failed = core.RecordPattern(wrapper.ty, FAILURE_TAG, [binding(error) for error in errors])
+    failure = core.MakeRecord(attempt.carries, span, FAILURE_TAG, [read(error, span) for error in errors])
+    arms = [
+        core.Arm(succeeded, None, read(payload, span)),
+        core.Arm(failed, None, core.Break(NEVER, span, attempt, failure)),
+    ]
+    return core.Match(payload.ty, span, wrapper, arms)

@@ -1,27 +1,36 @@
 """What a module declares: its types, variants, functions and methods."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from enum import IntEnum
 from itertools import chain
-from typing import NamedTuple
+from typing import TypeVar, assert_never
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from arctui.ir.model import SourceRange
+from arctui.machine.plain import NO_TAG
 from arctui.ori.builtin.check.core import Callee
 from arctui.ori.builtin.check.types import (
+    PRIMITIVES,
     RANGE,
+    SELF,
     Ty,
     Type,
+    TypeName,
     Unknown,
     arguments_of,
+    could_unify,
     name_of,
     parts,
     settle,
-    shallow,
     unify,
+    with_unknowns,
 )
 from arctui.ori.builtin.errors import CompileError, refuse
+from arctui.ori.builtin.syntax import tree
 from arctui.ori.builtin.syntax.declarations import parse_module
-from arctui.ori.builtin.syntax.tree import FunctionDecl, ImplDecl, Module, Node, TypeDecl
 from arctui.support.text import plural
 
 _PRELUDE = """
@@ -30,107 +39,203 @@ type Result<T, E> = Ok(value: T) | Err(error: E);
 type Ordering = Less | Equal | Greater;
 """
 PRELUDE_TYPES = {decl.name: decl for decl in parse_module(_PRELUDE).types}
-ERROR = parse_module("type Error = { message: str }").types[0]
+_STANDARD_ERROR = parse_module("type Error = { message: str }").types[0]
 """No builtin depends on it, so a program may declare its own."""
-_ARITIES = {"Set": 1, "Iterator": 1} | dict.fromkeys(("int", "float", "bool", "str", "char", "void", "Never"), 0)
+_ARITIES = {TypeName.SET: 1, TypeName.ITERATOR: 1} | dict.fromkeys((*PRIMITIVES, TypeName.VOID, TypeName.NEVER), 0)
+_WRITTEN_RANGE = "Range"
+_SYNONYMS = {"DoubleEndedIterator": TypeName.ITERATOR}
+_COLLECTIONS = (TypeName.LIST, TypeName.MAP, TypeName.SET)
 REFUSED_TYPES = ("byte", "Duration", "Size", "Channel", "Producer", "Consumer", "TraceEntry", "PanicInfo", "CPtr")
 _PRELUDE_TRAITS = ("Eq", "Comparable", "Hashable", "Clone", "Printable", "Debug", "Default")
-_BRACKETED = ("list", "map", "tuple", "fn")
+_RESERVED_PREFIXES = ("ori_", "__")
+"""These belong to the runtime, and to the names that are made for lambdas and methods."""
 Bindings = Mapping[str, Ty]
+Decl = TypeVar("Decl", tree.TypeDecl, tree.FunctionDecl)
 
 
-class Method(NamedTuple):
-    impl: ImplDecl
-    decl: FunctionDecl
+class DeclaredVariant(Struct, frozen=True):
+    """One variant of a sum type, or a struct."""
+
+    owner: tree.TypeDecl
+    position: int
+
+    @property
+    def field_names(self) -> list[str]:
+        return list(self.owner.variants[self.position].fields)
+
+    @property
+    def tag(self) -> int:
+        return self.position if self.owner.is_sum else NO_TAG
+
+    def fresh_type(self) -> Type:
+        return with_unknowns(self.owner.name, len(self.owner.generics))
+
+
+class DeclaredMethod(Struct, frozen=True):
+    impl: tree.ImplDecl
+    decl: tree.FunctionDecl
     stem: str
 
 
+class _Lookup(IntEnum):
+    """The order in which impls are searched for a method."""
+
+    INHERENT = 0
+    TRAIT = 1
+    EXTENSION = 2
+
+
 class Catalogue:
-    def __init__(self, module: Module) -> None:
+    def __init__(self, module: tree.Module) -> None:
         self.module = module
         self.types = dict(PRELUDE_TYPES)
-        self.functions: dict[str, FunctionDecl] = {}
-        self.variants: dict[str, list[tuple[TypeDecl, int]]] = defaultdict(list)
-        self._methods: dict[str, list[Method]] = defaultdict(list)
+        self.functions: dict[str, tree.FunctionDecl] = {}
+        self.variants: dict[str, list[DeclaredVariant]] = {}
+        self._methods: dict[str, list[DeclaredMethod]] = defaultdict(list)
         self.changing: set[str] = set()
         """The stems of the methods that change `self`."""
         self._boxed: dict[Type, bool] = {}
-        for decl in module.types:
+        self._declare_types()
+        for function in module.functions:
+            _declare(self.functions, function)
+        self._declare_variants()
+        self._declare_methods()
+
+    def _declare_types(self) -> None:
+        for decl in self.module.types:
             if decl.name in PRELUDE_TYPES or decl.name in _ARITIES:
                 raise refuse(f"redefining the type `{decl.name}`", decl.span)
             _declare(self.types, decl)
-        self.types.setdefault("Error", ERROR)
-        for function in module.functions:
-            _declare(self.functions, function)
+        self.types.setdefault(TypeName.ERROR, _STANDARD_ERROR)
+
+    def _declare_variants(self) -> None:
         for decl in self.types.values():
-            for tag, variant in enumerate(decl.variants):
-                self.variants[variant.name].append((decl, tag))
-                for field in variant.fields.values():
-                    self.resolve(field, {name: Unknown() for name in decl.generics})
+            for position, variant in enumerate(decl.variants):
+                self.variants.setdefault(variant.name, []).append(DeclaredVariant(decl, position))
+                self._require_types_exist(variant.fields.values(), decl.generics)
+
+    def _require_types_exist(self, types: Iterable[tree.TypeExpr], generics: Iterable[str]) -> None:
+        bindings = _unbound(generics)
+        for written in types:
+            self.resolve(written, bindings)
+
+    def _declare_methods(self) -> None:
         stems: Counter[str] = Counter()
-        for impl in sorted(module.impls, key=_precedence):
+        for impl in sorted(self.module.impls, key=_lookup):
             if impl.is_extension and not impl.generics:
-                impl.generics = self._undeclared(impl.target)
-            methods = {method.name: method for method in (*module.traits.get(impl.trait or "", ()), *impl.methods)}
-            for name, method in methods.items():
-                if not method.body:
-                    raise CompileError(f"this impl of `{impl.trait}` lacks @{name}", impl.span)
-                stem = f"__impl_{impl.target.value}_{name}"
+                impl = replace(impl, generics=self._implicit_generics(impl.target))
+            for name, decl in self._methods_in(impl).items():
+                stem = f"__impl_{head_name(impl.target)}_{name}"
                 stems[stem] += 1
-                self._methods[name].append(Method(impl, method, stem if stems[stem] == 1 else f"{stem}${stems[stem]}"))
+                if stems[stem] > 1:
+                    stem = f"{stem}${stems[stem]}"
+                self._methods[name].append(DeclaredMethod(impl, decl, stem))
 
-    def _undeclared(self, target: Node) -> list[str]:
-        """The type parameters that `extend [T]` leaves implicit."""
-        names = {node.value for node in target.walk() if node is not target and node.value[0].isupper()}
-        return sorted(names - self.types.keys() - _ARITIES.keys())
+    def _methods_in(self, impl: tree.ImplDecl) -> dict[str, tree.FunctionDecl]:
+        """Its own, and those that it takes from its trait."""
+        trait = head_name(impl.trait) if impl.trait else ""
+        methods = {decl.name: decl for decl in (*self.module.traits.get(trait, ()), *impl.methods)}
+        for name, decl in methods.items():
+            if decl.body is None:
+                raise CompileError(f"this impl of `{trait}` lacks @{name}", impl.span)
+        return methods
 
-    def resolve(self, node: Node, bindings: Bindings) -> Ty:
-        name, args = node.value, tuple(self.resolve(kid, bindings) for kid in node.kids)
-        if name in bindings:
-            return bindings[name]
-        if name in _BRACKETED and args:
-            return Type(name, args)
-        if name == "Range" and name not in self.types:
+    def _implicit_generics(self, target: tree.TypeExpr) -> list[str]:
+        """The type parameters that `extend [T]` does not declare."""
+        names = set()
+        pending = list(tree.type_arguments(target))
+        while pending:
+            written = pending.pop()
+            pending += tree.type_arguments(written)
+            if isinstance(written, tree.NamedType) and written.name[0].isupper():
+                names.add(written.name)
+        return sorted(name for name in names if self._arity(name) is None)
+
+    # Types
+
+    def resolve(self, written: tree.TypeExpr, bindings: Bindings) -> Ty:
+        args = tuple([self.resolve(arg, bindings) for arg in tree.type_arguments(written)])
+        if not isinstance(written, tree.NamedType):
+            return Type(head_name(written), args)
+        if written.name in bindings:
+            return bindings[written.name]
+        if written.name == _WRITTEN_RANGE and written.name not in self.types:
             return RANGE
-        name = "Iterator" if name == "DoubleEndedIterator" else name
-        arity = len(self.types[name].generics) if name in self.types else _ARITIES.get(name)
+        name = _SYNONYMS.get(written.name, written.name)
+        arity = self._arity(name)
         if arity is None:
-            if name in REFUSED_TYPES:
-                raise refuse(f"the type `{name}`", node.span)
-            if self.is_trait(name):
-                raise refuse("trait objects", node.span)
-            raise CompileError(f"there is no type `{name}`", node.span)
+            raise self._no_such_type(name, written.span)
         if len(args) != arity:
-            raise CompileError(f"`{name}` takes {plural(arity, 'type argument')}", node.span)
+            raise CompileError(f"`{name}` takes {plural(arity, 'type argument')}", written.span)
         return Type(name, args)
+
+    def param_types(self, decl: tree.FunctionDecl, bindings: Bindings) -> dict[str, Ty]:
+        return {param.name: self.resolve(param.type, bindings) for param in decl.params}
+
+    def _arity(self, name: str) -> int | None:
+        if name in self.types:
+            return len(self.types[name].generics)
+        return _ARITIES.get(name)
+
+    def _no_such_type(self, name: str, span: SourceRange) -> CompileError:
+        if name in REFUSED_TYPES:
+            return refuse(f"the type `{name}`", span)
+        if self.is_trait(name):
+            return refuse("trait objects", span)
+        return CompileError(f"there is no type `{name}`", span)
 
     def is_trait(self, name: str) -> bool:
         return name in self.module.traits or name in _PRELUDE_TRAITS
 
     def named(self, name: str) -> Type | None:
         """A declared or built-in type, with its arguments unknown."""
-        arity = len(self.types[name].generics) if name in self.types else _ARITIES.get(name)
-        return None if arity is None else Type(name, tuple(Unknown() for _ in range(arity)))
+        arity = self._arity(name)
+        return None if arity is None else with_unknowns(name, arity)
 
-    def fresh(self, decl: TypeDecl) -> Type:
-        return Type(decl.name, tuple(Unknown() for _ in decl.generics))
+    def is_standard_error(self, name: str) -> bool:
+        return self.types.get(name) is _STANDARD_ERROR
 
-    def fields(self, ty: Ty, tag: int = 0) -> dict[str, Ty]:
+    def declared_by_program(self, ty: Ty) -> tree.TypeDecl | None:
+        name = name_of(ty)
+        if name in PRELUDE_TYPES or self.is_standard_error(name):
+            return None
+        return self.types.get(name)
+
+    def variant(self, name: str, wanted: Ty | None) -> DeclaredVariant | None:
+        """Two types may share a variant's name; the type that is wanted decides, and then the later declaration."""
+        if variant := self.variant_of(wanted, name):
+            return variant
+        return self.variants[name][-1] if name in self.variants else None
+
+    def variant_of(self, owner: Ty | None, name: str) -> DeclaredVariant | None:
+        for variant in self.variants.get(name, ()):
+            if variant.owner.name == name_of(owner):
+                return variant
+        return None
+
+    def fields(self, ty: Ty, position: int = 0) -> dict[str, Ty]:
         """The fields of a struct, a tuple or one variant, in order."""
-        if name_of(ty) == "tuple":
+        if name_of(ty) == TypeName.TUPLE:
             return {str(index): part for index, part in enumerate(arguments_of(ty))}
-        if not (decl := self.types.get(name_of(ty))):
+        decl = self.types.get(name_of(ty))
+        if decl is None:
             return {}
         bindings = dict(zip(decl.generics, arguments_of(ty), strict=True))
-        return {name: self.resolve(node, bindings) for name, node in decl.variants[max(tag, 0)].fields.items()}
+        return {name: self.resolve(written, bindings) for name, written in decl.variants[position].fields.items()}
+
+    def selectable_fields(self, ty: Ty) -> dict[str, Ty]:
+        """Those that `value.name` can read. A variant's are reached only by a pattern."""
+        return {} if self.is_sum(ty) else self.fields(ty)
 
     def is_sum(self, ty: Ty) -> bool:
-        return name_of(ty) in self.types and self.types[name_of(ty)].is_sum
+        decl = self.types.get(name_of(ty))
+        return decl is not None and decl.is_sum
 
-    def members(self, ty: Type) -> Iterator[Type]:
-        """The types of every field of every variant."""
-        for tag in range(len(self.types[ty.name].variants) if ty.name in self.types else 1):
-            yield from map(settle, self.fields(ty, tag).values())
+    def payloads(self, ty: Ty) -> list[list[Ty]]:
+        """The types of the fields of each variant. Anything but a sum type counts as one variant."""
+        decl = self.types.get(name_of(ty))
+        count = len(decl.variants) if decl else 1
+        return [list(self.fields(ty, position).values()) for position in range(count)]
 
     def contained(self, ty: Type, *, inline: bool = False) -> set[Type]:
         """The types that a value of this type can hold; with `inline`, without going through a collection."""
@@ -138,55 +243,52 @@ class Catalogue:
         pending = [ty]
         while pending:
             outer = pending.pop()
-            elements = map(settle, outer.args) if not inline and outer.name in ("list", "map", "Set") else ()
-            for member in {*self.members(outer), *elements} - found:
-                found.add(member)
-                pending.append(member)
+            members = {settle(field) for payload in self.payloads(outer) for field in payload}
+            if not inline and outer.name in _COLLECTIONS:
+                members.update(map(settle, outer.args))
+            pending += members - found
+            found |= members
         return found
+
+    def require_finite(self, ty: Type) -> None:
+        """Raises `TypeTooLarge` for a type that holds ever larger ones, so that no later stage meets it."""
+        self.contained(ty, inline=True)
 
     def is_boxed(self, ty: Type) -> bool:
         """A declared type that holds itself cannot be inline."""
         if ty not in self._boxed:
-            self._boxed[ty] = (
-                ty.name in self.types and ty.name not in PRELUDE_TYPES and ty in self.contained(ty, inline=True)
-            )
+            self._boxed[ty] = self.declared_by_program(ty) is not None and ty in self.contained(ty, inline=True)
         return self._boxed[ty]
 
-    def function(self, decl: FunctionDecl) -> Callee:
-        # These prefixes belong to the runtime, and to the names that are made for lambdas and methods.
-        stem = f"fn${decl.name}" if decl.name.startswith(("ori_", "__")) else decl.name
-        return Callee(decl, stem, {name: Unknown() for name in decl.generics})
+    # Functions and methods
 
-    def candidates(self, receiver: Ty, name: str) -> list[Method]:
+    def function(self, decl: tree.FunctionDecl) -> Callee:
+        stem = f"fn${decl.name}" if decl.name.startswith(_RESERVED_PREFIXES) else decl.name
+        return Callee(decl, stem, _unbound(decl.generics))
+
+    def candidates(self, receiver: Ty, name: str) -> list[DeclaredMethod]:
         """The methods that a call could mean, in the order of lookup."""
         return [method for method in self._methods.get(name, ()) if self._fits(method.impl, receiver)]
 
+    def _fits(self, impl: tree.ImplDecl, receiver: Ty) -> bool:
+        return could_unify(self.resolve(impl.target, _unbound(impl.generics)), receiver)
+
     def method(self, receiver: Ty, name: str, span: SourceRange) -> Callee | None:
-        if not (found := self.candidates(receiver, name)):
+        found = self.candidates(receiver, name)
+        if not found:
             return None
-        if len(found) > 1 and _precedence(found[0].impl) == _precedence(found[1].impl):
+        if len(found) > 1 and _lookup(found[0].impl) == _lookup(found[1].impl):
             raise refuse(f"choosing between several impls of @{name}", span)
         callee = self.method_of(found[0])
-        unify(callee.bindings["Self"], receiver)
+        unify(callee.bindings[SELF], receiver)
         return callee
 
-    def method_of(self, method: Method) -> Callee:
-        bindings: dict[str, Ty] = {name: Unknown() for name in (*method.impl.generics, *method.decl.generics)}
-        bindings["Self"] = self.resolve(method.impl.target, bindings)
+    def method_of(self, method: DeclaredMethod) -> Callee:
+        bindings = _unbound([*method.impl.generics, *method.decl.generics])
+        bindings[SELF] = self.resolve(method.impl.target, bindings)
         return Callee(method.decl, method.stem, bindings)
 
-    def _fits(self, impl: ImplDecl, receiver: Ty) -> bool:
-        def fits(pattern: Ty, ty: Ty) -> bool:
-            left, right = shallow(pattern), shallow(ty)
-            if isinstance(left, Unknown) or isinstance(right, Unknown):
-                return True
-            return (
-                left.name == right.name and len(left.args) == len(right.args) and all(map(fits, left.args, right.args))
-            )
-
-        return fits(self.resolve(impl.target, {name: Unknown() for name in impl.generics}), receiver)
-
-    def all_methods(self) -> Iterator[Method]:
+    def all_methods(self) -> Iterator[DeclaredMethod]:
         return chain.from_iterable(self._methods.values())
 
     def plain_methods(self) -> Iterator[Callee]:
@@ -195,18 +297,47 @@ class Catalogue:
             if not any(isinstance(part, Unknown) for ty in callee.bindings.values() for part in parts(ty)):
                 yield callee
 
+    def is_trait_method(self, decl: tree.FunctionDecl) -> bool:
+        """Whether it is written in a trait, and not in an impl."""
+        return any(decl is method for methods in self.module.traits.values() for method in methods)
+
+    def changes_self(self, callee: Callee) -> bool:
+        return callee.stem in self.changing
+
     def require_unchanging(self, callee: Callee, span: SourceRange) -> None:
         """For a call that has nowhere to store a changed `self`."""
-        if callee.stem in self.changing:
+        if self.changes_self(callee):
             raise refuse(f"calling @{callee.decl.name}, which changes `self`, other than as a method", span)
 
 
-def _precedence(impl: ImplDecl) -> int:
-    """Inherent methods are found first, then those of traits, then extensions."""
-    return 2 if impl.is_extension else 1 if impl.trait else 0
+def head_name(written: tree.TypeExpr) -> str:
+    """The name of a written type, without its arguments."""
+    match written:
+        case tree.NamedType():
+            return written.name
+        case tree.ListType():
+            return TypeName.LIST
+        case tree.MapType():
+            return TypeName.MAP
+        case tree.TupleType():
+            return TypeName.TUPLE
+        case tree.FunctionType():
+            return TypeName.FUNCTION
+        case _:
+            assert_never(written)
 
 
-def _declare(table: dict[str, TypeDecl] | dict[str, FunctionDecl], decl: TypeDecl | FunctionDecl) -> None:
+def _unbound(generics: Iterable[str]) -> dict[str, Ty]:
+    return {name: Unknown() for name in generics}
+
+
+def _lookup(impl: tree.ImplDecl) -> _Lookup:
+    if impl.is_extension:
+        return _Lookup.EXTENSION
+    return _Lookup.TRAIT if impl.trait else _Lookup.INHERENT
+
+
+def _declare(table: dict[str, Decl], decl: Decl) -> None:
     if decl.name in table:
         raise CompileError(f"`{decl.name}` is declared twice", decl.span)
-    table[decl.name] = decl  # type: ignore[assignment]
+    table[decl.name] = decl

@@ -1,171 +1,137 @@
 """The state that inference carries through one function."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
+from functools import cached_property
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from arctui.ir.model import SourceRange
-from arctui.machine.plain import Char
+from arctui.ori.builtin.check import core
 from arctui.ori.builtin.check.catalogue import Catalogue
-from arctui.ori.builtin.check.core import Callee, Expr, Local, Loop, Pattern
-from arctui.ori.builtin.check.types import (
-    BOOL,
-    CHAR,
-    FLOAT,
-    INT,
-    STR,
-    VOID,
-    Ty,
-    Type,
-    Unknown,
-    name_of,
-    shallow,
-    spell,
-    unify,
-)
+from arctui.ori.builtin.check.scope import Env, GenericLambda
+from arctui.ori.builtin.check.types import Ty, Type, Unknown, is_known, is_never, shallow, spell, unify
 from arctui.ori.builtin.errors import CompileError
-from arctui.ori.builtin.syntax.tree import Node
-
-if TYPE_CHECKING:
-    from arctui.ori.builtin.check.lambdas import Template
+from arctui.ori.builtin.syntax import tree
 
 MAX_NODES = 200_000
-_CONSTANT_TYPES = {int: INT, float: FLOAT, bool: BOOL, str: STR, Char: CHAR, type(None): VOID}
+Work = Callable[[], None]
 
 
 class TypeNotKnown(CompileError):
     pass
 
 
-class Names:
-    """A scope. A lookup sees only earlier declarations, so a lambda can be checked later than it is written."""
+class _Postponed(Struct):
+    needs: Sequence[Ty]
+    work: Work
 
-    def __init__(self, outer: "tuple[Names, int] | None" = None) -> None:
-        self.outer = outer
-        self.declared: dict[str, list[tuple[int, Local | Template]]] = {}
-        self.count = 0
-
-
-class Env(Struct, frozen=True):
-    result: Ty
-    names: Names
-    visible: int = 0
-    """How many of the scope's declarations come before this point."""
-    loops: tuple[Loop, ...] = ()
-    depth: int = 0
-    length: Expr | None = None
-    """What `#` stands for."""
-    attempt: Loop | None = None
-    """What `?` leaves, if not the function."""
-
-    def inner(self, **changes: object) -> "Env":
-        return replace(self, names=Names((self.names, self.visible)), visible=0, **changes)
-
-    def declare(self, name: str, meaning: "Local | Template") -> "Env":
-        env = self if self.visible == self.names.count else self.inner()
-        env.names.declared.setdefault(name, []).append((env.visible, meaning))
-        env.names.count += 1
-        return replace(env, visible=env.visible + 1)
-
-    def find(self, name: str) -> "Local | Template | None":
-        scope: tuple[Names, int] | None = self.names, self.visible
-        while scope:
-            for position, meaning in reversed(scope[0].declared.get(name, ())):
-                if position < scope[1]:
-                    return meaning
-            scope = scope[0].outer
-        return None
+    @property
+    def is_ready(self) -> bool:
+        return all(map(is_known, self.needs))
 
 
 class Context:
     def __init__(
-        self, catalogue: Catalogue, callee: Callee, infer: "Callable[[Context, Node, Env, Ty | None], Expr]"
+        self,
+        catalogue: Catalogue,
+        callee: core.Callee,
+        infer: "Callable[[Context, tree.Expr, Env, Ty | None], core.Expr]",
     ) -> None:
-        self.catalogue, self.callee, self._infer = catalogue, callee, infer
-        self.postponed: list[tuple[list[Ty], Callable[[], object]]] = []
+        assert callee.decl.body, "the catalogue refuses an impl that leaves a method with no body"
+        self.catalogue = catalogue
+        self.callee = callee
+        self.body = callee.decl.body
+        self._infer = infer
+        self._visited = 0
+        self.postponed: list[_Postponed] = []
         """Work that is waiting for some types to be known."""
-        self.last_checks: list[Callable[[], object]] = []
+        self.last_checks: list[Work] = []
         """Work for when every type is known."""
-        self.templates: list[Template] = []
-        self.assigned = {node.kids[0].value for node in callee.decl.body.walk() if node.kind == "assign"}
+        self.generic_lambdas: list[GenericLambda] = []
         self.constants_open: set[str] = set()
-        self.visited = 0
         self.rehearsing = False
         """Whether what is being checked is only searched for errors, and gives no code."""
 
-    def infer(self, node: Node, env: Env, hint: Ty | None = None) -> Expr:
+    @cached_property
+    def assigned_names(self) -> set[str]:
+        """The variables that the function assigns as a whole, anywhere."""
+        targets = (node.target for node in tree.walk(self.body) if isinstance(node, tree.Assign))
+        return {target.name for target in targets if isinstance(target, tree.Name)}
+
+    def infer(self, node: tree.Expr, env: Env, hint: Ty | None = None) -> core.Expr:
         """`hint` is the type that the surroundings want. It guides inference and is not enforced."""
         self.count_node(node.span)
         return self._infer(self, node, env, hint)
 
     def count_node(self, span: SourceRange) -> None:
-        self.visited += 1
-        if self.visited > MAX_NODES:
+        self._visited += 1
+        if self._visited > MAX_NODES:
             raise CompileError(f"this function expands past the limit of {MAX_NODES:,} expressions", span)
 
-    def check(self, node: Node, env: Env, ty: Ty) -> Expr:
+    def check(self, node: tree.Expr, env: Env, ty: Ty) -> core.Expr:
         return self.expect(self.infer(node, env, ty), ty)
 
-    def expect(self, expr: Expr, ty: Ty) -> Expr:
-        if name_of(expr.ty) != "Never" and not unify(expr.ty, ty):
-            while expr.kind == "block":
-                expr = expr.kids[-1]
-            raise CompileError(f"expected `{spell(ty)}`, found `{spell(expr.ty)}`", expr.span)
-        return expr
+    def expect(self, expr: core.Expr, ty: Ty) -> core.Expr:
+        if is_never(expr.ty) or unify(expr.ty, ty):
+            return expr
+        while isinstance(expr, core.Block):
+            expr = expr.result
+        raise CompileError(f"expected `{spell(ty)}`, found `{spell(expr.ty)}`", expr.span)
 
-    def resolve(self, node: Node) -> Ty:
-        return self.catalogue.resolve(node, self.callee.bindings)
+    def resolve(self, written: tree.TypeExpr | None) -> Ty:
+        """A type that is not written is left to inference."""
+        if written is None:
+            return Unknown()
+        return self.catalogue.resolve(written, self.callee.bindings)
 
-    def postpone(self, needs: list[Ty], work: Callable[[], object]) -> None:
-        if all(map(name_of, needs)):
-            work()
+    def defer(self, ty: Ty, span: SourceRange, needs: Sequence[Ty], build: Callable[[], core.Expr]) -> core.Deferred:
+        """An expression that is built as soon as some types are known, which may be at once."""
+        deferred = core.Deferred(ty, span)
+        waiting = _Postponed(needs, lambda: deferred.resolve(build()))
+        if waiting.is_ready:
+            waiting.work()
         else:
-            self.postponed.append((needs, work))
+            self.postponed.append(waiting)
+        return deferred
 
-    def wake(self, *, force: bool = False) -> None:
-        """Do the postponed work that can now be done; with `force`, the oldest even if it cannot."""
+    def defer_to_end(self, ty: Ty, span: SourceRange, build: Callable[[], core.Expr]) -> core.Deferred:
+        """An expression that is built once every type is known."""
+        deferred = core.Deferred(ty, span)
+        self.last_checks.append(lambda: deferred.resolve(build()))
+        return deferred
+
+    def wake(self) -> None:
+        """Do the postponed work that can now be done."""
         while self.postponed:
-            ready = next((at for at, (needs, _) in enumerate(self.postponed) if all(map(name_of, needs))), None)
-            if ready is None and not force:
+            ready = self._first_ready()
+            if ready is None:
                 return
-            force = False
-            _, work = self.postponed.pop(ready or 0)
-            work()
+            self.postponed.pop(ready).work()
+
+    def _first_ready(self) -> int | None:
+        for position, waiting in enumerate(self.postponed):
+            if waiting.is_ready:
+                return position
+        return None
+
+    def _force(self) -> None:
+        """Like `wake`, but if nothing can be done, start with the oldest work all the same."""
+        if self._first_ready() is None:
+            self.postponed.pop(0).work()
+        self.wake()
 
     def drain(self) -> None:
         while self.postponed:
-            self.wake(force=True)
+            self._force()
 
-    def known(self, expr: Expr) -> Type:
-        """The type of an expression whose outer shape must be known by now."""
-        while self.postponed and not name_of(expr.ty):
-            self.wake(force=True)
-        if isinstance(ty := shallow(expr.ty), Unknown):
-            raise TypeNotKnown("the type of this is not known here; annotate it", expr.span)
-        return ty
+    def known(self, ty: Ty, span: SourceRange) -> Type:
+        """A type whose outer shape must be known by now."""
+        while self.postponed and not is_known(ty):
+            self._force()
+        found = shallow(ty)
+        if isinstance(found, Unknown):
+            raise TypeNotKnown("the type of this is not known here; annotate it", span)
+        return found
 
-    def temporary(self, value: Expr, env: Env, statements: list[Expr]) -> Expr:
-        """A name for a value, which `statements` then computes once."""
-        if value.kind == "const":
-            return value
-        local = Local("", value.ty, depth=env.depth)
-        statements.append(bind(local, value))
-        return Expr("local", value.ty, value.span, local)
-
-
-def constant(value: object, span: SourceRange) -> Expr:
-    return Expr("const", _CONSTANT_TYPES[type(value)], span, value)
-
-
-def builtin(name: str, ty: Ty, span: SourceRange, *args: Expr) -> Expr:
-    return Expr("builtin", ty, span, name, list(args))
-
-
-def bind(local: Local, value: Expr) -> Expr:
-    return Expr("let", VOID, value.span, Pattern("bind", local.ty, local, [Pattern("any", local.ty)]), [value])
-
-
-def sequence(statements: list[Expr], result: Expr) -> Expr:
-    return Expr("block", result.ty, result.span, None, [*statements, result]) if statements else result
+    def type_of(self, expr: core.Expr) -> Type:
+        return self.known(expr.ty, expr.span)

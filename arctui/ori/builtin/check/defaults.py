@@ -1,41 +1,62 @@
 """The value of `Type.default()`."""
 
 from arctui.ir.model import SourceRange
-from arctui.machine.plain import NO_TAG, NONE, Char
-from arctui.ori.builtin.check.context import Context, builtin, constant
-from arctui.ori.builtin.check.core import Expr
-from arctui.ori.builtin.check.operators import call_with
-from arctui.ori.builtin.check.types import Ty, Type, arguments_of, name_of, spell
+from arctui.machine.plain import NO_TAG, Char
+from arctui.ori.builtin.check import core
+from arctui.ori.builtin.check.build import builtin, constant
+from arctui.ori.builtin.check.context import Context
+from arctui.ori.builtin.check.overloads import call_with
+from arctui.ori.builtin.check.types import (
+    FAILURE_TAG,
+    Ty,
+    TypeName,
+    arguments_of,
+    is_known,
+    iterator_of,
+    list_of,
+    name_of,
+    spell,
+)
 from arctui.ori.builtin.errors import CompileError
+from arctui.ori.builtin.syntax.tree import LiteralValue
 
-_ZEROES = {"int": 0, "float": 0.0, "bool": False, "str": "", "char": Char("\0"), "void": None}
+_ZEROES: dict[str, LiteralValue] = {
+    TypeName.INT: 0,
+    TypeName.FLOAT: 0.0,
+    TypeName.BOOL: False,
+    TypeName.STR: "",
+    TypeName.CHAR: Char("\0"),
+    TypeName.VOID: None,
+}
 
 
-def default_of(cx: Context, ty: Ty, span: SourceRange) -> Expr:
+def default_of(cx: Context, ty: Ty, span: SourceRange) -> core.Expr:
     """A generic type may learn its arguments only from what surrounds the call, so the value waits for them."""
-    value = Expr("block", ty, span)
-    cx.postpone([ty], lambda: value.kids.append(_build(cx, ty, span)))
-    return value
+    return cx.defer(ty, span, [ty], lambda: _build(cx, ty, span))
 
 
-def _build(cx: Context, ty: Ty, span: SourceRange) -> Expr:
+def _build(cx: Context, ty: Ty, span: SourceRange) -> core.Expr:
     cx.count_node(span)
+    own_method = cx.catalogue.method(ty, "default", span) if is_known(ty) else None
+    if own_method:
+        return cx.expect(call_with(cx, own_method, span), ty)
     name = name_of(ty)
-    if name and (callee := cx.catalogue.method(ty, "default", span)):
-        return cx.expect(call_with(cx, callee, span), ty)
     if name in _ZEROES:
         return constant(_ZEROES[name], span)
-    if name in ("list", "map"):
-        return Expr(name, ty, span)
-    if name == "Set":
-        items = builtin(
-            "iter", Type("Iterator", arguments_of(ty)), span, Expr("list", Type("list", arguments_of(ty)), span)
-        )
-        return builtin("__collect_set", ty, span, items)
-    if name == "Option":
-        return Expr("record", ty, span, NONE.tag)
+    match name:
+        case TypeName.LIST:
+            return core.MakeList(ty, span, [])
+        case TypeName.MAP:
+            return core.MakeMap(ty, span, [])
+        case TypeName.SET:
+            member = arguments_of(ty)[0]
+            nothing = builtin("iter", iterator_of(member), span, core.MakeList(list_of(member), span, []))
+            return builtin("__collect_set", ty, span, nothing)
+        case TypeName.OPTION:
+            return core.MakeRecord(ty, span, FAILURE_TAG, [])
     decl = cx.catalogue.types.get(name)
-    if name == "tuple" or (decl and not decl.is_sum and "Default" in decl.derives):
+    is_derived = decl is not None and not decl.is_sum and "Default" in decl.derives
+    if name == TypeName.TUPLE or is_derived:
         fields = [default_of(cx, field, span) for field in cx.catalogue.fields(ty).values()]
-        return Expr("record", ty, span, NO_TAG, fields)
+        return core.MakeRecord(ty, span, NO_TAG, fields)
     raise CompileError(f"`{spell(ty)}` has no default", span)

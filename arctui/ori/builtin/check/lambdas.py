@@ -2,78 +2,78 @@
 
 from contextlib import suppress
 
-from arctui.ori.builtin.check.context import Context, Env, TypeNotKnown, bind, constant
-from arctui.ori.builtin.check.core import Expr, Lambda, Local
-from arctui.ori.builtin.check.types import VOID, Ty, Type, Unknown, arguments_of, name_of, settle, unify
-from arctui.ori.builtin.syntax.tree import Node
+from arctui.ir.model import SourceRange
+from arctui.ori.builtin.check import core
+from arctui.ori.builtin.check.build import bind, read, unit
+from arctui.ori.builtin.check.context import Context, TypeNotKnown
+from arctui.ori.builtin.check.scope import Env, GenericLambda, LambdaCopy
+from arctui.ori.builtin.check.types import VOID, Ty, Type, TypeName, arguments_of, function_of, name_of, settle, unify
+from arctui.ori.builtin.syntax import tree
 
 
-def infer_lambda(cx: Context, node: Node, env: Env, hint: Ty | None) -> Expr:
-    declared, body, *params = node.kids
-    types = [cx.resolve(param.kids[0]) if param.kids[0] else Unknown() for param in params]
-    result = cx.resolve(declared) if declared else Unknown()
-    ty = Type("fn", (*types, result))
-    if hint and name_of(hint) == "fn" and len(arguments_of(hint)) == len(ty.args):
+def infer_lambda(cx: Context, node: tree.Lambda, env: Env, hint: Ty | None) -> core.Lambda:
+    depth = env.depth + 1
+    params = [core.Local(param.name, cx.resolve(param.type), depth=depth) for param in node.params]
+    param_types = [param.ty for param in params]
+    result = cx.resolve(node.result)
+    ty = function_of(*param_types, result)
+    if hint and name_of(hint) == TypeName.FUNCTION and len(arguments_of(hint)) == len(ty.args):
         unify(ty, hint)
-    locals_ = [
-        Local(param.value, param_type, depth=env.depth + 1) for param, param_type in zip(params, types, strict=True)
-    ]
-    expr = Expr("lambda", ty, node.span, Lambda(locals_, env.depth + 1))
 
-    def check_body() -> None:
-        inner = env.inner(result=result, loops=(), depth=env.depth + 1, length=None, attempt=None)
-        for local in locals_:
-            inner = inner.declare(local.name, local)
-        expr.kids = [cx.check(body, inner, result)]
+    def check_body() -> core.Expr:
+        inner = env.inside_lambda(result)
+        for param in params:
+            inner = inner.declare(param)
+        return cx.check(node.body, inner, result)
 
-    cx.postpone(types, check_body)
-    return expr
+    return core.Lambda(ty, node.span, params, depth, cx.defer(result, node.body.span, param_types, check_body))
 
 
-def is_open(node: Node) -> bool:
+def is_open(node: tree.Lambda) -> bool:
     """Whether a lambda, or one that it returns, leaves a type to its callers."""
-    if node.kind != "lambda":
-        return False
-    declared, body, *params = node.kids
-    return not all(param.kids[0] for param in params) or not (params or declared) or is_open(body)
+    if any(param.type is None for param in node.params):
+        return True
+    if not node.params and node.result is None:
+        return True
+    return isinstance(node.body, tree.Lambda) and is_open(node.body)
 
 
-class Template:
-    """`let id = x -> x` may be used at several types, so each use gets a copy; equal copies are merged at the end."""
-
-    def __init__(self, cx: Context, name: str, node: Node, env: Env) -> None:
-        self._cx, self._name, self._node, self._env = cx, name, node, env
-        self.binding = Expr("block", VOID, node.span, None, [constant(None, node.span)])
-        self._uses: list[tuple[Expr, Expr]] = []
-        if not cx.rehearsing:
-            cx.templates.append(self)
-
-    def use(self, node: Node, hint: Ty | None) -> Expr:
-        copy = infer_lambda(self._cx, self._node, self._env, hint)
-        use = Expr("local", copy.ty, node.span, Local(self._name, copy.ty, depth=self._env.depth))
-        if not self._cx.rehearsing:
-            self._uses.append((use, copy))
-        return use
-
-    def check_if_unused(self) -> None:
-        """No code comes of it, but its errors are still errors, as far as they show without a caller."""
-        if not self._uses:
-            cx, checks = self._cx, list(self._cx.last_checks)
-            cx.rehearsing = True
-            with suppress(TypeNotKnown):
-                infer_lambda(cx, self._node, self._env, None)
-                cx.drain()
-            cx.postponed, cx.last_checks, cx.rehearsing = [], checks, False
-
-    def merge(self) -> None:
-        kept: dict[Type, Local] = {}
-        for use, copy in self._uses:
-            if kept.setdefault(settle(copy.ty), use.value) is use.value:
-                self.binding.kids.insert(-1, bind(use.value, copy))
-            use.value = kept[settle(copy.ty)]
+def declare_generic(cx: Context, name: str, node: tree.Lambda, env: Env) -> GenericLambda:
+    generic = GenericLambda(name, node, env, core.Deferred(VOID, node.span))
+    if not cx.rehearsing:
+        cx.generic_lambdas.append(generic)
+    return generic
 
 
-def find_captures(expr: Expr) -> None:
-    info: Lambda = expr.value
-    used = (part.value for part in expr.kids[0].walk() if part.kind == "local")
-    info.captures = list(dict.fromkeys(local for local in used if local.depth < info.depth))
+def copy_for_use(cx: Context, generic: GenericLambda, span: SourceRange, hint: Ty | None) -> core.Expr:
+    closure = infer_lambda(cx, generic.node, generic.env, hint)
+    use = core.Deferred(closure.ty, span)
+    if not cx.rehearsing:
+        generic.copies.append(LambdaCopy(use, closure))
+    return use
+
+
+def rehearse(cx: Context, unused: GenericLambda) -> None:
+    """No code comes of it, but its errors are still errors, as far as they show without a caller."""
+    last_checks = list(cx.last_checks)
+    cx.rehearsing = True
+    with suppress(TypeNotKnown):
+        infer_lambda(cx, unused.node, unused.env, None)
+        cx.drain()
+    cx.rehearsing = False
+    cx.postponed = []
+    cx.last_checks = last_checks
+
+
+def merge_copies(generic: GenericLambda) -> None:
+    """Bind one copy for each type that it is used at, and make each use read its own."""
+    kept: dict[Type, core.Local] = {}
+    statements = []
+    for copy in generic.copies:
+        ty = settle(copy.closure.ty)
+        if ty not in kept:
+            kept[ty] = core.Local(generic.name, ty, depth=generic.env.depth)
+            statements.append(bind(kept[ty], copy.closure))
+        copy.use.resolve(read(kept[ty], copy.use.span))
+    span = generic.binding.span
+    generic.binding.resolve(core.Block(VOID, span, statements, unit(span)))

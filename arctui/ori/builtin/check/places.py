@@ -1,79 +1,98 @@
 """What can be assigned: a variable, or a field or element of one."""
 
+from typing import assert_never
+
+from msgspec import Struct
+
 from arctui.ir.model import SourceRange
 from arctui.machine.plain import NO_TAG
-from arctui.ori.builtin.check.context import Context, Env, builtin, sequence
-from arctui.ori.builtin.check.core import Expr, Local
-from arctui.ori.builtin.check.operators import index_into, index_of
-from arctui.ori.builtin.check.types import VOID, arguments_of, name_of, spell
+from arctui.ori.builtin.check import core
+from arctui.ori.builtin.check.build import builtin, read, sequence, temporary
+from arctui.ori.builtin.check.context import Context
+from arctui.ori.builtin.check.indexing import index_into, infer_key, select_field
+from arctui.ori.builtin.check.scope import Env
+from arctui.ori.builtin.check.types import VOID, TypeName, spell
 from arctui.ori.builtin.errors import CompileError
-from arctui.ori.builtin.syntax.tree import Node
+from arctui.ori.builtin.syntax import tree
+
+Access = tree.FieldAccess | tree.Index
 
 
-def select_field(cx: Context, whole: Expr, name: str, span: SourceRange) -> Expr:
-    ty = cx.known(whole)
-    fields = {} if cx.catalogue.is_sum(ty) else cx.catalogue.fields(ty)
-    if name not in fields:
-        raise CompileError(f"`{spell(ty)}` has no field `{name}`", span)
-    return Expr("field", fields[name], span, list(fields).index(name), [whole])
+def split_path(node: tree.Expr) -> tuple[tree.Expr, list[Access]]:
+    """For `x.f[i]`: `x`, and then `x.f` and `x.f[i]`."""
+    accesses: list[Access] = []
+    while isinstance(node, Access):
+        accesses.append(node)
+        node = node.whole
+    accesses.reverse()
+    return node, accesses
 
 
-def path_to(node: Node) -> list[Node]:
-    """For `x.f[i]`: `x`, `x.f` and `x.f[i]`."""
-    path = [node]
-    while path[-1].kind in ("field", "index"):
-        path.append(path[-1].kids[0])
-    return path[::-1]
+class _Element(Struct):
+    whole: core.Expr
+    key: core.Expr
 
 
-class Place:
+class Assignable:
     """Storing to `x.f[i]` rebinds `x` to an updated copy. Each index is computed once, by `statements`."""
 
-    def __init__(self, cx: Context, node: Node, env: Env) -> None:
-        self._cx, self._env = cx, env
-        root, *steps = path_to(node)
-        self._local = _assignable(root, env)
-        self.statements: list[Expr] = []
-        self.value = Expr("local", self._local.ty, root.span, self._local)
-        """What the place holds."""
-        self._steps: list[tuple[Expr, Expr | int]] = []
-        """Each container on the way, with the index or the field's number that is taken from it."""
-        for step in steps:
-            self.value = self._field(step) if step.kind == "field" else self._element(step)
+    def __init__(self, cx: Context, node: tree.Expr, env: Env) -> None:
+        self._cx = cx
+        self._env = env
+        root, accesses = split_path(node)
+        self._local = _mutable_local(root, env)
+        self.statements: list[core.Expr] = []
+        self.value: core.Expr = read(self._local, root.span)
+        """What it holds now."""
+        self._path: list[core.Field | _Element] = []
+        """The way from the variable to the value."""
+        for access in accesses:
+            match access:
+                case tree.FieldAccess():
+                    self._enter_field(access)
+                case tree.Index():
+                    self._enter_element(access)
+                case _:
+                    assert_never(access)
 
-    def _field(self, step: Node) -> Expr:
-        field = select_field(self._cx, self.value, step.value, step.span)
-        self._steps.append((self.value, field.value))
-        return field
+    def _enter_field(self, access: tree.FieldAccess) -> None:
+        field = select_field(self._cx, self.value, access.name, access.span)
+        self._path.append(field)
+        self.value = field
 
-    def _element(self, step: Node) -> Expr:
-        cx, whole = self._cx, self.value
-        if cx.known(whole).name not in ("list", "map"):
-            raise CompileError(f"an element of `{spell(whole.ty)}` cannot be assigned", step.span)
-        index = cx.temporary(index_of(cx, whole, step.kids[1], self._env), self._env, self.statements)
-        self._steps.append((whole, index))
-        found = index_into(cx, whole, index, step.span)
-        return builtin("unwrap", arguments_of(found.ty)[0], step.span, found) if name_of(whole.ty) == "map" else found
+    def _enter_element(self, access: tree.Index) -> None:
+        whole = self.value
+        ty = self._cx.type_of(whole)
+        if ty.name not in (TypeName.LIST, TypeName.MAP):
+            raise CompileError(f"an element of `{spell(ty)}` cannot be assigned", access.span)
+        key = temporary(infer_key(self._cx, whole, access.index, self._env), self._env.depth, self.statements)
+        self._path.append(_Element(whole, key))
+        self.value = index_into(self._cx, whole, key, access.span)
+        if ty.name == TypeName.MAP:
+            self.value = builtin("unwrap", ty.args[1], access.span, self.value)
 
-    def store(self, value: Expr, span: SourceRange) -> Expr:
-        cx, value = self._cx, self._cx.expect(value, self.value.ty)
-        statements: list[Expr] = []
-        if self._steps:
-            value = cx.temporary(value, self._env, statements)
-        for whole, key in reversed(self._steps):
-            if isinstance(key, Expr):
-                value = builtin("updated", whole.ty, span, whole, key, value)
+    def store(self, value: core.Expr, span: SourceRange) -> core.Expr:
+        cx = self._cx
+        cx.expect(value, self.value.ty)
+        statements: list[core.Expr] = []
+        if self._path:
+            value = temporary(value, self._env.depth, statements)
+        for part in reversed(self._path):
+            if isinstance(part, _Element):
+                value = builtin("updated", part.whole.ty, span, part.whole, part.key, value)
             else:
-                whole = cx.temporary(whole, self._env, statements)
-                fields = [select_field(cx, whole, name, span) for name in cx.catalogue.fields(whole.ty)]
-                fields[key] = value
-                value = Expr("record", whole.ty, span, NO_TAG, fields)
-        return sequence(statements, Expr("assign", VOID, span, self._local, [value]))
+                whole = temporary(part.whole, self._env.depth, statements)
+                fields: list[core.Expr] = [
+                    select_field(cx, whole, name, span) for name in cx.catalogue.fields(whole.ty)
+                ]
+                fields[part.position] = value
+                value = core.MakeRecord(whole.ty, span, NO_TAG, fields)
+        return sequence(statements, core.Assign(VOID, span, self._local, value))
 
 
-def _assignable(node: Node, env: Env) -> Local:
-    local = env.find(node.value) if node.kind == "name" else None
-    if not isinstance(local, Local):
+def _mutable_local(node: tree.Expr, env: Env) -> core.Local:
+    local = env.find(node.name) if isinstance(node, tree.Name) else None
+    if not isinstance(local, core.Local):
         raise CompileError("only a variable, or a field or element of one, can be assigned", node.span)
     if local.depth < env.depth:
         raise CompileError(f"`{local.name}` is captured by this lambda, so it cannot be assigned here", node.span)

@@ -1,12 +1,11 @@
 """Which methods change `self`. Each returns the new `self` beside its result, and its caller stores that."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 
-from arctui.ori.builtin.check.catalogue import Catalogue, Method
-from arctui.ori.builtin.check.places import path_to
-from arctui.ori.builtin.check.types import Ty, Unknown, arguments_of, name_of
-from arctui.ori.builtin.syntax.tree import Node
+from arctui.ori.builtin.check.catalogue import Catalogue, DeclaredMethod, head_name
+from arctui.ori.builtin.check.places import Access, split_path
+from arctui.ori.builtin.check.types import SELF, Ty, TypeName, Unknown, arguments_of, name_of
+from arctui.ori.builtin.syntax import tree
 
 
 def find_changing_methods(catalogue: Catalogue) -> set[str]:
@@ -14,41 +13,48 @@ def find_changing_methods(catalogue: Catalogue) -> set[str]:
     callers: dict[str, list[str]] = defaultdict(list)
     pending = []
     for method in filter(_hands_self_back, catalogue.all_methods()):
-        own_type = catalogue.method_of(method).bindings["Self"]
-        for node, steps in _uses_of_self(method.decl.body):
-            if node.kind == "assign":
-                pending.append(method.stem)
-                continue
-            for called in catalogue.candidates(_type_along(catalogue, own_type, steps), node.value):
-                callers[called.stem].append(method.stem)
+        nodes = list(tree.walk(method.decl.body))
+        if any(isinstance(node, tree.Assign) and _is_part_of_self(node.target) for node in nodes):
+            pending.append(method.stem)
+        for called in _called_on_self(catalogue, method, nodes):
+            callers[called.stem].append(method.stem)
     changing = set()
     while pending:
-        if (stem := pending.pop()) not in changing:
+        stem = pending.pop()
+        if stem not in changing:
             changing.add(stem)
             pending += callers[stem]
     return changing
 
 
-def _hands_self_back(method: Method) -> bool:
+def _hands_self_back(method: DeclaredMethod) -> bool:
     """A method that returns its own type changes only its copy, which the caller may keep or not."""
-    takes_self = [param.name for param in method.decl.params[:1]] == ["self"]
-    return takes_self and method.decl.result.value not in ("Self", method.impl.target.value)
+    return method.decl.takes_self and head_name(method.decl.result) not in (SELF, head_name(method.impl.target))
 
 
-def _uses_of_self(body: Node) -> Iterator[tuple[Node, list[Node]]]:
-    """The assignments to, and method calls on, `self` or a part of it, each with the way to that part."""
-    for node in body.walk():
-        if node.kind in ("assign", "method"):
-            root, *steps = path_to(node.kids[0])
-            if (root.kind, root.value) == ("name", "self"):
-                yield node, steps
+def _is_part_of_self(node: tree.Expr) -> bool:
+    root, _ = split_path(node)
+    return isinstance(root, tree.Name) and root.name == "self"
 
 
-def _type_along(catalogue: Catalogue, ty: Ty, steps: list[Node]) -> Ty:
+def _called_on_self(catalogue: Catalogue, method: DeclaredMethod, nodes: list[tree.Expr]) -> list[DeclaredMethod]:
+    """The methods that it may call on `self` or a part of it."""
+    own_type = catalogue.method_of(method).bindings[SELF]
+    called = []
+    for node in nodes:
+        if isinstance(node, tree.MethodCall) and _is_part_of_self(node.receiver):
+            _, accesses = split_path(node.receiver)
+            called += catalogue.candidates(_type_along(catalogue, own_type, accesses), node.name)
+    return called
+
+
+def _type_along(catalogue: Catalogue, ty: Ty, accesses: list[Access]) -> Ty:
     """A type parameter stays unknown, so that any method of the name may be meant and every instance agrees."""
-    for step in steps:
-        if step.kind == "field":
-            ty = catalogue.fields(ty).get(step.value) or Unknown()
+    for access in accesses:
+        if isinstance(access, tree.FieldAccess):
+            ty = catalogue.fields(ty).get(access.name, Unknown())
+        elif name_of(ty) == TypeName.LIST:
+            ty = arguments_of(ty)[0]
         else:
-            ty = arguments_of(ty)[0] if name_of(ty) == "list" else Unknown()
+            ty = Unknown()
     return ty

@@ -152,8 +152,12 @@ _METHODS = {
 
 @cache
 def _lines(kind: str) -> dict[str, str]:
-    rows = (line.strip().partition(" (") for line in _METHODS.get(kind, "").split("\n") if line.strip())
-    return {name: signature for names, _, signature in rows for name in names.split()}
+    signatures = {}
+    for line in _METHODS.get(kind, "").split("\n"):
+        names, _, signature = line.strip().partition(" (")
+        for name in names.split():
+            signatures[name] = signature
+    return signatures
 
 
 def method_names(kind: str) -> list[str]:
@@ -163,6 +167,7 @@ def method_names(kind: str) -> list[str]:
 @cache
 def builtin_method(kind: str, name: str) -> FunctionDecl | None:
     """`Item` is what iterating the receiver gives; `Inner` is what iterating a `Nested` value gives."""
-    if not (signature := _lines(kind).get(name) or _lines("").get(name)):
+    signature = _lines(kind).get(name, _lines("").get(name))
+    if signature is None:
         return None
     return parse_module(f"@{name} (self, {signature} = ()").functions[0]

@@ -1,22 +1,27 @@
-"""Run the typed core tree directly."""
+"""Run the typed core tree, with no IR in between.
 
-import time
-from collections.abc import Callable, Sequence
+At a function's first call, each of its expressions becomes a closure. A loop then pays only once to tell them apart.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import assert_never
 
 from msgspec import Struct
 
-from arctui.machine.arithmetic import COMPARISONS, FLOAT_OPS, INT_OPS, UNARY_OPS
-from arctui.machine.plain import MAX_OUTPUT, Halt, Map, Panic, Record, Value, as_key, order_key
-from arctui.ori.builtin.check.core import CoreFunction, Expr, Local, Loop, Pattern
+from arctui.machine.arithmetic import UNARY_OPS
+from arctui.machine.plain import NO_TAG, Halt, Map, Panic, Record, Value, as_key
+from arctui.ori.builtin.check import core
 from arctui.ori.builtin.check.program import CoreProgram
-from arctui.ori.builtin.check.types import name_of
-from arctui.ori.builtin.evaluator.library import Library, join_lists
+from arctui.ori.builtin.check.types import FAILURE_TAG, SUCCESS_TAG, TypeName, name_of
+from arctui.ori.builtin.evaluator.library import Library
+from arctui.ori.builtin.evaluator.limits import Allowance
+from arctui.ori.builtin.evaluator.operations import binary_operation
+from arctui.ori.builtin.evaluator.patterns import Variables, matcher
 from arctui.ori.builtin.stack import with_deep_stack
 from arctui.support.job import Job
-from arctui.support.memory import DEFAULT_MIB, MemoryLimit, over_limit
+from arctui.support.memory import DEFAULT_MIB
 
-MAX_DEPTH = 100_000
-Variables = dict[Local, Value]
+_Code = Callable[[Variables], Value]
 
 
 class Evaluation(Struct):
@@ -30,240 +35,378 @@ class Evaluation(Struct):
 def evaluate(
     program: CoreProgram, arguments: Sequence[str], seconds: float, job: Job, memory_mib: int = DEFAULT_MIB
 ) -> Evaluation:
-    evaluator = _Evaluator(program, time.monotonic() + seconds, MemoryLimit(memory_mib), job)
+    allowance = Allowance(seconds, memory_mib, job)
     main = program.functions["main"]
+    args = [tuple(arguments)] if main.params else []
+
+    def ended(outcome: str, exit_code: int | None, message: str = "") -> Evaluation:
+        return Evaluation(outcome, exit_code, "".join(allowance.output), message)
 
     def run() -> Evaluation:
         try:
-            result = evaluator.call(main, [tuple(arguments)] * len(main.params))
-            return Evaluation("returned", (result or 0) & 0xFF, "")
+            result = _Evaluator(program, allowance).call(main, args)
         except Panic as panic:
-            return Evaluation("panicked", 1, "", str(panic))
+            return ended("panicked", 1, str(panic))
         except Halt as halt:
-            return Evaluation(halt.outcome, None, "", str(halt))
+            return ended(halt.outcome, None, str(halt))
         except RecursionError:
-            return Evaluation("limit", None, "", "the program nests too deeply for the evaluator")
+            return ended("limit", None, "the program nests too deeply for the evaluator")
+        return ended("returned", 0 if result is None else result & 0xFF)
 
-    evaluation = with_deep_stack(run)
-    evaluation.stdout = "".join(evaluator.output)
-    return evaluation
+    return with_deep_stack(run)
+
+
+class _Return(Exception):
+    """A `?` on its way out of the function."""
+
+    def __init__(self, value: Value) -> None:
+        self.value = value
 
 
 class _Leave(Exception):
-    """A `break` or `continue` on its way to its loop, or, with no loop, a `?` on its way out of the function."""
+    """A `break` or a `continue` on its way to its loop."""
 
-    def __init__(self, loop: Loop | None, values: list[Value], ends: bool = True) -> None:
-        self.loop, self.values, self.ends = loop, values, ends
+    def __init__(self, target: core.LoopTarget, values: list[Value], ends_loop: bool) -> None:
+        self.target = target
+        self.values = values
+        """One or none; None itself is the value `()`."""
+        self.ends_loop = ends_loop
 
 
 class _TailCall(Struct):
+    """What a function gives in place of calling itself last."""
+
     args: list[Value]
 
 
-def _matches(pattern: Pattern, value: Value, variables: Variables) -> bool:
-    match pattern.kind:
-        case "bind":
-            variables[pattern.value] = value
-            return _matches(pattern.kids[0], value, variables)
-        case "const":
-            return bool(value == pattern.value)
-        case "between":
-            low, high, inclusive = pattern.value
-            return bool(low <= value < high or (inclusive and low <= value == high))
-        case "or":
-            return any(_matches(kid, value, variables) for kid in pattern.kids)
-        case "record":
-            parts = value.fields if value.tag == pattern.value else None
-        case "list" if (rest := pattern.value) is not None:
-            end = len(value) - (len(pattern.kids) - rest - 1)
-            parts = (*value[:rest], value[rest:end], *value[end:]) if end >= rest else None
-        case "list":
-            parts = value if len(value) == len(pattern.kids) else None
-        case _:
-            return True
-    return parts is not None and all(
-        _matches(kid, part, variables) for kid, part in zip(pattern.kids, parts, strict=True)
-    )
-
-
-def _tail_calls(expr: Expr, name: str) -> list[Expr]:
-    if expr.kind == "call":
-        return [expr] if expr.value.name == name else []
-    tails = {"block": expr.kids[-1:], "if": expr.kids[1:], "match": expr.kids[2::2]}.get(expr.kind, [])
-    return [call for tail in tails for call in _tail_calls(tail, name)]
+def _run_all(codes: Sequence[_Code], variables: Variables) -> list[Value]:
+    return [code(variables) for code in codes]
 
 
 class _Evaluator:
-    def __init__(self, program: CoreProgram, deadline: float, memory: MemoryLimit, job: Job) -> None:
-        self._memory = memory
-        self._functions, self._deadline, self._job = program.functions, deadline, job
-        self._library = Library(self._tick, self._write)
-        self._tails = {
-            call for function in program.functions.values() for call in _tail_calls(function.body, function.name)
-        }
-        self._ticks = self._depth = self._printed = 0
-        self.output: list[str] = []
-        self._rules: dict[str, Callable[[Expr, Variables], Value]] = {
-            "const": lambda expr, _: expr.value,
-            "local": lambda expr, variables: variables[expr.value],
-            "field": lambda expr, variables: self.value(expr.kids[0], variables).fields[expr.value],
-            "record": lambda expr, variables: Record(
-                name_of(expr.ty), expr.value, tuple(self._values(expr, variables))
-            ),
-            "list": lambda expr, variables: tuple(self._values(expr, variables)),
-            "unary": lambda expr, variables: UNARY_OPS[expr.value](self.value(expr.kids[0], variables)),
-            "and": lambda expr, variables: self.value(expr.kids[0], variables) and self.value(expr.kids[1], variables),
-            "or": lambda expr, variables: self.value(expr.kids[0], variables) or self.value(expr.kids[1], variables),
-            "if": lambda expr, variables: self.value(
-                expr.kids[1 if self.value(expr.kids[0], variables) else 2], variables
-            ),
-            "builtin": lambda expr, variables: self._library.call(expr.value, self._values(expr, variables)),
-            "function": lambda expr, _: lambda *args: self.call(self._functions[expr.value.name], list(args)),
-            "map": self._map,
-            "binary": self._binary,
-            "block": self._block,
-            "let": self._let,
-            "assign": self._assign,
-            "match": self._match,
-            "coalesce": self._coalesce,
-            "try": self._try,
-            "catch": self._catch,
-            "call": self._call,
-            "apply": self._apply,
-            "lambda": self._lambda,
-            **dict.fromkeys(("loop", "for", "yield"), self._loop),
-            **dict.fromkeys(("break", "continue"), self._leave),
-        }
+    def __init__(self, program: CoreProgram, allowance: Allowance) -> None:
+        self._functions = program.functions
+        self._allowance = allowance
+        self._library = Library(allowance.tick, allowance.write)
+        self._bodies: dict[core.CoreFunction, _Code] = {}
 
-    def _tick(self) -> None:
-        self._ticks += 1
-        self._check_memory()
-        if not self._ticks % 64:
-            self._job.check()
-            if time.monotonic() > self._deadline:
-                raise Halt("timeout", "the program ran past the time limit; raise --timeout if it needs more")
-
-    def _check_memory(self) -> None:
-        if self._memory.is_exceeded():
-            raise Halt("limit", over_limit(self._memory.mib))
-
-    def _write(self, text: str) -> None:
-        self._printed += len(text)
-        if self._printed > MAX_OUTPUT:
-            raise Halt("limit", "the program printed more than 16 MiB")
-        self.output.append(text)
-
-    def value(self, expr: Expr, variables: Variables) -> Value:
-        return self._rules[expr.kind](expr, variables)
-
-    def _values(self, expr: Expr, variables: Variables) -> list[Value]:
-        return [self.value(kid, variables) for kid in expr.kids]
-
-    def _enter(self, body: Expr, variables: Variables) -> Value:
-        self._tick()
-        if self._depth >= MAX_DEPTH:
-            raise Halt("limit", f"calls nested past the evaluator's limit of {MAX_DEPTH:,}")
-        self._depth += 1
-        try:
-            return self.value(body, variables)
-        except _Leave as leave:
-            return leave.values[0]
-        except (Panic, Halt) as error:
-            # A traceback through a hundred thousand frames would cost more than the run.
-            raise error.with_traceback(None) from None
-        finally:
-            self._depth -= 1
-
-    def call(self, function: CoreFunction, args: list[Value]) -> Value:
+    def call(self, function: core.CoreFunction, args: Sequence[Value]) -> Value:
+        body = self._bodies.get(function)
+        if body is None:
+            body = self._code(function.body, tail_of=function)
+            self._bodies[function] = body
         while True:
-            result = self._enter(function.body, dict(zip(function.params, args, strict=True)))
+            result = self._enter(body, dict(zip(function.params, args, strict=True)))
             if not isinstance(result, _TailCall):
                 return result
             args = result.args
 
-    def _call(self, expr: Expr, variables: Variables) -> Value:
-        args = self._values(expr, variables)
-        return _TailCall(args) if expr in self._tails else self.call(self._functions[expr.value.name], args)
-
-    def _apply(self, expr: Expr, variables: Variables) -> Value:
-        closure, *args = self._values(expr, variables)
-        return closure(*args)
-
-    def _lambda(self, expr: Expr, variables: Variables) -> Value:
-        captured = {local: variables[local] for local in expr.value.captures}
-        return lambda *args: self._enter(expr.kids[0], captured | dict(zip(expr.value.params, args, strict=True)))
-
-    def _map(self, expr: Expr, variables: Variables) -> Value:
-        parts = self._values(expr, variables)
-        return Map(zip(map(as_key, parts[::2]), parts[1::2], strict=True))
-
-    def _binary(self, expr: Expr, variables: Variables) -> Value:
-        left, right, symbol = self.value(expr.kids[0], variables), self.value(expr.kids[1], variables), expr.value
-        if symbol in COMPARISONS:
-            return COMPARISONS[symbol](
-                *((left, right) if symbol in ("==", "!=") else (order_key(left), order_key(right)))
-            )
-        if isinstance(left, str | tuple):
-            return join_lists(left, right)
-        return (FLOAT_OPS if isinstance(left, float) else INT_OPS)[symbol](left, right)
-
-    def _block(self, expr: Expr, variables: Variables) -> Value:
-        for statement in expr.kids:
-            result = self.value(statement, variables)
-            self._check_memory()
-        return result
-
-    def _let(self, expr: Expr, variables: Variables) -> None:
-        if not _matches(expr.value, self.value(expr.kids[0], variables), variables):
-            raise Panic("the pattern does not match")
-
-    def _assign(self, expr: Expr, variables: Variables) -> None:
-        variables[expr.value] = self.value(expr.kids[0], variables)
-
-    def _match(self, expr: Expr, variables: Variables) -> Value:
-        subject = self.value(expr.kids[0], variables)
-        for pattern, guard, body in zip(expr.value, expr.kids[1::2], expr.kids[2::2], strict=True):
-            if _matches(pattern, subject, variables) and self.value(guard, variables):
-                return self.value(body, variables)
-        raise Halt("unsupported", "no arm of a match fits")
-
-    def _coalesce(self, expr: Expr, variables: Variables) -> Value:
-        wrapper = self.value(expr.kids[0], variables)
-        if wrapper.tag:
-            return self.value(expr.kids[1], variables)
-        return wrapper if expr.value else wrapper.fields[0]
-
-    def _try(self, expr: Expr, variables: Variables) -> Value:
-        if (wrapper := self.value(expr.kids[0], variables)).tag:
-            raise _Leave(None, [wrapper])
-        return wrapper.fields[0]
-
-    def _catch(self, expr: Expr, variables: Variables) -> Value:
+    def _enter(self, body: _Code, variables: Variables) -> Value:
+        self._allowance.enter_call()
         try:
-            return Record("Result", 0, (self.value(expr.kids[0], variables),))
-        except Panic as panic:
-            return Record("Result", 1, (str(panic),))
+            return body(variables)
+        except _Return as early:
+            return early.value
+        except (Panic, Halt) as error:
+            # A traceback through a hundred thousand frames would cost more than the run.
+            raise error.with_traceback(None) from None
+        finally:
+            self._allowance.leave_call()
 
-    def _leave(self, expr: Expr, variables: Variables) -> None:
-        raise _Leave(expr.value, self._values(expr, variables), expr.kind == "break")
+    def _code(self, expr: core.Expr, tail_of: core.CoreFunction | None = None) -> _Code:  # noqa: C901
+        """`tail_of` is the function whose result this expression is, if there is one."""
+        match expr:
+            case core.Read():
+                return _read(expr.local)
+            case core.Constant():
+                return _constant(expr.value)
+            case core.BuiltinCall():
+                return self._builtin_call(expr)
+            case core.Let():
+                return self._let(expr)
+            case core.Binary():
+                return self._binary(expr)
+            case core.Block():
+                return self._block(expr, tail_of)
+            case core.Assign():
+                return self._assign(expr)
+            case core.FunctionCall():
+                return self._function_call(expr, tail_of)
+            case core.If():
+                return self._if(expr, tail_of)
+            case core.MakeRecord():
+                return self._record(expr)
+            case core.Field():
+                return self._field(expr)
+            case core.For():
+                return self._for(expr)
+            case core.Deferred():
+                return self._code(expr.resolved, tail_of)
+            case core.MakeList():
+                return self._list(expr)
+            case core.Match():
+                return self._match(expr, tail_of)
+            case core.Lambda():
+                return self._lambda(expr)
+            case core.ClosureCall():
+                return self._closure_call(expr)
+            case core.Unary():
+                return self._unary(expr)
+            case core.And():
+                return self._and(expr)
+            case core.Or():
+                return self._or(expr)
+            case core.Coalesce():
+                return self._coalesce(expr)
+            case core.MakeRange():
+                return self._range(expr)
+            case core.MakeMap():
+                return self._map(expr)
+            case core.Loop():
+                return self._loop(expr)
+            case core.Break():
+                return self._leave(expr, ends_loop=True)
+            case core.Continue():
+                return self._leave(expr, ends_loop=False)
+            case core.Try():
+                return self._try(expr)
+            case core.Catch():
+                return self._catch(expr)
+            case core.FunctionValue():
+                return self._function_value(expr)
+            case _:
+                assert_never(expr)
 
-    def _loop(self, expr: Expr, variables: Variables) -> Value:
-        loop, body, given = expr.value, expr.kids[-1], []
-        turns = (
-            self._library.streams.items(self.value(expr.kids[0], variables)) if loop.pattern else iter(self._tick, True)
-        )
-        for item in turns:
+    def _codes(self, exprs: Iterable[core.Expr]) -> list[_Code]:
+        return [self._code(expr) for expr in exprs]
+
+    def _guard(self, guard: core.Expr | None) -> _Code:
+        return _constant(True) if guard is None else self._code(guard)
+
+    # Statements
+
+    def _block(self, expr: core.Block, tail_of: core.CoreFunction | None) -> _Code:
+        statements = self._codes(expr.statements)
+        result = self._code(expr.result, tail_of)
+        check_memory = self._allowance.check_memory
+
+        def run(variables: Variables) -> Value:
+            for statement in statements:
+                statement(variables)
+                check_memory()
+            value = result(variables)
+            check_memory()
+            return value
+
+        return run
+
+    def _let(self, expr: core.Let) -> _Code:
+        matches = matcher(expr.pattern)
+        value = self._code(expr.value)
+
+        def run(variables: Variables) -> None:
+            if not matches(value(variables), variables):
+                raise Panic("the pattern does not match")
+
+        return run
+
+    def _assign(self, expr: core.Assign) -> _Code:
+        value = self._code(expr.value)
+
+        def run(variables: Variables) -> None:
+            variables[expr.local] = value(variables)
+
+        return run
+
+    # Data
+
+    def _record(self, expr: core.MakeRecord) -> _Code:
+        name = name_of(expr.ty)
+        fields = self._codes(expr.fields)
+        return lambda variables: Record(name, expr.tag, tuple(_run_all(fields, variables)))
+
+    def _range(self, expr: core.MakeRange) -> _Code:
+        bounds = self._codes([expr.start, expr.end, expr.step])
+        inclusive = 1 if expr.inclusive else 0
+        return lambda variables: Record(TypeName.RANGE, NO_TAG, (*_run_all(bounds, variables), inclusive))
+
+    def _list(self, expr: core.MakeList) -> _Code:
+        items = self._codes(expr.items)
+        return lambda variables: tuple(_run_all(items, variables))
+
+    def _map(self, expr: core.MakeMap) -> _Code:
+        entries = [(self._code(key), self._code(value)) for key, value in expr.entries]
+        return lambda variables: Map([(as_key(key(variables)), value(variables)) for key, value in entries])
+
+    def _field(self, expr: core.Field) -> _Code:
+        whole = self._code(expr.whole)
+        return lambda variables: whole(variables).fields[expr.position]
+
+    # Operators
+
+    def _unary(self, expr: core.Unary) -> _Code:
+        operation = UNARY_OPS[expr.operator.value]
+        operand = self._code(expr.operand)
+        return lambda variables: operation(operand(variables))
+
+    def _binary(self, expr: core.Binary) -> _Code:
+        operation = binary_operation(expr.operator)
+        left = self._code(expr.left)
+        right = self._code(expr.right)
+        return lambda variables: operation(left(variables), right(variables))
+
+    def _and(self, expr: core.And) -> _Code:
+        left = self._code(expr.left)
+        right = self._code(expr.right)
+        return lambda variables: left(variables) and right(variables)
+
+    def _or(self, expr: core.Or) -> _Code:
+        left = self._code(expr.left)
+        right = self._code(expr.right)
+        return lambda variables: left(variables) or right(variables)
+
+    def _coalesce(self, expr: core.Coalesce) -> _Code:
+        wrapper = self._code(expr.wrapper)
+        fallback = self._code(expr.fallback)
+
+        def run(variables: Variables) -> Value:
+            wrapped = wrapper(variables)
+            if wrapped.tag == FAILURE_TAG:
+                return fallback(variables)
+            return wrapped if expr.stays_wrapped else wrapped.fields[0]
+
+        return run
+
+    # Calls
+
+    def _builtin_call(self, expr: core.BuiltinCall) -> _Code:
+        args = self._codes(expr.args)
+        return lambda variables: self._library.call(expr.name, _run_all(args, variables))
+
+    def _function_call(self, expr: core.FunctionCall, tail_of: core.CoreFunction | None) -> _Code:
+        function = self._functions[expr.callee.name]
+        args = self._codes(expr.args)
+        if function is tail_of:
+            return lambda variables: _TailCall(_run_all(args, variables))
+        return lambda variables: self.call(function, _run_all(args, variables))
+
+    def _closure_call(self, expr: core.ClosureCall) -> _Code:
+        closure = self._code(expr.closure)
+        args = self._codes(expr.args)
+        return lambda variables: closure(variables)(*_run_all(args, variables))
+
+    def _function_value(self, expr: core.FunctionValue) -> _Code:
+        function = self._functions[expr.callee.name]
+        return _constant(lambda *args: self.call(function, args))
+
+    def _lambda(self, expr: core.Lambda) -> _Code:
+        captures = core.captures(expr)
+        body = self._code(expr.body)
+
+        def run(variables: Variables) -> Value:
+            captured = {local: variables[local] for local in captures}
+            return lambda *args: self._enter(body, captured | dict(zip(expr.params, args, strict=True)))
+
+        return run
+
+    # Branches
+
+    def _if(self, expr: core.If, tail_of: core.CoreFunction | None) -> _Code:
+        condition = self._code(expr.condition)
+        then = self._code(expr.then, tail_of)
+        otherwise = self._code(expr.otherwise, tail_of)
+        return lambda variables: then(variables) if condition(variables) else otherwise(variables)
+
+    def _match(self, expr: core.Match, tail_of: core.CoreFunction | None) -> _Code:
+        subject = self._code(expr.subject)
+        arms = [(matcher(arm.pattern), self._guard(arm.guard), self._code(arm.body, tail_of)) for arm in expr.arms]
+
+        def run(variables: Variables) -> Value:
+            value = subject(variables)
+            for matches, guard, body in arms:
+                if matches(value, variables) and guard(variables):
+                    return body(variables)
+            raise AssertionError("the coverage check passed a match that no arm fits")
+
+        return run
+
+    def _try(self, expr: core.Try) -> _Code:
+        wrapper = self._code(expr.wrapper)
+
+        def run(variables: Variables) -> Value:
+            wrapped = wrapper(variables)
+            if wrapped.tag == FAILURE_TAG:
+                raise _Return(wrapped)
+            return wrapped.fields[0]
+
+        return run
+
+    def _catch(self, expr: core.Catch) -> _Code:
+        body = self._code(expr.body)
+
+        def run(variables: Variables) -> Value:
             try:
-                if not loop.pattern or (
-                    _matches(loop.pattern, item, variables) and self.value(expr.kids[1], variables)
-                ):
-                    result = self.value(body, variables)
-                    if expr.kind == "yield":
-                        given.append(result)
-            except _Leave as leave:
-                if leave.loop is not loop:
-                    raise
-                given += leave.values
-                if leave.ends:
-                    break
-        return tuple(given) if expr.kind == "yield" else given[0] if given else None
+                return Record(TypeName.RESULT, SUCCESS_TAG, (body(variables),))
+            except Panic as panic:
+                return Record(TypeName.RESULT, FAILURE_TAG, (str(panic),))
+
+        return run
+
+    # Loops
+
+    def _leave(self, expr: core.Break | core.Continue, *, ends_loop: bool) -> _Code:
+        values = [] if expr.value is None else [self._code(expr.value)]
+
+        def run(variables: Variables) -> None:
+            raise _Leave(expr.target, _run_all(values, variables), ends_loop)
+
+        return run
+
+    def _loop(self, expr: core.Loop) -> _Code:
+        body = self._code(expr.body)
+
+        def run(variables: Variables) -> Value:
+            while True:
+                self._allowance.tick()
+                try:
+                    body(variables)
+                except _Leave as leave:
+                    if leave.target is not expr.target:
+                        raise
+                    if leave.ends_loop:
+                        return leave.values[0]
+
+        return run
+
+    def _for(self, expr: core.For) -> _Code:
+        source = self._code(expr.source)
+        matches = matcher(expr.pattern)
+        guard = self._guard(expr.guard)
+        body = self._code(expr.body)
+        yields = expr.yields
+
+        def run(variables: Variables) -> Value:
+            gathered = []
+            for item in self._library.streams.items(source(variables)):
+                try:
+                    if matches(item, variables) and guard(variables):
+                        value = body(variables)
+                        if yields:
+                            gathered.append(value)
+                except _Leave as leave:
+                    if leave.target is not expr.target:
+                        raise
+                    gathered += leave.values
+                    if leave.ends_loop:
+                        break
+            return tuple(gathered) if yields else None
+
+        return run
+
+
+def _read(local: core.Local) -> _Code:
+    return lambda variables: variables[local]
+
+
+def _constant(value: Value) -> _Code:
+    return lambda _: value

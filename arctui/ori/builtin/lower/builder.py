@@ -1,10 +1,13 @@
 """Writes one function block by block, keeping mutable variables in block parameters."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
-from arctui.machine.plain import Value, show
-from arctui.ori.builtin.check.core import Expr, Local
-from arctui.ori.builtin.check.types import BOOL, INT, STR, VOID, Ty
+from msgspec import Struct
+
+from arctui.machine.plain import NO_TAG, Char, show
+from arctui.ori.builtin.check.core import Expr, Local, assigned_locals
+from arctui.ori.builtin.check.types import BOOL, INT, STR, VOID, Ty, TypeName, name_of
 from arctui.ori.builtin.lower.instructions import (
     NO_VAR,
     Function,
@@ -17,33 +20,63 @@ from arctui.ori.builtin.lower.instructions import (
 )
 from arctui.ori.builtin.lower.layout import Layout
 from arctui.ori.builtin.lower.symbols import Symbols
+from arctui.ori.builtin.syntax.operators import BinaryOperator, Comparison, UnaryOperator
+from arctui.ori.builtin.syntax.tree import LiteralValue
+
+LowerExpr = Callable[[Expr], int]
+"""Writes the code of an expression, and gives the variable that holds its value."""
+TAG_FIELD = 0
+PAYLOAD_FIELD = 1
+"""Where the fields of a variant start, after its tag."""
 
 
-class Join:
+class Join(Struct):
     """A block that several paths lead to. After any values of its own, it takes each variable that they may assign."""
 
-    def __init__(self, block: int, values: list[int], variables: dict[Local, int]) -> None:
-        self.block, self.values, self.variables = block, values, variables
+    block: int
+    values: list[int]
+    variables: dict[Local, int]
+
+
+class _OpenBlock(Struct):
+    params: list[Param]
+    instrs: list[Instr]
 
 
 class Builder:
-    def __init__(self, layout: Layout, symbols: Symbols, span: SourceRange) -> None:
-        self.layout, self.symbols, self.span = layout, symbols, span
+    def __init__(self, layout: Layout, symbols: Symbols, span: SourceRange, *, catches: bool) -> None:
+        self.layout = layout
+        self.symbols = symbols
+        self.span = span
+        self.catches = catches
+        """In a program that can catch a panic, everything that can panic has an unwind edge, or catching would leak."""
         self.variables: dict[Local, int] = {}
         self.handlers: list[Join] = []
         """The enclosing `catch` handlers."""
         self._types: list[str] = []
         """The type of each variable so far."""
-        self._blocks: list[tuple[list[Param], list[Instr]]] = []
+        self._blocks: list[_OpenBlock] = []
         self.current = self.block()
 
+    def _variable(self, type_text: str) -> int:
+        self._types.append(type_text)
+        return len(self._types) - 1
+
     def param(self, ty: Ty, mark: str = "") -> Param:
-        self._types.append(self.layout.of(ty)[0])
-        return make_param(len(self._types) - 1, self._types[-1], mark)
+        text, _ = self.layout.of(ty)
+        return make_param(self._variable(text), text, mark)
 
     def block(self, *types: Ty) -> int:
-        self._blocks.append(([self.param(ty) for ty in types], []))
+        self._blocks.append(_OpenBlock([self.param(ty) for ty in types], []))
         return len(self._blocks) - 1
+
+    @contextmanager
+    def aside(self, block: int) -> Iterator[None]:
+        """Write another block, and then come back to this one."""
+        resumed = self.current
+        self.current = block
+        yield
+        self.current = resumed
 
     def emit(
         self,
@@ -55,12 +88,13 @@ class Builder:
         targets: Sequence[int] = (),
     ) -> int:
         """`ty` is that of the result, or None if there is none."""
-        text, rep = self.layout.of(ty) if ty else ("", "")
-        dst = NO_VAR
-        if ty:
-            dst = len(self._types)
-            self._types.append(text)
-        self._blocks[self.current][1].append(make_instr(op, dst, args, targets, text, rep, name, nums, self.span))
+        if ty is None:
+            text = rep = ""
+            dst = NO_VAR
+        else:
+            text, rep = self.layout.of(ty)
+            dst = self._variable(text)
+        self._blocks[self.current].instrs.append(make_instr(op, dst, args, targets, text, rep, name, nums, self.span))
         return dst
 
     def end(self, op: str, *args: int, nums: tuple[int, ...] = (), targets: Sequence[int] = ()) -> None:
@@ -68,42 +102,75 @@ class Builder:
         self.emit(op, None, *args, nums=nums, targets=targets)
         self.current = self.block()
 
-    def constant(self, value: Value, ty: Ty) -> int:
-        if type(value) is str:
+    def finish(self, name: str, params: list[Param], result: Ty, captures: int) -> Function:
+        result_text, _ = self.layout.of(result)
+        blocks = [(block.params, block.instrs) for block in self._blocks]
+        return make_function(name, params, result_text, blocks, captures)
+
+    # Values
+
+    def constant(self, value: LiteralValue, ty: Ty) -> int:
+        if isinstance(value, Char):
+            return self.emit("Literal", ty, name=f"'{value}'")
+        if isinstance(value, str):
             return self.emit("String", STR, name=value)
-        return self.emit("Literal", ty, name=f"'{value}'" if isinstance(value, str) else show(value, debug=True))
+        return self.emit("Literal", ty, name=show(value, debug=True))
+
+    def integer(self, value: int) -> int:
+        return self.constant(value, INT)
 
     def unit(self) -> int:
         return self.constant(None, VOID)
 
-    def compare(self, left: int, symbol: str, right: int) -> int:
-        return self.emit("Binary", BOOL, left, right, name=symbol)
+    def unary(self, ty: Ty, operator: UnaryOperator, operand: int) -> int:
+        return self.emit("Unary", ty, operand, name=operator.value)
 
-    def project(self, whole: int, field: int, ty: Ty = INT) -> int:
+    def binary(self, ty: Ty, left: int, operator: BinaryOperator, right: int) -> int:
+        """Both operands are already computed, so here `&&` and `||` cut nothing short."""
+        return self.emit("Binary", ty, left, right, name=operator.value)
+
+    def compare(self, left: int, operator: Comparison, right: int) -> int:
+        return self.binary(BOOL, left, operator, right)
+
+    def record(self, ty: Ty, tag: int, *fields: int) -> int:
+        name = name_of(ty)
+        if name in (TypeName.TUPLE, TypeName.RANGE):
+            constructor = "Tuple"
+        elif tag == NO_TAG:
+            constructor = f"Struct({name})"
+        else:
+            constructor = f"Variant({name}.{tag})"
+        return self.emit("Construct", ty, *fields, name=constructor)
+
+    def project(self, whole: int, field: int, ty: Ty) -> int:
         return self.emit("Project", ty, whole, nums=(field,))
 
-    def has_tag(self, whole: int, tag: int) -> int:
-        return self.compare(self.project(whole, 0), "==", self.constant(tag, INT))
+    def tag_of(self, variant: int) -> int:
+        return self.project(variant, TAG_FIELD, INT)
 
-    def branch(self, condition: int, otherwise: int | None = None) -> int:
-        """Go on in a new block if the condition holds. Returns the block for when it does not."""
-        then = self.block()
-        otherwise = self.block() if otherwise is None else otherwise
-        self.end("Branch", condition, targets=(then, otherwise))
-        self.current = then
-        return otherwise
+    def has_tag(self, variant: int, tag: int) -> int:
+        return self.compare(self.tag_of(variant), Comparison.EQUAL, self.integer(tag))
+
+    # Calls
 
     def builtin(self, name: str, ty: Ty, *args: int, unwinds: bool = False) -> int:
         self.symbols.builtin_calls.add((name, *(self._types[arg] for arg in args)))
-        return self.call(name, ty, *args, unwinds=unwinds)
+        if unwinds:
+            return self._invoke("Invoke", ty, args, name)
+        return self.emit("Apply", ty, *args, name=name)
 
-    def call(self, name: str, ty: Ty, *args: int, unwinds: bool = False) -> int:
-        """With no name, the first argument is a closure to call."""
-        suffix = "" if name else "Indirect"
-        if not unwinds:
-            return self.emit("Apply" + suffix, ty, *args, name=name)
-        normal, unwind = self.block(), self.block()
-        result = self.emit("Invoke" + suffix, ty, *args, name=name, targets=(normal, unwind))
+    def call(self, function: str, ty: Ty, *args: int) -> int:
+        return self._invoke("Invoke", ty, args, self.symbols.of(function))
+
+    def call_closure(self, closure: int, ty: Ty, *args: int) -> int:
+        if self.catches:
+            return self._invoke("InvokeIndirect", ty, (closure, *args))
+        return self.emit("ApplyIndirect", ty, closure, *args)
+
+    def _invoke(self, op: str, ty: Ty, args: Sequence[int], name: str = "") -> int:
+        normal = self.block()
+        unwind = self.block()
+        result = self.emit(op, ty, *args, name=name, targets=(normal, unwind))
         self.current = unwind
         if self.handlers:
             self.jump(self.handlers[-1])
@@ -112,11 +179,34 @@ class Builder:
         self.current = normal
         return result
 
-    def join(self, within: Sequence[Expr], *types: Ty, extra: Sequence[Local] = ()) -> Join:
-        assigned = (part.value for expr in within for part in expr.walk() if part.kind == "assign")
-        changing = [local for local in dict.fromkeys([*assigned, *extra]) if local in self.variables or local in extra]
+    def panic(self, message: str) -> None:
+        self.builtin("ori_panic", VOID, self.constant(message, STR), unwinds=self.catches)
+        self.end("Unreachable")
+
+    # Control flow
+
+    def branch(self, condition: int, otherwise: int | None = None) -> int:
+        """Go on in a new block if the condition holds. Returns the block for when it does not."""
+        then = self.block()
+        if otherwise is None:
+            otherwise = self.block()
+        self.end("Branch", condition, targets=(then, otherwise))
+        self.current = then
+        return otherwise
+
+    def jump_unless(self, condition: int, join: Join) -> None:
+        leaving = self.branch(condition)
+        with self.aside(leaving):
+            self.jump(join)
+
+    def changed_by(self, *exprs: Expr | None) -> list[Local]:
+        """The variables that have a value here and that some expressions may assign."""
+        return [local for local in assigned_locals(*exprs) if local in self.variables]
+
+    def join(self, changing: Sequence[Local], *types: Ty) -> Join:
+        """`types` are those of the join's own values."""
         block = self.block(*types, *(local.ty for local in changing))
-        params = [param.var for param in self._blocks[block][0]]
+        params = [param.var for param in self._blocks[block].params]
         return Join(block, params[: len(types)], dict(zip(changing, params[len(types) :], strict=True)))
 
     def jump(self, join: Join, *values: int) -> None:
@@ -132,5 +222,6 @@ class Builder:
         """The variables that one path to a join may change, to be put back before the next path."""
         return {local: self.variables[local] for local in join.variables if local in self.variables}
 
-    def finish(self, name: str, params: list[Param], result: Ty, captures: int = 0) -> Function:
-        return make_function(name, params, self.layout.of(result)[0], self._blocks, captures)
+    def start_path(self, block: int, saved: dict[Local, int]) -> None:
+        self.current = block
+        self.variables.update(saved)

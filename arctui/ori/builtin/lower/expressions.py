@@ -1,19 +1,31 @@
 """Lower a program function by function. Each expression gives the variable that holds its value."""
 
-from collections.abc import Callable
-from itertools import count
+from collections.abc import Callable, Iterable, Sequence
+from typing import assert_never
 
 from arctui.machine.arithmetic import CHECKED_CALLS
 from arctui.machine.plain import NO_TAG
-from arctui.ori.builtin.check.core import CoreFunction, Expr, Local, Loop
+from arctui.ori.builtin.check import core
 from arctui.ori.builtin.check.program import CoreProgram
-from arctui.ori.builtin.check.types import BOOL, STR, VOID, Ty, arguments_of, name_of
-from arctui.ori.builtin.lower.builder import Builder
+from arctui.ori.builtin.check.types import (
+    BOOL,
+    FAILURE_TAG,
+    STR,
+    SUCCESS_TAG,
+    VOID,
+    Ty,
+    TypeName,
+    arguments_of,
+    is_never,
+    name_of,
+)
+from arctui.ori.builtin.lower.builder import PAYLOAD_FIELD, Builder
 from arctui.ori.builtin.lower.instructions import OWN, Function
 from arctui.ori.builtin.lower.layout import Layout
-from arctui.ori.builtin.lower.loops import Exits, lower_for, lower_leave, lower_loop
+from arctui.ori.builtin.lower.loops import Loops
 from arctui.ori.builtin.lower.patterns import destructure, lower_match
 from arctui.ori.builtin.lower.symbols import Symbols
+from arctui.ori.builtin.syntax.operators import UnaryOperator
 
 _NEVER_PANIC = frozenset(
     """len length is_empty is_some is_none is_ok is_err push prepend concat clone first pop get contains contains_key
@@ -24,169 +36,293 @@ _NEVER_PANIC = frozenset(
 
 def lower_program(program: CoreProgram) -> list[Function]:
     """Each function, followed by its lambdas."""
-    layout, symbols = Layout(program.catalogue), Symbols()
-    sources = program.functions.values()
-    catches = any(expr.kind == "catch" for function in sources for expr in function.body.walk())
+    layout = Layout(program.catalogue)
+    symbols = Symbols()
+    catches = any(function.catches for function in program.functions.values())
 
     def lower_all() -> list[Function]:
-        return [lowered for function in sources for lowered in _Family(function, layout, symbols, catches).functions]
+        functions = []
+        for source in program.functions.values():
+            functions += _Family(source, layout, symbols, catches).lower()
+        return functions
 
     functions = lower_all()
-    return lower_all() if symbols.rename_clashes(functions) else functions
+    if symbols.rename_clashes(functions):
+        return lower_all()
+    return functions
 
 
 class _Family:
-    def __init__(self, function: CoreFunction, layout: Layout, symbols: Symbols, catches: bool) -> None:
-        self.layout, self.symbols, self.catches = layout, symbols, catches
-        self.functions: list[Function] = []
-        self.lambda_names = (f"__lambda_{function.name}_{number}" for number in count())
-        lowering = Lowering(self, function.body, function.result)
-        self.functions.insert(0, lowering.function(symbols.of(function.name), function.params))
+    """A function and the lambdas inside it, each of which becomes a function too."""
+
+    def __init__(self, source: core.CoreFunction, layout: Layout, symbols: Symbols, catches: bool) -> None:
+        self._source = source
+        self._layout = layout
+        self._symbols = symbols
+        self._catches = catches
+        self._lambdas: list[Function] = []
+        self._lambdas_named = 0
+
+    def lower(self) -> list[Function]:
+        source = self._source
+        function = self._function(self._symbols.of(source.name), [], source.params, source.result, source.body)
+        return [function, *self._lambdas]
+
+    def add_lambda(self, expr: core.Lambda, captures: Sequence[core.Local]) -> str:
+        """Returns the name of the new function."""
+        name = f"__lambda_{self._source.name}_{self._lambdas_named}"
+        self._lambdas_named += 1
+        result = arguments_of(expr.ty)[-1]
+        self._lambdas.append(self._function(name, captures, expr.params, result, expr.body.resolved))
+        return name
+
+    def _function(
+        self, name: str, captures: Sequence[core.Local], params: Sequence[core.Local], result: Ty, body: core.Expr
+    ) -> Function:
+        out = Builder(self._layout, self._symbols, body.span, catches=self._catches)
+        header = []
+        for local in (*captures, *params):
+            param = out.param(local.ty, OWN)
+            header.append(param)
+            out.variables[local] = param.var
+        out.end("Return", _Lowering(self, out, result).value(body))
+        return out.finish(name, header, result, len(captures))
 
 
-class Lowering:
-    def __init__(self, family: _Family, body: Expr, result: Ty) -> None:
-        self._family, self._body, self._result = family, body, result
-        self.out = Builder(family.layout, family.symbols, body.span)
-        self.catches = family.catches
-        """In a program that can catch a panic, everything that can panic has an unwind edge, or catching would leak."""
-        self.loops: dict[Loop, Exits] = {}
-        out = self.out
-        self._rules: dict[str, Callable[[Expr], int]] = {
-            "const": lambda expr: out.constant(expr.value, expr.ty),
-            "local": lambda expr: out.emit("Copy", expr.ty, out.variables[expr.value]),
-            "field": lambda expr: out.project(self.value(expr.kids[0]), expr.value, expr.ty),
-            "list": lambda expr: out.emit("Construct", expr.ty, *self._values(expr), name="List"),
-            "map": lambda expr: out.emit("Construct", expr.ty, *self._values(expr), name="Map"),
-            "record": lambda expr: self._record(expr.ty, expr.value, *self._values(expr)),
-            "function": lambda expr: out.emit("PartialApply", expr.ty, name=out.symbols.of(expr.value.name)),
-            "call": lambda expr: out.call(out.symbols.of(expr.value.name), expr.ty, *self._values(expr), unwinds=True),
-            "apply": lambda expr: out.call("", expr.ty, *self._values(expr), unwinds=self.catches),
-            "match": lambda expr: lower_match(self, expr),
-            "loop": lambda expr: lower_loop(self, expr),
-            **dict.fromkeys(("for", "yield"), lambda expr: lower_for(self, expr)),
-            **dict.fromkeys(("break", "continue"), lambda expr: lower_leave(self, expr)),
-            **dict.fromkeys(("unary", "binary"), self._operator),
-            **dict.fromkeys(("if", "and", "or", "coalesce"), self._choice),
-            **dict.fromkeys(("let", "assign", "block"), self._statement),
-            "builtin": self._builtin,
-            "lambda": self._lambda,
-            "try": self._try,
-            "catch": self._catch,
-        }
+class _Lowering:
+    """Of the body of one function or lambda."""
 
-    def function(self, name: str, params: list[Local], captures: int = 0) -> Function:
-        header = [self.out.param(local.ty, OWN) for local in params]
-        self.out.variables = {local: param.var for local, param in zip(params, header, strict=True)}
-        self.out.end("Return", self.value(self._body))
-        return self.out.finish(name, header, self._result, captures)
+    def __init__(self, family: _Family, out: Builder, result: Ty) -> None:
+        self._family = family
+        self._out = out
+        self._result = result
+        self._loops = Loops(out, self.value)
 
-    def value(self, expr: Expr) -> int:
-        outer, self.out.span = self.out.span, expr.span
-        var = self._rules[expr.kind](expr)
-        if name_of(expr.ty) == "Never":
-            self.out.end("Unreachable")
-        self.out.span = outer
+    def value(self, expr: core.Expr) -> int:
+        out = self._out
+        outer = out.span
+        out.span = expr.span
+        var = self._lower(expr)
+        if is_never(expr.ty):
+            out.end("Unreachable")
+        out.span = outer
         return var
 
-    def _values(self, expr: Expr) -> list[int]:
-        return [self.value(kid) for kid in expr.kids]
+    def _values(self, exprs: Iterable[core.Expr]) -> list[int]:
+        return [self.value(expr) for expr in exprs]
 
-    def _record(self, ty: Ty, tag: int, *fields: int) -> int:
-        name = name_of(ty)
-        constructor = (
-            "Tuple" if name in ("tuple", "range") else f"Struct({name})" if tag == NO_TAG else f"Variant({name}.{tag})"
-        )
-        return self.out.emit("Construct", ty, *fields, name=constructor)
+    def _lower(self, expr: core.Expr) -> int:  # noqa: C901
+        out = self._out
+        # The cases are tried in turn, so the commonest come first.
+        match expr:
+            case core.Read():
+                return out.emit("Copy", expr.ty, out.variables[expr.local])
+            case core.Constant():
+                return out.constant(expr.value, expr.ty)
+            case core.BuiltinCall():
+                return self._builtin(expr)
+            case core.Binary():
+                return self._binary(expr)
+            case core.Block():
+                return self._block(expr)
+            case core.FunctionCall():
+                return out.call(expr.callee.name, expr.ty, *self._values(expr.args))
+            case core.If():
+                return self._if(expr)
+            case core.MakeRecord():
+                return out.record(expr.ty, expr.tag, *self._values(expr.fields))
+            case core.Field():
+                return out.project(self.value(expr.whole), expr.position, expr.ty)
+            case core.For():
+                return self._loops.lower_for(expr)
+            case core.Assign() | core.Let():
+                self._statement(expr)
+                return out.unit()
+            case core.Deferred():
+                return self.value(expr.resolved)
+            case core.MakeList():
+                return out.emit("Construct", expr.ty, *self._values(expr.items), name="List")
+            case core.Match():
+                return lower_match(out, self.value, expr)
+            case core.Lambda():
+                return self._lambda(expr)
+            case core.ClosureCall():
+                return out.call_closure(self.value(expr.closure), expr.ty, *self._values(expr.args))
+            case core.Unary():
+                return self._unary(expr)
+            case core.And():
+                return self._and(expr)
+            case core.Or():
+                return self._or(expr)
+            case core.Coalesce():
+                return self._coalesce(expr)
+            case core.MakeRange():
+                return self._range(expr)
+            case core.MakeMap():
+                return self._map(expr)
+            case core.Loop():
+                return self._loops.lower_loop(expr)
+            case core.Break():
+                return self._loops.lower_break(expr)
+            case core.Continue():
+                return self._loops.lower_continue(expr)
+            case core.Try():
+                return self._try(expr)
+            case core.Catch():
+                return self._catch(expr)
+            case core.FunctionValue():
+                return out.emit("PartialApply", expr.ty, name=out.symbols.of(expr.callee.name))
+            case _:
+                assert_never(expr)
 
-    def panic(self, message: str) -> None:
-        self.out.builtin("ori_panic", VOID, self.out.constant(message, STR), unwinds=self.catches)
-        self.out.end("Unreachable")
+    # Statements
 
-    def _builtin(self, expr: Expr) -> int:
-        name = expr.value
-        # A range's length can overflow, and its step can be zero.
-        can_panic = name not in _NEVER_PANIC or (name != "clone" and name_of(expr.kids[0].ty) == "range")
-        unwinds = self.catches if name == "ori_panic" else can_panic
-        return self.out.builtin(name, VOID if name == "ori_panic" else expr.ty, *self._values(expr), unwinds=unwinds)
+    def _block(self, expr: core.Block) -> int:
+        for statement in expr.statements:
+            self._statement(statement)
+        return self.value(expr.result)
 
-    def _operator(self, expr: Expr) -> int:
-        operands = self._values(expr)
-        checked = CHECKED_CALLS.get(expr.value) if expr.kind == "binary" else "__neg" if expr.value == "-" else None
-        if checked and self.catches and name_of(expr.ty) == "int":
-            return self.out.builtin(checked, expr.ty, *operands, unwinds=True)
-        return self.out.emit(expr.kind.title(), expr.ty, *operands, name=expr.value)
-
-    def _statement(self, expr: Expr) -> int:
-        out = self.out
-        if expr.kind == "block":
-            for statement in expr.kids[:-1]:
-                self._effect(statement)
-            return self.value(expr.kids[-1])
-        self._effect(expr)
-        return out.unit()
-
-    def _effect(self, expr: Expr) -> None:
+    def _statement(self, expr: core.Expr) -> None:
         """Like `value`, for an expression whose value is not wanted."""
-        out = self.out
-        if expr.kind == "assign":
-            out.variables[expr.value] = self.value(expr.kids[0])
-        elif expr.kind != "let":
-            self.value(expr)
+        if isinstance(expr, core.Let):
+            self._let(expr)
+        elif isinstance(expr, core.Assign):
+            self._out.variables[expr.local] = self.value(expr.value)
         else:
-            value, outer, out.span = self.value(expr.kids[0]), out.span, expr.span
-            mismatch = out.block() if any(part.kind == "list" for part in expr.value.walk()) else None
-            destructure(out, expr.value, value, mismatch)
-            if mismatch is not None:
-                matched, out.current = out.current, mismatch
-                self.panic("the pattern does not match")
-                out.current = matched
-            out.span = outer
+            self.value(expr)
 
-    def _choice(self, expr: Expr) -> int:
-        out, first = self.out, self.value(expr.kids[0])
-        arms: dict[str, list[Callable[[], int]]] = {
-            "if": [lambda: self.value(expr.kids[1]), lambda: self.value(expr.kids[-1])],
-            "and": [lambda: self.value(expr.kids[1]), lambda: out.constant(False, BOOL)],
-            "or": [lambda: out.constant(True, BOOL), lambda: self.value(expr.kids[1])],
-            "coalesce": [
-                lambda: first if expr.value else out.project(first, 1, expr.ty),
-                lambda: self.value(expr.kids[1]),
-            ],
-        }
-        otherwise = out.branch(out.has_tag(first, 0) if expr.kind == "coalesce" else first)
-        done = out.join(expr.kids[1:], expr.ty)
+    def _let(self, expr: core.Let) -> None:
+        out = self._out
+        value = self.value(expr.value)
+        outer = out.span
+        out.span = expr.span
+        if core.tests_length(expr.pattern):
+            mismatch = out.block()
+            destructure(out, expr.pattern, value, mismatch)
+            with out.aside(mismatch):
+                out.panic("the pattern does not match")
+        else:
+            destructure(out, expr.pattern, value, None)
+        out.span = outer
+
+    # Operations
+
+    def _builtin(self, expr: core.BuiltinCall) -> int:
+        out = self._out
+        args = self._values(expr.args)
+        if expr.name == "ori_panic":
+            return out.builtin(expr.name, VOID, *args, unwinds=out.catches)
+        return out.builtin(expr.name, expr.ty, *args, unwinds=_can_panic(expr))
+
+    def _needs_unwind_edge(self, operation: core.Unary | core.Binary) -> bool:
+        """Integer arithmetic can panic, and only a call can have such an edge."""
+        return self._out.catches and name_of(operation.ty) == TypeName.INT
+
+    def _unary(self, expr: core.Unary) -> int:
+        operand = self.value(expr.operand)
+        if self._needs_unwind_edge(expr) and expr.operator is UnaryOperator.NEGATE:
+            return self._out.builtin("__neg", expr.ty, operand, unwinds=True)
+        return self._out.unary(expr.ty, expr.operator, operand)
+
+    def _binary(self, expr: core.Binary) -> int:
+        left = self.value(expr.left)
+        right = self.value(expr.right)
+        if self._needs_unwind_edge(expr) and expr.operator.value in CHECKED_CALLS:
+            return self._out.builtin(CHECKED_CALLS[expr.operator.value], expr.ty, left, right, unwinds=True)
+        return self._out.binary(expr.ty, left, expr.operator, right)
+
+    def _range(self, expr: core.MakeRange) -> int:
+        bounds = self._values([expr.start, expr.end, expr.step])
+        inclusive = self._out.integer(1 if expr.inclusive else 0)
+        return self._out.record(expr.ty, NO_TAG, *bounds, inclusive)
+
+    def _map(self, expr: core.MakeMap) -> int:
+        keys_and_values = self._values(part for entry in expr.entries for part in entry)
+        return self._out.emit("Construct", expr.ty, *keys_and_values, name="Map")
+
+    def _lambda(self, expr: core.Lambda) -> int:
+        captures = core.captures(expr)
+        name = self._family.add_lambda(expr, captures)
+        captured = [self._out.variables[local] for local in captures]
+        return self._out.emit("PartialApply", expr.ty, *captured, name=name)
+
+    # Branches
+
+    def _choose(
+        self,
+        ty: Ty,
+        condition: int,
+        changing: list[core.Local],
+        then: Callable[[], int],
+        otherwise: Callable[[], int],
+    ) -> int:
+        out = self._out
+        other_block = out.branch(condition)
+        done = out.join(changing, ty)
         before = out.saved(done)
-        for arm, block in zip(arms[expr.kind], (out.current, otherwise), strict=True):
-            out.current = block
-            out.variables.update(before)
-            out.jump(done, arm())
+        out.jump(done, then())
+        out.start_path(other_block, before)
+        out.jump(done, otherwise())
         return out.enter(done)
 
-    def _lambda(self, expr: Expr) -> int:
-        info, name = expr.value, next(self._family.lambda_names)
-        inner = Lowering(self._family, expr.kids[0], arguments_of(expr.ty)[-1])
-        self._family.functions.append(inner.function(name, info.captures + info.params, len(info.captures)))
-        return self.out.emit(
-            "PartialApply", expr.ty, *(self.out.variables[local] for local in info.captures), name=name
+    def _if(self, expr: core.If) -> int:
+        condition = self.value(expr.condition)
+        changing = self._out.changed_by(expr.then, expr.otherwise)
+        return self._choose(
+            expr.ty, condition, changing, lambda: self.value(expr.then), lambda: self.value(expr.otherwise)
         )
 
-    def _try(self, expr: Expr) -> int:
-        out, wrapper = self.out, self.value(expr.kids[0])
-        failed = out.branch(out.has_tag(wrapper, 0))
-        succeeded, out.current = out.current, failed
-        errors = [out.project(wrapper, 1, error) for error in arguments_of(expr.kids[0].ty)[1:]]
-        out.end("Return", self._record(self._result, 1, *errors))
-        out.current = succeeded
-        return out.project(wrapper, 1, expr.ty)
+    def _and(self, expr: core.And) -> int:
+        out = self._out
+        left = self.value(expr.left)
+        changing = out.changed_by(expr.right)
+        return self._choose(BOOL, left, changing, lambda: self.value(expr.right), lambda: out.constant(False, BOOL))
 
-    def _catch(self, expr: Expr) -> int:
-        out = self.out
-        handler, done = out.join(expr.kids), out.join(expr.kids, expr.ty)
+    def _or(self, expr: core.Or) -> int:
+        out = self._out
+        left = self.value(expr.left)
+        changing = out.changed_by(expr.right)
+        return self._choose(BOOL, left, changing, lambda: out.constant(True, BOOL), lambda: self.value(expr.right))
+
+    def _coalesce(self, expr: core.Coalesce) -> int:
+        out = self._out
+        wrapper = self.value(expr.wrapper)
+
+        def kept() -> int:
+            return wrapper if expr.stays_wrapped else out.project(wrapper, PAYLOAD_FIELD, expr.ty)
+
+        succeeded = out.has_tag(wrapper, SUCCESS_TAG)
+        changing = out.changed_by(expr.fallback)
+        return self._choose(expr.ty, succeeded, changing, kept, lambda: self.value(expr.fallback))
+
+    def _try(self, expr: core.Try) -> int:
+        out = self._out
+        wrapper = self.value(expr.wrapper)
+        # An Option has no error, and a Result has one.
+        _, *error_types = arguments_of(expr.wrapper.ty)
+        failed = out.branch(out.has_tag(wrapper, SUCCESS_TAG))
+        with out.aside(failed):
+            errors = [out.project(wrapper, PAYLOAD_FIELD, ty) for ty in error_types]
+            out.end("Return", out.record(self._result, FAILURE_TAG, *errors))
+        return out.project(wrapper, PAYLOAD_FIELD, expr.ty)
+
+    def _catch(self, expr: core.Catch) -> int:
+        out = self._out
+        changing = out.changed_by(expr.body)
+        handler = out.join(changing)
+        done = out.join(changing, expr.ty)
         out.handlers.append(handler)
-        value = self.value(expr.kids[0])
+        value = self.value(expr.body)
         out.handlers.pop()
-        out.jump(done, self._record(expr.ty, 0, value))
+        out.jump(done, out.record(expr.ty, SUCCESS_TAG, value))
         out.enter(handler)
-        out.jump(done, self._record(expr.ty, 1, out.builtin("ori_catch_recover", STR)))
+        message = out.builtin("ori_catch_recover", STR)
+        out.jump(done, out.record(expr.ty, FAILURE_TAG, message))
         return out.enter(done)
+
+
+def _can_panic(call: core.BuiltinCall) -> bool:
+    if call.name not in _NEVER_PANIC:
+        return True
+    # A range's length can overflow, and its step can be zero.
+    return call.name != "clone" and name_of(call.args[0].ty) == TypeName.RANGE

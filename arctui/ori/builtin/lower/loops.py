@@ -1,161 +1,210 @@
 """Loops. A range is counted through; everything else goes by an iterator."""
 
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from msgspec import Struct
 
-from arctui.ori.builtin.check.core import Expr, Local, Loop
-from arctui.ori.builtin.check.types import BOOL, INT, VOID, Ty, Type, name_of
-from arctui.ori.builtin.lower.builder import Builder, Join
+from arctui.machine.arithmetic import MAX_INT, MIN_INT
+from arctui.ori.builtin.check import core
+from arctui.ori.builtin.check.types import BOOL, INT, VOID, Ty, Type, TypeName, iterator_of, name_of
+from arctui.ori.builtin.lower.builder import PAYLOAD_FIELD, Builder, Join, LowerExpr
 from arctui.ori.builtin.lower.instructions import NO_VAR
 from arctui.ori.builtin.lower.patterns import destructure
+from arctui.ori.builtin.syntax.operators import Arithmetic, Comparison, ShortCircuit
 
-if TYPE_CHECKING:
-    from arctui.ori.builtin.lower.expressions import Lowering
+_START, _END, _STEP, _INCLUSIVE = range(4)
+"""The fields of a range."""
 
 
-class Exits(Struct):
+class _Exits(Struct):
     again: Join
     done: Join
-    gathered: Local | None
+    gathered: core.Local | None
     """The list that a `yield` loop is building."""
 
 
-def lower_leave(lowering: "Lowering", expr: Expr) -> int:
-    out, exits = lowering.out, lowering.loops[expr.value]
-    values = [lowering.value(kid) for kid in expr.kids]
-    before = out.saved(exits.done)
-    if values and exits.gathered:
-        _gather(out, exits.gathered, values.pop())
-    out.jump(exits.done if expr.kind == "break" else exits.again, *values)
-    # Only this path has gathered the value.
-    out.variables.update(before)
-    return out.unit()
+class Loops:
+    """Lowers the loops of one function, and knows where each `break` and `continue` goes."""
+
+    def __init__(self, out: Builder, lower: LowerExpr) -> None:
+        self._out = out
+        self._lower = lower
+        self._exits: dict[core.LoopTarget, _Exits] = {}
+
+    def lower_loop(self, expr: core.Loop) -> int:
+        out = self._out
+        changing = out.changed_by(expr.body)
+        head = out.join(changing)
+        done = out.join(changing, expr.target.carries)
+        self._exits[expr.target] = _Exits(head, done, None)
+        out.jump(head)
+        out.enter(head)
+        self._lower(expr.body)
+        out.jump(head)
+        return out.enter(done)
+
+    def lower_for(self, expr: core.For) -> int:
+        out = self._out
+        whole = self._lower(expr.source)
+        changing = out.changed_by(expr.guard, expr.body)
+        gathered = None
+        if expr.yields:
+            gathered = core.Local("", expr.ty)
+            out.variables[gathered] = out.emit("Construct", expr.ty, name="List")
+            changing.append(gathered)
+        turns: _Turns
+        if name_of(expr.source.ty) != TypeName.RANGE:
+            turns = _Iterating(out, whole, expr.source.ty, expr.pattern.ty)
+        elif _counts_up_by_one(expr.source):
+            turns = _CountingUp(out, whole)
+        else:
+            turns = _Stepping(out, whole)
+        head = out.join(changing, *turns.state_types)
+        again = out.join(changing)
+        done = out.join(changing)
+        self._exits[expr.target] = _Exits(again, done, gathered)
+        out.jump(head, *turns.first_state)
+        state = out.enter(head)
+        out.jump_unless(turns.has_more(state), done)
+        destructure(out, expr.pattern, turns.element(state), None)
+        if expr.guard:
+            out.jump_unless(self._lower(expr.guard), again)
+        result = self._lower(expr.body)
+        if gathered:
+            self._gather(gathered, result)
+        out.jump(again)
+        out.enter(again)
+        out.jump(head, *turns.advance(state, done))
+        out.enter(done)
+        turns.finish()
+        return out.variables[gathered] if gathered else out.unit()
+
+    def lower_break(self, expr: core.Break) -> int:
+        exits = self._exits[expr.target]
+        return self._leave(exits, exits.done, expr.value)
+
+    def lower_continue(self, expr: core.Continue) -> int:
+        exits = self._exits[expr.target]
+        return self._leave(exits, exits.again, expr.value)
+
+    def _leave(self, exits: _Exits, destination: Join, carried: core.Expr | None) -> int:
+        out = self._out
+        if carried is None:
+            out.jump(destination)
+        elif exits.gathered is None:
+            out.jump(destination, self._lower(carried))
+        else:
+            item = self._lower(carried)
+            before = out.variables[exits.gathered]
+            self._gather(exits.gathered, item)
+            out.jump(destination)
+            # Only this path has gathered the item.
+            out.variables[exits.gathered] = before
+        return out.unit()
+
+    def _gather(self, gathered: core.Local, item: int) -> None:
+        out = self._out
+        out.variables[gathered] = out.builtin("push", gathered.ty, out.variables[gathered], item)
 
 
-def _gather(out: Builder, gathered: Local, value: int) -> None:
-    out.variables[gathered] = out.builtin("push", gathered.ty, out.variables[gathered], value)
+def _counts_up_by_one(source: core.Expr) -> bool:
+    if not isinstance(source, core.MakeRange) or source.inclusive:
+        return False
+    return isinstance(source.step, core.Constant) and source.step.value == 1
 
 
-def lower_loop(lowering: "Lowering", expr: Expr) -> int:
-    out = lowering.out
-    head, done = out.join(expr.kids), out.join(expr.kids, expr.value.carries)
-    lowering.loops[expr.value] = Exits(head, done, None)
-    out.jump(head)
-    out.enter(head)
-    lowering.value(expr.kids[0])
-    out.jump(head)
-    return out.enter(done)
+class _Turns(Protocol):
+    """How a `for` goes through its source. The state, if there is one, is the first parameter of the loop's head."""
+
+    state_types: list[Ty]
+    first_state: list[int]
+
+    def has_more(self, state: int, /) -> int: ...
+
+    def element(self, state: int, /) -> int: ...
+
+    def advance(self, state: int, done: Join, /) -> list[int]: ...
+
+    def finish(self) -> None: ...
 
 
-def lower_for(lowering: "Lowering", expr: Expr) -> int:
-    out, (source, condition, body) = lowering.out, expr.kids
-    loop: Loop = expr.value
-    assert loop.pattern
-    whole = lowering.value(source)
-    gathered = Local("", expr.ty) if expr.kind == "yield" else None
-    if gathered:
-        out.variables[gathered] = out.emit("Construct", expr.ty, name="List")
+class _CountingUp:
+    """Through `start..end`, where the index cannot overflow."""
 
-    def join(*types: Ty) -> Join:
-        return out.join(expr.kids[1:], *types, extra=[gathered] if gathered else ())
-
-    walk: _Counting | _Iterating
-    walk = (
-        _Counting(lowering, source, whole)
-        if name_of(source.ty) == "range"
-        else _Iterating(lowering, source, whole, loop.pattern.ty)
-    )
-    head, again, done = join(*walk.state), join(), join()
-    lowering.loops[loop] = Exits(again, done, gathered)
-    out.jump(head, *walk.start)
-    position = out.enter(head)
-    _unless(out, walk.has_more(position), done)
-    destructure(out, loop.pattern, walk.element(position), None)
-    if not (condition.kind == "const" and condition.value):
-        _unless(out, lowering.value(condition), again)
-    result = lowering.value(body)
-    if gathered:
-        _gather(out, gathered, result)
-    out.jump(again)
-    out.enter(again)
-    out.jump(head, *walk.advance(position, done))
-    out.enter(done)
-    walk.finish()
-    return out.variables[gathered] if gathered else out.unit()
-
-
-def _unless(out: Builder, condition: int, otherwise: Join) -> None:
-    leaving = out.branch(condition)
-    staying, out.current = out.current, leaving
-    out.jump(otherwise)
-    out.current = staying
-
-
-class _Counting:
-    state: tuple[Ty, ...] = (INT,)
-
-    def __init__(self, lowering: "Lowering", source: Expr, whole: int) -> None:
-        out = self.out = lowering.out
-        start, self._end, self._step = (out.project(whole, field) for field in range(3))
-        self.start = [start]
-        step, inclusive = source.kids[2:] if source.kind == "record" else (None, None)
-        self._simple = bool(step and inclusive and step.kind == "const" and step.value == 1 and not inclusive.value)
-        if not self._simple:
-            self._inclusive = out.compare(out.project(whole, 3), "!=", out.constant(0, INT))
-            self._rising = out.compare(self._step, ">", out.constant(0, INT))
-            usable = out.branch(out.compare(self._step, "==", out.constant(0, INT)))
-            lowering.panic("range step cannot be zero")
-            out.current = usable
+    def __init__(self, out: Builder, whole: int) -> None:
+        self._out = out
+        self.state_types: list[Ty] = [INT]
+        self.first_state = [out.project(whole, _START, INT)]
+        self._end = out.project(whole, _END, INT)
+        self._step = out.project(whole, _STEP, INT)
 
     def has_more(self, index: int) -> int:
-        out = self.out
-        below = out.compare(index, "<", self._end)
-        if self._simple:
-            return below
-        inside = out.emit("Select", BOOL, self._rising, below, out.compare(index, ">", self._end))
-        return out.compare(inside, "||", out.compare(self._inclusive, "&&", out.compare(index, "==", self._end)))
+        return self._out.compare(index, Comparison.LESS, self._end)
 
-    @staticmethod
-    def element(index: int) -> int:
+    def element(self, index: int) -> int:
         return index
 
     def advance(self, index: int, done: Join) -> list[int]:
-        out = self.out
-        if not self._simple:
-            # A step past the largest or smallest integer ends the loop; it must not overflow.
-            edge = out.emit("Select", INT, self._rising, out.constant(2**63 - 1, INT), out.constant(-(2**63), INT))
-            last = out.emit("Binary", INT, edge, self._step, name="-")
-            fits = out.emit(
-                "Select", BOOL, self._rising, out.compare(index, "<=", last), out.compare(index, ">=", last)
-            )
-            _unless(out, fits, done)
-        return [out.emit("Binary", INT, index, self._step, name="+")]
+        return [self._out.binary(INT, index, Arithmetic.ADD, self._step)]
 
     def finish(self) -> None:
         pass
 
 
+class _Stepping(_CountingUp):
+    """Through any range: it may also fall, or include its end."""
+
+    def __init__(self, out: Builder, whole: int) -> None:
+        super().__init__(out, whole)
+        self._inclusive = out.compare(out.project(whole, _INCLUSIVE, INT), Comparison.NOT_EQUAL, out.integer(0))
+        self._rising = out.compare(self._step, Comparison.GREATER, out.integer(0))
+        usable = out.branch(out.compare(self._step, Comparison.EQUAL, out.integer(0)))
+        out.panic("range step cannot be zero")
+        out.current = usable
+
+    def has_more(self, index: int) -> int:
+        out = self._out
+        below = super().has_more(index)
+        above = out.compare(index, Comparison.GREATER, self._end)
+        inside = out.emit("Select", BOOL, self._rising, below, above)
+        at_end = out.compare(index, Comparison.EQUAL, self._end)
+        at_included_end = out.binary(BOOL, self._inclusive, ShortCircuit.AND, at_end)
+        return out.binary(BOOL, inside, ShortCircuit.OR, at_included_end)
+
+    def advance(self, index: int, done: Join) -> list[int]:
+        out = self._out
+        # A step past the largest or smallest integer ends the loop; it must not overflow.
+        edge = out.emit("Select", INT, self._rising, out.integer(MAX_INT), out.integer(MIN_INT))
+        last = out.binary(INT, edge, Arithmetic.SUBTRACT, self._step)
+        fits_rising = out.compare(index, Comparison.LESS_OR_EQUAL, last)
+        fits_falling = out.compare(index, Comparison.GREATER_OR_EQUAL, last)
+        out.jump_unless(out.emit("Select", BOOL, self._rising, fits_rising, fits_falling), done)
+        return super().advance(index, done)
+
+
 class _Iterating:
-    state: tuple[Ty, ...] = ()
+    """The iterator keeps its own position, so the loop has no state."""
 
-    def __init__(self, lowering: "Lowering", source: Expr, whole: int, element: Ty) -> None:
-        self.out, self._element, self._step = lowering.out, element, NO_VAR
-        self.start: list[int] = []
-        self._unwinds = lowering.catches and name_of(source.ty) == "Iterator"
-        self._iterator = self.out.builtin("iter", Type("Iterator", (element,)), whole)
+    def __init__(self, out: Builder, whole: int, source: Ty, element: Ty) -> None:
+        self._out = out
+        self._element = element
+        self.state_types: list[Ty] = []
+        self.first_state: list[int] = []
+        self._unwinds = out.catches and name_of(source) == TypeName.ITERATOR
+        self._iterator = out.builtin("iter", iterator_of(element), whole)
+        self._step = NO_VAR
 
-    def has_more(self, _position: int) -> int:
-        out = self.out
-        self._step = out.builtin("__iter_next", Type("step", (self._element,)), self._iterator, unwinds=self._unwinds)
-        return out.compare(out.project(self._step, 0), "!=", out.constant(0, INT))
+    def has_more(self, _state: int) -> int:
+        out = self._out
+        step_type = Type(TypeName.STEP, (self._element,))
+        self._step = out.builtin("__iter_next", step_type, self._iterator, unwinds=self._unwinds)
+        return out.compare(out.tag_of(self._step), Comparison.NOT_EQUAL, out.integer(0))
 
-    def element(self, _position: int) -> int:
-        return self.out.project(self._step, 1, self._element)
+    def element(self, _state: int) -> int:
+        return self._out.project(self._step, PAYLOAD_FIELD, self._element)
 
-    @staticmethod
-    def advance(_position: int, _done: Join) -> list[int]:
+    def advance(self, _state: int, _done: Join) -> list[int]:
         return []
 
     def finish(self) -> None:
-        self.out.builtin("ori_iter_drop", VOID, self._iterator)
+        self._out.builtin("ori_iter_drop", VOID, self._iterator)

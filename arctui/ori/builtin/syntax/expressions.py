@@ -1,248 +1,327 @@
 """Expressions, by precedence climbing."""
 
-from collections.abc import Callable
+from enum import Enum
 
 from arctui.ori.builtin.errors import CompileError, refuse
-from arctui.ori.builtin.syntax.patterns import LITERAL_KINDS, parse_literal, parse_pattern, parse_type
-from arctui.ori.builtin.syntax.tokens import KEYWORDS, Tokens
-from arctui.ori.builtin.syntax.tree import ABSENT, Node
+from arctui.ori.builtin.syntax import tree
+from arctui.ori.builtin.syntax.literals import at_literal, parse_literal
+from arctui.ori.builtin.syntax.operators import Arithmetic, BinaryOperator, Comparison, ShortCircuit, UnaryOperator
+from arctui.ori.builtin.syntax.patterns import parse_pattern
+from arctui.ori.builtin.syntax.tokens import TokenKind, Tokens
+from arctui.ori.builtin.syntax.types import parse_type, parse_types
 
 _LEVELS = ("??", "||", "&&", "|", "^", "&", "== !=", "< > <= >=", ".. ..=", "<< >>", "+ -", "* / % div")
-_BINDING = {operator: level for level, operators in enumerate(_LEVELS) for operator in operators.split()}
-_ASSIGNMENTS = {
-    f"{operator}=" for operator in ("", "+", "-", "*", "/", "%", "**", "&", "|", "^", "<<", ">>", "&&", "||")
+"""From the loosest to the tightest. `**` is tighter than a prefix, so it is read with those."""
+_PRECEDENCE = {symbol: level for level, symbols in enumerate(_LEVELS) for symbol in symbols.split()}
+_UNARY = {operator.value: operator for operator in UnaryOperator}
+_BINARY: dict[str, BinaryOperator] = {
+    operator.value: operator for family in (Arithmetic, Comparison, ShortCircuit) for operator in family
+}
+_COMPOUND_ASSIGNMENTS = {
+    f"{symbol}=": _BINARY[symbol] for symbol in ("+", "-", "*", "/", "%", "**", "&", "|", "^", "<<", ">>", "&&", "||")
 }
 _LABELLED = ("for", "loop", "while", "break", "continue")
-_CLOSERS = (",", ";", ")", "]", "}", "then", "else", "do", "yield", "end")
+_CLOSERS = (",", ";", ")", "]", "}", "then", "else", "do", "yield")
+_OPEN_ENDED = (tree.If, tree.For, tree.Loop, tree.Lambda, tree.Let, tree.Break, tree.Continue)
+"""These end in an expression of their own, so they take a postfix only in brackets."""
+_LOWER_CASE_TYPES = ("int", "float", "bool", "str", "char", "void", "byte")
+
+
+class _Position(Enum):
+    """Where an expression stands, if that changes how it is read."""
+
+    ANYWHERE = "anywhere"
+    HEAD = "head"
+    """In the head of an `if`, `for` or `match`, a brace opens no struct."""
+    GUARD = "guard"
+    """In a guard, an arrow belongs to the arm."""
 
 
 class ExpressionParser:
+    """A method that is given `start` is called with its construct's first token already taken."""
+
     def __init__(self, tokens: Tokens) -> None:
-        self.tokens = tokens
-        self._in_head = False
-        """In the head of an `if`, `for` or `match`, a brace opens no struct."""
-        self._in_guard = False
-        """In a guard, an arrow belongs to the arm."""
+        self._tokens = tokens
+        self._position = _Position.ANYWHERE
 
-    def _node(self, kind: str, start: int, value: object = None, *kids: Node) -> Node:
-        return Node(kind, self.tokens.span(start), value, list(kids))
-
-    def expression(self, *, head: bool = False, guard: bool = False) -> Node:
-        saved = self._in_head, self._in_guard
-        self._in_head, self._in_guard = head, guard
+    def expression(self, position: _Position = _Position.ANYWHERE) -> tree.Expr:
+        outer = self._position
+        self._position = position
         try:
-            with self.tokens.nested():
-                start = self.tokens.token.start
-                left = self._binary(0)
-                if (operator := self._operator()) in _ASSIGNMENTS:
-                    self.tokens.seek(self.tokens.token.start + len(operator))
-                    return self._node("assign", start, operator[:-1], left, self._tail())
-                if operator == "|>":
-                    raise self.tokens.refuse("the pipe operator")
-                return left
+            with self._tokens.nested():
+                return self._assignment()
         finally:
-            self._in_head, self._in_guard = saved
+            self._position = outer
 
-    def _tail(self) -> Node:
+    def _tail(self) -> tree.Expr:
         """An expression that runs to the end of the one it is part of."""
-        return self.expression(head=self._in_head, guard=self._in_guard)
+        return self.expression(self._position)
 
-    def _operator(self) -> str:
-        token = self.tokens.token
-        if token.kind != ">":
-            return token.kind
-        return next(text for text in (">>=", ">>", ">=", ">") if self.tokens.source.startswith(text, token.start))
+    def _at_closer(self) -> bool:
+        return self._tokens.at(*_CLOSERS) or self._tokens.token.kind is TokenKind.END
 
-    def _binary(self, lowest: int) -> Node:
-        tokens, start = self.tokens, self.tokens.token.start
-        left = self._unary()
-        while _BINDING.get(operator := self._operator(), -1) >= lowest:
-            tokens.deepen()
-            tokens.seek(tokens.token.start + len(operator))
-            level = _BINDING[operator]
-            if operator in ("..", "..="):
-                endless = tokens.token.kind in _CLOSERS or tokens.token.text == "by"
-                end = ABSENT if endless else self._binary(level + 1)
-                step = self._binary(level + 1) if tokens.accept("by") else ABSENT
-                left = self._node("range", start, operator == "..=", left, end, step)
-            else:
-                with tokens.nested():
-                    right = self._binary(level + (operator != "??"))
-                left = self._node("binary", start, operator, left, right)
+    # Operators
+
+    def _symbol(self) -> str:
+        """The text of this token, with the rest of an operator that starts with `>`."""
+        token = self._tokens.token
+        if token.text == ">":
+            for symbol in (">>=", ">>", ">="):
+                if self._tokens.source.startswith(symbol, token.start):
+                    return symbol
+        return token.text
+
+    def _take_symbol(self, symbol: str) -> None:
+        self._tokens.seek(self._tokens.token.start + len(symbol))
+
+    def _assignment(self) -> tree.Expr:
+        tokens = self._tokens
+        start = tokens.token.start
+        left = self._binary(0)
+        symbol = self._symbol()
+        if symbol == "=" or symbol in _COMPOUND_ASSIGNMENTS:
+            self._take_symbol(symbol)
+            value = self._tail()
+            return tree.Assign(tokens.span(start), left, _COMPOUND_ASSIGNMENTS.get(symbol), value)
+        if symbol == "|>":
+            raise tokens.refuse("the pipe operator")
         return left
 
-    def _unary(self) -> Node:
-        tokens, start = self.tokens, self.tokens.token.start
-        if tokens.token.kind == "-" and tokens.following.kind == "number":
-            after = tokens.token_at(tokens.following.end).kind
-            if after not in (".", "**"):
-                return self._postfix(parse_literal(tokens), start)
-        if tokens.token.kind in ("-", "!", "~"):
-            with tokens.nested():
-                return self._node("unary", start, tokens.take().kind, self._unary())
-        base = self._primary()
-        if (
-            base.kind in ("if", "for", "yield", "loop", "lambda", "let", "break", "continue")
-            and tokens.source[start] != "("
-        ):
-            return base
-        base = self._postfix(base, start)
-        if tokens.accept("**"):
-            with tokens.nested():
-                return self._node("binary", start, "**", base, self._unary())
-        return base
-
-    def _postfix(self, node: Node, start: int) -> Node:
-        tokens = self.tokens
-        while tokens.token.kind in (".", "(", "[", "?", "as"):
-            # After a block, a bracket on a new line starts the next statement.
-            gap = tokens.source[tokens.offset - 1 : tokens.token.start]
-            if tokens.token.kind in "([" and gap.startswith("}") and "\n" in gap:
-                break
+    def _binary(self, lowest: int) -> tree.Expr:
+        tokens = self._tokens
+        start = tokens.token.start
+        left = self._unary()
+        while True:
+            symbol = self._symbol()
+            level = _PRECEDENCE.get(symbol)
+            if level is None or level < lowest:
+                return left
             tokens.deepen()
-            match tokens.take().kind:
+            self._take_symbol(symbol)
+            if symbol in ("..", "..="):
+                left = self._range(start, left, level, inclusive=symbol == "..=")
+                continue
+            operator = _BINARY[symbol]
+            groups_to_the_right = operator is ShortCircuit.COALESCE
+            with tokens.nested():
+                right = self._binary(level if groups_to_the_right else level + 1)
+            left = tree.Binary(tokens.span(start), operator, left, right)
+
+    def _range(self, start: int, first: tree.Expr, level: int, *, inclusive: bool) -> tree.RangeLiteral:
+        tokens = self._tokens
+        endless = self._at_closer() or tokens.at("by")
+        end = None if endless else self._binary(level + 1)
+        step = self._binary(level + 1) if tokens.accept("by") else None
+        return tree.RangeLiteral(tokens.span(start), first, end, step, inclusive)
+
+    def _unary(self) -> tree.Expr:
+        tokens = self._tokens
+        start = tokens.token.start
+        operator = _UNARY.get(tokens.token.text)
+        if operator is None:
+            return self._power()
+        if operator is UnaryOperator.NEGATE and self._sign_belongs_to_number():
+            return self._postfix(start, parse_literal(tokens))
+        with tokens.nested():
+            tokens.take()
+            operand = self._unary()
+        return tree.Unary(tokens.span(start), operator, operand)
+
+    def _sign_belongs_to_number(self) -> bool:
+        """Not in `-2.abs()` or `-2 ** 2`, where the sign applies last."""
+        number = self._tokens.following
+        return number.kind is TokenKind.NUMBER and self._tokens.token_at(number.end).text not in (".", "**")
+
+    def _power(self) -> tree.Expr:
+        tokens = self._tokens
+        first = tokens.token
+        base = self._primary()
+        if type(base) in _OPEN_ENDED and first.text != "(":
+            return base
+        base = self._postfix(first.start, base)
+        if not tokens.accept("**"):
+            return base
+        with tokens.nested():
+            exponent = self._unary()
+        return tree.Binary(tokens.span(first.start), Arithmetic.POWER, base, exponent)
+
+    # Postfixes
+
+    def _postfix(self, start: int, expr: tree.Expr) -> tree.Expr:
+        tokens = self._tokens
+        while tokens.at(".", "(", "[", "?", "as") and not self._starts_statement():
+            tokens.deepen()
+            match tokens.take().text:
                 case ".":
-                    if tokens.token.kind not in ("name", "number", *KEYWORDS):
-                        raise tokens.unexpected("a field or method")
-                    name = tokens.take().text
-                    if name == "match":
-                        raise refuse("the method form of `match`", tokens.span(start))
-                    called = not name[0].isdigit() and tokens.accept("(")
-                    node = self._node(
-                        "method" if called else "field", start, name, node, *self._arguments() if called else ()
-                    )
+                    expr = self._member(start, expr)
                 case "(":
-                    node = self._node("call", start, None, node, *self._arguments())
+                    args = tokens.listed(self._argument, ")")
+                    expr = tree.Call(tokens.span(start), expr, args)
                 case "[":
                     index = self.expression()
                     tokens.expect("]")
-                    node = self._node("index", start, None, node, index)
+                    expr = tree.Index(tokens.span(start), expr, index)
                 case "?":
-                    node = self._node("try", start, None, node)
-                case _:
-                    if tokens.token.kind == "?":
+                    expr = tree.Try(tokens.span(start), expr)
+                case "as":
+                    if tokens.at("?"):
                         raise tokens.refuse("`as?`")
-                    node = self._node("cast", start, None, node, parse_type(tokens))
-        return node
+                    target = parse_type(tokens)
+                    expr = tree.Cast(tokens.span(start), expr, target)
+        return expr
 
-    def _arguments(self) -> list[Node]:
-        return self.tokens.listed(self._argument, ")")
+    def _starts_statement(self) -> bool:
+        """After a block, a bracket on a new line starts the next statement."""
+        tokens = self._tokens
+        return tokens.at("(", "[") and tokens.after_brace and "\n" in tokens.source[tokens.offset : tokens.token.start]
 
-    def _argument(self, *, in_struct: bool = False) -> Node:
-        tokens, start = self.tokens, self.tokens.token.start
+    def _member(self, start: int, whole: tree.Expr) -> tree.MethodCall | tree.FieldAccess:
+        tokens = self._tokens
+        is_position = tokens.token.kind is TokenKind.NUMBER
+        if not is_position and not tokens.token.is_word:
+            raise tokens.unexpected("a field or method")
+        name = tokens.take().text
+        if name == "match":
+            raise refuse("the method form of `match`", tokens.span(start))
+        if is_position or not tokens.accept("("):
+            return tree.FieldAccess(tokens.span(start), whole, name)
+        args = tokens.listed(self._argument, ")")
+        return tree.MethodCall(tokens.span(start), whole, name, args)
+
+    def _argument(self) -> tree.Argument:
+        tokens = self._tokens
+        start = tokens.token.start
         if tokens.accept("..."):
-            if not in_struct:
-                raise tokens.refuse("spread arguments")
-            return self._node("spread", start, None, self.expression())
-        if not in_struct and not (tokens.token.kind in ("name", *KEYWORDS) and self._is_label_colon()):
-            return self._node("arg", start, None, self.expression())
-        label = tokens.name() if in_struct else tokens.take().text
-        punned = self._node("name", start, label)
-        explicit = tokens.accept(":") and tokens.token.kind not in (",", ")", "}")
-        return self._node("arg", start, label, self.expression() if explicit else punned)
+            raise tokens.refuse("spread arguments")
+        if tokens.token.is_word and tokens.following.text == ":" and not tokens.at(*_LABELLED):
+            return self._labelled(start, tokens.take().text)
+        value = self.expression()
+        return tree.Argument(tokens.span(start), None, value)
 
-    def _is_label_colon(self) -> bool:
-        return self.tokens.following.kind == ":" and self.tokens.token.kind not in _LABELLED
+    def _labelled(self, start: int, label: str) -> tree.Argument:
+        tokens = self._tokens
+        namesake = tree.Name(tokens.span(start), label)
+        value = self.expression() if tokens.accept_label_colon() else namesake
+        return tree.Argument(tokens.span(start), label, value)
 
-    def _primary(self) -> Node:
-        tokens, token = self.tokens, self.tokens.token
-        start = token.start
-        if token.kind in LITERAL_KINDS:
-            return parse_literal(tokens)
-        if token.kind in ("name", "$"):
+    # What an operator applies to
+
+    def _primary(self) -> tree.Expr:
+        tokens = self._tokens
+        if tokens.token.is_name or tokens.at("$"):
             return self._named()
-        if token.kind == "with":
-            raise tokens.refuse("capabilities (`with`)")
-        parsers: dict[str, Callable[[int], Node]] = {
-            "(": self._parenthesised,
-            "[": self._list,
-            "{": self._braced,
-            "`": self._template,
-            "if": self._if,
-            "match": self._match,
-            "let": self._let,
-            "for": self._for,
-            "loop": lambda start: self._node("loop", start, self._label(), self.expression()),
-            "while": self._while,
-            "break": lambda start: self._leave("break", start),
-            "continue": lambda start: self._leave("continue", start),
-            "#": lambda start: self._node("length", start),
-        }
-        if token.kind not in parsers:
-            raise tokens.unexpected("an expression")
-        tokens.take()
-        return parsers[token.kind](start)
+        if at_literal(tokens):
+            return parse_literal(tokens)
+        if tokens.token.kind is TokenKind.KEYWORD:
+            return self._keyword_expression()
+        start = tokens.token.start
+        if tokens.accept("{"):
+            return self._braced(start)
+        if tokens.accept("("):
+            return self._parenthesised(start)
+        if tokens.accept("["):
+            items = tokens.listed(self._spreadable, "]")
+            return tree.ListLiteral(tokens.span(start), items)
+        if tokens.accept("`"):
+            return self._template(start)
+        if tokens.accept("#"):
+            return tree.Length(tokens.span(start))
+        raise tokens.unexpected("an expression")
 
-    def _named(self) -> Node:
-        tokens, start = self.tokens, self.tokens.token.start
+    def _keyword_expression(self) -> tree.Expr:
+        tokens = self._tokens
+        start = tokens.token.start
+        if tokens.accept("let"):
+            return self._let(start)
+        if tokens.accept("if"):
+            return self._if(start)
+        if tokens.accept("match"):
+            return self._match(start)
+        if tokens.accept("for"):
+            return self._for(start)
+        if tokens.accept("loop"):
+            return self._loop(start)
+        if tokens.accept("while"):
+            return self._while(start)
+        if tokens.at("break", "continue"):
+            return self._break_or_continue()
+        if tokens.at("with"):
+            raise tokens.refuse("capabilities (`with`)")
+        raise tokens.unexpected("an expression")
+
+    def _named(self) -> tree.Expr:
+        tokens = self._tokens
+        start = tokens.token.start
         tokens.accept("$")
         name = tokens.name()
-        node, kind = self._node("name", start, name), tokens.token.kind
-        if kind == "->" and not self._in_guard:
+        if tokens.at("->") and self._position is not _Position.GUARD:
             tokens.take()
-            return self._node("lambda", start, None, ABSENT, self._tail(), Node("arg", node.span, name, [ABSENT]))
-        self._refuse_by_name(name, start)
-        if kind == "{" and name == "try":
-            return self._attempt(start)
-        if kind == "{" and not self._in_head:
+            body = self._tail()
+            return tree.Lambda(tokens.span(start), [tree.LambdaParam(name)], None, body)
+        self._refuse_by_name(start, name)
+        if tokens.at("{") and name == "try":
+            return self._try_block(start)
+        if tokens.at("{") and self._position is not _Position.HEAD:
             if name == "unsafe":
-                raise refuse("`unsafe` blocks", node.span)
+                raise refuse("`unsafe` blocks", tokens.span(start))
             if name[0].isupper():
                 tokens.take()
-                return self._node("struct", start, name, *tokens.listed(lambda: self._argument(in_struct=True), "}"))
-        return node
+                fields = tokens.listed(self._struct_field, "}")
+                return tree.StructLiteral(tokens.span(start), name, fields)
+        return tree.Name(tokens.span(start), name)
 
-    def _refuse_by_name(self, name: str, start: int) -> None:
+    def _refuse_by_name(self, start: int, name: str) -> None:
         """Constructs outside the core that start like a variable, and would otherwise get a puzzling error."""
-        tokens, kind = self.tokens, self.tokens.token.kind
-        touching = tokens.token.start == tokens.offset
-        if kind == "::":
+        tokens = self._tokens
+        if tokens.at("::"):
             raise refuse("paths with `::`", tokens.span(start))
-        if touching and (name, kind) == ("b", "char"):
-            raise refuse("byte literals", tokens.span(start))
-        if touching and (name, kind) == ("block", ":") and tokens.following.start == tokens.token.end:
-            raise refuse("labelled blocks", tokens.span(start))
-        if touching and kind == "<" and self._has_type_arguments():
-            raise refuse("explicit type arguments", tokens.span(start))
+        if tokens.touching:
+            if name == "b" and tokens.token.kind is TokenKind.CHAR:
+                raise refuse("byte literals", tokens.span(start))
+            if name == "block" and tokens.at(":") and tokens.following.start == tokens.token.end:
+                raise refuse("labelled blocks", tokens.span(start))
+            if tokens.at("<") and self._has_type_arguments():
+                raise refuse("explicit type arguments", tokens.span(start))
         if name == "return":
             raise CompileError("Ori has no `return`; a block gives its last expression", tokens.span(start))
 
     def _has_type_arguments(self) -> bool:
-        tokens, offset = self.tokens, self.tokens.offset
+        tokens = self._tokens
+        offset = tokens.offset
         try:
             tokens.take()
-            tokens.listed(lambda: parse_type(tokens), ">")
-            return tokens.token.kind in ("(", ".") and tokens.token.start == tokens.offset
+            parse_types(tokens, ">")
+            return tokens.at("(", ".") and tokens.touching
         except CompileError:
             return False
         finally:
             tokens.seek(offset)
 
-    def _attempt(self, start: int) -> Node:
-        if (body := self._braced(self.tokens.take().start)).kind != "block":
-            raise CompileError("`try` needs a block of statements", body.span)
-        return self._node("attempt", start, None, body)
+    # Tuples and lambdas
 
-    def _parenthesised(self, start: int) -> Node:
-        tokens = self.tokens
-        if not self._in_guard and (params := self._lambda_params()) is not None:
-            return self._node("lambda", start, None, self._result_type(), self._tail(), *params)
+    def _parenthesised(self, start: int) -> tree.Expr:
+        tokens = self._tokens
+        params = self._lambda_params()
+        if params is not None:
+            result = self._lambda_result()
+            body = self._tail()
+            return tree.Lambda(tokens.span(start), params, result, body)
         items = tokens.listed(self.expression, ")")
+        if not items:
+            return tree.Literal(tokens.span(start), None)
         if len(items) == 1 and not tokens.closed_after_comma(start):
             return items[0]
-        return self._node("tuple", start, None, *items) if items else self._node("literal", start)
+        return tree.TupleLiteral(tokens.span(start), items)
 
-    def _lambda_params(self) -> list[Node] | None:
-        tokens, offset = self.tokens, self.tokens.offset
-        if tokens.token.kind != ")" and (tokens.token.kind != "name" or tokens.following.kind not in (",", ":", ")")):
+    def _lambda_params(self) -> list[tree.LambdaParam] | None:
+        """Takes them and the arrow, or takes nothing if no lambda starts here."""
+        tokens = self._tokens
+        at_param = tokens.token.is_name and tokens.following.text in (",", ":", ")")
+        if self._position is _Position.GUARD or not (at_param or tokens.at(")")):
             return None
-
-        def param() -> Node:
-            start, name = tokens.token.start, tokens.name()
-            return self._node("arg", start, name, parse_type(tokens) if tokens.accept(":") else ABSENT)
-
+        offset = tokens.offset
         try:
-            params = tokens.listed(param, ")")
+            params = tokens.listed(self._lambda_param, ")")
             if tokens.accept("->"):
                 return params
         except CompileError as error:
@@ -251,123 +330,193 @@ class ExpressionParser:
         tokens.seek(offset)
         return None
 
-    def _result_type(self) -> Node:
+    def _lambda_param(self) -> tree.LambdaParam:
+        name = self._tokens.name()
+        return tree.LambdaParam(name, self._annotation())
+
+    def _annotation(self) -> tree.TypeExpr | None:
+        return parse_type(self._tokens) if self._tokens.accept(":") else None
+
+    def _lambda_result(self) -> tree.TypeExpr | None:
         """Only a following `=` tells a lambda's result type from its body."""
-        offset = self.tokens.offset
+        tokens = self._tokens
+        offset = tokens.offset
         try:
-            result = parse_type(self.tokens)
-            known = (
-                result.kids
-                or result.value[0].isupper()
-                or result.value in ("int", "float", "bool", "str", "char", "void", "byte")
-            )
-            if known and self.tokens.accept("="):
+            result = parse_type(tokens)
+            if not _could_be_variable(result) and tokens.accept("="):
                 return result
         except CompileError:
             pass
-        self.tokens.seek(offset)
-        return ABSENT
+        tokens.seek(offset)
+        return None
 
-    def _spreadable(self) -> Node:
-        start = self.tokens.token.start
-        return self._node("spread", start, None, self.expression()) if self.tokens.accept("...") else self.expression()
+    # Collections, blocks and templates
 
-    def _list(self, start: int) -> Node:
-        return self._node("list", start, None, *self.tokens.listed(self._spreadable, "]"))
+    def _spread(self) -> tree.Spread:
+        start = self._tokens.take().start
+        value = self.expression()
+        return tree.Spread(self._tokens.span(start), value)
 
-    def _braced(self, start: int) -> Node:
-        tokens = self.tokens
-        if tokens.token.kind in ("}", "...") or (tokens.token.kind == "name" and tokens.following.kind == ":"):
-            return self._node("map", start, None, *tokens.listed(self._entry, "}"))
-        statements: list[Node] = []
-        has_result = False
-        while not tokens.accept("}"):
-            statements.append(self.expression())
-            if len(statements) == 1 and tokens.token.kind == ":":
-                entries = [self._entry(statements[0])]
-                if tokens.token.kind != "}":
-                    tokens.expect(",", "`,` or `}`")
-                return self._node("map", start, None, *entries, *tokens.listed(self._entry, "}"))
-            has_result = not tokens.accept(";")
-            if has_result and tokens.token.kind != "}" and tokens.source[tokens.offset - 1] != "}":
+    def _spreadable(self) -> tree.Expr | tree.Spread:
+        return self._spread() if self._tokens.at("...") else self.expression()
+
+    def _struct_field(self) -> tree.Argument | tree.Spread:
+        tokens = self._tokens
+        if tokens.at("..."):
+            return self._spread()
+        start = tokens.token.start
+        return self._labelled(start, tokens.name())
+
+    def _braced(self, start: int) -> tree.Block | tree.MapLiteral:
+        tokens = self._tokens
+        if tokens.at("}", "...") or (tokens.token.is_name and tokens.following.text == ":"):
+            return self._map(start, [])
+        first = self.expression()
+        if not tokens.at(":"):
+            return self._block(start, first)
+        entry = self._entry_with_key(first)
+        if not tokens.at("}"):
+            tokens.expect(",", "`,` or `}`")
+        return self._map(start, [entry])
+
+    def _block(self, start: int, first: tree.Expr) -> tree.Block:
+        tokens = self._tokens
+        statements = [first]
+        while True:
+            terminated = tokens.accept(";")
+            if tokens.accept("}"):
+                result = None if terminated else statements.pop()
+                return tree.Block(tokens.span(start), statements, result)
+            if not terminated and not tokens.after_brace:
                 raise tokens.unexpected("`;` or `}`")
-        return self._node("block", start, has_result, *statements)
+            statements.append(self.expression())
 
-    def _entry(self, key: Node | None = None) -> Node:
-        if (key := key or self._spreadable()).kind == "spread":
-            return key
-        self.tokens.expect(":")
-        if key.kind == "name":
-            key = Node("literal", key.span, key.value)
-        elif key.kind == "list" and len(key.kids) == 1:
-            key = key.kids[0]
-        return Node("entry", key.span, None, [key, self.expression()])
+    def _try_block(self, start: int) -> tree.TryBlock:
+        body = self._braced(self._tokens.take().start)
+        if not isinstance(body, tree.Block):
+            raise CompileError("`try` needs a block of statements", body.span)
+        return tree.TryBlock(self._tokens.span(start), body)
 
-    def _template(self, start: int) -> Node:
-        tokens, parts = self.tokens, []
+    def _map(self, start: int, already_read: list[tree.MapEntry]) -> tree.MapLiteral:
+        entries = [*already_read, *self._tokens.listed(self._entry, "}")]
+        return tree.MapLiteral(self._tokens.span(start), entries)
+
+    def _entry(self) -> tree.MapEntry | tree.Spread:
+        return self._spread() if self._tokens.at("...") else self._entry_with_key(self.expression())
+
+    def _entry_with_key(self, key: tree.Expr) -> tree.MapEntry:
+        """A bare name is a string, and `[key]` is a computed key."""
+        self._tokens.expect(":")
+        match key:
+            case tree.Name():
+                key = tree.Literal(key.span, key.name)
+            case tree.ListLiteral(items=[computed]) if not isinstance(computed, tree.Spread):
+                key = computed
+        return tree.MapEntry(key, self.expression())
+
+    def _template(self, start: int) -> tree.TemplateString:
+        tokens = self._tokens
+        parts: list[tree.Literal | tree.Hole] = []
         while True:
             if text := tokens.template_text():
-                parts.append(self._node("literal", start, text))
+                parts.append(tree.Literal(tokens.span(start), text))
             if tokens.accept("`"):
-                return self._node("template", start, None, *parts)
+                return tree.TemplateString(tokens.span(start), parts)
             tokens.expect("{", "a closing backtick")
-            value, spec = self.expression(), ""
-            if tokens.token.kind == ":" and (end := tokens.source.find("}", tokens.token.end)) >= 0:
-                spec = tokens.source[tokens.token.end : end]
-                tokens.seek(end)
+            value = self.expression()
+            parts.append(tree.Hole(value, self._format_spec()))
             tokens.expect("}")
-            parts.append(Node("format", value.span, spec, [value]))
 
-    def _if(self, start: int) -> Node:
-        condition = self.expression(head=True)
-        self.tokens.expect("then")
+    def _format_spec(self) -> str:
+        tokens = self._tokens
+        if not tokens.at(":"):
+            return ""
+        start = tokens.token.end
+        end = tokens.source.find("}", start)
+        if end < 0:
+            return ""
+        tokens.seek(end)
+        return tokens.source[start:end]
+
+    # Bindings and control flow
+
+    def _let(self, start: int) -> tree.Let:
+        tokens = self._tokens
+        pattern = parse_pattern(tokens)
+        declared = self._annotation()
+        tokens.expect("=")
+        value = self._tail()
+        return tree.Let(tokens.span(start), pattern, declared, value)
+
+    def _if(self, start: int) -> tree.If:
+        tokens = self._tokens
+        condition = self.expression(_Position.HEAD)
+        tokens.expect("then")
         then = self._tail()
-        return self._node("if", start, None, condition, then, self._tail() if self.tokens.accept("else") else ABSENT)
+        otherwise = self._tail() if tokens.accept("else") else None
+        return tree.If(tokens.span(start), condition, then, otherwise)
 
-    def _match(self, start: int) -> Node:
-        tokens, subject = self.tokens, self.expression(head=True)
+    def _match(self, start: int) -> tree.Match:
+        tokens = self._tokens
+        subject = self.expression(_Position.HEAD)
         tokens.expect("{")
         arms = []
         while not tokens.accept("}"):
             pattern = parse_pattern(tokens)
-            guard = self.expression(guard=True) if tokens.accept("if") else ABSENT
+            guard = self.expression(_Position.GUARD) if tokens.accept("if") else None
             tokens.expect("->")
-            arms.append(Node("arm", pattern.span, None, [pattern, guard, self.expression()]))
-            if not tokens.accept(",") and tokens.token.kind != "}" and tokens.source[tokens.offset - 1] != "}":
+            arms.append(tree.Arm(pattern, guard, self.expression()))
+            if not tokens.accept(",") and not tokens.at("}") and not tokens.after_brace:
                 raise tokens.unexpected("`,` or `}`")
-        return self._node("match", start, None, subject, *arms)
-
-    def _let(self, start: int) -> Node:
-        pattern = parse_pattern(self.tokens)
-        declared = parse_type(self.tokens) if self.tokens.accept(":") else ABSENT
-        self.tokens.expect("=")
-        return self._node("let", start, None, pattern, declared, self._tail())
+        return tree.Match(tokens.span(start), subject, arms)
 
     def _label(self) -> str | None:
-        return self.tokens.name() if self.tokens.token.start == self.tokens.offset and self.tokens.accept(":") else None
+        if self._tokens.touching and self._tokens.accept(":"):
+            return self._tokens.name()
+        return None
 
-    def _for(self, start: int) -> Node:
-        tokens, label = self.tokens, self._label()
-        if tokens.token.kind == "(" and tokens.following.text == "over":
+    def _for(self, start: int) -> tree.For:
+        tokens = self._tokens
+        label = self._label()
+        if tokens.at("(") and tokens.following.text == "over":
             raise tokens.refuse("the `for(over:, match:)` pattern")
         pattern = parse_pattern(tokens)
         tokens.expect("in")
-        source = self.expression(head=True)
-        condition = self.expression(head=True) if tokens.accept("if") else ABSENT
-        if tokens.token.kind == "for":
+        source = self.expression(_Position.HEAD)
+        guard = self.expression(_Position.HEAD) if tokens.accept("if") else None
+        if tokens.at("for"):
             raise tokens.refuse("several `for` clauses in one loop")
-        if tokens.token.kind not in ("do", "yield"):
+        if not tokens.at("do", "yield"):
             raise tokens.unexpected("`do` or `yield`")
-        kind = "yield" if tokens.take().kind == "yield" else "for"
-        return self._node(kind, start, label, pattern, source, condition, self._tail())
+        yields = tokens.take().text == "yield"
+        body = self._tail()
+        return tree.For(tokens.span(start), label, pattern, source, guard, body, yields)
 
-    def _while(self, start: int) -> Node:
-        label, condition = self._label(), self.expression(head=True)
-        self.tokens.expect("do")
-        body = Node("block", condition.span, False, [self._tail()])
-        leave = Node("break", condition.span, None, [ABSENT])
-        return self._node("loop", start, label, Node("if", condition.span, None, [condition, body, leave]))
-
-    def _leave(self, kind: str, start: int) -> Node:
+    def _loop(self, start: int) -> tree.Loop:
         label = self._label()
-        return self._node(kind, start, label, ABSENT if self.tokens.token.kind in _CLOSERS else self._tail())
+        body = self.expression()
+        return tree.Loop(self._tokens.span(start), label, body)
+
+    def _while(self, start: int) -> tree.Loop:
+        """As `loop if condition then { body; } else break`."""
+        label = self._label()
+        condition = self.expression(_Position.HEAD)
+        self._tokens.expect("do")
+        body = tree.Block(condition.span, [self._tail()], None)
+        turn = tree.If(condition.span, condition, body, tree.Break(condition.span, None, None))
+        return tree.Loop(self._tokens.span(start), label, turn)
+
+    def _break_or_continue(self) -> tree.Break | tree.Continue:
+        keyword = self._tokens.take()
+        label = self._label()
+        value = None if self._at_closer() else self._tail()
+        span = self._tokens.span(keyword.start)
+        if keyword.text == "break":
+            return tree.Break(span, label, value)
+        return tree.Continue(span, label, value)
+
+
+def _could_be_variable(written: tree.TypeExpr) -> bool:
+    if not isinstance(written, tree.NamedType):
+        return False
+    return not written.name[0].isupper() and written.name not in _LOWER_CASE_TYPES

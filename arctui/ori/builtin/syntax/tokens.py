@@ -3,15 +3,18 @@
 import re
 from bisect import bisect_right
 from collections.abc import Callable
-from typing import NamedTuple, TypeVar
+from enum import Enum
+from typing import TypeVar
+
+from msgspec import Struct
 
 from arctui.ir.model import SourceRange
 from arctui.ori.builtin.errors import CompileError, refuse
 
 T = TypeVar("T")
 MAX_NESTING = 1000
-KEYWORDS = frozenset({"let", "if", "then", "else", "for", "in", "do", "yield", "loop", "while", "match", "break"})
-KEYWORDS |= {"continue", "type", "trait", "impl", "pub", "use", "uses", "with", "where", "as", "div", "true", "false"}
+_KEYWORDS = frozenset({"let", "if", "then", "else", "for", "in", "do", "yield", "loop", "while", "match", "break"})
+_KEYWORDS |= {"continue", "type", "trait", "impl", "pub", "use", "uses", "with", "where", "as", "div", "true", "false"}
 # `>` is never joined with what follows, so that `Option<Set<int>>= x` closes its brackets.
 _TOKEN = re.compile(
     r"""(?:\s+|//[^\n]*)*+
@@ -26,17 +29,44 @@ _TOKEN = re.compile(
       | (?P<stray>.))""",
     re.VERBOSE,
 )
-_TEMPLATE_TEXT = re.compile(r"(?:[^`{}\\]|\\.|\{\{|\}\})*+", re.DOTALL)
+_TEMPLATE_TEXT = re.compile(r"(?:[^`{}\\]|\\u\{[0-9a-fA-F]+\}|\\.|\{\{|\}\})*+", re.DOTALL)
+_DOUBLED_BRACE = re.compile(r"\\u\{\w*\}|(?P<brace>[{}])(?P=brace)")
 _ESCAPE = re.compile(r"\\(u\{[0-9a-fA-F]{1,6}\}|x[0-7][0-9a-fA-F]|.)", re.DOTALL)
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "0": "\0", "\\": "\\", '"': '"', "'": "'", "`": "`"}
 
 
-class Token(NamedTuple):
-    kind: str
-    """For a symbol or a keyword, its own text."""
+class TokenKind(Enum):
+    """The values are the groups of `_TOKEN`, which reads a keyword as a name."""
+
+    NAME = "name"
+    KEYWORD = "keyword"
+    NUMBER = "number"
+    STRING = "string"
+    CHAR = "char"
+    SYMBOL = "symbol"
+    END = "end"
+    STRAY = "stray"
+
+
+_KINDS = {kind.value: kind for kind in TokenKind}
+
+
+class Token(Struct, frozen=True):
+    """A symbol or a keyword is told by its text, which no token of another kind can have."""
+
+    kind: TokenKind
     text: str
     start: int
     end: int
+
+    @property
+    def is_name(self) -> bool:
+        return self.kind is TokenKind.NAME
+
+    @property
+    def is_word(self) -> bool:
+        """After `.` or `@`, and as a label, a keyword is as good as a name."""
+        return self.kind in (TokenKind.NAME, TokenKind.KEYWORD)
 
 
 class Tokens:
@@ -52,11 +82,14 @@ class Tokens:
         self.token = self.token_at(0)
 
     def token_at(self, offset: int) -> Token:
-        if not (token := self._read.get(offset)):
+        token = self._read.get(offset)
+        if token is None:
             found = _TOKEN.match(self.source, offset)
             assert found and found.lastgroup
-            kind, text = found.lastgroup, found[found.lastgroup]
-            token = Token(text if kind == "symbol" or text in KEYWORDS else kind, text, found.start(kind), found.end())
+            group = found.lastgroup
+            text = found[group]
+            kind = TokenKind.KEYWORD if text in _KEYWORDS else _KINDS[group]
+            token = Token(kind, text, found.start(group), found.end())
             self._read[offset] = token
         return token
 
@@ -64,8 +97,21 @@ class Tokens:
     def following(self) -> Token:
         return self.token_at(self.token.end)
 
+    @property
+    def touching(self) -> bool:
+        """Whether no space parts this token from the last."""
+        return self.token.start == self.offset
+
+    @property
+    def after_brace(self) -> bool:
+        return self.source[self.offset - 1] == "}"
+
+    def at(self, *texts: str) -> bool:
+        return self.token.text in texts
+
     def seek(self, offset: int) -> None:
-        self.offset, self.token = offset, self.token_at(offset)
+        self.offset = offset
+        self.token = self.token_at(offset)
 
     def take(self) -> Token:
         token = self.token
@@ -78,29 +124,35 @@ class Tokens:
         self.take()
         return True
 
-    def expect(self, kind: str, what: str = "") -> Token:
-        if self.token.kind != kind:
-            raise self.unexpected(what or f"`{kind}`")
+    def expect(self, text: str, what: str | None = None) -> Token:
+        if self.token.text != text:
+            raise self.unexpected(f"`{text}`" if what is None else what)
         return self.take()
 
-    def name(self) -> str:
-        return self.expect("name", "a name").text
+    def name(self, what: str = "a name") -> str:
+        if not self.token.is_name:
+            raise self.unexpected(what)
+        return self.take().text
 
     def span(self, start: int, end: int | None = None) -> SourceRange:
         """From an offset to the last token taken, cut at the end of its first line."""
+        if end is None:
+            end = self.offset
         line = bisect_right(self._line_starts, start)
-        stop = self._line_starts[line] - 1 if line < len(self._line_starts) else len(self.source)
+        line_end = self._line_starts[line] - 1 if line < len(self._line_starts) else len(self.source)
         base = self._line_starts[line - 1] - 1
-        return line, start - base, max(start + 1, min(self.offset if end is None else end, stop)) - base
+        return line, start - base, max(start + 1, min(end, line_end)) - base
 
     @property
     def here(self) -> SourceRange:
-        return self.span(self.offset) if self.token.kind == "end" else self.span(self.token.start, self.token.end)
+        if self.token.kind is TokenKind.END:
+            return self.span(self.offset)
+        return self.span(self.token.start, self.token.end)
 
     def unexpected(self, wanted: str) -> CompileError:
-        if self.token.kind == "stray" and self.token.text in "\"'":
+        if self.at('"', "'"):
             return CompileError("this literal is not closed on its line", self.here)
-        found = "the end of the file" if self.token.kind == "end" else f"`{self.token.text[:30]}`"
+        found = "the end of the file" if self.token.kind is TokenKind.END else f"`{self.token.text[:30]}`"
         return CompileError(f"expected {wanted}, found {found}", self.here)
 
     def refuse(self, construct: str) -> CompileError:
@@ -111,9 +163,13 @@ class Tokens:
         items = []
         while not self.accept(closer):
             items.append(item())
-            if not self.accept(",") and self.token.kind != closer:
+            if not self.accept(",") and not self.at(closer):
                 raise self.unexpected(f"`,` or `{closer}`")
         return items
+
+    def accept_label_colon(self) -> bool:
+        """After a label: whether a value follows. Both `label` and `label:` are short for `label: label`."""
+        return self.accept(":") and not self.at(",", ")", "}")
 
     def closed_after_comma(self, start: int) -> bool:
         """Whether the brackets just closed end as in `(x,)`, which is a tuple of one."""
@@ -135,12 +191,14 @@ class Tokens:
         assert found
         start = self.offset
         self.seek(found.end())
-        return self.unescape(re.sub(r"\\u\{\w*\}|([{}])\1", lambda pair: pair[1] or pair[0], found[0]), start)
+        return self.unescape(_DOUBLED_BRACE.sub(_single_brace, found[0]), start)
 
     def unescape(self, text: str, start: int) -> str:
         def character(found: re.Match[str]) -> str:
-            if len(found[1]) > 1 and ((code := int(found[1].strip("ux{}"), 16)) < 0xD800 or 0xE000 <= code <= 0x10FFFF):
-                return chr(code)
+            if len(found[1]) > 1:
+                code = int(found[1].strip("ux{}"), 16)
+                if code < 0xD800 or 0xE000 <= code <= 0x10FFFF:
+                    return chr(code)
             if found[1] not in _ESCAPES:
                 raise CompileError(f"unknown escape `{found[0]}`", self.span(start))
             return _ESCAPES[found[1]]
@@ -148,7 +206,12 @@ class Tokens:
         return _ESCAPE.sub(character, text)
 
 
-class _Nesting(NamedTuple):
+def _single_brace(found: re.Match[str]) -> str:
+    """The braces of a Unicode escape stay as they are."""
+    return found["brace"] if found["brace"] else found[0]
+
+
+class _Nesting(Struct):
     tokens: Tokens
     outer_depth: int
 
