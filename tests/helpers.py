@@ -4,7 +4,7 @@ import time
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-from arctui.ir.parser import parse_function
+from arctui.ori.dialect.definition import ORI
 from arctui.support.config import Config
 
 ROOT = Path(__file__).parent.parent
@@ -17,6 +17,10 @@ def arc(body, params="", returns="()", name="f"):
     lines = [line.strip() for line in body.replace(";", "\n").split("\n") if line.strip()]
     indented = "".join(f"{'  ' if line.startswith('bb') else '    '}{line}\n" for line in lines)
     return f"fn @{name}({params}) -> {returns} [entry: bb0]\n  bb0:\n{indented}"
+
+
+def parse_function(text):
+    return ORI.read_function(text).function
 
 
 def function(*args, **kwargs):

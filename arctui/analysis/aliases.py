@@ -3,8 +3,10 @@
 from collections import defaultdict
 from functools import cached_property
 
+from arctui.ir import ops
 from arctui.ir.cfg import reverse_postorder, search_tree
-from arctui.ir.model import NO_VAR, Function
+from arctui.ir.model import Function
+from arctui.ir.ops import NO_VAR
 
 
 class Aliases:
@@ -23,11 +25,11 @@ class Aliases:
             for var in [param.var for param in block.params] + [instr.dst for instr in block.instrs]:
                 (self.redefined if var in defined else defined).add(var)
             for instr in block.instrs:
-                if instr.op == "Copy":
+                if type(instr) is ops.Copy:
                     self.inputs[instr.dst].append(instr.args[0])
-                elif instr.op == "Project":
+                elif type(instr) is ops.Project:
                     self.parents[instr.dst] = instr.args[0]
-                elif instr.op == "Jump" and (target := function.by_id.get(instr.targets[0])):
+                elif type(instr) is ops.Jump and (target := function.by_id.get(instr.targets[0])):
                     for param, arg in zip(target.params, instr.args, strict=False):
                         self.inputs[param.var].append(arg)
         self.redefined.discard(NO_VAR)
@@ -76,8 +78,8 @@ class Aliases:
             for source in inputs:
                 outputs[source].append(var)
         for _, instr in self.function.instrs:
-            if instr.op == "Select":
-                for source in instr.args[1:]:
+            if type(instr) is ops.Select:
+                for source in instr.choices:
                     outputs[source].append(instr.dst)
         return outputs
 

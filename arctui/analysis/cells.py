@@ -7,7 +7,8 @@ field's own count goes negative when it is moved out from under its parent.
 
 from collections.abc import Hashable
 
-from arctui.analysis.scope import NO_TAG
+from arctui.ir.types import VarType
+from arctui.ir.vocabulary import NO_TAG
 
 VIEW = -1
 """The field of a link through which a child is kept alive but cannot be moved out."""
@@ -24,7 +25,7 @@ class Cell:
         *("loaded", "own", "param", "parents", "shared", "tag", "ty", "unsure", "var"),
     )
 
-    def __init__(self, var: int, ty: str, born: int, own: int, inline: bool = False) -> None:
+    def __init__(self, var: int, ty: VarType, born: int, own: int, inline: bool = False) -> None:
         self.var, self.ty, self.own, self.inline = var, ty, own, inline
         self.born = self.last = born
         self.tag = NO_TAG

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from arctui.analysis.aliases import Aliases
 from arctui.analysis.findings import Finding, doubt, verdict_of
@@ -11,9 +12,10 @@ from arctui.analysis.ownership import OwnershipCheck
 from arctui.analysis.redundancy import redundant_pairs
 from arctui.analysis.scope import Scope
 from arctui.analysis.structure import check_structure
+from arctui.ir import ops
 from arctui.ir.contract import Contract
-from arctui.ir.effects import Convention, is_list_add, spent_operands
-from arctui.ir.model import INVOKES
+from arctui.ir.effects import is_list_add, spent_operands
+from arctui.ir.rules import Party, Rules
 from arctui.support.job import Job
 
 Findings = dict[str, list[Finding]]
@@ -22,7 +24,7 @@ Findings = dict[str, list[Finding]]
 class Subject(Struct, frozen=True):
     """What is known of a function apart from its text."""
 
-    phase: str = "final"
+    phase: str = ""
     counted: bool | None = True
     """Whether RC ops have been inserted; None if the phase is unknown."""
     handles_unwind: bool = True
@@ -37,8 +39,8 @@ class Checker:
         self._settled: Findings = {}
         """Functions whose ownership cannot be checked, and why."""
 
-    def run(self, convention: Convention | None = None) -> Findings:
-        """Under one convention or, by default, under whichever fits the program best, which `scope` then keeps."""
+    def run(self) -> Findings:
+        """Where the rules leave the convention open, under the one that fits best, which `scope` then keeps."""
         for name, subject in self.subjects.items():
             self._job.check()
             aliases = self._aliases[name] = Aliases(self.scope.functions[name])
@@ -49,37 +51,42 @@ class Checker:
                 findings.append(doubt(f"{subject.phase} comes before RC insertion, so only its structure is checked"))
             if findings:
                 self._settled[name] = findings
-        best = self._under(convention or Convention())
-        for rival in self._rivals() if _faults(best) and not convention and not self.scope.strict else ():
-            kept = self.scope.convention, self.scope.funded
+        best = self._under(self.scope.rules)
+        is_open = _faults(best) and not self.scope.rules.convention_is_known
+        rivals = self._rivals() if is_open else []
+        for rival in rivals:
+            kept = self.scope.rules, self.scope.funded
             if _faults(found := self._under(rival)) < _faults(best):
                 best = found
             else:
-                self.scope.convention, self.scope.funded = kept
+                self.scope.rules, self.scope.funded = kept
             if not _faults(best):
                 break
         funded = frozenset(callee for callee, _ in self.scope.funded)
         return {name: self._settled.get(name) or self._finish(name, best[name], funded) for name in self.subjects}
 
-    def _rivals(self) -> list[Convention]:
+    def _rivals(self) -> list[Rules]:
         """The other conventions that could make a difference to this program."""
         instrs = [instr for function in self.scope.functions.values() for _, instr in function.instrs]
-        spending = any(instr.op in INVOKES and spent_operands(instr) for instr in instrs)
-        unwinding = [Convention("caller")] if spending else []
+        rules = self.scope.rules
+        rivals = []
+        if any(isinstance(instr, ops.Unwinding) and spent_operands(instr) for instr in instrs):
+            rivals.append(replace(rules, unwinding_spends=Party.CALLER))
         if any(map(is_list_add, instrs)):
-            return [*unwinding, *(Convention(rival.unwinding_spends, False) for rival in [Convention(), *unwinding])]
-        return unwinding
+            rivals += [replace(rival, list_add_spends=False) for rival in (rules, *rivals)]
+        return rivals
 
     def _ownership(self, name: str) -> list[Finding]:
         self._job.check()
         subject = self.subjects[name]
         return OwnershipCheck(self._aliases[name], self.scope, handles_unwind=subject.handles_unwind).findings()
 
-    def _under(self, convention: Convention) -> Findings:
+    def _under(self, rules: Rules) -> Findings:
         scope = self.scope
-        scope.convention, scope.funded = convention, set()
+        scope.rules = rules
+        scope.funded = set()
         found = {name: self._ownership(name) for name in self.subjects if name not in self._settled}
-        pending = [] if scope.strict else list(found)
+        pending = list(found) if rules.callers_may_fund else []
         while pending:
             name = pending.pop()
             if self._try_funding(name, found):

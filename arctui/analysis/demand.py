@@ -1,14 +1,20 @@
 """How much a function demands of each parameter, by the latest compiler's rule, which ignores RC ops."""
 
-from arctui.ir.cfg import predecessors, reverse_postorder
-from arctui.ir.contract import CONSUMPTION
-from arctui.ir.model import RC_OPS, SCALAR, Block, Function
+from typing import assert_never
 
+from arctui.ir import ops
+from arctui.ir.cfg import predecessors, reverse_postorder
+from arctui.ir.contract import Consumption
+from arctui.ir.model import Block, Function
+from arctui.ir.ops import Instr
+from arctui.ir.vocabulary import Representation
+
+_LEVELS = tuple(Consumption)
 _DEAD, _LINEAR, _AFFINE, _UNRESTRICTED = range(4)
 Demands = dict[int, int]
 
 
-def consumption_by_demand(function: Function) -> list[str]:
+def consumption_by_demand(function: Function) -> list[Consumption]:
     order = reverse_postorder(function)
     sources = predecessors(order)
     entries: dict[int, Demands] = {block.id: {} for block in order}
@@ -18,7 +24,7 @@ def consumption_by_demand(function: Function) -> list[str]:
         if (demands := _on_entry(function.by_id[block], function, entries)) != entries[block]:
             entries[block] = demands
             pending.update(dict.fromkeys(sources[block]))
-    return [CONSUMPTION[entries[function.entry].get(param.var, _DEAD)] for param in function.params]
+    return [_LEVELS[entries[function.entry].get(param.var, _DEAD)] for param in function.params]
 
 
 def _then(demands: Demands, var: int, level: int) -> None:
@@ -37,15 +43,33 @@ def _on_entry(block: Block, function: Function, entries: dict[int, Demands]) -> 
         for var, level in edge.items():
             demands[var] = max(level, demands.get(var, _DEAD))
     for instr in reversed(block.instrs):
-        result = demands.pop(instr.dst, _DEAD)
-        if instr.op == "Copy":
-            _then(demands, instr.args[0], result)
-        elif instr.op == "Project":
-            _then(demands, instr.args[0], result and (_AFFINE if instr.rep == SCALAR else _LINEAR))
-        elif instr.op == "Select":
+        _add_demands(demands, instr, demands.pop(instr.dst, _DEAD))
+    return demands
+
+
+def _add_demands(demands: Demands, instr: Instr, result: int) -> None:
+    """`result` is how much is demanded of what the instruction defines."""
+    match instr:
+        case ops.Copy():
+            _then(demands, instr.source, result)
+        case ops.Literal() | ops.Jump() | ops.RcOp() | ops.String():
+            pass
+        case ops.Binary() | ops.Calling() | ops.Branch() | ops.Return() | ops.Building() | ops.PartialApply():
+            _use_each(demands, instr.args)
+        case ops.Project():
+            if result != _DEAD:
+                _then(demands, instr.whole, _AFFINE if instr.rep is Representation.SCALAR else _LINEAR)
+        case ops.Select():
             for arg, level in zip(instr.args, (_LINEAR, result, result), strict=True):
                 _then(demands, arg, level)
-        elif instr.op not in RC_OPS and instr.op != "Jump":
-            for arg in instr.args:
-                _then(demands, arg, _LINEAR)
-    return demands
+        case ops.Resume() | ops.Unreachable() | ops.Switch() | ops.Unary() | ops.Primitive() | ops.Unknown():
+            _use_each(demands, instr.args)
+        case ops.Reset() | ops.IsShared() | ops.Set() | ops.SetTag():
+            _use_each(demands, instr.args)
+        case _:
+            assert_never(instr)
+
+
+def _use_each(demands: Demands, variables: tuple[int, ...]) -> None:
+    for var in variables:
+        _then(demands, var, _LINEAR)

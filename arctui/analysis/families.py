@@ -5,22 +5,23 @@ Checking each family alone is what keeps forty branches in a row from making 2**
 
 from collections import defaultdict
 from functools import partial
+from typing import assert_never
 
 from msgspec import Struct
 
 from arctui.analysis.aliases import Aliases
 from arctui.analysis.scope import Scope
 from arctui.analysis.stretches import Stretches
+from arctui.ir import ops
 from arctui.ir.cfg import live_in, predecessors
-from arctui.ir.effects import HANDLE_MAKERS, ITER_NEXT
-from arctui.ir.model import DIRECT_CALLS, MARKERS, NO_VAR, SCALAR, Block, Function, Instr
-from arctui.ir.types import representations
+from arctui.ir.model import Block, Function
+from arctui.ir.ops import NO_VAR, Instr
+from arctui.ir.representations import representations
+from arctui.ir.types import TypeKind, VarType
+from arctui.ir.vocabulary import HandleUse, Operator, Representation
 from arctui.support.config import BuiltinEffect
 
-_LINKING = frozenset(
-    {"Copy", "Project", "Construct", "PartialApply", "Select", "Set", "Reset", "Reuse", "CollectionReuse"}
-)
-_TAG_TESTS = {"is_some": 0, "is_ok": 0, "is_none": 1, "is_err": 1}
+_EQUALITIES = (Operator.EQUAL, Operator.NOT_EQUAL)
 SHORT = 100
 """A function with fewer blocks is quicker to walk than to divide into stretches."""
 
@@ -55,7 +56,7 @@ class Families:
         self.reps = representations(self.function)
         self.callees: dict[int, Function | BuiltinEffect | None] = {}
         self.handles: set[int] = set()
-        """Iterators and scratch lists, which no pass before `unwind_cleanup` releases on unwinding."""
+        """Iterators and scratch lists, which may be held on unwinding until `Milestone.UNWIND_CLEANUP`."""
         self.uncertain: set[int] = set()
         """Variables of a type that may or may not be counted."""
         self.tests: dict[int, Test] = {}
@@ -77,14 +78,14 @@ class Families:
             if getattr(callee, "result", "") == "never" and (block := function.block_at(row)):
                 if row < function.label_rows[block.id] + len(block.instrs):
                     self.dead_ends.setdefault(block.id, row)
-                elif (normal := function.by_id.get(block.terminator.targets[0])) and normal.instrs[
-                    0
-                ].op != "Unreachable":
+                    continue
+                normal = function.by_id.get(block.terminator.targets[0])
+                if normal and type(normal.instrs[0]) is not ops.Unreachable:
                     self.never_normal.add(block.id)
 
     def _tracked(self, aliases: Aliases) -> set[int]:
         function, tracked = self.function, set()
-        counted = {ty: rep != SCALAR for ty, rep in self.reps.items()}
+        counted = {ty: rep is not Representation.SCALAR for ty, rep in self.reps.items()}
         for var, ty in function.types.items():
             is_counted = counted[ty] if ty in counted else self.scope.is_counted(ty)
             if is_counted is not False:
@@ -92,13 +93,15 @@ class Families:
             if is_counted is None:
                 self.uncertain.add(var)
         for row, instr in function.instrs:
-            if instr.op in DIRECT_CALLS:
+            if isinstance(instr, ops.DirectCall):
                 callee = self.callees[row] = self.scope.linker.resolve(instr, function)
-                if isinstance(callee, BuiltinEffect) and instr.name in HANDLE_MAKERS:
+                if instr.callee.handle_use is None:
+                    continue
+                if isinstance(callee, BuiltinEffect) and instr.callee.handle_use is HandleUse.MAKES:
                     self.handles |= aliases.reached(instr.dst)
-                elif instr.name == ITER_NEXT and instr.dst not in tracked:
+                elif instr.callee.handle_use is HandleUse.ADVANCES and instr.dst not in tracked:
                     tracked |= aliases.reached(instr.dst)
-            elif instr.op == "Reset" and instr.args[0] in tracked:
+            elif type(instr) is ops.Reset and instr.source in tracked:
                 tracked |= aliases.reached(instr.dst)
         return tracked | self.handles
 
@@ -127,7 +130,7 @@ class Families:
                 if instr.targets:
                     used = self._through_edges(instr, row, used, aliases)
                 dst = instr.dst if roots.get(instr.dst) == instr.dst else NO_VAR
-                if (not used and dst == NO_VAR) or instr.op in MARKERS or (instr.op == "Copy" and dst == NO_VAR):
+                if dst == NO_VAR and (not used or type(instr) is ops.Copy or isinstance(instr, ops.Marker)):
                     continue
                 for root in used:
                     if root not in defined:
@@ -135,8 +138,7 @@ class Families:
                 if dst != NO_VAR:
                     defined.add(dst)
                     used.append(dst)
-                callee = self.callees.get(row)
-                if instr.op in _LINKING or instr.name == ITER_NEXT or getattr(callee, "result", "") == "view":
+                if len(used) > 1 and _links(instr, self.callees.get(row)):
                     self._unite(tuple(used))
                 events.append((block.id, row, instr, used))
             for root in defined:
@@ -148,7 +150,7 @@ class Families:
         for block_id, row, instr, involved in events:
             for family in {family_of[root] for root in involved} if len(involved) > 1 else (family_of[involved[0]],):
                 family.events.setdefault(block_id, []).append((row, instr))
-                family.mutates |= instr.op in ("Set", "SetTag")
+                family.mutates |= type(instr) is ops.Set or type(instr) is ops.SetTag
         for family in families.values():
             self._find_live(family, users, definers)
         return list(families.values())
@@ -172,47 +174,54 @@ class Families:
     def _through_edges(self, instr: Instr, row: int, used: list[int], aliases: Aliases) -> list[int]:
         """The values that a terminator needs: those it passes on, or whose tag it tests."""
         roots = self.roots
-        if instr.op == "Jump":
+        if type(instr) is ops.Jump:
             params = self.function.by_id[instr.targets[0]].params
             passed = [(p.var, arg) for p, arg in zip(params, instr.args, strict=True) if roots.get(p.var) == p.var]
             for pair in passed:
                 self._unite(pair)
             return [roots[arg] for _, arg in passed if arg in roots]
-        if instr.op in ("Branch", "Switch") and (test := self._test(instr, aliases)) and test.var in roots:
+        test = self._test(instr, aliases) if type(instr) is ops.Branch or type(instr) is ops.Switch else None
+        if test and test.var in roots:
             self.tests[row] = test
             return [roots[test.var]]
         return used
 
-    def _test(self, terminator: Instr, aliases: Aliases) -> Test | None:
-        def definition(var: int) -> Instr:
-            root = aliases.root(var)
-            found = None if root in aliases.redefined else self.function.instr_at(self.function.definitions[root])
-            return found or Instr("")
-
-        def tagged(instr: Instr) -> int | None:
-            if instr.op != "Project" or instr.nums != (0,) or instr.args[0] not in self.roots:
-                return None
-            ty = self.function.types.get(instr.args[0], "")
-            return None if ty == "int" or ty.startswith("[") or self.scope.is_enum(ty) is False else instr.args[0]
-
-        source = definition(terminator.args[0])
-        if terminator.op == "Switch":
-            return None if (var := tagged(source)) is None else Test(var)
-        if source.op == "IsShared":
-            return Test(source.args[0], sharing=True)
-        if (
-            source.op in DIRECT_CALLS
-            and source.name in _TAG_TESTS
-            and source.args
-            and source.name not in self.scope.known
-        ):
-            return Test(source.args[0], _TAG_TESTS[source.name])
-        if source.op == "Binary" and source.name in ("==", "!="):
-            for left, right in (source.args, source.args[::-1]):
-                var, number = tagged(definition(left)), definition(right)
-                if var is not None and number.op == "Literal" and number.name.isdecimal():
-                    return Test(var, int(number.name), source.name == "==")
+    def _test(self, terminator: ops.Branch | ops.Switch, aliases: Aliases) -> Test | None:
+        source = self._definition(terminator.args[0], aliases)
+        if type(terminator) is ops.Switch:
+            var = self._tagged(source)
+            return None if var is None else Test(var)
+        if type(source) is ops.Binary:
+            return self._comparison(source, aliases)
+        if type(source) is ops.IsShared:
+            return Test(source.source, sharing=True)
+        if isinstance(source, ops.DirectCall) and source.args and source.callee.name not in self.scope.known:
+            tag = source.callee.tested_tag
+            return None if tag is None else Test(source.args[0], tag)
         return None
+
+    def _comparison(self, comparison: ops.Binary, aliases: Aliases) -> Test | None:
+        if comparison.operator not in _EQUALITIES:
+            return None
+        for left, right in (comparison.args, comparison.args[::-1]):
+            var = self._tagged(self._definition(left, aliases))
+            number = self._definition(right, aliases)
+            if var is not None and type(number) is ops.Literal and type(number.value) is int and number.value >= 0:
+                return Test(var, number.value, comparison.operator is Operator.EQUAL)
+        return None
+
+    def _definition(self, var: int, aliases: Aliases) -> Instr | None:
+        root = aliases.root(var)
+        return None if root in aliases.redefined else self.function.instr_at(self.function.definitions[root])
+
+    def _tagged(self, instr: Instr | None) -> int | None:
+        """The value whose tag an instruction reads."""
+        if type(instr) is not ops.Project or instr.field != 0 or instr.whole not in self.roots:
+            return None
+        ty = self.function.type_of(instr.whole)
+        if ty.kind is TypeKind.INT or _is_taken_for_a_list(ty) or self.scope.is_enum(ty) is False:
+            return None
+        return instr.whole
 
     def last_uses(self, block: Block, family: Family) -> dict[int, int]:
         """The last row of a block that needs each value. One that lives on is needed by the terminator."""
@@ -227,3 +236,29 @@ class Families:
         """The family's block parameters at a jump's target, each with its argument."""
         target: Block = self.function.by_id[jump.targets[0]]
         return [(p.var, arg) for p, arg in zip(target.params, jump.args, strict=True) if p.var in family.members]
+
+
+def _is_taken_for_a_list(ty: VarType) -> bool:
+    """An option of a list is too, which is a known false alarm: its None arm is then reported as leaking."""
+    while ty.kind is TypeKind.OPTION and ty.args and not ty.name:
+        ty = ty.args[0]
+    return ty.kind is TypeKind.LIST
+
+
+def _links(instr: Instr, callee: Function | BuiltinEffect | None) -> bool:
+    """Whether an instruction makes one of its values part of another, or another name for it."""
+    match instr:
+        case ops.DirectCall():
+            is_view = isinstance(callee, BuiltinEffect) and callee.result == "view"
+            return is_view or instr.callee.handle_use is HandleUse.ADVANCES
+        case ops.Project() | ops.Building() | ops.Copy() | ops.PartialApply() | ops.Select() | ops.Set() | ops.Reset():
+            return True
+        # A jump links each argument to its own parameter only.
+        case ops.Jump() | ops.Binary() | ops.IndirectCall() | ops.Unary() | ops.Primitive() | ops.IsShared():
+            return False
+        case ops.Literal() | ops.String() | ops.RcOp() | ops.SetTag() | ops.Unknown():
+            return False
+        case ops.Branch() | ops.Switch() | ops.Return() | ops.Resume() | ops.Unreachable():
+            return False
+        case _:
+            assert_never(instr)

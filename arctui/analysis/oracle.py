@@ -7,12 +7,14 @@ from msgspec import Struct
 from arctui.analysis.aliases import Aliases
 from arctui.analysis.demand import consumption_by_demand
 from arctui.analysis.findings import CONTRACT, DOUBLE_FREE, Finding
-from arctui.ir.contract import ACCESS, CONSUMPTION, Contract, ParamContract
+from arctui.ir import ops
+from arctui.ir.contract import Access, Consumption, Contract, Era, ParamContract
 from arctui.ir.effects import spent_operands
-from arctui.ir.model import BORROW, MARKERS, RELEASES, SCALAR, Function
-from arctui.ir.types import counted_vars
+from arctui.ir.model import Function
+from arctui.ir.representations import counted_vars
+from arctui.ir.vocabulary import Mark, Representation
 
-_ORDERS = {"access": ACCESS, "consumption": CONSUMPTION}
+_ORDERS: dict[str, tuple[str, ...]] = {"access": tuple(Access), "consumption": tuple(Consumption)}
 _FLAGS = ("false", "true")
 
 
@@ -51,18 +53,16 @@ class _Uses:
     def __init__(self, function: Function, names: set[int]) -> None:
         self.first: dict[str, int] = {}
         for row, instr in function.instrs:
-            if names.isdisjoint(instr.args) or instr.op == "Copy" or instr.op in MARKERS:
+            if names.isdisjoint(instr.args) or isinstance(instr, ops.Copy | ops.Marker):
                 continue
-            spent = any(instr.args[at] in names for at in spent_operands(instr))
-            kind = (
-                "retain"
-                if instr.op == "RcInc"
-                else "release"
-                if instr.op in RELEASES
-                else "transfer"
-                if spent
-                else "use"
-            )
+            if isinstance(instr, ops.RcInc):
+                kind = "retain"
+            elif isinstance(instr, ops.Release):
+                kind = "release"
+            elif any(instr.args[at] in names for at in spent_operands(instr)):
+                kind = "transfer"
+            else:
+                kind = "use"
             self.first.setdefault(kind, row)
 
     def pick(self, *cases: tuple[str, str]) -> tuple[str, int | None]:
@@ -76,7 +76,7 @@ class _Uses:
 def contract_cells(aliases: Aliases, inferred: Contract | None, ownership: list[Finding]) -> list[Cell]:
     """`ownership` is what the checker found, which decides whether a borrowed parameter is really overspent."""
     function = aliases.function
-    latest = inferred is not None and inferred.era == "latest"
+    latest = inferred is not None and inferred.era is Era.LATEST
     demands = consumption_by_demand(function) if latest else []
     counted = counted_vars(function)
     cells = []
@@ -86,8 +86,8 @@ def contract_cells(aliases: Aliases, inferred: Contract | None, ownership: list[
         uses, matters = _Uses(function, names), param.var in counted
         overspent = [f.row for f in ownership if f.kind == DOUBLE_FREE and f.born == 0 and f.var in names]
         access, row = uses.pick(("Owned", "retain release transfer"), ("Borrowed", ""))
-        header = ACCESS[param.mark != BORROW]
-        if header == "Borrowed":
+        header = Access.BORROWED if param.mark is Mark.BORROW else Access.OWNED
+        if header is Access.BORROWED:
             # April's rule would condemn a retain that is followed by a release.
             access, row = ("Owned", overspent[0]) if overspent else ("Borrowed", row)
         cells.append(Cell(subject, "access", header, access, row, matters))
@@ -106,14 +106,15 @@ def contract_cells(aliases: Aliases, inferred: Contract | None, ownership: list[
 
 
 def _effects(function: Function, inferred: Contract | None, latest: bool) -> Iterator[Cell]:
-    promised = inferred or Contract((), "april")
+    promised = inferred or Contract((), Era.APRIL)
     rows = {
         "may_allocate": (
             row
             for row, instr in function.instrs
-            if instr.op == "PartialApply" or (instr.op == "Construct" and not (latest and instr.rep == SCALAR))
+            if type(instr) is ops.PartialApply
+            or (type(instr) is ops.Construct and not (latest and instr.rep is Representation.SCALAR))
         ),
-        "may_share": (row for row, instr in function.instrs if instr.op == "RcInc"),
+        "may_share": (row for row, instr in function.instrs if type(instr) is ops.RcInc),
     }
     for dimension, found in rows.items():
         row = next(found, None)

@@ -7,14 +7,18 @@ from msgspec.structs import replace
 
 from arctui.analysis.aliases import Aliases
 from arctui.analysis.cells import Cell, State, TooTangled
-from arctui.analysis.families import Families, Family
+from arctui.analysis.families import Families, Family, Test
 from arctui.analysis.findings import LEAK, Finding, doubt
-from arctui.analysis.scope import NO_TAG, Scope
+from arctui.analysis.scope import Scope
 from arctui.analysis.sweep import Sweep
 from arctui.analysis.transfer import Stop, Transfer
-from arctui.analysis.witness import Trail, Witnesses
-from arctui.ir.model import BORROW, INVOKES, Block, Instr
-from arctui.ir.types import dissect
+from arctui.analysis.witness import Ending, Trail, Witnesses
+from arctui.ir import ops
+from arctui.ir.model import Block
+from arctui.ir.ops import Instr
+from arctui.ir.rules import Party
+from arctui.ir.types import UNTYPED, WRAPPERS, TypeKind
+from arctui.ir.vocabulary import NO_TAG, Blank, Mark
 from arctui.support.text import plural
 
 MAX_STATES = 32
@@ -28,14 +32,14 @@ _PATH_STEPS_PER_ROW = 20
 
 class OwnershipCheck:
     def __init__(self, aliases: Aliases, scope: Scope, *, handles_unwind: bool = True) -> None:
-        """`handles_unwind` is false before `unwind_cleanup`, when iterators may still be held at Resume."""
+        """`handles_unwind` is false before `Milestone.UNWIND_CLEANUP`, when iterators may still be held at Resume."""
         self.function, self.scope, self._handles_unwind = aliases.function, scope, handles_unwind
         self.families, self._aliases = Families(aliases, scope), aliases
         self._found: dict[Hashable, Finding] = {}
         self._transfer = Transfer(self.families, self._report)
         self._trail: Trail = (self.function.entry, None)
         self._witnesses = Witnesses(self.families)
-        self._routes: dict[Finding, tuple[Trail, tuple[int, str] | None]] = {}
+        self._routes: dict[Finding, tuple[Trail, tuple[int, Ending] | None]] = {}
         self._budget = MAX_STATES
         self._watched: int | None = None
         self._held: dict[int, set[int]] = defaultdict(set)
@@ -66,7 +70,7 @@ class OwnershipCheck:
             return []
         found = list(self._found.values())
         faults = [finding for finding in found if finding.severity == "fault"]
-        if faults and family.mutates and not self.scope.strict and self._has_placeholder(family):
+        if faults and family.mutates and self.scope.rules.may_steer_by_flags and self._has_placeholder(family):
             return [
                 doubt(
                     "a value is built in place behind a `null` placeholder, which the checker cannot follow",
@@ -94,8 +98,8 @@ class OwnershipCheck:
     def _has_placeholder(family: Family) -> bool:
         """Upstream's TRMC rewrite steers by flags, and stores a value that it later overwrites."""
         instrs = [instr for events in family.events.values() for _, instr in events]
-        nulls = {instr.dst for instr in instrs if instr.op == "Literal" and instr.name == "null"}
-        return any(instr.op == "Jump" and nulls.intersection(instr.args) for instr in instrs)
+        nulls = {instr.dst for instr in instrs if type(instr) is ops.Literal and instr.value is Blank.NULL}
+        return any(type(instr) is ops.Jump and nulls.intersection(instr.args) for instr in instrs)
 
     def _explore(self, family: Family, *, loose: bool) -> bool:
         """Returns whether every state was visited within the budget."""
@@ -145,9 +149,10 @@ class OwnershipCheck:
                 transfer.state = state = state or State()
                 transfer.row = 0
                 funded = (self.function.name, index) in self.scope.funded
-                cell = transfer.new(param.var, int(param.mark != BORROW or funded))
+                borrowed = param.mark is Mark.BORROW
+                cell = transfer.new(param.var, 0 if borrowed and not funded else 1)
                 cell.anchored = not cell.own
-                cell.param = index if param.mark == BORROW else None
+                cell.param = index if borrowed else None
                 self._observe(0, state)
         return state
 
@@ -171,7 +176,7 @@ class OwnershipCheck:
             if instr.targets:
                 involved = True
                 continue
-            forks = instr.op == "Select" and instr.dst in family.members
+            forks = type(instr) is ops.Select and instr.dst in family.members
             states = self._select(instr, states) if forks else [state for state in states if self._apply(instr, state)]
             if states and (forks or len(states[0].cells) > crowded):
                 needed = needed or self.families.last_uses(block, family)
@@ -191,7 +196,7 @@ class OwnershipCheck:
                     continue
                 live = family.live.get(target, ())
                 names = {var: cell for var, cell in after.names.items() if var in live}
-                if terminator.op == "Jump" and terminator.args:
+                if type(terminator) is ops.Jump and terminator.args:
                     names |= self._passed(terminator, after, family)
                 if involved or block.id in family.events or len(names) != len(after.names) or not self._trail[1]:
                     after.names = names
@@ -203,7 +208,7 @@ class OwnershipCheck:
         transfer, names = self._transfer, {}
         for param, arg in self.families.passed(jump, family):
             if not (cell := transfer.cell(arg)):
-                cell = state.add(Cell(param, "", transfer.row, 0))
+                cell = state.add(Cell(param, UNTYPED, transfer.row, 0))
                 cell.free = True
             names[param] = cell
         return names
@@ -228,7 +233,7 @@ class OwnershipCheck:
         for state in states:
             for var in instr.args[1:]:
                 forks.append(state.copy())
-                self._apply(replace(instr, op="Copy", args=(var,)), forks[-1])
+                self._apply(ops.Copy(dst=instr.dst, args=(var,)), forks[-1])
         return forks
 
     def _prune(self, states: list[State], last_uses: dict[int, int], block: int, family: Family) -> list[State]:
@@ -244,30 +249,27 @@ class OwnershipCheck:
 
     def _cross(self, terminator: Instr, edge: int, state: State, family: Family) -> bool:
         """Apply what a terminator does or learns on one edge. Returns whether the edge can be taken."""
-        if terminator.op in INVOKES:
+        if isinstance(terminator, ops.Unwinding):
             return self._apply(terminator, state, unwinding=edge == 1)
         test = self.families.tests.get(self._transfer.row)
         if not test or not (cell := self._transfer.cell(test.var)):
             return True
         if test.sharing:
             return edge == 0 or not cell.shared
-        if test.tag is None:
-            tags, matches = (
-                (terminator.nums[edge : edge + 1], True) if edge < len(terminator.nums) else (terminator.nums, False)
-            )
-        else:
-            tags, matches = (test.tag,), (edge == 0) == test.equal
+        tags, matches = _tags_on(terminator, edge, test)
         if cell.tag != NO_TAG:
             return (cell.tag in tags) == matches
-        kind = dissect(cell.ty)[0]
-        possible = set(tags) if matches else {0, 1} - set(tags) if kind in ("Option", "Result") else {-1, -2}
+        if matches:
+            possible = set(tags)
+        else:
+            possible = {0, 1} - set(tags) if cell.ty.kind in WRAPPERS else {-1, -2}
         if len(possible) == 1 and self.scope.is_enum(cell.ty):
             cell.tag = possible.pop()
             if self.scope.counted_fields(cell.ty, cell.tag) == (set(), True) and not family.mutates:
                 cell.free |= cell.inline or self.scope.is_payload_free(cell.ty, cell.tag)
             return True
         # On the default edge, or of an enum that the IR never builds, the variant may have no payload.
-        cell.unsure = not cell.fields and not self.scope.strict
+        cell.unsure = not cell.fields and self.scope.rules.may_skip_empty_variants
         return bool(possible)
 
     def _sweep(self, state: State, block: int, family: Family) -> None:
@@ -280,13 +282,14 @@ class OwnershipCheck:
             self._leak(cell, block, certain=False)
 
     def _leak(self, cell: Cell, block: int, *, certain: bool) -> None:
-        function, kind = self.function, dissect(cell.ty)[0]
-        pardoned = not self._handles_unwind and (cell.var in self.families.handles or kind == "Iterator")
-        if cell.born == 0 and self.scope.convention.unwinding_spends == "caller":
+        function = self.function
+        pardoned = not self._handles_unwind and (cell.var in self.families.handles or cell.ty.kind is TypeKind.ITERATOR)
+        if cell.born == 0 and self.scope.rules.unwinding_spends is Party.CALLER:
             pardoned |= any(self.scope.callers[function.name].values())
-        last_block = self._witnesses.ending(block, "Return")
-        if last_block is None and not pardoned:
-            last_block = self._witnesses.ending(block, "Resume")
+        way_out: Ending = ops.Return
+        if self._witnesses.ending(block, way_out) is None and not pardoned:
+            way_out = ops.Resume
+        last_block = self._witnesses.ending(block, way_out)
         if last_block is None:
             if block in self.families.dead_ends:
                 self._note_abandoned([cell], self.families.dead_ends[block])
@@ -303,12 +306,12 @@ class OwnershipCheck:
             )
             self._report(doubt(f"%{cell.var} is never released whole, and {reason}", row))
             return
-        message = f"%{cell.var} is still held at {ending.terminator.op}"
+        message = f"%{cell.var} is still held at {ending.terminator.mnemonic}"
         if cell.own > 1:
             message += f", with {cell.own} references"
         last = self._last_owned(cell)
         finding = Finding("fault", LEAK, message, row, cell.var, cell.born, last, latent=cell.latent)
-        self._report(finding, (block, ending.terminator.op))
+        self._report(finding, (block, way_out))
 
     def _last_owned(self, cell: Cell) -> int:
         """The last row on the path so far that uses the value under any of its names."""
@@ -326,7 +329,7 @@ class OwnershipCheck:
             message = f"%{cell.var} is still held when this panic leaves the function without unwinding"
             self._report(Finding("note", LEAK, message, row, cell.var, cell.born))
 
-    def _report(self, finding: Finding, onward: tuple[int, str] | None = None) -> None:
+    def _report(self, finding: Finding, onward: tuple[int, Ending] | None = None) -> None:
         key = finding.severity, finding.kind, finding.row, finding.born if finding.kind == LEAK else finding.var
         if (known := self._found.get(key)) and (finding.latent or not known.latent):
             return
@@ -335,3 +338,13 @@ class OwnershipCheck:
             self._budget = min(self._budget, 4)
             self._routes[finding] = self._trail, onward
         self._found[key] = finding
+
+
+def _tags_on(terminator: Instr, edge: int, test: Test) -> tuple[tuple[int, ...], bool]:
+    """Some tags, and whether the tested value has one of them on this edge or has none of them."""
+    if test.tag is not None:
+        return (test.tag,), (edge == 0) == test.equal
+    assert isinstance(terminator, ops.Switch)
+    if edge < len(terminator.cases):
+        return (terminator.cases[edge],), True
+    return terminator.cases, False

@@ -3,9 +3,13 @@
 from collections.abc import Iterator
 
 from arctui.analysis.aliases import Aliases
-from arctui.ir.model import BORROW, CALLS, MARKERS, NO_VAR
+from arctui.ir import ops
+from arctui.ir.ops import Instr
+from arctui.ir.types import TypeKind
+from arctui.ir.vocabulary import Mark
 
-_HARMLESS = MARKERS | {"Copy", "String", "Literal", "Project", "Unary", "RcInc"}
+_HARMLESS = (ops.Copy, ops.Literal, ops.Project, ops.String, ops.Unary, ops.Marker)
+_NUMBERS = (TypeKind.INT, TypeKind.BOOL, TypeKind.FLOAT)
 
 
 def redundant_pairs(aliases: Aliases, funded: frozenset[str] = frozenset()) -> Iterator[tuple[int, int]]:
@@ -16,25 +20,28 @@ def redundant_pairs(aliases: Aliases, funded: frozenset[str] = frozenset()) -> I
     """
     for block in aliases.order:
         open_retains: dict[int, list[int]] = {}
-        for row, instr in enumerate(block.instrs, aliases.function.label_rows[block.id] + 1):
-            if instr.op == "RcInc":
-                open_retains.setdefault(aliases.root(instr.args[0]), []).append(row)
+        for row, instr in aliases.function.instrs_of(block):
+            if type(instr) is ops.RcInc:
+                open_retains.setdefault(aliases.root(instr.var), []).append(row)
             elif not open_retains:
                 continue
-            elif instr.op == "RcDec" and (retains := open_retains.get(aliases.root(instr.args[0]))):
+            elif type(instr) is ops.RcDec and (retains := open_retains.get(aliases.root(instr.var))):
                 yield retains.pop(), row
-            elif instr.op in CALLS:
-                if (
-                    instr.name in funded
-                    or instr.name.startswith(("ori_list", "ori_iter", "__iter"))
-                    or not all(
-                        mark == BORROW or aliases.function.types.get(arg) in ("int", "bool", "float")
-                        for mark, arg in zip(instr.marks, instr.args, strict=True)
-                    )
-                ):
-                    open_retains.clear()
-            elif instr.op == "Binary":
-                if instr.ty.startswith("["):
-                    open_retains.clear()
-            elif instr.op not in _HARMLESS or (instr.dst != NO_VAR and instr.dst in aliases.redefined):
+            elif _may_give_up(instr, aliases, funded):
                 open_retains.clear()
+
+
+def _may_give_up(instr: Instr, aliases: Aliases, funded: frozenset[str]) -> bool:
+    """Any instruction that is not known to be harmless may."""
+    if isinstance(instr, _HARMLESS):
+        return instr.dst in aliases.redefined
+    if isinstance(instr, ops.Binary):
+        return instr.ty.kind is TypeKind.LIST
+    if not isinstance(instr, ops.Calling):
+        return True
+    if isinstance(instr, ops.DirectCall) and (instr.callee.name in funded or instr.callee.may_ignore_marks):
+        return True
+    return not all(
+        mark is Mark.BORROW or aliases.function.type_of(arg).kind in _NUMBERS
+        for mark, arg in zip(instr.marks, instr.args, strict=True)
+    )

@@ -3,14 +3,15 @@
 from collections.abc import Collection, Mapping
 from functools import cached_property
 
-from arctui.ir.effects import Convention
+from arctui.ir import ops
 from arctui.ir.linker import Linker
-from arctui.ir.model import DIRECT_CALLS, POINTER, RC_OPS, SCALAR, Function
-from arctui.ir.types import dissect, is_counted, is_placeholder
+from arctui.ir.model import Function
+from arctui.ir.ops import Instr
+from arctui.ir.representations import representations
+from arctui.ir.rules import Rules
+from arctui.ir.types import WRAPPERS, TypeKind, VarType
+from arctui.ir.vocabulary import NO_TAG, Representation, Strategy, StructOf, VariantOf, tag_of
 from arctui.support.config import BuiltinEffect
-
-NO_TAG = -1
-_WRAPPERS = ("Option", "Result")
 
 
 class Scope:
@@ -22,13 +23,12 @@ class Scope:
         builtins: Mapping[str, BuiltinEffect] | None = None,
         *,
         known: Collection[str] = (),
-        exact_calls: bool = True,
-        strict: bool = False,
+        rules: Rules | None = None,
     ) -> None:
-        """`known` names functions whose IR is not at hand. `strict` allows only the built-in engine's rules."""
-        self.functions, self.known, self.exact_calls, self.strict = functions, known, exact_calls, strict
+        """`known` names functions whose IR is not at hand."""
+        self.functions, self.known = functions, known
         self.linker = Linker(functions, builtins)
-        self.convention = Convention()
+        self.rules = rules or Rules()
         self.funded: set[tuple[str, int]] = set()
         """Borrowed parameters, by function and position, that use up the caller's reference."""
 
@@ -38,40 +38,41 @@ class Scope:
         callers: dict[str, dict[str, bool]] = {name: {} for name in self.functions}
         for name, function in self.functions.items():
             for _, instr in function.instrs:
-                callee = self.linker.resolve(instr, function) if instr.op in DIRECT_CALLS else None
+                callee = self.linker.resolve(instr, function) if isinstance(instr, ops.DirectCall) else None
                 if isinstance(callee, Function) and callee is not function:
                     sites = callers.setdefault(callee.name, {})
-                    sites[name] = sites.get(name, False) or instr.op == "Invoke"
+                    sites[name] = sites.get(name, False) or type(instr) is ops.Invoke
         return callers
 
     @cached_property
     def _layouts(self) -> "_Layouts":
         return _Layouts(self.functions.values())
 
-    def is_counted(self, ty: str) -> bool | None:
-        plain = is_counted(ty)
+    def is_counted(self, ty: VarType) -> bool | None:
+        plain = ty.counted
         if plain is None and (rep := self._layouts.reps.get(ty)):
-            return rep != SCALAR
+            return rep is not Representation.SCALAR
         return True if plain is None and ty in self._layouts.counted else plain
 
-    def representation(self, ty: str) -> str | None:
+    def representation(self, ty: VarType) -> Representation | None:
         """Parameters are printed without one, so it may have to come from another function."""
         layouts = self._layouts
-        return layouts.reps.get(ty) or (POINTER if ty in layouts.boxed else None)
+        return layouts.reps.get(ty) or (Representation.POINTER if ty in layouts.boxed else None)
 
-    def is_enum(self, ty: str) -> bool | None:
-        kind = dissect(ty)[0]
-        return True if kind in _WRAPPERS else False if kind == "tuple" else self._layouts.enums.get(ty)
+    def is_enum(self, ty: VarType) -> bool | None:
+        if ty.kind in WRAPPERS:
+            return True
+        return False if ty.kind is TypeKind.TUPLE else self._layouts.enums.get(ty)
 
-    def is_payload_free(self, ty: str, tag: int) -> bool:
+    def is_payload_free(self, ty: VarType, tag: int) -> bool:
         return self._layouts.fields.get((ty, tag)) == ()
 
-    def counted_fields(self, ty: str, tag: int) -> tuple[set[int], bool]:
+    def counted_fields(self, ty: VarType, tag: int) -> tuple[set[int], bool]:
         """The fields of a struct, tuple or variant that carry a reference, and whether that is all of them."""
-        kind, args = dissect(ty)
-        if kind in _WRAPPERS and tag != NO_TAG:
+        args = ty.args
+        if ty.kind in WRAPPERS and tag != NO_TAG:
             args = args[tag : tag + 1]
-        elif kind != "tuple":
+        elif ty.kind is not TypeKind.TUPLE:
             layouts = self._layouts
             if (ty, tag) not in layouts.fields:
                 return (layouts.projected.get(ty, set()) if tag == NO_TAG and not self.is_enum(ty) else set()), False
@@ -80,36 +81,42 @@ class Scope:
         return {field for field, is_it in enumerate(counted) if is_it}, None not in counted
 
 
-def variant_tag(constructor: str) -> int:
-    number = constructor.removesuffix(")").rpartition(".")[2]
-    return int(number) if constructor.startswith("Variant(") and number.isdecimal() and len(number) < 20 else NO_TAG
-
-
 class _Layouts:
     """IR text has no type definitions, so layouts are learnt from how values are built and taken apart."""
 
     def __init__(self, functions: Collection[Function]) -> None:
-        self.reps: dict[str, str] = {}
-        self.boxed: set[str] = set()
-        self.counted: set[str] = set()
+        self.reps: dict[VarType, Representation] = {}
+        self.boxed: set[VarType] = set()
+        self.counted: set[VarType] = set()
         """Types that some instruction retains or releases."""
-        self.enums: dict[str, bool] = {}
-        self.fields: dict[tuple[str, int], tuple[str, ...]] = {}
-        self.projected: dict[str, set[int]] = {}
+        self.enums: dict[VarType, bool] = {}
+        self.fields: dict[tuple[VarType, int], tuple[VarType, ...]] = {}
+        self.projected: dict[VarType, set[int]] = {}
         for function in functions:
-            types = function.types
+            self.reps.update(representations(function))
             for _, instr in function.instrs:
-                if instr.rep and not is_placeholder(instr):
-                    self.reps[instr.ty] = instr.rep
-                if instr.op in ("RcInc", "RcDec") and instr.name != "UserDrop":
-                    self.counted.add(types.get(instr.args[0], ""))
-                if instr.op in ("Construct", "Reuse") and instr.name.startswith(("Struct(", "Variant(")):
-                    tag = variant_tag(instr.name)
-                    self.enums[instr.ty] = tag != NO_TAG
-                    self.fields[instr.ty, tag] = tuple(types.get(arg, "") for arg in instr.args[instr.op == "Reuse" :])
-                elif instr.op == "Project" and instr.rep != SCALAR and is_counted(instr.ty) is not False:
-                    self.projected.setdefault(types.get(instr.args[0], ""), set()).add(instr.nums[0])
-                elif instr.op in RC_OPS and instr.name in ("InlineEnum", "AggFields"):
-                    self.enums[types.get(instr.args[0], "")] = instr.name == "InlineEnum"
-                elif instr.op in ("IsShared", "Reset") or (instr.op in RC_OPS and instr.name == "HeapPtr"):
-                    self.boxed.add(types.get(instr.args[0], ""))
+                self._learn(instr, function)
+
+    def _learn(self, instr: Instr, function: Function) -> None:
+        if type(instr) is ops.RcDec or type(instr) is ops.RcInc:
+            self._learn_strategy(instr, function.type_of(instr.var))
+        elif type(instr) is ops.Construct or type(instr) is ops.Reuse:
+            if isinstance(instr.constructor, StructOf | VariantOf):
+                tag = tag_of(instr.constructor)
+                self.enums[instr.ty] = tag != NO_TAG
+                self.fields[instr.ty, tag] = tuple(map(function.type_of, instr.parts))
+        elif type(instr) is ops.Project:
+            if instr.ty.counted is not False and instr.rep is not Representation.SCALAR:
+                self.projected.setdefault(function.type_of(instr.whole), set()).add(instr.field)
+        elif type(instr) is ops.IsShared or type(instr) is ops.Reset:
+            self.boxed.add(function.type_of(instr.source))
+
+    def _learn_strategy(self, instr: ops.RcInc | ops.RcDec, ty: VarType) -> None:
+        if instr.strategy is not Strategy.USER_DROP:
+            self.counted.add(ty)
+        if instr.strategy is Strategy.HEAP_POINTER:
+            self.boxed.add(ty)
+        elif instr.strategy is Strategy.INLINE_ENUM:
+            self.enums[ty] = True
+        elif instr.strategy is Strategy.AGGREGATE_FIELDS:
+            self.enums[ty] = False

@@ -10,6 +10,7 @@ from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 
 from arctui.ir.dominators import Dominators
 from arctui.ir.model import Block
+from arctui.ir.ops import Instr
 
 
 class Stretches:
@@ -21,10 +22,11 @@ class Stretches:
         self._sources, self._dead_ends = sources, dead_ends
         self._leaving: dict[int, list[int]] = {}
         self._arriving: dict[int, list[int]] = {}
-        self._exits: dict[str, list[int]] = defaultdict(list)
+        self._exits: dict[type[Instr] | None, list[int]] = defaultdict(list)
+        """By the terminator, or None for a panic before it."""
         for start, block in enumerate(self._blocks):
             if not block.terminator.targets:
-                self._exits["panic" if block.id in dead_ends else block.terminator.op].append(start)
+                self._exits[None if block.id in dead_ends else type(block.terminator)].append(start)
             elif block.id in tree.heirs and self._is_closed(start, end := self._positions[tree.heirs[block.id]]):
                 chain = self._arriving.get(block.id)
                 if not chain or not self._within(sources[block.id], chain[-2], end):

@@ -5,13 +5,17 @@ from collections.abc import Iterator
 
 from arctui.analysis.findings import STRUCTURE, Finding, doubt
 from arctui.analysis.scope import Scope
+from arctui.ir import ops
 from arctui.ir.cfg import live_in, predecessors
 from arctui.ir.dominators import Dominators
-from arctui.ir.model import DIRECT_CALLS, INVOKES, MARKERS, SCALAR, Block, Function, Instr
-from arctui.ir.types import IMMEDIATES, representations
+from arctui.ir.model import Block, Function
+from arctui.ir.ops import Instr
+from arctui.ir.representations import representations
+from arctui.ir.types import IMMEDIATES, VarType
+from arctui.ir.vocabulary import Representation, Strategy
 from arctui.support.text import plural
 
-_SPECIAL = DIRECT_CALLS | {"RcInc", "RcDec", "PartialApply", "Unknown"}
+_SPECIAL = frozenset({ops.Apply, ops.Invoke, ops.RcInc, ops.RcDec, ops.PartialApply, ops.Unknown})
 
 
 def _fault(message: str, row: int, var: int | None = None) -> Finding:
@@ -32,10 +36,10 @@ def check_structure(function: Function, order: list[Block], scope: Scope) -> lis
         for instr in block.instrs:
             row += 1
             for arg in instr.args:
-                if arg not in defined and instr.op not in MARKERS:
+                if arg not in defined and not isinstance(instr, ops.Marker):
                     exposed[arg].setdefault(block.id, row)
             defined.add(instr.dst)
-            if instr.op in _SPECIAL and (finding := _check_instr(instr, row, function, reps, scope)):
+            if type(instr) in _SPECIAL and (finding := _check_instr(instr, row, function, reps, scope)):
                 findings.append(finding)
         for var in defined:
             definers[var].append(block.id)
@@ -64,7 +68,7 @@ def _undefined(
         if len(places) == 1 and end.dst != var:
             return places[0] != block and tree.dominates(places[0], block)
         # An Invoke defines its result on one edge, for which the block at its end can usually stand.
-        normal = end.targets[0] if end.dst == var and end.op in INVOKES else function.entry
+        normal = end.targets[0] if end.dst == var and isinstance(end, ops.Unwinding) else function.entry
         if normal != function.entry and sources.get(normal) == [places[0]] and tree.dominates(normal, block):
             return True
         return function.entry not in live_in(var, [block], places, sources, function.by_id)
@@ -79,27 +83,41 @@ def _undefined(
             yield _fault(f"%{var} {reason}", row, var)
 
 
-def _check_instr(instr: Instr, row: int, function: Function, reps: dict[str, str], scope: Scope) -> Finding | None:
-    if instr.op == "Unknown":
-        return doubt(f"unknown instruction `{instr.name}`", row)
-    if instr.op in ("RcInc", "RcDec"):
-        ty = function.types.get(instr.args[0], "")
-        scalar = reps[ty] == SCALAR if ty in reps else ty in IMMEDIATES
-        if scalar and instr.name not in ("UserDrop", "Iterator"):
-            return _fault(f"{instr.op} on %{instr.args[0]}, which is a scalar `{ty}`", row, instr.args[0])
+def _check_instr(
+    instr: Instr, row: int, function: Function, reps: dict[VarType, Representation], scope: Scope
+) -> Finding | None:
+    if type(instr) is ops.RcDec or type(instr) is ops.RcInc:
+        ty = function.type_of(instr.var)
+        scalar = reps[ty] is Representation.SCALAR if ty in reps else ty.kind in IMMEDIATES
+        if scalar and instr.strategy not in (Strategy.USER_DROP, Strategy.ITERATOR):
+            return _fault(f"{instr.mnemonic} on %{instr.var}, which is a scalar `{ty}`", row, instr.var)
         return None
-    callee = scope.functions.get(instr.name)
-    if callee and instr.op in DIRECT_CALLS and scope.linker.resolve(instr, function) is not callee:
-        return None
-    given = len(instr.args)
-    if callee and (given != len(callee.params) if instr.op in DIRECT_CALLS else given > len(callee.params)):
-        return _fault(f"@{instr.name} takes {plural(len(callee.params), 'argument')} and is given {given}", row)
+    if isinstance(instr, (ops.DirectCall, ops.PartialApply)):
+        return _check_arity(instr, row, function, scope)
+    if isinstance(instr, ops.Unknown):
+        return doubt(f"unknown instruction `{instr.text}`", row)
     return None
 
 
+def _check_arity(call: ops.DirectCall | ops.PartialApply, row: int, function: Function, scope: Scope) -> Finding | None:
+    callee = scope.functions.get(call.callee.name)
+    if not callee:
+        return None
+    given = len(call.args)
+    if isinstance(call, ops.PartialApply):
+        fits = given <= len(callee.params)
+    else:
+        fits = given == len(callee.params) or scope.linker.resolve(call, function) is not callee
+    if fits:
+        return None
+    return _fault(f"@{call.callee} takes {plural(len(callee.params), 'argument')} and is given {given}", row)
+
+
 def _check_edges(terminator: Instr, row: int, function: Function) -> Iterator[Finding]:
-    passed = len(terminator.args) if terminator.op == "Jump" else 0
-    for target in terminator.targets if terminator.op != "Unknown" else ():
+    if type(terminator) is ops.Unknown:
+        return
+    passed = len(terminator.args) if type(terminator) is ops.Jump else 0
+    for target in terminator.targets:
         if not (block := function.by_id.get(target)):
             yield _fault(f"bb{target} does not exist", row)
         elif len(block.params) != passed:

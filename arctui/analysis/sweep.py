@@ -3,7 +3,8 @@
 from collections import defaultdict
 
 from arctui.analysis.cells import VIEW, Cell, State
-from arctui.analysis.scope import NO_TAG, Scope
+from arctui.analysis.scope import Scope
+from arctui.ir.vocabulary import NO_TAG
 
 
 class Sweep:

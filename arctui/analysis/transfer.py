@@ -1,30 +1,19 @@
 """What one instruction does to the checker's state."""
 
 from collections.abc import Callable
+from typing import assert_never
 
 from arctui.analysis.cells import VIEW, Cell, State
 from arctui.analysis.families import Families, Family
 from arctui.analysis.findings import CONTRACT, DOUBLE_FREE, USE_AFTER_FREE, Finding, doubt
-from arctui.analysis.scope import NO_TAG, variant_tag
-from arctui.ir.effects import INLINE_STRING_BYTES, ITER_NEXT, spent_operands
-from arctui.ir.model import (
-    AGGREGATE,
-    BORROW,
-    DIRECT_CALLS,
-    FIELD_RELEASES,
-    OWN,
-    PARTIAL_RELEASES,
-    POINTER,
-    SCALAR,
-    VARIANT_RELEASES,
-    Function,
-    Instr,
-)
-from arctui.ir.types import dissect
+from arctui.ir import ops
+from arctui.ir.effects import spent_operands
+from arctui.ir.model import Function
+from arctui.ir.ops import Instr
+from arctui.ir.rules import Party
+from arctui.ir.types import INLINE_KINDS, SELF_COUNTED_KINDS, UNTYPED, WRAPPERS, VarType
+from arctui.ir.vocabulary import NO_TAG, ClosureOf, HandleUse, Mark, Representation, Strategy, is_record, tag_of
 from arctui.support.config import BuiltinEffect
-
-_FLAT_KINDS = ("str", "list", "map", "set", "function", "Iterator")
-_INLINE_KINDS = ("tuple", "Option", "Result")
 
 
 class Stop(Exception):
@@ -41,41 +30,64 @@ class Transfer:
         self.families, self.scope, self.function, self.report = families, families.scope, families.function, report
         self.roots = families.roots
         self.family, self.state, self.row = Family(), State(), 0
-        self._handlers: dict[str, Callable[[Instr], object]] = {
-            **dict.fromkeys(("Copy", "Reset"), self._alias),
-            **dict.fromkeys(("String", "Literal"), self._literal),
-            **dict.fromkeys(("Construct", "PartialApply", "Reuse", "CollectionReuse"), self._construct),
-            **dict.fromkeys(PARTIAL_RELEASES, self._release_partly),
-            **dict.fromkeys(FIELD_RELEASES, self._release_field),
-            **dict.fromkeys(VARIANT_RELEASES, self._release_payload),
-            "Project": self._project,
-            "RcInc": self._retain,
-            "RcDec": self._release,
-            "IsShared": self._test_sharing,
-            "Set": self._set,
-            "SetTag": self._set_tag,
-        }
 
     def apply(self, instr: Instr) -> None:
-        self._handlers.get(instr.op, self.call)(instr)
+        match instr:
+            case ops.RcDec():
+                self._release(instr)
+            case ops.Calling():
+                self.call(instr)
+            case ops.String():
+                self._string(instr)
+            case ops.RcInc():
+                self._retain(instr)
+            case ops.Project():
+                self._project(instr)
+            case ops.Building():
+                self._build(instr)
+            case ops.Return() | ops.Binary() | ops.Unary() | ops.Primitive() | ops.Select():
+                self.call(instr)
+            case ops.Copy() | ops.Reset():
+                self._alias(instr)
+            case ops.Literal():
+                self.new(instr.dst, 0).free = True
+            case ops.PartialApply():
+                self._capture(instr)
+            case ops.PartialRelease():
+                self._release_partly(instr)
+            case ops.FieldRelease():
+                self._release_field(instr)
+            case ops.PayloadRelease():
+                self._release_payload(instr)
+            case ops.IsShared():
+                self._test_sharing(instr)
+            case ops.Set():
+                self._set(instr)
+            case ops.SetTag():
+                self._set_tag(instr)
+            case ops.Marker() | ops.Resume() | ops.Unreachable():
+                pass
+            case ops.Jump() | ops.Branch() | ops.Switch() | ops.Unknown():
+                raise AssertionError("the walk follows edges itself, and never starts on unknown instructions")
+            case _:
+                assert_never(instr)
 
     def cell(self, var: int) -> Cell | None:
         return self.state.names.get(self.roots.get(var, -1))
 
     def new(self, var: int, own: int) -> Cell:
-        ty = self.function.types.get(var, "")
+        ty = self.function.types.get(var, UNTYPED)
         cell = self.state.names[var] = self.state.add(Cell(var, ty, self.row, own, self._is_inline(ty)))
         return cell
 
-    def _is_inline(self, ty: str) -> bool:
+    def _is_inline(self, ty: VarType) -> bool:
         if rep := self.families.reps.get(ty):
-            return rep == AGGREGATE
-        kind = dissect(ty)[0]
-        if kind in _FLAT_KINDS or kind in _INLINE_KINDS:
-            return kind in _INLINE_KINDS
-        return self.scope.representation(ty) != POINTER
+            return rep is Representation.AGGREGATE
+        if ty.kind in SELF_COUNTED_KINDS or ty.kind in INLINE_KINDS:
+            return ty.kind in INLINE_KINDS
+        return self.scope.representation(ty) is not Representation.POINTER
 
-    def _defines(self, instr: Instr) -> bool:
+    def _defines(self, instr: ops.Node) -> bool:
         return instr.dst in self.family.members
 
     def _fail(self, kind: str, message: str, var: int, cell: Cell, unfunded: int | None = None) -> Stop:
@@ -88,13 +100,12 @@ class Transfer:
         last = self.function.instr_at(cell.last_touched())
         if not last or cell.last_touched() == cell.born:
             return "its last reference was given up"
-        if last.op.startswith(("RcDec", "BurdenDec")):
-            return "its last reference was released" + f" via %{last.args[0]}" * (last.args[0] != var)
-        return (
-            f"its last reference was given to @{last.name}"
-            if last.op in DIRECT_CALLS
-            else "its last reference was given away"
-        )
+        if isinstance(last, ops.Release):
+            via = "" if last.var == var else f" via %{last.var}"
+            return f"its last reference was released{via}"
+        if isinstance(last, ops.DirectCall):
+            return f"its last reference was given to @{last.callee}"
+        return "its last reference was given away"
 
     def read(self, var: int, cell: Cell, verb: str) -> None:
         if cell.own <= 0 and not cell.alive() and not self._held_by_its_fields(cell):
@@ -134,42 +145,48 @@ class Transfer:
             return False
         return self.scope.counted_fields(cell.ty, cell.tag) == (set(cell.fields), True)
 
-    def _alias(self, instr: Instr) -> None:
-        if source := self.cell(instr.args[0]):
-            if instr.op == "Reset":
-                self.read(instr.args[0], source, "reset")
+    def _alias(self, instr: ops.Copy | ops.Reset) -> None:
+        if source := self.cell(instr.source):
+            if isinstance(instr, ops.Reset):
+                self.read(instr.source, source, "reset")
             self.state.names[instr.dst] = source
         elif self._defines(instr):
             self.new(instr.dst, 0).free = True
 
-    def _literal(self, instr: Instr) -> None:
-        counted = instr.op == "String" and bool(instr.name)
-        cell = self.new(instr.dst, int(counted))
-        cell.free = not counted
-        cell.latent = counted and len(instr.name.encode()) <= INLINE_STRING_BYTES
+    def _string(self, instr: ops.String) -> None:
+        if instr.text:
+            self.new(instr.dst, 1).latent = len(instr.text.encode()) <= self.scope.rules.inline_string_bytes
+        else:
+            self.new(instr.dst, 0).free = True
 
-    def _retain(self, instr: Instr) -> None:
+    def _retain(self, instr: ops.RcInc) -> None:
         # An iterator has one owner and no count, so codegen emits nothing for this.
-        if instr.name != "Iterator" and (cell := self.cell(instr.args[0])) and not cell.free:
-            self.read(instr.args[0], cell, "retained")
-            cell.own += instr.nums[0]
+        if instr.strategy is not Strategy.ITERATOR and (cell := self.cell(instr.var)) and not cell.free:
+            self.read(instr.var, cell, "retained")
+            cell.own += instr.count
             cell.last = self.row
 
-    def _release(self, instr: Instr) -> None:
-        if cell := self.cell(instr.args[0]):
-            self.spend(instr.args[0], cell, "released")
+    def _release(self, instr: ops.RcDec) -> None:
+        var = instr.var
+        if cell := self.cell(var):
+            self.spend(var, cell, "released")
 
-    def _field(self, parent: Cell, field: int, var: int, ty: str = "") -> Cell:
+    def _field(self, parent: Cell, field: int, var: int, ty: VarType = UNTYPED) -> Cell:
         if not (child := parent.fields.get(field)):
-            child = self.state.add(Cell(var, ty, self.row, 0, bool(ty) and self._is_inline(ty)))
+            child = self.state.add(Cell(var, ty, self.row, 0, ty != UNTYPED and self._is_inline(ty)))
             child.free, child.latent = parent.free, parent.latent
             child.link(parent, field)
         return child
 
-    def _project(self, instr: Instr) -> None:
-        var, parent = instr.args[0], self.cell(instr.args[0])
+    def _project(self, instr: ops.Project) -> None:
+        var, parent = instr.whole, self.cell(instr.whole)
         # An inline value is in registers, so reading a field of it touches no memory.
-        if parent and not parent.inline and not parent.alive() and self.families.reps.get(parent.ty) != SCALAR:
+        if (
+            parent
+            and not parent.inline
+            and not parent.alive()
+            and self.families.reps.get(parent.ty) is not Representation.SCALAR
+        ):
             self.read(var, parent, "read")
         if not self._defines(instr):
             return
@@ -181,40 +198,53 @@ class Transfer:
         parent.unsure = False
         if parent.tag != NO_TAG and not self.scope.counted_fields(parent.ty, parent.tag)[1]:
             parent.loaded |= instr.dst not in self.families.uncertain and not self.scope.is_enum(instr.ty)
-        self.state.names[instr.dst] = self._field(parent, max(0, instr.nums[0] - bool(is_enum)), instr.dst, instr.ty)
+        field = max(0, instr.field - 1) if is_enum else instr.field
+        self.state.names[instr.dst] = self._field(parent, field, instr.dst, instr.ty)
 
-    def _construct(self, instr: Instr) -> None:
-        reused = instr.op in ("Reuse", "CollectionReuse")
-        parts = [(at, var, cell) for at, var in enumerate(instr.args[reused:]) if (cell := self.cell(var))]
+    def _move_in(self, variables: tuple[int, ...], verb: str) -> list[tuple[int, int, Cell]]:
+        """Spend the operands that go into a new value. Returns the position, variable and cell of each."""
+        parts = [(at, var, cell) for at, var in enumerate(variables) if (cell := self.cell(var))]
         for _, var, cell in parts:
             self.read(var, cell, "stored")
         for _, var, cell in parts:
-            self.spend(var, cell, "captured" if instr.op == "PartialApply" else "stored")
-        if reused and (old := self.cell(instr.args[0])):
-            self.spend(instr.args[0], old, "reused")
+            self.spend(var, cell, verb)
+        return parts
+
+    def _capture(self, instr: ops.PartialApply) -> None:
+        parts = self._move_in(instr.args, "captured")
+        if self._defines(instr):
+            closure = self.new(instr.dst, 1)
+            closure.latent = not instr.args
+            for _, _, cell in parts:
+                cell.link(closure)
+
+    def _build(self, instr: ops.Construct | ops.Reusing) -> None:
+        parts = self._move_in(instr.parts, "stored")
+        if isinstance(instr, ops.Reusing) and (old := self.cell(instr.old)):
+            self.spend(instr.old, old, "reused")
         if not self._defines(instr):
             return
         whole = self.new(instr.dst, 1)
-        record = instr.name.startswith(("Struct(", "Variant(", "Tuple")) and instr.op != "PartialApply"
-        whole.tag = variant_tag(instr.name) if record else NO_TAG
+        record = is_record(instr.constructor)
+        whole.tag = tag_of(instr.constructor)
         for at, _, cell in parts:
             cell.link(whole, at if record else VIEW)
         if not record:
-            whole.latent = not instr.args and (instr.op == "PartialApply" or instr.name.startswith("Closure("))
-        elif not instr.args[reused:] or (whole.inline and not self.family.mutates):
+            whole.latent = not instr.args and isinstance(instr.constructor, ClosureOf)
+        elif not instr.parts or (whole.inline and not self.family.mutates):
             # A type that looks counted with no counted field in sight may be boxed by a rule the text hides.
             whole.free = all(cell.free for _, _, cell in parts) and (bool(parts) or whole.tag != NO_TAG)
             whole.latent = bool(parts) and all(cell.free or cell.latent for _, _, cell in parts)
 
-    def _release_partly(self, instr: Instr) -> None:
-        var, whole = instr.args[0], self.cell(instr.args[0])
+    def _release_partly(self, instr: ops.PartialRelease) -> None:
+        var, whole = instr.var, self.cell(instr.var)
         if not whole or whole.free:
             return
-        skipped = set(instr.nums)
+        skipped = set(instr.skipped)
         counted, complete = self.scope.counted_fields(whole.ty, whole.tag)
         if whole.tag != NO_TAG or self.scope.is_enum(whole.ty):
             # For an enum the list names variants, whose whole payload is skipped.
-            wrapper = dissect(whole.ty)[0] in ("Option", "Result")
+            wrapper = whole.ty.kind in WRAPPERS
             active = whole.tag in skipped or (bool(skipped) and (wrapper or whole.tag == NO_TAG))
             skipped = counted | whole.fields.keys() if active else set()
             if active and not skipped and not complete:
@@ -226,23 +256,21 @@ class Transfer:
                 self._field(whole, field, var).own += 1
         self.spend(var, whole, "released")
 
-    def _release_field(self, instr: Instr) -> None:
-        if whole := self.cell(instr.args[0]):
-            self.spend(
-                instr.args[0], self._field(whole, instr.nums[0], instr.args[0]), f"released in field {instr.nums[0]}"
-            )
+    def _release_field(self, instr: ops.FieldRelease) -> None:
+        if whole := self.cell(instr.var):
+            self.spend(instr.var, self._field(whole, instr.field, instr.var), f"released in field {instr.field}")
 
-    def _release_payload(self, instr: Instr) -> None:
-        var, whole = instr.args[0], self.cell(instr.args[0])
+    def _release_payload(self, instr: ops.PayloadRelease) -> None:
+        var, whole = instr.var, self.cell(instr.var)
         if whole and (self.family.mutates or not whole.inline):
             for field in self.scope.counted_fields(whole.ty, whole.tag)[0] | whole.fields.keys():
                 self.spend(var, self._field(whole, field, var), "released in its payload")
         elif whole:
             self.spend(var, whole, "released")
 
-    def _test_sharing(self, instr: Instr) -> None:
-        if cell := self.cell(instr.args[0]):
-            self.read(instr.args[0], cell, "used")
+    def _test_sharing(self, instr: ops.IsShared) -> None:
+        if cell := self.cell(instr.source):
+            self.read(instr.source, cell, "used")
             cell.shared = cell.free or cell.inline or cell.spendable() + cell.anchored > 1
 
     def _mutable(self, var: int) -> Cell | None:
@@ -254,8 +282,9 @@ class Transfer:
                 raise self._fail(CONTRACT, f"%{var} is mutated in place while another reference can see it", var, whole)
         return whole
 
-    def _set(self, instr: Instr) -> None:
-        (var, value), field = instr.args, instr.nums[0]
+    def _set(self, instr: ops.Set) -> None:
+        var, value = instr.args
+        field = instr.field
         whole, new = self._mutable(var), self.cell(value)
         if new:
             self.read(value, new, "stored")
@@ -271,45 +300,52 @@ class Transfer:
         if new and new is not whole and new not in whole.ancestors():
             new.link(whole, field)
 
-    def _set_tag(self, instr: Instr) -> None:
-        if whole := self._mutable(instr.args[0]):
-            whole.tag, whole.loaded = instr.nums[0], False
+    def _set_tag(self, instr: ops.SetTag) -> None:
+        if whole := self._mutable(instr.whole):
+            whole.tag, whole.loaded = instr.tag, False
 
     def call(self, instr: Instr, *, unwinding: bool = False) -> None:
         """Any instruction that reads its operands, spends some of them, and may give a new value."""
         callee = self.families.callees.get(self.row)
         builtin = callee if isinstance(callee, BuiltinEffect) else None
         operands = [(at, var, cell) for at, var in enumerate(instr.args) if (cell := self.cell(var))]
-        unknown = instr.op in DIRECT_CALLS and callee is None and instr.name not in self.scope.known
-        verb = (
-            f"passed to @{instr.name}" if instr.op in DIRECT_CALLS else "returned" if instr.op == "Return" else "used"
-        )
-        if unknown:
-            self.report(
-                doubt(f"nothing is known of @{instr.name}; describe it under [builtins] in arctui.toml", self.row)
-            )
-        spent = spent_operands(instr, builtin, self.scope.convention)
-        if not (builtin and instr.name.startswith(("ori_iter_drop", "ori_list_free"))):
+        marks: tuple[Mark, ...] = ()
+        use = None
+        unknown = False
+        if isinstance(instr, ops.DirectCall):
+            marks = instr.marks
+            use = instr.callee.handle_use
+            verb = f"passed to @{instr.callee.name}"
+            unknown = callee is None and instr.callee.name not in self.scope.known
+            if unknown:
+                advice = "describe it under [builtins] in arctui.toml"
+                self.report(doubt(f"nothing is known of @{instr.callee}; {advice}", self.row))
+        else:
+            verb = "returned" if isinstance(instr, ops.Return) else "used"
+        spent = spent_operands(instr, builtin, self.scope.rules)
+        if not (builtin and use is HandleUse.DROPS):
             for _, var, cell in operands:
                 self.read(var, cell, verb)
-        keeps = unwinding and self.scope.convention.unwinding_spends == "caller"
+        keeps = unwinding and self.scope.rules.unwinding_spends is Party.CALLER
         lent = []
         for at, var, cell in operands:
             funded = isinstance(callee, Function) and (callee.name, at) in self.scope.funded
-            takes = self._takes(instr, at, callee) if isinstance(callee, Function) else at in spent
-            if unknown and instr.marks[at] != OWN:
-                cell.excused, cell.free = True, cell.free or not instr.marks[at]
+            takes = self._takes(marks[at], at, callee) if isinstance(callee, Function) else at in spent
+            if unknown and marks[at] is not Mark.OWN:
+                cell.excused = True
+                cell.free |= marks[at] is Mark.UNMARKED
             elif (takes or funded) and not keeps:
                 self.spend(var, cell, verb, fundable=funded or self._consumes_receiver(instr, at, builtin))
             elif not (takes or funded):
                 lent.append((var, cell))
         # The callee may release what it owns first, so what it borrows must not depend on that.
-        for var, cell in lent if isinstance(callee, Function) and len(lent) < len(operands) else ():
-            self.read(var, cell, f"lent to @{instr.name}")
+        if isinstance(callee, Function) and isinstance(instr, ops.DirectCall) and len(lent) < len(operands):
+            for var, cell in lent:
+                self.read(var, cell, f"lent to @{instr.callee}")
         if builtin and builtin.result == "never" and not unwinding:
             raise Stop
         if self._defines(instr) and not unwinding:
-            is_view = builtin and (builtin.result == "view" or instr.name == ITER_NEXT)
+            is_view = builtin and (builtin.result == "view" or use is HandleUse.ADVANCES)
             result = self.new(instr.dst, 0 if is_view else 1)
             result.free = unknown or bool(is_view and not (operands and operands[0][0] == 0))
             if is_view and not result.free:
@@ -320,10 +356,10 @@ class Transfer:
         types = self.function.types
         return bool(builtin and at in builtin.consumes) and types.get(call.args[at]) == types.get(call.args[0])
 
-    def _takes(self, call: Instr, at: int, callee: Function) -> bool:
+    def _takes(self, mark: Mark, at: int, callee: Function) -> bool:
         """The callee's header says what really happens to an argument, whatever the call site believes."""
-        site_owns, callee_owns = call.marks[at] != BORROW, callee.params[at].mark != BORROW
-        if site_owns != callee_owns and not self.scope.exact_calls and (callee.name, at) not in self.scope.funded:
+        site_owns, callee_owns = mark is not Mark.BORROW, callee.params[at].mark is not Mark.BORROW
+        if site_owns != callee_owns and not self.scope.rules.exact_calls and (callee.name, at) not in self.scope.funded:
             self.report(doubt(f"this call and the header of @{callee.name} disagree on argument {at}", self.row))
             return site_owns
         return callee_owns

@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from arctui.analysis.aliases import Aliases
-from arctui.ir.model import RC_OPS
+from arctui.ir import ops
 
 
 class FollowedValue:
@@ -23,4 +23,4 @@ class FollowedValue:
 
     @property
     def rc_rows(self) -> list[int]:
-        return [row for row in self.rows if (instr := self.function.instr_at(row)) and instr.op in RC_OPS]
+        return [row for row in self.rows if isinstance(self.function.rows[row], ops.RcOp)]

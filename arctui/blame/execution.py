@@ -8,7 +8,7 @@ from msgspec import Struct
 from arctui.analysis.checker import Checker
 from arctui.analysis.scope import Scope
 from arctui.captures.model import Capture, Program
-from arctui.ir import phases
+from arctui.ir.dialect import Milestone
 from arctui.ir.listing import Listing
 from arctui.ir.model import Function
 from arctui.machine.arguments import parse_arguments
@@ -55,7 +55,7 @@ class RunRequest(Struct, frozen=True):
 def prepare(
     capture: Capture, program: Program, entry: str, phase: str | None, builtins: Mapping[str, BuiltinEffect]
 ) -> "Execution":
-    return Execution(program, entry, phase, builtins, strict=capture.origin.engine == "builtin")
+    return Execution(program, entry, phase, builtins)
 
 
 class Execution:
@@ -65,10 +65,7 @@ class Execution:
         entry: str = "main",
         phase: str | None = None,
         builtins: Mapping[str, BuiltinEffect] | None = None,
-        *,
-        strict: bool = False,
     ) -> None:
-        """`strict` is for the built-in engine's IR, whose rules are known."""
         self.program, self.entry = program, entry
         self.listings: dict[str, Listing] = program.at(phase)
         history = next(history for history in program.functions if history.name == entry)
@@ -83,11 +80,10 @@ class Execution:
             if point.listing is self.listings[entry] and phase in (None, point.phase)
         )
         self.phase = phase or history.phases[history.with_ir() or 0]
-        self.counting = (
-            phases.has_run(phases.REALIZE, history.phases, index if phase else history.with_ir() or 0) is not False
-        )
+        reached = index if phase else history.with_ir() or 0
+        self.counting = program.dialect.has_run(Milestone.RC_INSERTION, history.phases, reached) is not False
         functions = {name: listing.function for name, listing in self.listings.items() if listing.function}
-        self._scope = Scope(functions, builtins, exact_calls=program.exact_calls, strict=strict)
+        self._scope = Scope(functions, builtins, rules=program.rules)
 
     @property
     def function(self) -> Function:
@@ -98,8 +94,8 @@ class Execution:
         return self._scope.functions
 
     @cached_property
-    def _rules(self) -> Scope:
-        if self.counting and not self._scope.strict:
+    def _inferred(self) -> Scope:
+        if self.counting and self._scope.rules.leave_room:
             Checker(self._scope).run()
         return self._scope
 
@@ -114,16 +110,17 @@ class Execution:
         unwind_from: Collection[int] = (),
         memory_mib: int = DEFAULT_MIB,
     ) -> tuple[Machine, Outcome]:
-        values, rules = parse_arguments(self.function, arguments), self._rules
+        values = parse_arguments(self.function, arguments)
+        scope = self._inferred
         machine = Machine(
-            rules.linker,
+            scope.linker,
             counting=self.counting,
-            convention=rules.convention,
+            rules=scope.rules,
             max_steps=max_steps,
             recording=recording,
             tracing=tracing,
             unwind_from=unwind_from,
             memory_mib=memory_mib,
         )
-        funded = [index for name, index in rules.funded if name == self.entry]
+        funded = [index for name, index in scope.funded if name == self.entry]
         return machine, machine.run(self.function, values, job, funded)

@@ -3,18 +3,19 @@
 from collections import defaultdict, deque
 from collections.abc import Collection, Hashable, Iterator, Mapping
 from functools import cached_property
+from typing import assert_never
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from arctui.analysis.checker import Checker, Subject
-from arctui.analysis.findings import CONTRACT, Finding, Verdict, doubt, verdict_of, worst
+from arctui.analysis.findings import CONTRACT, STRUCTURE, Finding, Verdict, doubt, verdict_of, worst
 from arctui.analysis.scope import Scope
-from arctui.blame.compiler_reports import compiler_findings
 from arctui.captures.model import Capture, History, Program
 from arctui.diff.changes import FunctionDiff
-from arctui.ir import phases
+from arctui.ir.dialect import Complaint, Milestone
 from arctui.ir.listing import Listing
+from arctui.ir.rules import Rules
 from arctui.support.config import BuiltinEffect
 from arctui.support.job import Job
 
@@ -71,10 +72,9 @@ class Judgement:
     ) -> None:
         """`phase` judges the functions as they stood at that checkpoint. `only` names those that count."""
         self.capture = capture
-        strict = capture.origin.engine == "builtin"
         self.functions: list[FunctionJudgement] = []
         for program in capture.programs:
-            self.functions += _ProgramJudge(program, builtins, job, strict, phase).judged
+            self.functions += _ProgramJudge(program, builtins, job, phase).judged
         if only is not None:
             self.functions = [judged for judged in self.functions if judged.history.name in only]
         self.left_out = len(capture.functions) - len(self.functions)
@@ -106,15 +106,15 @@ class Judgement:
 
 
 class _ProgramJudge:
-    def __init__(
-        self, program: Program, builtins: Mapping[str, BuiltinEffect], job: Job, strict: bool, phase: str | None
-    ) -> None:
-        self.program, self.builtins, self.job, self.strict = program, builtins, job, strict
-        self.known = {history.name.partition("$m$")[0] for history in program.functions}
+    def __init__(self, program: Program, builtins: Mapping[str, BuiltinEffect], job: Job, phase: str | None) -> None:
+        self.program, self.builtins, self.job = program, builtins, job
+        self.known = {program.dialect.called_as(history.name) for history in program.functions}
         self.judged = [FunctionJudgement(history) for history in program.functions if phase in (None, *history.phases)]
         ends = [_end(judged.history, phase) for judged in self.judged]
         lasts = [judged.history.with_ir(end) for judged, end in zip(self.judged, ends, strict=True)]
-        final = self._check([(j, last) for j, last in zip(self.judged, lasts, strict=True) if last is not None], None)
+        finals = [(judged, last) for judged, last in zip(self.judged, lasts, strict=True) if last is not None]
+        # The final IR decides the convention for every checkpoint.
+        settled = replace(self._check(finals, program.rules).rules, convention_is_known=True)
         earlier: dict[str, list[tuple[FunctionJudgement, int]]] = {}
         for judged, last in zip(self.judged, lasts, strict=True):
             for index, point in enumerate(judged.history.checkpoints[: last or 0]):
@@ -123,7 +123,7 @@ class _ProgramJudge:
                         (judged, index)
                     )
         for group in earlier.values():
-            self._check(group, final)
+            self._check(group, settled)
         for judged, end in zip(self.judged, ends, strict=True):
             _conclude(judged, end, self._missing_at_end(judged.history, end, phase))
         for history in program.functions:
@@ -131,7 +131,7 @@ class _ProgramJudge:
                 missing = Blamed(doubt(f"it has no checkpoint named {phase}"), history, len(history.checkpoints) - 1)
                 self.judged.append(FunctionJudgement(history, blamed=[missing]))
         by_name = {judged.history.name: judged for judged in self.judged}
-        for name, finding in compiler_findings(program) if self.judged else ():
+        for name, finding in _compiler_findings(program) if self.judged else ():
             judged = by_name.get(name or "") or next((j for j in self.judged if j.faults), self.judged[0])
             index = max(judged.at, default=len(judged.history.checkpoints) - 1)
             judged.at.setdefault(index, []).append(finding)
@@ -142,7 +142,8 @@ class _ProgramJudge:
     def _missing_at_end(history: History, end: int, phase: str | None) -> bool:
         return phase is not None and not history.checkpoints[end - 1].listing
 
-    def _check(self, group: list[tuple[FunctionJudgement, int]], final: Scope | None) -> Scope:
+    def _check(self, group: list[tuple[FunctionJudgement, int]], rules: Rules) -> Scope:
+        dialect = self.program.dialect
         functions, subjects = {}, {}
         for judged, index in group:
             history = judged.history
@@ -153,18 +154,30 @@ class _ProgramJudge:
             functions[history.name] = point.function
             subjects[history.name] = Subject(
                 point.phase,
-                phases.has_run(phases.REALIZE, order, index),
-                self.strict or bool(phases.has_run(phases.UNWIND_CLEANUP, order, index)),
+                dialect.has_run(Milestone.RC_INSERTION, order, index),
+                not rules.cleans_up_unwinding_late or bool(dialect.has_run(Milestone.UNWIND_CLEANUP, order, index)),
                 history.contract,
             )
-        scope = Scope(
-            functions, self.builtins, known=self.known, exact_calls=self.program.exact_calls, strict=self.strict
-        )
-        found = Checker(scope, subjects, self.job).run(final.convention if final else None)
+        scope = Scope(functions, self.builtins, known=self.known, rules=rules)
+        found = Checker(scope, subjects, self.job).run()
         for judged, index in group:
             if judged.history.name in found:
                 judged.at[index], judged.scopes[index] = found[judged.history.name], scope
         return scope
+
+
+def _compiler_findings(program: Program) -> Iterator[tuple[str | None, Finding]]:
+    """The faults that the compiler itself reports, each with the function that it names, if it names one."""
+    for text in dict.fromkeys(diagnostic.text for diagnostic in program.diagnostics):
+        for report in program.dialect.compiler_reports(text):
+            match report.complaint:
+                case Complaint.CONTRACT:
+                    kind = CONTRACT
+                case Complaint.STRUCTURE:
+                    kind = STRUCTURE
+                case _:
+                    assert_never(report.complaint)
+            yield report.function, Finding("fault", kind, f"the compiler reports: {report.text}")
 
 
 def _end(history: History, phase: str | None) -> int:

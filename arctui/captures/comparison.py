@@ -11,6 +11,8 @@ from arctui.diff.changes import FunctionDiff, summarise
 from arctui.support.errors import ArctuiError
 from arctui.support.text import first_of
 
+_Member = tuple[Program, History]
+
 
 class Side(Struct, frozen=True):
     program: Program
@@ -43,7 +45,8 @@ class Step(Struct, dict=True):
     def diff(self) -> FunctionDiff:
         if not self.has_ir:
             return FunctionDiff(None, None)
-        before, after = (side.checkpoint.listing if side else None for side in (self.before, self.after))
+        before = self.before.checkpoint.listing if self.before else None
+        after = self.after.checkpoint.listing if self.after else None
         if self.alone or (before and after and before.raw and before.raw == after.raw):
             function = self.side.checkpoint.function
             return FunctionDiff(function, function)
@@ -53,7 +56,8 @@ class Step(Struct, dict=True):
     def annotated(self) -> list[int]:
         """The rows that this pass put a note beside."""
         before, after = self.diff.before, self.diff.after
-        if not (before and after and self.before and self.before.history is self.side.history) or before is after:
+        follows_a_pass = self.before is not None and self.before.history is self.side.history
+        if not follows_a_pass or not before or not after or before is after:
             return []
         known = {self.diff.partners.get(row) for row, instr in before.instrs if instr.note}
         return [row for row, instr in after.instrs if instr.note and row not in known]
@@ -62,13 +66,17 @@ class Step(Struct, dict=True):
     def changed(self) -> bool:
         if self.has_ir:
             return bool(self.diff.changes or self.annotated)
-        if self.alone or not (self.before and self.after):
-            return not self.alone
+        if self.alone:
+            return False
+        if not self.before or not self.after:
+            return True
         before, after = self.before.checkpoint.counts, self.after.checkpoint.counts
-        if before and after and not (self.before.checkpoint.traced and self.after.checkpoint.traced):
+        if not before or not after:
+            return False
+        if not (self.before.checkpoint.traced and self.after.checkpoint.traced):
             # Text cannot show how many variables the compiler has allocated.
             before = replace(before, vars=after.vars)
-        return bool(before and after) and before != after
+        return before != after
 
 
 class Track(Struct):
@@ -83,20 +91,18 @@ class Comparison:
     """One capture pass by pass, or two captures checkpoint by checkpoint."""
 
     def __init__(self, capture: Capture, other: Capture | None = None) -> None:
-        self.capture, self.other = capture, other
-        """`other` is the older side of a two-way comparison."""
+        self.capture = capture
+        self.other = other
+        """The older side of a two-way comparison."""
         self._only_phase = ""
+        self._tracks: dict[int, Track] = {}
 
     @cached_property
-    def _pairs(self) -> list[tuple[tuple[Program, History] | None, tuple[Program, History] | None]]:
+    def _pairs(self) -> list[tuple[_Member | None, _Member | None]]:
         if not self.other:
             return [(None, function) for function in self.capture.functions]
         old, new = _keyed(self.other), _keyed(self.capture)
         return [(old.get(key), new.get(key)) for key in new | old]
-
-    @cached_property
-    def _tracks(self) -> dict[int, Track]:
-        return {}
 
     def __len__(self) -> int:
         return len(self._pairs)
@@ -151,7 +157,8 @@ class Comparison:
             return ""
         before = {program.name: program for program in earlier.capture.programs}
         for program in self.capture.programs:
-            if program.source and (old := before.get(program.name)) and _texts(old) == _texts(program):
+            old = before.get(program.name)
+            if program.source and old and _texts(old) == _texts(program):
                 program.recorded_from = old.recorded_from or old.source
                 if program.recorded_from != program.source:
                     return f"{program.name} was edited, and recorded IR is never recompiled; use --engine to compile it"
@@ -187,9 +194,12 @@ class Comparison:
 
     def summary(self, chosen: list[int]) -> dict[str, int]:
         """Instructions that differ, counted once for each function: at the last checkpoint where any do."""
-        tracks = map(self.__getitem__, chosen)
-        lasts = (next((s for s in reversed(track.steps) if s.diff.changes), None) for track in tracks)
-        return summarise(step.diff for step in lasts if step)
+        lasts = []
+        for index in chosen:
+            last = next((step for step in reversed(self[index].steps) if step.diff.changes), None)
+            if last:
+                lasts.append(last.diff)
+        return summarise(lasts)
 
 
 def _left_over(last: Step) -> str:
@@ -205,12 +215,13 @@ def _texts(program: Program) -> list[str]:
     return [point.listing.raw for history in program.functions for point in history.checkpoints if point.listing]
 
 
-def _keyed(capture: Capture) -> dict[tuple[str, str, int], tuple[Program, History]]:
+def _keyed(capture: Capture) -> dict[tuple[str, str, int], _Member]:
     """Functions by program, name and occurrence. Only a folder's programs are told apart by name."""
     keyed = {}
     seen: dict[tuple[str, str], int] = {}
     for program, history in capture.functions:
-        key = program.name.removeprefix(capture.folder).lstrip("/") if capture.folder else "", history.name
+        place = program.name.removeprefix(capture.folder).lstrip("/") if capture.folder else ""
+        key = place, history.name
         seen[key] = seen.get(key, 0) + 1
         keyed[(*key, seen[key])] = program, history
     return keyed
@@ -219,28 +230,38 @@ def _keyed(capture: Capture) -> dict[tuple[str, str, int], tuple[Program, Histor
 def _along(program: Program, history: History) -> list[Step]:
     steps = []
     for index, checkpoint in enumerate(history.checkpoints):
-        previous = history.with_ir(index) if checkpoint.listing else index - 1 if index else None
+        previous = _previous(history, index)
         before = None if previous is None else Side(program, history, previous)
-        if before and before.checkpoint.listing and not before.checkpoint.function:
-            before = None
         steps.append(Step(checkpoint.phase, before, Side(program, history, index), alone=before is None))
     return steps
 
 
-def _across(old: tuple[Program, History] | None, new: tuple[Program, History] | None) -> list[Step]:
-    before, after = (_by_phase(*side) if side else {} for side in (old, new))
+def _previous(history: History, index: int) -> int | None:
+    """What a checkpoint is compared with: IR with the last IR, and counts with what came just before."""
+    previous = history.with_ir(index) if history.checkpoints[index].listing else index - 1
+    if previous is None or previous < 0:
+        return None
+    listing = history.checkpoints[previous].listing
+    return None if listing and listing.damage else previous
+
+
+def _across(old: _Member | None, new: _Member | None) -> list[Step]:
+    before = _by_phase(*old) if old else {}
+    after = _by_phase(*new) if new else {}
     steps = [Step(key[0], before[key], side) for key, side in after.items() if key in before]
-    lasts = [side and Side(*side, _last(side[1])) for side in (old, new)]
-    if not any(step.has_ir for step in steps):
-        names = dict.fromkeys(side.checkpoint.phase for side in lasts if side)
-        last = Step(" → ".join(names), lasts[0], lasts[1])
-        steps = [step for step in steps if step.phase != last.phase] + [last]
-    return steps
+    if any(step.has_ir for step in steps):
+        return steps
+    # With no phase at which both have IR, each side's last is all there is to compare.
+    old_last = _last(*old) if old else None
+    new_last = _last(*new) if new else None
+    names = dict.fromkeys(side.checkpoint.phase for side in (old_last, new_last) if side)
+    last = Step(" → ".join(names), old_last, new_last)
+    return [*(step for step in steps if step.phase != last.phase), last]
 
 
-def _last(history: History) -> int:
+def _last(program: Program, history: History) -> Side:
     index = history.with_ir()
-    return len(history.checkpoints) - 1 if index is None else index
+    return Side(program, history, len(history.checkpoints) - 1 if index is None else index)
 
 
 def _by_phase(program: Program, history: History) -> dict[tuple[str, int], Side]:

@@ -12,21 +12,27 @@ def _hops(
     track: Track, start: int, end: int, mapping: Callable[[FunctionDiff], dict[int, int]]
 ) -> Iterator[dict[int, int]]:
     """The renamings that lead from the newer side of one step to the newer side of another."""
-    direction = 1 if end > start else -1
+    forwards = end > start
+    indexes = range(start + 1, end + 1) if forwards else range(start - 1, end - 1, -1)
     current = track.steps[start].side.checkpoint.function
-    for index in range(start + direction, end + direction, direction):
+    for index in indexes:
         following = track.steps[index].side.checkpoint.function
-        if current and following and current is not following:
-            known = track.steps[index if direction > 0 else index + 1].diff
-            old, new = (current, following)[::direction]
-            forward = mapping(known if known.before is old and known.after is new else _diff(track, old, new))
-            yield forward if direction > 0 else {right: left for left, right in forward.items()}
-        current = following or current
+        if not following:
+            continue
+        if current and current is not following:
+            if forwards:
+                yield mapping(_diff(track, index, current, following))
+            else:
+                yield {new: old for old, new in mapping(_diff(track, index + 1, following, current)).items()}
+        current = following
 
 
-def _diff(track: Track, old: Function, new: Function) -> FunctionDiff:
-    known = (step.diff for step in track.steps if step.side.checkpoint.function is new)
-    return next((diff for diff in known if diff.before is old), None) or FunctionDiff(old, new)
+def _diff(track: Track, likely: int, old: Function, new: Function) -> FunctionDiff:
+    """A step's own diff, if one compares these two. `likely` is the step to try first."""
+    for step in (track.steps[likely], *track.steps):
+        if step.side.checkpoint.function is new and step.diff.before is old:
+            return step.diff
+    return FunctionDiff(old, new)
 
 
 def nearest_partner(partners: dict[int, int], row: int) -> int:
@@ -52,7 +58,9 @@ def value_history(track: Track, start: int, var: int) -> dict[int, list[Change]]
     """For each step that touches a value, the changes that do."""
     history = {}
     for index, step in enumerate(track.steps):
-        name = carry_value(track, start, index, var) if step.diff.changes else None
+        if not step.diff.changes:
+            continue
+        name = carry_value(track, start, index, var)
         if name is not None and (changes := _touching(step, name)):
             history[index] = changes
     return history
@@ -64,9 +72,12 @@ def both_sides(diff: FunctionDiff, var: int) -> tuple[FollowedValue | None, Foll
         return None, None
     new = FollowedValue(diff.new_aliases, var)
     old_names = [old for old, name in diff.renames.items() if name in new.names]
-    return FollowedValue(diff.old_aliases, old_names[0]) if diff.old_aliases and old_names else None, new
+    old = FollowedValue(diff.old_aliases, old_names[0]) if diff.old_aliases and old_names else None
+    return old, new
 
 
 def _touching(step: Step, var: int) -> list[Change]:
-    old, new = (set(value.rows) if value else set() for value in both_sides(step.diff, var))
-    return [change for change in step.diff.changes if change.before in old or change.after in new]
+    old, new = both_sides(step.diff, var)
+    old_rows = set(old.rows) if old else set()
+    new_rows = set(new.rows) if new else set()
+    return [change for change in step.diff.changes if change.before in old_rows or change.after in new_rows]

@@ -8,8 +8,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from arctui.ir.contract import Contract
+from arctui.ir.dialect import Dialect
 from arctui.ir.listing import Listing
 from arctui.ir.model import Counts, Function
+from arctui.ir.rules import Rules
 from arctui.support.config import EngineName
 from arctui.support.sharing import hide_home, hide_private
 from arctui.support.text import age, plural
@@ -59,7 +61,9 @@ class Checkpoint(Struct, dict=True):
 
     @cached_property
     def counts(self) -> Counts | None:
-        return self.traced or (Counts.of(self.function) if self.function else None)
+        if self.traced or not self.function:
+            return self.traced
+        return Counts.of(self.function)
 
 
 class History(Struct):
@@ -88,7 +92,9 @@ class History(Struct):
         if self.complete and after == before + 1:
             return phase
         passes = f"a pass after {self.checkpoints[before].phase}, up to {phase}"
-        pairs = pairwise(self.checkpoints[before : after + 1]) if self.complete else ()
+        if not self.complete:
+            return passes
+        pairs = pairwise(self.checkpoints[before : after + 1])
         recounted = [new.phase for old, new in pairs if _rc_totals(old) != _rc_totals(new)]
         return f"{passes}; RC counts change at {', '.join(recounted)}" if recounted else passes
 
@@ -97,10 +103,12 @@ def _rc_totals(checkpoint: Checkpoint) -> tuple[int, int] | None:
     return (checkpoint.counts.rc_incs, checkpoint.counts.rc_decs) if checkpoint.counts else None
 
 
-TIMED_OUT, INTERRUPTED = "timed-out", "interrupted"
-"""The codes of arctui's own diagnostics for a build that did not get to finish."""
-UNSUPPORTED, REFUSED = "unsupported", "refused"
-"""The codes of the built-in engine's errors."""
+# The codes of arctui's own diagnostics for a build that did not get to finish.
+TIMED_OUT = "timed-out"
+INTERRUPTED = "interrupted"
+# The codes of the built-in engine's errors.
+UNSUPPORTED = "unsupported"
+REFUSED = "refused"
 
 
 class Diagnostic(Struct, frozen=True):
@@ -115,6 +123,7 @@ class Program(Struct):
     """Functions that can call each other."""
 
     name: str
+    dialect: Dialect
     functions: list[History] = []
     source: str = ""
     source_path: str = ""
@@ -122,8 +131,7 @@ class Program(Struct):
     diagnostics: list[Diagnostic] = []
     failed: bool = False
     """The build did not finish, though some IR may have arrived first."""
-    exact_calls: bool = True
-    """False where call sites may have been marked without the callee's contract."""
+    rules: Rules = Rules()
     recorded_from: str = ""
     """The source as it was when this recorded IR was first seen."""
 
@@ -147,7 +155,7 @@ class Program(Struct):
     @property
     def refused(self) -> bool:
         """Whether the front end turned the source down, which it will do again."""
-        in_front_end = any(diagnostic.code.startswith(("E0", "E1", "E2", "E3")) for diagnostic in self.diagnostics)
+        in_front_end = any(self.dialect.is_front_end_error(diagnostic.code) for diagnostic in self.diagnostics)
         return in_front_end or self.has_diagnostic(UNSUPPORTED, REFUSED)
 
     @property

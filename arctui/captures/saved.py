@@ -6,10 +6,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from arctui.captures.model import Capture, Checkpoint, Diagnostic, History, Origin, Program
+from arctui.ir import ops
 from arctui.ir.contract import Contract
+from arctui.ir.dialect import Dialect
 from arctui.ir.listing import Listing
-from arctui.ir.model import Block, Counts, SourceRange
-from arctui.ir.syntax import cut_literal
+from arctui.ir.model import Block, Counts, Function, SourceRange
+from arctui.ir.ops import Instr
+from arctui.ir.rules import Rules
 from arctui.support.sharing import hide_home, hide_home_in_message
 from arctui.support.stored import Format
 
@@ -60,7 +63,6 @@ class WithCapture(Struct):
 
 RECORDED_CAPTURE = Format("recording", 1, WithCapture)
 """The part of a dual run's recording that the stepper and the checker can open."""
-_PLAIN_FIELDS = [field for field in _Program.__struct_fields__ if field != "functions"]
 
 
 def freeze(capture: Capture) -> SavedCapture:
@@ -80,31 +82,17 @@ def _freeze_program(program: Program) -> _Program:
         program.llvm,
         [replace(said, text=hide_home_in_message(said.text)) for said in program.diagnostics],
         program.failed,
-        program.exact_calls,
+        program.rules.exact_calls,
     )
-
-
-def thaw(saved: SavedCapture, path: Path) -> Capture:
-    programs = [
-        Program(
-            functions=[
-                History(function.name, list(map(_thaw, function.checkpoints)), function.contract, function.complete)
-                for function in program.functions
-                if function.checkpoints
-            ],
-            **{field: getattr(program, field) for field in _PLAIN_FIELDS},
-        )
-        for program in saved.programs
-    ]
-    return Capture(replace(saved.origin, saved_in=str(path)), programs, saved.problems)
 
 
 def _freeze(checkpoint: Checkpoint) -> _Checkpoint:
     listing = checkpoint.listing
     if not listing:
         return _Checkpoint(checkpoint.phase, counts=checkpoint.traced)
+    dialect = listing.dialect
     instrs = listing.function.instrs if listing.function else []
-    strings = [(row, instr.name) for row, instr in instrs if instr.op == "String" and not instr.nums]
+    whole = {row: instr.text for row, instr in instrs if type(instr) is ops.String and not instr.cut}
     return _Checkpoint(
         checkpoint.phase,
         listing.text,
@@ -112,24 +100,60 @@ def _freeze(checkpoint: Checkpoint) -> _Checkpoint:
         hide_home_in_message(listing.file),
         listing.line,
         listing.skipped,
-        literals={row: text for row, text in strings if cut_literal(text).endswith("...")},
+        literals={row: text for row, text in whole.items() if dialect.looks_cut(dialect.printed_part(text))},
         spans={row: instr.span for row, instr in instrs if instr.span},
         notes={row: instr.note for row, instr in instrs if instr.note},
     )
 
 
-def _thaw(saved: _Checkpoint) -> Checkpoint:
+def thaw(saved: SavedCapture, path: Path, dialect: Dialect, engine_rules: Rules) -> Capture:
+    """The file names neither its dialect nor the rules of the engine that made it, so the caller gives both."""
+    programs = []
+    for program in saved.programs:
+        # A folder may hold recorded files beside its sources, and the engine made none of those.
+        is_recorded = saved.origin.recorded_files > 0 and not program.source_path
+        programs.append(_thaw_program(program, dialect, Rules() if is_recorded else engine_rules))
+    return Capture(replace(saved.origin, saved_in=str(path)), programs, saved.problems)
+
+
+def _thaw_program(saved: _Program, dialect: Dialect, rules: Rules) -> Program:
+    histories = []
+    for function in saved.functions:
+        if checkpoints := [_thaw(checkpoint, dialect) for checkpoint in function.checkpoints]:
+            histories.append(History(function.name, checkpoints, function.contract, function.complete))
+    return Program(
+        name=saved.name,
+        dialect=dialect,
+        functions=histories,
+        source=saved.source,
+        source_path=saved.source_path,
+        llvm=saved.llvm,
+        diagnostics=saved.diagnostics,
+        failed=saved.failed,
+        rules=replace(rules, exact_calls=saved.exact_calls),
+    )
+
+
+def _thaw(saved: _Checkpoint, dialect: Dialect) -> Checkpoint:
     if saved.ir is None:
         return Checkpoint(saved.phase, None, saved.counts)
-    listing = Listing(saved.ir, saved.file, saved.line)
-    if (saved.literals or saved.spans or saved.notes or saved.skipped) and (function := listing.function):
-        blocks = []
-        for block in function.blocks:
-            instrs = []
-            for row, instr in enumerate(block.instrs, function.label_rows[block.id] + 1):
-                if row in saved.literals and instr.op == "String":
-                    instr = replace(instr, name=saved.literals[row], nums=())
-                instrs.append(replace(instr, span=saved.spans.get(row), note=saved.notes.get(row, "")))
-            blocks.append(Block(block.id, block.params, tuple(instrs)))
-        listing = Listing.of(replace(function, blocks=tuple(blocks)), saved.file, saved.line, saved.skipped)
+    listing = Listing(dialect, saved.ir, saved.file, saved.line)
+    has_more_than_text = saved.literals or saved.spans or saved.notes or saved.skipped
+    if has_more_than_text and listing.function:
+        listing = Listing.of(_restored(listing.function, saved), saved.file, saved.line, saved.skipped)
     return Checkpoint(saved.phase, listing, saved.counts)
+
+
+def _restored(function: Function, saved: _Checkpoint) -> Function:
+    """With what its text could not hold."""
+
+    def restore(row: int, instr: Instr) -> Instr:
+        if row in saved.literals and type(instr) is ops.String:
+            instr = replace(instr, text=saved.literals[row], cut=False)
+        return replace(instr, span=saved.spans.get(row), note=saved.notes.get(row, ""))
+
+    blocks = []
+    for block in function.blocks:
+        instrs = [restore(row, instr) for row, instr in function.instrs_of(block)]
+        blocks.append(Block(block.id, block.params, tuple(instrs)))
+    return replace(function, blocks=tuple(blocks))

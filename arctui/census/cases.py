@@ -13,8 +13,10 @@ from arctui.census.model import Case, Coverage, Judged, classify, digest_of, sta
 from arctui.dual.model import DualRun, TestPair
 from arctui.dual.runner import DualRequest, run_dual
 from arctui.engines.runs import MEMORY_FAULTS
+from arctui.ir import ops
 from arctui.ir.cfg import reverse_postorder
-from arctui.ir.model import MARKERS, RC_OPS, Function
+from arctui.ir.model import Function
+from arctui.ir.ops import Instr
 from arctui.machine.machine import FAULTS, Outcome
 from arctui.ori.driver.engine import declared_tests, has_main
 from arctui.snapshots.directives import read_directives
@@ -26,7 +28,6 @@ from arctui.support.text import first_of, shortened, spell_bytes
 from arctui.targets.target import Target
 
 _REACH_STEPS = 3_000_000
-_COUNTING_OPS = RC_OPS - MARKERS
 
 
 class Gate:
@@ -47,13 +48,13 @@ class Reach:
     """What the machine executes of a program's last IR."""
 
     def __init__(self, capture: Capture, target: Target, entries: Iterable[str]) -> None:
-        program, strict = capture.programs[-1], capture.origin.engine == "builtin"
+        program = capture.programs[-1]
         self.functions = {name: listing.function for name, listing in program.at().items() if listing.function}
         self.rows: dict[str, set[int]] = defaultdict(set)
         self.outcomes: dict[str, Outcome] = {}
         for entry in self.functions.keys() & set(entries):
             with suppress(ArctuiError):
-                execution = Execution(program, entry, None, target.config.builtins, strict=strict)
+                execution = Execution(program, entry, None, target.config.builtins)
                 machine, self.outcomes[entry] = execution.run(
                     tracing=True, max_steps=_REACH_STEPS, memory_mib=target.options.memory_mib
                 )
@@ -66,23 +67,32 @@ class Reach:
     def describe(self, case: Case, capture: Capture) -> None:
         constructs = set()
         for name, function in self.functions.items():
-            ops, missed = _runnable(function), self.unreached(function)
-            counting = {row for row, op in ops.items() if op in _COUNTING_OPS}
-            case.coverage[name] = Coverage(len(ops), len(missed), len(counting), len(counting & missed))
+            runnable, missed = _runnable(function), self.unreached(function)
+            counting = {row for row, instr in runnable.items() if isinstance(instr, ops.RcInc | ops.Release)}
+            case.coverage[name] = Coverage(len(runnable), len(missed), len(counting), len(counting & missed))
             for row, instr in function.instrs:
                 if row in self.rows[name]:
-                    constructs |= {f"instruction {instr.op}", *[f"strategy {instr.name}"] * (instr.op in RC_OPS)}
+                    constructs.update(_constructs(instr))
         fired = (step.phase for track in Comparison(capture) for step in track.steps if step.changed)
         case.constructs = sorted(constructs | {f"pass {phase}" for phase in fired})
 
 
-def _runnable(function: Function) -> dict[int, str]:
-    """The op of each row that some run could execute."""
+def _constructs(instr: Instr) -> list[str]:
+    """Its names in the constructs ledger."""
+    names = [f"instruction {instr.mnemonic}"]
+    if isinstance(instr, ops.RcOp):
+        strategy = instr.strategy if isinstance(instr, ops.RcInc | ops.RcDec) else None
+        names.append(f"strategy {strategy or ''}")
+    return names
+
+
+def _runnable(function: Function) -> dict[int, Instr]:
+    """The instructions that some run could execute, by row."""
     return {
-        row: instr.op
+        row: instr
         for block in reverse_postorder(function)
-        for row, instr in enumerate(block.instrs, function.label_rows[block.id] + 1)
-        if instr.op != "Unreachable"
+        for row, instr in function.instrs_of(block)
+        if type(instr) is not ops.Unreachable
     }
 
 

@@ -8,12 +8,13 @@ from msgspec import Struct
 
 from arctui.census.model import Census
 from arctui.census.store import read_json, write_json
-from arctui.ir.syntax import TEMPLATES
+from arctui.ir import ops
+from arctui.ir.vocabulary import Strategy
+from arctui.ori.dialect.templates import TEMPLATES
 from arctui.support.errors import ArctuiError
 from arctui.support.files import locked
 
 LEDGERS = ("constructs", "lines")
-_STRATEGIES = ("HeapPtr", "FatPtr", "Closure", "AggFields", "InlineEnum", "Iterator", "UserDrop")
 _PASSES = {
     "ori": ("normalize_function", "realize_rc_reuse", "tail_calls", "unwind_cleanup", "merge_blocks"),
     "builtin": (
@@ -64,9 +65,9 @@ class Figures(Struct):
 
 def _universe(census: Census) -> list[str]:
     """From the tables, never from the corpus, or no gap could show."""
-    instructions = [f"instruction {op}" for op in TEMPLATES if op != "Unreachable"]
+    instructions = [f"instruction {op.__name__}" for op in TEMPLATES if op is not ops.Unreachable]
     passes = [f"pass {phase}" for phase in _PASSES.get(census.origin.engine, ())]
-    return sorted([*instructions, *(f"strategy {name}" for name in _STRATEGIES), *passes])
+    return sorted([*instructions, *(f"strategy {strategy}" for strategy in Strategy), *passes])
 
 
 def gaps(census: Census) -> list[Gap]:

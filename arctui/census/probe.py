@@ -9,7 +9,7 @@ from arctui.census.model import FALSE_ADMISSION, Case, Census, Probe, family
 from arctui.engines.protocol import Options
 from arctui.ir.linker import Linker
 from arctui.machine.machine import Machine
-from arctui.mutate.faults import MUTATORS
+from arctui.mutate.faults import Mutation, mutants
 from arctui.support.errors import ArctuiError
 from arctui.support.job import Job
 from arctui.targets.target import Target
@@ -33,7 +33,7 @@ def run_probe() -> Probe:
         capture = target.capture(Job())
         correct = capture.programs[0].at()["main"].function
         assert correct
-        faulty = next(MUTATORS["drop-release"](correct))
+        faulty = next(mutants(Mutation.DROP_RELEASE, correct))
         judge_outcome(case, Gate(capture, target), Machine(Linker({"main": faulty})).run(faulty), "")
         census = Census(capture.origin, "", [case])
         try:

@@ -1,18 +1,18 @@
 """How a pass regrouped the names of values."""
 
 from collections import defaultdict
-from typing import Literal
 
 from msgspec import Struct
 
 from arctui.analysis.aliases import Aliases
 from arctui.diff.changes import FunctionDiff
-from arctui.ir.model import RC_OPS
+from arctui.diff.kinds import AliasChangeKind
+from arctui.ir import ops
 from arctui.support.text import first_of
 
 
 class AliasChange(Struct, frozen=True):
-    kind: Literal["created", "joined", "split", "lost"]
+    kind: AliasChangeKind
     text: str
     before: int | None
     after: int | None
@@ -29,27 +29,31 @@ def alias_changes(diff: FunctionDiff) -> list[AliasChange]:
         successors[old.root(left)].add(new.root(right))
         ancestors[new.root(right)].add(old.root(left))
     changes = []
-    for root, members in new.classes.items():
-        origins, row = sorted(ancestors[root]), new.function.definitions.get(root)
+    for root in new.classes:
+        origins = sorted(ancestors[root])
+        row = new.function.definitions.get(root)
         if len(origins) > 1:
             text = f"aliases joined: {_show(old, origins)} are now one value, {_show(new, [root])}"
-            changes.append(AliasChange("joined", text, None, row))
-        elif _is_shared(new, root) and not any(_is_shared(old, origin) for origin in origins) and members:
-            changes.append(AliasChange("created", f"alias class created: {_show(new, [root])}", None, row))
+            changes.append(AliasChange(AliasChangeKind.JOINED, text, None, row))
+        elif _is_shared(new, root) and not any(_is_shared(old, origin) for origin in origins):
+            changes.append(
+                AliasChange(AliasChangeKind.CREATED, f"alias class created: {_show(new, [root])}", None, row)
+            )
     for root in old.classes:
-        heirs, row = sorted(successors[root]), old.function.definitions.get(root)
+        heirs = sorted(successors[root])
+        row = old.function.definitions.get(root)
         if len(heirs) > 1:
             text = f"aliases split: {_show(old, [root])} became {_show(new, heirs)}"
-            changes.append(AliasChange("split", text, row, None))
+            changes.append(AliasChange(AliasChangeKind.SPLIT, text, row, None))
         elif _is_shared(old, root) and not any(_is_shared(new, heir) for heir in heirs):
-            changes.append(AliasChange("lost", f"alias class lost: {_show(old, [root])}", row, None))
+            changes.append(AliasChange(AliasChangeKind.LOST, f"alias class lost: {_show(old, [root])}", row, None))
     return changes
 
 
 def _only_counts(diff: FunctionDiff, before: int | None, after: int | None) -> bool:
     sides = ((diff.before, before), (diff.after, after))
     instrs = [function.instr_at(row) for function, row in sides if function and row is not None]
-    return all(instr and instr.op in RC_OPS for instr in instrs)
+    return all(isinstance(instr, ops.RcOp) for instr in instrs)
 
 
 def _is_shared(aliases: Aliases, root: int) -> bool:

@@ -10,142 +10,123 @@ from collections.abc import Callable, Hashable
 
 from arctui.diff.blocks import order_like, pair_blocks
 from arctui.diff.order import flow_orders
-from arctui.diff.sequences import Pairs
-from arctui.diff.sequences import common as common
-from arctui.ir.model import CALLS, NO_VAR, RC_OPS, Block, Function, Instr
-from arctui.ir.syntax import REFERENCE, cut_literal
+from arctui.diff.sequences import Pairs, common
+from arctui.diff.shapes import same_name, shape
+from arctui.ir import ops
+from arctui.ir.model import Block, Function
+from arctui.ir.ops import NO_VAR, RC_OPS, Instr
+
+_Gap = tuple[list[int], list[int]]
+"""The unmatched rows of the older and the newer side, between two matched ones."""
+_Likeness = Callable[[Instr, bool], Hashable]
+"""Given an instruction and whether it is the older, what a partner must have in common with it. None for no partner."""
+_REWORDED = frozenset({ops.Literal, ops.String, ops.Binary, ops.Unary})
+"""With another text or operator, these are still the same instruction. Another callee may be a call that moved."""
 
 
-def wording(instr: Instr) -> str:
-    """The part of `name` that is comparable: unknown text without its numbers, a literal as printed."""
-    if instr.op == "Unknown":
-        return REFERENCE.sub(r"\1", instr.name)
-    return cut_literal(instr.name) if instr.op == "String" else instr.name
+class _Skeleton:
+    """Some blocks of a function, in the order in which they are compared."""
 
-
-def _shape(instr: Instr) -> Hashable:
-    if instr.op in ("Unknown", "String"):
-        return instr.op, wording(instr)
-    return instr.op, instr.ty, instr.name, instr.nums, len(instr.args)
-
-
-def _signature(block: Block) -> int:
-    return hash(tuple([_shape(instr) for instr in block.instrs if instr.op not in RC_OPS]))
+    def __init__(self, function: Function, blocks: list[Block], labels: dict[int, int]) -> None:
+        """`labels` gives the blocks that are already paired a key that they share with their partners."""
+        self.order: list[int] = []
+        """All rows."""
+        self.rows: list[int] = []
+        """The rows that are no RC op."""
+        self.shapes: list[Hashable] = []
+        """One for each of `rows`."""
+        dialect = function.dialect
+        for block in blocks:
+            row = function.label_rows[block.id]
+            self.order += range(row, row + 1 + len(block.instrs))
+            self.rows.append(row)
+            self.shapes.append((Block, labels.get(block.id)))
+            for instr in block.instrs:
+                row += 1
+                if type(instr) not in RC_OPS:
+                    self.rows.append(row)
+                    self.shapes.append(shape(instr, dialect))
 
 
 class Alignment:
     """Which row, variable and block of `before` became which of `after`."""
 
     def __init__(self, before: Function, after: Function) -> None:
-        self.before, self.after = before, after
+        self.before = before
+        self.after = after
         self.rows: dict[int, int] = {}
         """Rows that stayed in place, in flow order on both sides."""
         self.moves: dict[int, int] = {}
         self.vars = {old.var: new.var for old, new in zip(before.params, after.params, strict=False)}
         self.blocks: dict[int, int] = {}
+        self.old_order: list[int] = []
+        self.new_order: list[int] = []
+        """The rows of each side's blocks, in flow order."""
         self._match_skeleton()
         self._match_leftovers()
 
     def _match_skeleton(self) -> None:
         old_blocks, new_blocks = flow_orders(self.before, self.after)
-        self.old_order, old_rows, old_keys = _skeleton(self.before, old_blocks, {})
-        self.new_order, new_rows, new_keys = _skeleton(self.after, new_blocks, {})
-        # Equal counts mean that things changed places, which the full match describes better than as rewordings.
-        if old_keys == new_keys or (self._wired_alike(old_rows, new_rows) and Counter(old_keys) != Counter(new_keys)):
-            self.rows = dict(zip(old_rows, new_rows, strict=True))
+        old = _Skeleton(self.before, old_blocks, {})
+        new = _Skeleton(self.after, new_blocks, {})
+        self.old_order = old.order
+        self.new_order = new.order
+        if old.shapes == new.shapes or self._only_reworded(old, new):
+            self.rows = dict(zip(old.rows, new.rows, strict=True))
             self._learn_names(self.rows)
             return
-        pairs = pair_blocks(old_blocks, new_blocks, _signature)
-        self.old_order, old_rows, old_keys = _skeleton(self.before, order_like(old_blocks, new_blocks, pairs), pairs)
-        _, new_rows, new_keys = _skeleton(self.after, new_blocks, {block: block for block in pairs.values()})
-        self.rows = {old_rows[old]: new_rows[new] for old, new in common(old_keys, new_keys)}
+        pairs = pair_blocks(old_blocks, new_blocks, self.after.dialect)
+        old = _Skeleton(self.before, order_like(old_blocks, new_blocks, pairs), pairs)
+        new = _Skeleton(self.after, new_blocks, {block: block for block in pairs.values()})
+        self.old_order = old.order
+        self.rows = {old.rows[left]: new.rows[right] for left, right in common(old.shapes, new.shapes)}
         self._learn_names(self.rows)
-        self._repair()
+        self.rows, self.vars = _Repair(self).result()
 
-    def _wired_alike(self, old_rows: list[int], new_rows: list[int]) -> bool:
+    def _only_reworded(self, old: _Skeleton, new: _Skeleton) -> bool:
         """Whether the skeletons differ only in wording: in literals, say, and not in what feeds what."""
-        if len(old_rows) != len(new_rows):
+        if len(old.rows) != len(new.rows):
             return False
-        names, old_items, new_items = dict(self.vars), self.before.rows, self.after.rows
-        for old_row, new_row in zip(old_rows, new_rows, strict=True):
-            old, new = old_items[old_row], new_items[new_row]
-            if type(old) is Block and type(new) is Block and len(old.params) == len(new.params):
-                names.update((left.var, right.var) for left, right in zip(old.params, new.params, strict=True))
-            elif type(old) is Instr and type(new) is Instr and (old.op, len(old.args)) == (new.op, len(new.args)):
-                if any(names.get(left, right) != right for left, right in zip(old.args, new.args, strict=True)):
-                    return False
-                # Another callee may as well be a call that moved.
-                if old.name != new.name and old.op not in ("Literal", "String", "Binary", "Unary"):
-                    return False
-                names[old.dst] = new.dst
+        names = dict(self.vars)
+        for old_row, new_row in zip(old.rows, new.rows, strict=True):
+            left = self.before.rows[old_row]
+            right = self.after.rows[new_row]
+            if type(left) is Block and type(right) is Block and len(left.params) == len(right.params):
+                names.update((one.var, other.var) for one, other in zip(left.params, right.params, strict=True))
+            elif isinstance(left, ops.Node) and isinstance(right, ops.Node) and _wired_alike(left, right, names):
+                names[left.dst] = right.dst
             else:
                 return False
-        return True
+        # Equal counts mean that things changed places, which the full match describes better than as rewordings.
+        return Counter(old.shapes) != Counter(new.shapes)
 
     def _learn_names(self, pairs: dict[int, int]) -> None:
-        old_items, new_items, names = self.before.rows, self.after.rows, self.vars
+        old_items = self.before.rows
+        new_items = self.after.rows
+        names = self.vars
         for old_row, new_row in pairs.items():
-            old, new = old_items[old_row], new_items[new_row]
-            if type(old) is Instr and type(new) is Instr:
-                if old.dst not in names:
-                    names[old.dst] = new.dst
-            elif type(old) is Block and type(new) is Block:
+            old = old_items[old_row]
+            new = new_items[new_row]
+            if type(old) is Block and type(new) is Block:
                 self.blocks[old.id] = new.id
                 if old.params and new.params:
                     for left, right in common([p.ty for p in old.params], [p.ty for p in new.params]):
                         names.setdefault(old.params[left].var, new.params[right].var)
+            elif isinstance(old, ops.Node) and isinstance(new, ops.Node) and old.dst not in names:
+                names[old.dst] = new.dst
         names.pop(NO_VAR, None)
 
-    def _repair(self) -> None:
-        """Shape alone cannot tell twins apart, so let uses say which definition is which."""
-        before, after, names = self.before, self.after, self.vars
-        owners = {new: old for old, new in names.items()}
-        partners = {new: old for old, new in self.rows.items()}
-        confirmed = {old for old, new in self._operand_pairs(list(self.rows)) if names.get(old) == new}
-        confirmed.update(param.var for param in before.params)
-        for row in reversed(self.old_order):
-            for old, new in self._operand_pairs([row]) if row in self.rows else ():
-                rival = owners.get(new)
-                if old in confirmed or rival in confirmed or names.get(old) == new:
-                    confirmed.update([old] if names.get(old) == new else [])
-                    continue
-                old_row, new_row = before.definitions.get(old), after.definitions.get(new)
-                if not old_row or not new_row or (old in names and rival is not None):
-                    continue
-                left, right = before.instr_at(old_row), after.instr_at(new_row)
-                twins = bool(left and right and _shape(left) == _shape(right))
-                free = old not in names and rival is None
-                if not (twins or free or not (left or right)) or before.types.get(old) != after.types.get(new):
-                    continue
-                if twins:
-                    partners.pop(self.rows.pop(old_row, -1), None)
-                    self.rows.pop(partners.pop(new_row, -1), None)
-                    self.rows[old_row], partners[new_row] = new_row, old_row
-                owners.pop(names.pop(old, NO_VAR), None)
-                names.pop(NO_VAR if rival is None else rival, None)
-                names[old], owners[new] = new, old
-                confirmed.add(old)
-        ordered = common([self.rows.get(row, -1) for row in self.old_order], self.new_order)
-        self.rows = {self.old_order[old]: self.new_order[new] for old, new in ordered}
-
-    def _operand_pairs(self, rows: list[int]) -> Pairs:
-        pairs: Pairs = []
-        for row in rows:
-            old, new = self.before.rows[row], self.after.rows[self.rows[row]]
-            if type(old) is Instr and type(new) is Instr:
-                pairs += zip(old.args, new.args, strict=False)
-        return pairs
-
-    def _gaps(self) -> list[tuple[list[int], list[int]]]:
-        """The unmatched rows of both sides between each two matched ones."""
-        gaps: dict[int, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
-        anchor, rows = 0, self.rows
+    def _gaps(self) -> list[_Gap]:
+        gaps: dict[int, _Gap] = defaultdict(lambda: ([], []))
+        rows = self.rows
+        anchor = 0
         for row in self.old_order:
             if row in rows:
                 anchor = rows[row]
             else:
                 gaps[anchor][0].append(row)
-        anchor, taken = 0, set(rows.values())
+        taken = set(rows.values())
+        anchor = 0
         for row in self.new_order:
             if row in taken:
                 anchor = row
@@ -157,6 +138,10 @@ class Alignment:
         gaps = self._match_within(self._gaps(), self._same_result)
         gaps = self._match_within(gaps, self._same_effect)
         gaps = self._match_within(gaps, self._same_subject)
+        self._find_moves(gaps)
+        self._match_within(gaps, _same_statement)
+
+    def _find_moves(self, gaps: list[_Gap]) -> None:
         arrivals: dict[Hashable, deque[int]] = defaultdict(deque)
         for _, added in gaps:
             for row in added:
@@ -164,14 +149,13 @@ class Alignment:
         for removed, _ in gaps:
             for row in removed:
                 instr = self.before.instr_at(row)
-                if instr and not instr.targets and (found := arrivals.get(self._key(self._same_effect, row, old=True))):
+                if not instr or instr.targets:
+                    continue
+                if found := arrivals.get(self._key(self._same_effect, row, old=True)):
                     self.moves[row] = found.popleft()
-        self._match_within(gaps, lambda instr, _: instr.op if instr.dst == NO_VAR else None)
 
-    def _match_within(
-        self, gaps: list[tuple[list[int], list[int]]], key: Callable[[Instr, bool], Hashable]
-    ) -> list[tuple[list[int], list[int]]]:
-        """Match rows that share a gap and a key. Returns the smaller gaps that remain."""
+    def _match_within(self, gaps: list[_Gap], likeness: _Likeness) -> list[_Gap]:
+        """Match rows that share a gap and are alike. Returns the smaller gaps that remain."""
         remaining = []
         arrived = set(self.moves.values())
         for removed, added in gaps:
@@ -180,21 +164,24 @@ class Alignment:
                 added = [row for row in added if row not in arrived]
             left = right = 0
             if removed and added:
-                old_keys = [self._key(key, row, old=True) for row in removed]
-                new_keys = [self._key(key, row, old=False) for row in added]
+                old_keys = [self._key(likeness, row, old=True) for row in removed]
+                new_keys = [self._key(likeness, row, old=False) for row in added]
                 for old, new in common(old_keys, new_keys):
                     self.rows[removed[old]] = added[new]
                     self._learn_names({removed[old]: added[new]})
                     if old > left or new > right:
                         remaining.append((removed[left:old], added[right:new]))
-                    left, right = old + 1, new + 1
+                    left = old + 1
+                    right = new + 1
             if left < len(removed) or right < len(added):
                 remaining.append((removed[left:], added[right:]))
         return remaining
 
-    def _key(self, key: Callable[[Instr, bool], Hashable], row: int, *, old: bool) -> Hashable:
-        instr = (self.before if old else self.after).rows[row]
-        return (key(instr, old) if type(instr) is Instr else None) or (old, row)
+    def _key(self, likeness: _Likeness, row: int, *, old: bool) -> Hashable:
+        """A row that can have no partner gets a key of its own."""
+        item = self.before.rows[row] if old else self.after.rows[row]
+        key = likeness(item, old) if isinstance(item, ops.Node) else None
+        return (old, row) if key is None else key
 
     def _renamed(self, variables: tuple[int, ...], old: bool) -> Hashable:
         return tuple(map(self.vars.get, variables)) if old else variables
@@ -203,30 +190,98 @@ class Alignment:
         return None if instr.dst == NO_VAR else self._renamed((instr.dst,), old)
 
     def _same_effect(self, instr: Instr, old: bool) -> Hashable:
-        return _shape(instr), self._renamed(instr.args, old)
+        return shape(instr, self.after.dialect), self._renamed(instr.args, old)
 
     def _same_subject(self, instr: Instr, old: bool) -> Hashable:
         """Looser: an RC op on the same value, or an instruction of the same family."""
-        if instr.op in RC_OPS:
-            return instr.op, self._renamed(instr.args, old)
-        return None if instr.dst == NO_VAR else "call" if instr.op in CALLS else instr.op
+        if type(instr) in RC_OPS:
+            return type(instr), self._renamed(instr.args, old)
+        if instr.dst == NO_VAR:
+            return None
+        return ops.Calling if isinstance(instr, ops.Calling) else type(instr)
 
 
-def _skeleton(
-    function: Function, blocks: list[Block], labels: dict[int, int]
-) -> tuple[list[int], list[int], list[Hashable]]:
-    """All rows of the blocks; those that are no RC op; and the shapes of these."""
-    order: list[int] = []
-    rows: list[int] = []
-    keys: list[Hashable] = []
-    for block in blocks:
-        row = function.label_rows[block.id]
-        order += range(row, row + 1 + len(block.instrs))
-        rows.append(row)
-        keys.append(("label", labels.get(block.id)))
-        for instr in block.instrs:
-            row += 1
-            if instr.op not in RC_OPS:
-                rows.append(row)
-                keys.append(_shape(instr))
-    return order, rows, keys
+def _same_statement(instr: Instr, _old: bool) -> Hashable:
+    return type(instr) if instr.dst == NO_VAR else None
+
+
+def _wired_alike(old: Instr, new: Instr, names: dict[int, int]) -> bool:
+    if type(old) is not type(new) or len(old.args) != len(new.args):
+        return False
+    if any(names.get(left, right) != right for left, right in zip(old.args, new.args, strict=True)):
+        return False
+    return type(old) in _REWORDED or same_name(old, new)
+
+
+class _Repair:
+    """Shape alone cannot tell twins apart, so this lets uses say which definition is which."""
+
+    def __init__(self, alignment: Alignment) -> None:
+        self._alignment = alignment
+        self._before = alignment.before
+        self._after = alignment.after
+        self._rows = dict(alignment.rows)
+        self._names = dict(alignment.vars)
+        self._old_names = {new: old for old, new in self._names.items()}
+        self._old_rows = {new: old for old, new in self._rows.items()}
+        self._confirmed = {param.var for param in self._before.params}
+        """Older variables with a use that agrees with their pairing."""
+        for row in self._rows:
+            self._confirmed.update(old for old, new in self._operand_pairs(row) if self._names.get(old) == new)
+
+    def result(self) -> tuple[dict[int, int], dict[int, int]]:
+        """The rows and the variables, paired again."""
+        alignment = self._alignment
+        for row in reversed(alignment.old_order):
+            if row in self._rows:
+                for old, new in self._operand_pairs(row):
+                    self._reconsider(old, new)
+        ordered = common([self._rows.get(row, -1) for row in alignment.old_order], alignment.new_order)
+        return {alignment.old_order[old]: alignment.new_order[new] for old, new in ordered}, self._names
+
+    def _operand_pairs(self, row: int) -> Pairs:
+        old = self._before.rows[row]
+        new = self._after.rows[self._rows[row]]
+        if isinstance(old, ops.Node) and isinstance(new, ops.Node):
+            return list(zip(old.args, new.args, strict=False))
+        return []
+
+    def _reconsider(self, old: int, new: int) -> None:
+        """Two paired rows use these variables in the same place."""
+        if self._names.get(old) == new:
+            self._confirmed.add(old)
+            return
+        rival = self._old_names.get(new)
+        if old in self._confirmed or rival in self._confirmed or (old in self._names and rival is not None):
+            return
+        old_row = self._before.definitions.get(old)
+        new_row = self._after.definitions.get(new)
+        if not old_row or not new_row or self._before.types.get(old) != self._after.types.get(new):
+            return
+        left = self._before.instr_at(old_row)
+        right = self._after.instr_at(new_row)
+        both_free = old not in self._names and rival is None
+        both_block_parameters = not left and not right
+        if left and right and shape(left, self._after.dialect) == shape(right, self._after.dialect):
+            self._pair_rows(old_row, new_row)
+            self._pair_names(old, new)
+        elif both_free or both_block_parameters:
+            self._pair_names(old, new)
+
+    def _pair_rows(self, old: int, new: int) -> None:
+        if old in self._rows:
+            self._old_rows.pop(self._rows.pop(old), None)
+        if new in self._old_rows:
+            self._rows.pop(self._old_rows.pop(new), None)
+        self._rows[old] = new
+        self._old_rows[new] = old
+
+    def _pair_names(self, old: int, new: int) -> None:
+        rival = self._old_names.get(new)
+        if old in self._names:
+            self._old_names.pop(self._names.pop(old), None)
+        if rival is not None:
+            self._names.pop(rival, None)
+        self._names[old] = new
+        self._old_names[new] = old
+        self._confirmed.add(old)

@@ -1,77 +1,104 @@
 """Pair the blocks of two functions whose control flow differs, to put them in a comparable order."""
 
 from collections import deque
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 
 from arctui.diff.sequences import landmarks, unique_pairs
+from arctui.diff.shapes import shape
+from arctui.ir import ops
 from arctui.ir.cfg import predecessors
+from arctui.ir.dialect import Dialect
 from arctui.ir.model import Block
+from arctui.ir.ops import RC_OPS
 
-Signature = Callable[[Block], Hashable]
 
-
-def pair_blocks(old: list[Block], new: list[Block], signature: Signature) -> dict[int, int]:
+def pair_blocks(old: list[Block], new: list[Block], dialect: Dialect) -> dict[int, int]:
     """Blocks with one-of-a-kind contents anchor the match, which then spreads along edges."""
-    blocks = {block.id: block for block in old}, {block.id: block for block in new}
-    contents = [{block.id: signature(block) for block in side} for side in (old, new)]
-    sources = predecessors(old), predecessors(new)
-    pairs: dict[int, int] = {}
-    taken: set[int] = set()
-    forward: deque[tuple[int, int]] = deque()
-    backward: deque[tuple[int, int]] = deque()
+    pairing = _Pairing(_Graph(old, dialect), _Graph(new, dialect))
+    # An edit can make a block look like a distant one, so anchors that are out of order go last.
+    for anchors in (landmarks, unique_pairs):
+        for left, right in anchors(list(pairing.old.contents.values()), list(pairing.new.contents.values())):
+            pairing.pair(old[left].id, new[right].id)
+        pairing.spread_forwards()
+    pairing.spread_backwards()
+    if old and new:
+        pairing.pair(old[0].id, new[0].id)
+        pairing.spread_forwards()
+        pairing.spread_backwards()
+    return pairing.pairs
 
-    def pair(left: int, right: int) -> None:
-        if left in blocks[0] and right in blocks[1] and left not in pairs and right not in taken:
-            pairs[left] = right
-            taken.add(right)
-            forward.append((left, right))
-            backward.append((left, right))
 
-    def spread() -> None:
-        while forward:
-            left, right = forward.popleft()
-            ends = blocks[0][left].terminator, blocks[1][right].terminator
-            if ends[0].op == ends[1].op and len(ends[0].targets) == len(ends[1].targets):
-                arms = list(zip(ends[0].targets, ends[1].targets, strict=True))
-                swapped = zip(ends[0].targets, reversed(ends[1].targets), strict=True)
-                alike = [arm for arm in (*arms, *swapped) if contents[0].get(arm[0]) == contents[1].get(arm[1])]
-                for arm in alike + arms:
-                    pair(*arm)
+class _Graph:
+    """The blocks of one side."""
 
-    def chain_head(side: int, block: int) -> int:
+    def __init__(self, blocks: list[Block], dialect: Dialect) -> None:
+        self.blocks = {block.id: block for block in blocks}
+        self.sources = predecessors(blocks)
+        self.contents: dict[int, Hashable] = {
+            block.id: hash(tuple([shape(instr, dialect) for instr in block.instrs if type(instr) not in RC_OPS]))
+            for block in blocks
+        }
+        self.paired: set[int] = set()
+
+    def is_free(self, block: int) -> bool:
+        return block in self.blocks and block not in self.paired
+
+    def chain_head(self, block: int) -> int:
         """The first of the blocks that a merge would fuse with this one."""
-        for _ in blocks[side]:
-            above = sources[side][block]
-            if (
-                len(above) != 1
-                or blocks[side][above[0]].terminator.op != "Jump"
-                or above[0] in (taken if side else pairs)
-            ):
+        for _ in self.blocks:
+            above = self.sources[block]
+            if len(above) != 1 or above[0] in self.paired or type(self.blocks[above[0]].terminator) is not ops.Jump:
                 break
             block = above[0]
         return block
 
-    # An edit can make a block look like a distant one, so anchors that are out of order go last.
-    for anchors in (landmarks, unique_pairs):
-        for left, right in anchors(list(contents[0].values()), list(contents[1].values())):
-            pair(old[left].id, new[right].id)
-        spread()
-    entries = [(old[0].id, new[0].id)] if old and new else []
-    while backward or entries:
-        if not backward:
-            pair(*entries.pop())
-            spread()
-            continue
-        left, right = backward.popleft()
-        if len(sources[0][left]) == len(sources[1][right]) == 1:
-            pair(chain_head(0, sources[0][left][0]), chain_head(1, sources[1][right][0]))
-            spread()
-    return pairs
+
+class _Pairing:
+    def __init__(self, old: _Graph, new: _Graph) -> None:
+        self.old = old
+        self.new = new
+        self.pairs: dict[int, int] = {}
+        self._forward: deque[tuple[int, int]] = deque()
+        self._backward: deque[tuple[int, int]] = deque()
+
+    def pair(self, left: int, right: int) -> None:
+        if self.old.is_free(left) and self.new.is_free(right):
+            self.pairs[left] = right
+            self.old.paired.add(left)
+            self.new.paired.add(right)
+            self._forward.append((left, right))
+            self._backward.append((left, right))
+
+    def spread_forwards(self) -> None:
+        while self._forward:
+            left, right = self._forward.popleft()
+            old_end = self.old.blocks[left].terminator
+            new_end = self.new.blocks[right].terminator
+            if type(old_end) is not type(new_end) or len(old_end.targets) != len(new_end.targets):
+                continue
+            arms = list(zip(old_end.targets, new_end.targets, strict=True))
+            swapped = zip(old_end.targets, reversed(new_end.targets), strict=True)
+            alike = [arm for arm in (*arms, *swapped) if self.old.contents.get(arm[0]) == self.new.contents.get(arm[1])]
+            for arm in alike + arms:
+                self.pair(*arm)
+
+    def spread_backwards(self) -> None:
+        while self._backward:
+            left, right = self._backward.popleft()
+            old_sources = self.old.sources[left]
+            new_sources = self.new.sources[right]
+            if len(old_sources) == len(new_sources) == 1:
+                self.pair(self.old.chain_head(old_sources[0]), self.new.chain_head(new_sources[0]))
+                self.spread_forwards()
 
 
 def order_like(old: list[Block], new: list[Block], pairs: dict[int, int]) -> list[Block]:
     """The old blocks in their partners' order. One with no partner stays behind the block before it."""
     positions = {block.id: position for position, block in enumerate(new)}
+    keys = {}
     position = -1
-    keys = {block.id: (position := positions[pairs[block.id]] if block.id in pairs else position) for block in old}
+    for block in old:
+        if block.id in pairs:
+            position = positions[pairs[block.id]]
+        keys[block.id] = position
     return sorted(old, key=lambda block: keys[block.id])

@@ -3,14 +3,17 @@
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import Literal
+from typing import Literal, assert_never
 
 from msgspec import Struct
 
 from arctui.analysis.aliases import Aliases
-from arctui.diff.align import Alignment, wording
-from arctui.ir.model import CALLS, DIRECT_CALLS, MARKERS, NO_VAR, RC_OPS, RELEASES, Block, Function, Instr
-from arctui.ir.syntax import CUT, print_instr
+from arctui.diff.align import Alignment
+from arctui.diff.kinds import ChangeKind
+from arctui.diff.shapes import same_name, say_the_same, shape
+from arctui.ir import ops
+from arctui.ir.model import Block, Function
+from arctui.ir.ops import NO_VAR, Instr
 
 Status = Literal["same", "added", "removed", "changed", "moved"]
 STATUSES: tuple[Status, ...] = ("added", "removed", "changed", "moved")
@@ -18,7 +21,7 @@ STATUSES: tuple[Status, ...] = ("added", "removed", "changed", "moved")
 
 class Change(Struct, frozen=True):
     status: Status
-    kind: str
+    kind: ChangeKind
     text: str
     before: int | None
     after: int | None
@@ -36,7 +39,8 @@ class FunctionDiff:
     """Either side may be missing, for a function that appears or disappears."""
 
     def __init__(self, before: Function | None, after: Function | None) -> None:
-        self.before, self.after = before, after
+        self.before = before
+        self.after = after
         self.alignment = Alignment(before, after) if before and after and before is not after else None
 
     @cached_property
@@ -58,27 +62,35 @@ class FunctionDiff:
         if self.alignment:
             return list(_Namer(self.alignment).changes())
         if self.before and not self.after:
-            return [_lone(instr, "removed", row) for row, instr in self.before.instrs]
+            return [_removed(self.before, instr, row) for row, instr in self.before.instrs]
         if self.after and not self.before:
-            return [_lone(instr, "added", row) for row, instr in self.after.instrs]
+            return [_added(self.after, instr, row) for row, instr in self.after.instrs]
         return []
 
     @cached_property
     def rows(self) -> list[AlignedRow]:
         """Both sides row by row, in the order of the newer text."""
-        if not self.alignment:
-            size = len((self.after or self.before or Function("", (), "", 0, ())).rows)
-            status: Status = "same" if self.before and self.after else "added" if self.after else "removed"
-            return [
-                AlignedRow(row if self.before else None, row if self.after else None, status) for row in range(size)
-            ]
-        before, after, in_place = self.alignment.before, self.alignment.after, dict(self.alignment.rows)
+        if self.alignment:
+            return self._aligned_rows(self.alignment)
+        if self.before and self.after:
+            return [AlignedRow(row, row, "same") for row in range(len(self.after.rows))]
+        if self.after:
+            return [AlignedRow(None, row, "added") for row in range(len(self.after.rows))]
+        if self.before:
+            return [AlignedRow(row, None, "removed") for row in range(len(self.before.rows))]
+        # One blank row, so that a view with nothing to show still has somewhere for its cursor.
+        return [AlignedRow(None, None, "removed")]
+
+    def _aligned_rows(self, alignment: Alignment) -> list[AlignedRow]:
+        before = alignment.before
+        after = alignment.after
+        in_place = dict(alignment.rows)
         old_status = {change.before: change.status for change in self.changes}
         new_status = {change.after: change.status for change in self.changes}
         in_place.update((row, row) for row in range(1 + min(len(before.attributes), len(after.attributes))))
         departures: dict[int, list[AlignedRow]] = defaultdict(list)
         anchor = 0
-        for row in [*range(1 + len(before.attributes)), *self.alignment.old_order]:
+        for row in [*range(1 + len(before.attributes)), *alignment.old_order]:
             if row in in_place:
                 anchor = in_place[row]
             else:
@@ -105,63 +117,86 @@ def summarise(diffs: Iterable[FunctionDiff]) -> dict[str, int]:
 
 
 def _noun(instr: Instr) -> str:
-    if instr.op == "RcInc":
-        return "retain"
-    return "release" if instr.op in RELEASES else "marker" if instr.op in MARKERS else "instruction"
+    match instr:
+        case ops.Release():
+            return "release"
+        case ops.RcInc():
+            return "retain"
+        case ops.Marker():
+            return "marker"
+        case ops.Copy() | ops.Literal() | ops.String() | ops.Binary() | ops.Unary() | ops.Primitive() | ops.Select():
+            return "instruction"
+        case ops.Calling() | ops.PartialApply() | ops.Project() | ops.Building() | ops.Reset() | ops.IsShared():
+            return "instruction"
+        case ops.Jump() | ops.Branch() | ops.Switch() | ops.Return() | ops.Resume() | ops.Unreachable():
+            return "instruction"
+        case ops.Set() | ops.SetTag() | ops.Unknown():
+            return "instruction"
+        case _:
+            assert_never(instr)
 
 
-def _lone(instr: Instr, status: Status, row: int) -> Change:
-    before, after = (None, row) if status == "added" else (row, None)
-    if status == "added" and instr.op in ("Reset", "Reuse", "CollectionReuse", "IsShared"):
-        return Change(status, "reuse-introduced", f"reuse introduced: {print_instr(instr)}", before, after)
-    return Change(status, f"{_noun(instr)}-{status}", f"{_noun(instr)} {status}: {print_instr(instr)}", before, after)
+def _removed(function: Function, instr: Instr, row: int) -> Change:
+    noun = _noun(instr)
+    return Change("removed", ChangeKind(f"{noun}-removed"), f"{noun} removed: {function.row_text(row)}", row, None)
+
+
+def _added(function: Function, instr: Instr, row: int) -> Change:
+    text = function.row_text(row)
+    if isinstance(instr, (ops.Reset, ops.Reusing, ops.IsShared)):
+        return Change("added", ChangeKind.REUSE_INTRODUCED, f"reuse introduced: {text}", None, row)
+    noun = _noun(instr)
+    return Change("added", ChangeKind(f"{noun}-added"), f"{noun} added: {text}", None, row)
 
 
 class _Namer:
     def __init__(self, alignment: Alignment) -> None:
         self.alignment = alignment
-        self.before, self.after = alignment.before, alignment.after
+        self.before = alignment.before
+        self.after = alignment.after
+        self._old_redefined = _defined_twice(self.before)
+        self._new_redefined = _defined_twice(self.after)
 
     def changes(self) -> Iterator[Change]:
-        alignment, old_items, new_items = self.alignment, self.before.rows, self.after.rows
-        rename, relabel, in_place = alignment.vars.get, alignment.blocks.get, alignment.rows
-        redefined = any(self._redefined)
+        alignment = self.alignment
+        old_items = self.before.rows
+        new_items = self.after.rows
+        in_place = alignment.rows
         yield from self._header()
         for row in alignment.old_order:
-            old = old_items[row]
-            if (new_row := in_place.get(row)) is None:
+            new_row = in_place.get(row)
+            if new_row is None:
                 yield self._departure(row)
                 continue
+            old = old_items[row]
             new = new_items[new_row]
-            if type(old) is Instr and type(new) is Instr:
-                if (
-                    (tuple(map(rename, old.args)) != new.args and self._retargeted(old, new))
-                    or (old.op, old.ty, old.rep, old.marks, old.suffix)
-                    != (new.op, new.ty, new.rep, new.marks, new.suffix)
-                    or ((old.name, old.nums) != (new.name, new.nums) and not _same_text(old, new))
-                    or (redefined and self._rebound((old.dst,), (new.dst,)))
-                    or (old.targets and tuple(map(relabel, old.targets)) != new.targets and self._redirected(old, new))
-                ):
-                    yield Change("changed", *self._edit(old, new), row, new_row)
-            elif type(old) is Block and type(new) is Block and self._parameters_differ(old, new):
-                text = f"parameters of bb{new.id} changed from ({_listed(old)}) to ({_listed(new)})"
-                yield Change("changed", "block-parameters-changed", text, row, new_row, counted=False)
+            if type(old) is Block and type(new) is Block:
+                if self._parameters_differ(old, new):
+                    text = f"parameters of bb{new.id} changed from ({_listed(old)}) to ({_listed(new)})"
+                    yield Change("changed", ChangeKind.BLOCK_PARAMETERS_CHANGED, text, row, new_row, counted=False)
+            elif isinstance(old, ops.Node) and isinstance(new, ops.Node) and self._is_edited(old, new):
+                kind, text = self._edit(old, new, self.after.row_text(new_row))
+                yield Change("changed", kind, text, row, new_row)
         arrived = {*in_place.values(), *alignment.moves.values()}
         for row in alignment.new_order:
             if row not in arrived:
                 yield self._arrival(row)
 
-    @cached_property
-    def _redefined(self) -> tuple[set[int], set[int]]:
-        return _defined_twice(self.before), _defined_twice(self.after)
+    def _is_edited(self, old: Instr, new: Instr) -> bool:
+        if not say_the_same(old, new, self.after.dialect) or self._retargeted(old, new):
+            return True
+        if old.targets and self._redirected(old, new):
+            return True
+        has_redefinitions = bool(self._old_redefined or self._new_redefined)
+        return has_redefinitions and self._rebound((old.dst,), (new.dst,))
 
     def _rebound(self, old: Sequence[int], new: Sequence[int]) -> bool:
         """Whether a definition now overwrites another variable, or no longer does. Elsewhere its uses tell."""
-        before, after = self._redefined
-        return any(
-            (left in before or right in after) and (self.alignment.vars.get(left) != right or right in self._merged)
-            for left, right in zip(old, new, strict=False)
-        )
+        for left, right in zip(old, new, strict=False):
+            is_redefined = left in self._old_redefined or right in self._new_redefined
+            if is_redefined and (self.alignment.vars.get(left) != right or right in self._merged):
+                return True
+        return False
 
     @cached_property
     def _merged(self) -> set[int]:
@@ -176,28 +211,33 @@ class _Namer:
         return self._rebound([param.var for param in old.params], [param.var for param in new.params])
 
     def _retargeted(self, old: Instr, new: Instr) -> bool:
+        if tuple(map(self.alignment.vars.get, old.args)) == new.args:
+            return False
         return _differ(old.args, new.args, self.alignment.vars, self.before.definitions, self.after.definitions)
 
     def _redirected(self, old: Instr, new: Instr) -> bool:
+        if tuple(map(self.alignment.blocks.get, old.targets)) == new.targets:
+            return False
         return _differ(old.targets, new.targets, self.alignment.blocks, self.before.by_id, self.after.by_id)
 
     def _header(self) -> Iterator[Change]:
         old, new = self.before, self.after
         flips = [
-            (f"{left.mark}-to-{right.mark}", f"parameter %{right.var}: {left.mark} to {right.mark}")
+            (ChangeKind(f"{left.mark}-to-{right.mark}"), f"parameter %{right.var}: {left.mark} to {right.mark}")
             for left, right in zip(old.params, new.params, strict=False)
             if left.mark != right.mark
         ]
         if self._parameters_differ(old, new) or (old.returns, old.attributes) != (new.returns, new.attributes):
-            flips.append(("signature-changed", "signature changed"))
+            flips.append((ChangeKind.SIGNATURE_CHANGED, "signature changed"))
         if self._entry_moved():
-            flips.append(("entry-changed", f"entry changed from bb{old.entry} to bb{new.entry}"))
+            flips.append((ChangeKind.ENTRY_CHANGED, f"entry changed from bb{old.entry} to bb{new.entry}"))
         if flips:
             yield Change("changed", flips[0][0], "; ".join(text for _, text in flips), 0, 0)
 
     def _entry_moved(self) -> bool:
         """An entry block that was added or removed is reported as that."""
-        old, new, blocks = self.before, self.after, self.alignment.blocks
+        old, new = self.before, self.after
+        blocks = self.alignment.blocks
         if (old.entry in old.by_id) != (new.entry in new.by_id):
             return True
         return old.entry in blocks and new.entry in blocks.values() and blocks[old.entry] != new.entry
@@ -205,77 +245,100 @@ class _Namer:
     def _departure(self, row: int) -> Change:
         old = self.before.rows[row]
         if isinstance(old, Block):
-            survivors = (self.alignment.rows.get(at) for at in range(row + 1, row + 1 + len(old.instrs)))
-            if old.terminator.op == "Jump" and len(old.instrs) == 1:
-                target = self.before.label_rows.get(old.terminator.targets[0], 0)
-                survivors = (self.alignment.rows.get(at) for at in (target, target + 1))
-            if (survivor := next(filter(None, survivors), None)) and (host := self.after.block_at(survivor)):
-                text = f"blocks merged: bb{old.id} is now part of bb{host.id}"
-                return Change("removed", "blocks-merged", text, row, None, counted=False)
-            return Change("removed", "block-removed", f"block removed: bb{old.id}", row, None, counted=False)
-        assert isinstance(old, Instr)
-        if (new_row := self.alignment.moves.get(row)) is not None:
-            new, block = self.after.instr_at(new_row), self.after.block_at(new_row)
-            assert new and block
-            origin = self.before.block_at(row)
-            within = origin and self.alignment.blocks.get(origin.id) == block.id
-            text = f"{_noun(new)} moved {'within' if within else 'to'} bb{block.id}: {print_instr(new)}"
-            return Change("moved", f"{_noun(new)}-moved", text, row, new_row)
-        if old.op in DIRECT_CALLS and old.name == self.before.name and self._fewer_self_calls:
-            return Change("removed", "call-to-jump", f"call turned into a jump: {print_instr(old)}", row, None)
-        return _lone(old, "removed", row)
+            return self._block_departure(old, row)
+        assert isinstance(old, ops.Node)
+        if row in self.alignment.moves:
+            return self._move(row, self.alignment.moves[row])
+        if _calls_itself(old, self.before) and self._loops_in_place_of_calls:
+            text = f"call turned into a jump: {self.before.row_text(row)}"
+            return Change("removed", ChangeKind.CALL_TO_JUMP, text, row, None)
+        return _removed(self.before, old, row)
+
+    def _block_departure(self, block: Block, row: int) -> Change:
+        contents = range(row + 1, row + 1 + len(block.instrs))
+        if type(block.terminator) is ops.Jump and len(block.instrs) == 1:
+            # A block that only jumps lives on in its target.
+            target = self.before.label_rows.get(block.terminator.target, 0)
+            contents = range(target, target + 2)
+        survivor = next((self.alignment.rows[at] for at in contents if at in self.alignment.rows), None)
+        host = self.after.block_at(survivor) if survivor else None
+        if host:
+            text = f"blocks merged: bb{block.id} is now part of bb{host.id}"
+            return Change("removed", ChangeKind.BLOCKS_MERGED, text, row, None, counted=False)
+        return Change("removed", ChangeKind.BLOCK_REMOVED, f"block removed: bb{block.id}", row, None, counted=False)
+
+    def _move(self, row: int, new_row: int) -> Change:
+        origin = self.before.block_at(row)
+        block = self.after.block_at(new_row)
+        instr = self.after.instr_at(new_row)
+        assert origin and block and instr
+        noun = _noun(instr)
+        way = "within" if self.alignment.blocks.get(origin.id) == block.id else "to"
+        text = f"{noun} moved {way} bb{block.id}: {self.after.row_text(new_row)}"
+        return Change("moved", ChangeKind(f"{noun}-moved"), text, row, new_row)
 
     def _arrival(self, row: int) -> Change:
         new = self.after.rows[row]
         if isinstance(new, Block):
-            return Change("added", "block-added", f"block added: bb{new.id}", None, row, counted=False)
-        assert isinstance(new, Instr)
-        return _lone(new, "added", row)
+            return Change("added", ChangeKind.BLOCK_ADDED, f"block added: bb{new.id}", None, row, counted=False)
+        assert isinstance(new, ops.Node)
+        return _added(self.after, new, row)
 
     @cached_property
-    def _fewer_self_calls(self) -> bool:
-        old, new = (
-            sum(instr.op in DIRECT_CALLS and instr.name == side.name for _, instr in side.instrs)
-            for side in (self.before, self.after)
-        )
-        rows = self.after.label_rows
-        loops = any(instr.op == "Jump" and rows.get(instr.targets[0], row) < row for row, instr in self.after.instrs)
-        return new < old and loops
+    def _loops_in_place_of_calls(self) -> bool:
+        labels = self.after.label_rows
+        loops = any(type(instr) is ops.Jump and labels.get(instr.target, row) < row for row, instr in self.after.instrs)
+        return loops and _self_calls(self.after) < _self_calls(self.before)
 
-    def _edit(self, old: Instr, new: Instr) -> tuple[str, str]:
-        noun, text = _noun(new), print_instr(new)
+    def _edit(self, old: Instr, new: Instr, text: str) -> tuple[ChangeKind, str]:
+        """`text` is that of the newer instruction."""
+        noun = _noun(new)
         retargeted = self._retargeted(old, new)
-        if new.op in RC_OPS and retargeted:
+        if isinstance(new, ops.RcOp) and retargeted:
             was = self.alignment.vars.get(old.args[0])
             origin = f"%{old.args[0]}" if was in (None, old.args[0]) else f"%{was} (%{old.args[0]} before)"
-            return f"{noun}-retargeted", f"{noun} retargeted from {origin} to %{new.args[0]}"
-        if new.op == "String" and old.name != new.name and wording(old) == wording(new):
-            return "instruction-changed", f"literal changed past the part that is printed: {text}"
-        if new.op == "RcInc" and old.nums != new.nums:
-            return "count-changed", f"count changed from {old.nums[0]} to {new.nums[0]}: {text}"
-        if new.op in ("Reuse", "CollectionReuse") and old.op == "Construct":
-            return "reuse-introduced", f"reuse introduced: {text}"
-        if new.op in CALLS and old.marks != new.marks and len(old.marks) == len(new.marks) and not retargeted:
-            flips = [
-                (left or "unmarked", right or "unmarked", arg)
-                for left, right, arg in zip(old.marks, new.marks, new.args, strict=True)
-                if left != right
-            ]
-            callee = f"@{new.name}" if new.name else "the closure"
-            words = ", ".join(f"%{arg} {left} to {right}" for left, right, arg in flips)
-            return f"{flips[0][0]}-to-{flips[0][1]}", f"{words} in the call of {callee}"
-        if old.op == new.op and old.targets and not retargeted and old.name == new.name:
-            return "edge-changed", f"edge changed: {text}"
-        return f"{noun}-changed", f"{noun} changed: {text}"
+            return ChangeKind(f"{noun}-retargeted"), f"{noun} retargeted from {origin} to %{new.var}"
+        if type(old) is ops.String and type(new) is ops.String and old.text != new.text:
+            dialect = self.after.dialect
+            if shape(old, dialect) == shape(new, dialect):
+                return ChangeKind.INSTRUCTION_CHANGED, f"literal changed past the part that is printed: {text}"
+        if type(old) is ops.RcInc and type(new) is ops.RcInc and old.count != new.count:
+            return ChangeKind.COUNT_CHANGED, f"count changed from {old.count} to {new.count}: {text}"
+        if type(old) is ops.Construct and isinstance(new, ops.Reusing):
+            return ChangeKind.REUSE_INTRODUCED, f"reuse introduced: {text}"
+        if not retargeted:
+            if isinstance(old, ops.Calling) and isinstance(new, ops.Calling) and old.marks != new.marks:
+                return _remarked(old, new)
+            if type(old) is type(new) and old.targets and same_name(old, new):
+                return ChangeKind.EDGE_CHANGED, f"edge changed: {text}"
+        return ChangeKind(f"{noun}-changed"), f"{noun} changed: {text}"
+
+
+def _remarked(old: ops.Calling, new: ops.Calling) -> tuple[ChangeKind, str]:
+    """For a call whose operands are the same, and whose marks are not."""
+    flips = [flip for flip in zip(old.marks, new.marks, new.args, strict=True) if flip[0] != flip[1]]
+    callee = f"@{new.callee}" if isinstance(new, ops.DirectCall) else "the closure"
+    words = ", ".join(f"%{arg} {left} to {right}" for left, right, arg in flips)
+    return ChangeKind(f"{flips[0][0]}-to-{flips[0][1]}"), f"{words} in the call of {callee}"
+
+
+def _calls_itself(instr: Instr, function: Function) -> bool:
+    return isinstance(instr, ops.DirectCall) and instr.callee.name == function.name
+
+
+def _self_calls(function: Function) -> int:
+    return sum(1 for _, instr in function.instrs if _calls_itself(instr, function))
 
 
 def _differ(
     old: tuple[int, ...], new: tuple[int, ...], names: dict[int, int], before: Container[int], after: Container[int]
 ) -> bool:
     """Real IR keeps dead code that names what only the other side defines; such a name has not changed."""
-    return len(old) != len(new) or any(
-        names.get(a) != b and (a in names or (b in after and (a in before or b in names.values())))
-        for a, b in zip(old, new, strict=False)
+    if len(old) != len(new):
+        return True
+    return any(
+        names.get(left) != right and (left in names or (right in after and (left in before or right in names.values())))
+        for left, right in zip(old, new, strict=True)
     )
 
 
@@ -290,10 +353,3 @@ def _defined_twice(function: Function) -> set[int]:
     if len(set(defined)) == len(defined):
         return set()
     return {var for var, count in Counter(defined).items() if count > 1}
-
-
-def _same_text(old: Instr, new: Instr) -> bool:
-    """Two whole literals are compared whole; one that a dump cut can only be compared as far as it goes."""
-    if old.op == "String" and CUT not in (old.nums, new.nums):
-        return old.name == new.name
-    return old.op in ("Unknown", "String") and wording(old) == wording(new)

@@ -3,8 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from arctui.diff.shapes import wording
+from arctui.ir import ops
 from arctui.ir.cfg import reverse_postorder
-from arctui.ir.model import INVOKES, RC_OPS, Block, Function
+from arctui.ir.model import Block, Function
+from arctui.ir.ops import RC_OPS, Instr
 
 _ROUNDS = 3
 """How many edges ahead unreachable blocks are compared, to tell twins apart."""
@@ -12,19 +15,31 @@ _Key = tuple[object, ...]
 
 
 def flow_orders(before: Function, after: Function) -> tuple[list[Block], list[Block]]:
-    orders = reverse_postorder(before, _unwind_first), reverse_postorder(after, _unwind_first)
-    keys = _describe_unreachable(before, orders[0]), _describe_unreachable(after, orders[1])
-    if any(keys):
+    old = reverse_postorder(before, _unwind_first)
+    new = reverse_postorder(after, _unwind_first)
+    old_keys = _describe_unreachable(before, old)
+    new_keys = _describe_unreachable(after, new)
+    if old_keys or new_keys:
         # Blocks with an exact twin go first, so that an edit to one block does not shift the others.
-        twins = Counter(keys[0].values()) & Counter(keys[1].values())
-        for function, order, described in zip((before, after), orders, keys, strict=True):
-            order += _order_unreachable(function, described, twins.copy())
-    return orders
+        twins = Counter(old_keys.values()) & Counter(new_keys.values())
+        old += _order_unreachable(before, old_keys, twins.copy())
+        new += _order_unreachable(after, new_keys, twins.copy())
+    return old, new
 
 
 def _unwind_first(block: Block) -> Sequence[int]:
     terminator = block.instrs[-1]
-    return terminator.targets[::-1] if terminator.op in INVOKES else terminator.targets
+    if type(terminator) is ops.Invoke or type(terminator) is ops.InvokeIndirect:
+        return terminator.unwind, terminator.normal
+    return terminator.targets
+
+
+def _sortable(instr: Instr) -> _Key:
+    name, numbers = wording(instr)
+    if type(instr) is ops.Unknown:
+        name = ""
+    marks = instr.marks if isinstance(instr, ops.Calling) else ()
+    return instr.mnemonic, instr.ty.text, str(name), numbers, marks
 
 
 def _describe_unreachable(function: Function, reachable: list[Block]) -> dict[int, _Key]:
@@ -34,7 +49,8 @@ def _describe_unreachable(function: Function, reachable: list[Block]) -> dict[in
     places = {block.id: place for place, block in enumerate(reachable)}
     defined = [param.var for param in function.params]
     for block in reachable:
-        defined += [param.var for param in block.params] + [i.dst for i in block.instrs if i.op not in RC_OPS]
+        defined += [param.var for param in block.params]
+        defined += [instr.dst for instr in block.instrs if type(instr) not in RC_OPS]
     names = {var: place for place, var in enumerate(defined)}
     blocks = [block for block in function.blocks if block.id not in places]
     contents = {}
@@ -45,7 +61,7 @@ def _describe_unreachable(function: Function, reachable: list[Block]) -> dict[in
             (
                 tuple([places.get(target, -1) for target in instr.targets]),
                 tuple([local.get(arg, names.get(arg, -1)) for arg in instr.args]),
-                (instr.op, instr.ty, "" if instr.op == "Unknown" else instr.name, instr.nums, instr.marks),
+                _sortable(instr),
             )
             for instr in reversed(block.instrs)
         )
@@ -61,11 +77,13 @@ def _order_unreachable(function: Function, keys: dict[int, _Key], twins: Counter
     ranks = {}
     for block, key in keys.items():
         twins[key] -= 1
-        ranks[block] = block in entered, [i.op for i in blocks[block].instrs if i.op not in RC_OPS], twins[key] < 0, key
+        skeleton = [instr.mnemonic for instr in blocks[block].instrs if type(instr) not in RC_OPS]
+        ranks[block] = block in entered, skeleton, twins[key] < 0, key
     order: dict[int, Block] = {}
     stack = sorted(ranks, key=ranks.__getitem__, reverse=True)
     while stack:
-        if (block := stack.pop()) in keys and block not in order:
+        block = stack.pop()
+        if block in keys and block not in order:
             order[block] = blocks[block]
             stack += reversed(_unwind_first(blocks[block]))
     return list(order.values())

@@ -24,7 +24,8 @@ def common(old: Sequence[Hashable], new: Sequence[Hashable]) -> Pairs:
 
 def unique_pairs(old: Sequence[Hashable], new: Sequence[Hashable]) -> Pairs:
     """Where each item is that occurs once on both sides."""
-    old_counts, new_counts = Counter(old), Counter(new)
+    old_counts = Counter(old)
+    new_counts = Counter(new)
     places = {key: at for at, key in enumerate(new) if new_counts[key] == 1}
     return [(at, places[key]) for at, key in enumerate(old) if key in places and old_counts[key] == 1]
 
@@ -38,7 +39,8 @@ def landmarks(old: Sequence[Hashable], new: Sequence[Hashable]) -> Pairs:
         length = bisect_left(tails, right)
         earlier[right] = tails[length - 1] if length else -1
         tails[length : length + 1] = [right]
-    pairs, right = [], tails[-1] if tails else -1
+    pairs = []
+    right = tails[-1] if tails else -1
     while right >= 0:
         pairs.append((origins[right], right))
         right = earlier[right]
@@ -53,7 +55,8 @@ def _longest(old: Sequence[Hashable], new: Sequence[Hashable]) -> Pairs:
     from rapidfuzz.distance import Indel, Levenshtein
 
     codes: dict[Hashable, int] = {}
-    left, right = ([codes.setdefault(key, len(codes)) for key in keys] for keys in (old, new))
+    left = [codes.setdefault(key, len(codes)) for key in old]
+    right = [codes.setdefault(key, len(codes)) for key in new]
     # Indel keeps its whole matrix. Levenshtein splits the problem, and stays small on a huge function.
     small = len(left) * len(right) < _MATRIX_CELLS
     edits = Indel.editops(left, right) if small else Levenshtein.editops(left, right, score_hint=256)

@@ -22,7 +22,7 @@ def _execution(run: DualRun, phase: str | None, config: Config) -> Execution | N
     if not any(history.name == "main" for history in run.program.functions):
         return None
     try:
-        return Execution(run.program, "main", phase, config.builtins, strict=run.capture.origin.engine == "builtin")
+        return Execution(run.program, "main", phase, config.builtins)
     except ArctuiError:
         return None
 

@@ -9,6 +9,8 @@ from msgspec.structs import replace
 from arctui.captures.model import Capture, Program
 from arctui.captures.saved import RECORDED_CAPTURE, WithCapture, freeze, thaw
 from arctui.engines.runs import MEMORY_FAULTS, UNFINISHED, Audit, Run, TestResult, Trace
+from arctui.ori.dialect.definition import ORI
+from arctui.ori.dialect.rules import rules_of
 from arctui.ori.driver.rc_trace import read_trace
 from arctui.ori.llvm_dump import LlvmDump
 from arctui.support.errors import ArctuiError
@@ -168,4 +170,5 @@ def load_recording(text: str, path: Path) -> DualRun:
         or (trace and not trace.history.is_sound())
     ):
         raise ArctuiError(f"{path}: damaged recording")
-    return DualRun(thaw(recording.capture, path), recording.results)
+    saved = recording.capture
+    return DualRun(thaw(saved, path, ORI, rules_of(saved.origin.engine)), recording.results)

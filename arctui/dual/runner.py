@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from arctui.captures.model import UNSUPPORTED, Capture, Origin, Program
 from arctui.dual.model import RECORDING, DualRun, Results, TestPair, compare, load_recording
 from arctui.engines.runs import MEMORY_FAULTS, UNFINISHED, Audit, Run, RunSettings
+from arctui.ori.dialect.definition import ORI
 from arctui.ori.driver.engine import OriEngine, declared_tests, has_main
 from arctui.support.errors import ArctuiError
 from arctui.support.files import read_text, write_atomic
@@ -78,7 +79,9 @@ def run_dual(
     text, engine, source = read_text(target.path), target.engine, target.path
     if target.options.plant and not engine.origin.planted:
         raise ArctuiError("only the built-in engine plants faults; add --engine builtin")
-    run = DualRun(Capture(engine.origin, [Program(str(source), source=text)]), Results(arguments=request.arguments))
+    run = DualRun(
+        Capture(engine.origin, [Program(str(source), ORI, source=text)]), Results(arguments=request.arguments)
+    )
     results, runnable = run.results, has_main(text)
 
     def publish() -> None:

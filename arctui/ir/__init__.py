@@ -1,1 +1,1 @@
-"""ARC IR: its structures, text format, control flow and ownership effects."""
+"""The IR that every compiler is read into: instructions, types, control flow and ownership effects."""

@@ -3,7 +3,8 @@
 from collections import deque
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 
-from arctui.ir.model import INVOKES, Block, Function
+from arctui.ir import ops
+from arctui.ir.model import Block, Function
 
 
 def reverse_postorder(
@@ -88,4 +89,4 @@ def live_in(
 def _only_on_normal_edge(source: Block, var: int, target: int) -> bool:
     """An Invoke's result does not exist on its unwind edge."""
     terminator = source.instrs[-1]
-    return terminator.dst == var and terminator.op in INVOKES and terminator.targets[1] == target
+    return terminator.dst == var and isinstance(terminator, ops.Unwinding) and terminator.unwind == target

@@ -49,5 +49,6 @@ def _parents(sources: list[list[int]]) -> list[int]:
                     else:
                         other = parents[other]
             if parents[rank] != parent:
-                parents[rank], changed = parent, True
+                parents[rank] = parent
+                changed = True
     return parents

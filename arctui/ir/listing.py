@@ -4,78 +4,99 @@ import re
 from bisect import bisect_right
 from functools import cached_property
 
+from msgspec import Struct
+
 from arctui.ir.cfg import missing_blocks
+from arctui.ir.dialect import Dialect, IrError
 from arctui.ir.model import Function
-from arctui.ir.parser import FunctionReader, IrError
-from arctui.ir.printer import print_function
+
+
+class _Parsed(Struct, frozen=True):
+    """A function, or else what is wrong with its text."""
+
+    function: Function | None = None
+    skipped: list[int] = []
+    damage: str = ""
 
 
 class Listing:
     """Holds text, and parses it when it is first needed."""
 
-    def __init__(self, raw: str, file: str = "", line: int = 1, margin: str = "") -> None:
-        self.raw, self.file, self.line = raw, file, line
+    def __init__(self, dialect: Dialect, raw: str, file: str = "", line: int = 1, margin: str = "") -> None:
+        """`margin` is what stands before the header on its line, and so before each line of `raw`."""
+        self.dialect = dialect
+        self.raw = raw
+        self.file = file
+        self.line = line
         self.may_be_cut = False
         """Whether it ends a dump that has no end, so that a missing block is the log's fault and not the IR's."""
         self._margin = margin
-        self._skipped: list[int] = []
 
     @staticmethod
     def of(function: Function, file: str = "", line: int = 1, skipped: list[int] | None = None) -> "Listing":
-        listing = Listing("", file, line)
-        listing.__dict__["_parsed"] = function
-        listing._skipped = skipped or []
+        listing = Listing(function.dialect, "", file, line)
+        listing._parsed = _Parsed(function, skipped or [])
         return listing
 
     @staticmethod
-    def damaged(raw: str, file: str, line: int, reason: str) -> "Listing":
-        listing = Listing(raw, file)
-        listing.__dict__["_parsed"] = f"{file}:{line}: {reason}"
+    def damaged(dialect: Dialect, raw: str, file: str, line: int, reason: str) -> "Listing":
+        listing = Listing(dialect, raw, file)
+        listing._parsed = _Parsed(damage=f"{file}:{line}: {reason}")
         return listing
 
     @cached_property
-    def _parsed(self) -> Function | str:
-        text = self.raw
-        if self._margin.strip():
-            # A CI log stamps every line, and `cat -n` numbers it; only the digits and their padding vary.
-            words = [re.sub(r"\d+", r"\\d+", re.escape(word)) for word in self._margin.split()]
-            text = re.sub(r"(?m)^[ \t]*" + r"[ \t]+".join(words) + r"[ \t]?", "", text)
+    def _parsed(self) -> _Parsed:
         try:
-            reader = FunctionReader(text)
+            reading = self.dialect.read_function(self._without_margin())
         except IrError as error:
-            return f"{self.file}:{self.line + error.line}: {error}"
-        if self.may_be_cut and (missing := missing_blocks(reader.function)):
-            return f"{self.file}:{self.line + reader.last_line}: the function is cut off before bb{min(missing)}"
-        self._skipped = reader.skipped
-        return reader.function
+            return _Parsed(damage=f"{self.file}:{self.line + error.line}: {error}")
+        if self.may_be_cut and (missing := missing_blocks(reading.function)):
+            place = f"{self.file}:{self.line + reading.last_line}"
+            return _Parsed(damage=f"{place}: the function is cut off before bb{min(missing)}")
+        return _Parsed(reading.function, reading.skipped)
+
+    def _without_margin(self) -> str:
+        if not self._margin.strip():
+            return self.raw
+        # A CI log stamps every line, and `cat -n` numbers it; only the digits and their padding vary.
+        words = [re.sub(r"\d+", r"\\d+", re.escape(word)) for word in self._margin.split()]
+        return re.sub(r"(?m)^[ \t]*" + r"[ \t]+".join(words) + r"[ \t]?", "", self.raw)
 
     @property
     def function(self) -> Function | None:
         """None if the text is damaged."""
-        return None if isinstance(self._parsed, str) else self._parsed
+        return self._parsed.function
 
     @property
     def damage(self) -> str:
-        return self._parsed if isinstance(self._parsed, str) else ""
+        return self._parsed.damage
 
     @property
     def skipped(self) -> list[int]:
-        return self._skipped if self.function else []
+        return self._parsed.skipped
 
     @property
     def text(self) -> str:
-        return print_function(self.function) if self.function else self.raw
+        return self.function.text() if self.function else self.raw
 
     def file_line(self, row: int) -> int:
-        """The line of `file` behind a row: of Ori source if the row has a span, otherwise of the IR text."""
-        if self.function and (spans := self._span_lines):
-            return spans[row]
+        """The line of `file` behind a row: of source if the function has spans, otherwise of the IR text."""
+        if self._source_lines:
+            return self._source_lines[row]
         skipped = self.skipped
         return self.line + row + bisect_right(range(len(skipped)), row, key=lambda at: skipped[at] - at)
 
     @cached_property
-    def _span_lines(self) -> list[int]:
-        assert self.function
+    def _source_lines(self) -> list[int]:
+        """A row with no span takes the line of the row above it."""
+        if not self.function:
+            return []
         spans = {row: instr.span[0] for row, instr in self.function.instrs if instr.span}
-        line = min(spans.values(), default=0)
-        return [line := spans.get(row, line) for row in range(len(self.function.rows))] if spans else []
+        if not spans:
+            return []
+        lines = []
+        line = min(spans.values())
+        for row in range(len(self.function.rows)):
+            line = spans.get(row, line)
+            lines.append(line)
+        return lines

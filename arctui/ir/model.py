@@ -1,57 +1,31 @@
-"""ARC IR as immutable values. Variables and blocks are their numbers."""
+"""Functions and blocks as immutable values. Variables and blocks are their numbers."""
 
 from bisect import bisect_right
+from collections.abc import Iterator
 from functools import cached_property
+from typing import TYPE_CHECKING, final
 
 from msgspec import Struct
 
-NO_VAR = -1
-OWN, BORROW = "own", "borrow"
-SCALAR, POINTER, FAT, AGGREGATE = "Scalar", "RcPtr", "FatVal", "Aggregate"
+from arctui.ir import ops
+from arctui.ir.ops import NO_VAR, Instr
+from arctui.ir.types import UNTYPED, VarType
+from arctui.ir.vocabulary import Mark
 
-TERMINATORS = frozenset({"Return", "Jump", "Branch", "Switch", "Invoke", "InvokeIndirect", "Resume", "Unreachable"})
-DIRECT_CALLS = frozenset({"Apply", "Invoke"})
-INDIRECT_CALLS = frozenset({"ApplyIndirect", "InvokeIndirect"})
-CALLS = DIRECT_CALLS | INDIRECT_CALLS
-INVOKES = frozenset({"Invoke", "InvokeIndirect"})
-MARKERS = frozenset({"BurdenInc", "BurdenDec"})
-PARTIAL_RELEASES = frozenset({"RcDecPartial", "BurdenDecPartial"})
-FIELD_RELEASES = frozenset({"RcDecField", "BurdenDecField"})
-VARIANT_RELEASES = frozenset({"RcDecVariant", "BurdenDecVariant"})
-RELEASES = frozenset({"RcDec"}) | PARTIAL_RELEASES | FIELD_RELEASES | VARIANT_RELEASES
-RC_OPS = frozenset({"RcInc"}) | RELEASES | MARKERS
+if TYPE_CHECKING:
+    from arctui.ir.dialect import Dialect
 
 SourceRange = tuple[int, int, int]
-"""A line, a column and an end column in Ori source, each from 1."""
-
-
-class Instr(Struct, frozen=True, gc=False):
-    """Any instruction or terminator. `syntax.TEMPLATES` shows which fields each op uses."""
-
-    op: str
-    dst: int = NO_VAR
-    args: tuple[int, ...] = ()
-    targets: tuple[int, ...] = ()
-    ty: str = ""
-    rep: str = ""
-    name: str = ""
-    """The callee, constructor, operator, RC strategy or literal; the whole line of an unknown instruction."""
-    marks: tuple[str, ...] = ()
-    """`own`, `borrow` or nothing, for each operand of a call."""
-    nums: tuple[int, ...] = ()
-    """The field, tag, retain count, skipped fields or switch cases."""
-    suffix: str = ""
-    span: SourceRange | None = None
-    note: str = ""
-    """An annotation that is shown beside the IR and is no part of its text."""
+"""A line, a column and an end column in source, each from 1."""
 
 
 class Param(Struct, frozen=True, gc=False):
     var: int
-    ty: str
-    mark: str = ""
+    ty: VarType
+    mark: Mark = Mark.UNMARKED
 
 
+@final
 class Block(Struct, frozen=True):
     id: int
     params: tuple[Param, ...]
@@ -63,28 +37,30 @@ class Block(Struct, frozen=True):
         return self.instrs[-1]
 
 
+Row = Instr | Block | str | None
+"""An instruction, a block's label, an attribute line, or None for the header."""
+
+
 class Function(Struct, frozen=True, dict=True):
     """Positions in a function are rows: the index of a line in its printed form, the header being row 0."""
 
     name: str
     params: tuple[Param, ...]
-    returns: str
+    returns: VarType
     entry: int
     blocks: tuple[Block, ...]
+    dialect: "Dialect"
     attributes: tuple[str, ...] = ()
-
-    @property
-    def captures(self) -> int:
-        """How many leading parameters come from a closure's environment."""
-        counts = (line.removeprefix("captures: ") for line in self.attributes)
-        return next((int(count) for count in counts if count.isdecimal()), 0)
+    """The lines between the header and the first block, for display."""
+    captures: int = 0
+    """How many leading parameters come from a closure's environment."""
 
     @cached_property
     def by_id(self) -> dict[int, Block]:
         return {block.id: block for block in self.blocks}
 
     @cached_property
-    def rows(self) -> list["Row"]:
+    def rows(self) -> list[Row]:
         rows: list[Row] = [None, *self.attributes]
         for block in self.blocks:
             rows.append(block)
@@ -93,7 +69,8 @@ class Function(Struct, frozen=True, dict=True):
 
     @cached_property
     def label_rows(self) -> dict[int, int]:
-        labels, row = {}, 1 + len(self.attributes)
+        labels = {}
+        row = 1 + len(self.attributes)
         for block in self.blocks:
             labels[block.id] = row
             row += 1 + len(block.instrs)
@@ -101,7 +78,12 @@ class Function(Struct, frozen=True, dict=True):
 
     @cached_property
     def instrs(self) -> list[tuple[int, Instr]]:
-        return [(row, item) for row, item in enumerate(self.rows) if type(item) is Instr]
+        """Each instruction, with its row."""
+        instrs: list[tuple[int, Instr]] = []
+        labels = self.label_rows
+        for block in self.blocks:
+            instrs += enumerate(block.instrs, labels[block.id] + 1)
+        return instrs
 
     @cached_property
     def definitions(self) -> dict[int, int]:
@@ -113,15 +95,22 @@ class Function(Struct, frozen=True, dict=True):
         return rows
 
     @cached_property
-    def types(self) -> dict[int, str]:
-        types = {instr.dst: instr.ty for _, instr in self.instrs if instr.ty}
+    def types(self) -> dict[int, VarType]:
+        """Of the variables that are given one."""
+        types = {instr.dst: instr.ty for block in self.blocks for instr in block.instrs if instr.ty.text}
         types.update((param.var, param.ty) for block in self.blocks for param in block.params)
         types.update((param.var, param.ty) for param in self.params)
         return types
 
+    def type_of(self, var: int) -> VarType:
+        return self.types.get(var, UNTYPED)
+
+    def instrs_of(self, block: Block) -> Iterator[tuple[int, Instr]]:
+        return enumerate(block.instrs, self.label_rows[block.id] + 1)
+
     def instr_at(self, row: int) -> Instr | None:
         item = self.rows[row]
-        return item if isinstance(item, Instr) else None
+        return item if isinstance(item, ops.Node) else None
 
     def block_at(self, row: int) -> Block | None:
         labels = self.label_rows
@@ -130,14 +119,20 @@ class Function(Struct, frozen=True, dict=True):
 
     def vars_at(self, row: int) -> tuple[int, ...]:
         item = self.rows[row]
-        if isinstance(item, Instr):
+        if isinstance(item, ops.Node):
             return item.args if item.dst == NO_VAR else (item.dst, *item.args)
-        params = item.params if isinstance(item, Block) else () if row else self.params
+        if isinstance(item, str):
+            return ()
+        params = self.params if item is None else item.params
         return tuple(param.var for param in params)
 
+    def row_text(self, row: int) -> str:
+        """Without its indent."""
+        return self.dialect.print_row(self, row).strip()
 
-Row = Instr | Block | str | None
-"""An instruction, a block's label, an attribute line, or None for the header."""
+    def text(self) -> str:
+        print_row = self.dialect.print_row
+        return "".join([print_row(self, row) + "\n" for row in range(len(self.rows))])
 
 
 class Counts(Struct, frozen=True):
@@ -151,6 +146,6 @@ class Counts(Struct, frozen=True):
     @staticmethod
     def of(function: Function) -> "Counts":
         instrs = [instr for block in function.blocks for instr in block.instrs]
-        incs = sum(instr.nums[0] for instr in instrs if instr.op == "RcInc")
-        decs = sum(instr.op == "RcDec" for instr in instrs)
+        incs = sum([instr.count for instr in instrs if type(instr) is ops.RcInc])
+        decs = sum([1 for instr in instrs if type(instr) is ops.RcDec])
         return Counts(incs, decs, len(function.blocks), max(function.definitions, default=-1) + 1)

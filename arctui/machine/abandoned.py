@@ -3,7 +3,9 @@
 from collections import Counter
 
 from arctui.analysis.aliases import Aliases
-from arctui.ir.model import BORROW, Function
+from arctui.ir import ops
+from arctui.ir.model import Function
+from arctui.ir.vocabulary import Mark
 from arctui.machine.frames import Frame
 from arctui.machine.heap import Heap, objects_in
 
@@ -38,9 +40,9 @@ class Abandoned:
 def _most_held(function: Function) -> Counter[int]:
     """At most how many references a frame holds through each variable: one if it owns it, and its retains."""
     aliases = Aliases(function)
-    borrowed = {param.var for param in function.params if param.mark == BORROW}
+    borrowed = {param.var for param in function.params if param.mark is Mark.BORROW}
     held = Counter(aliases.classes.keys() - borrowed - aliases.parents.keys())
     for _, instr in function.instrs:
-        if instr.op == "RcInc":
-            held[aliases.root(instr.args[0])] += instr.nums[0]
+        if type(instr) is ops.RcInc:
+            held[aliases.root(instr.var)] += instr.count
     return held

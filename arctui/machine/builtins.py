@@ -2,6 +2,7 @@
 
 from functools import cache
 
+from arctui.ir.types import TypeKind
 from arctui.machine.call import Builtin, Call, Steps, Table, named
 from arctui.machine.containers import LISTS, MAPS, SETS
 from arctui.machine.cursors import Cursor, cycling
@@ -18,6 +19,7 @@ RUNTIME: Table = {
 named(RUNTIME, "clone ori_list_take to_dynamic to_fixed __ori_inject_trace")(lambda call, _: call.take(0))
 named(RUNTIME, "ori_iter_drop ori_list_free drop_early")(lambda *_: None)
 WRAPPERS: Table = {}
+_CONVERSIONS = {TypeKind.INT: "int", TypeKind.FLOAT: "float", TypeKind.STRING: "str"}
 
 
 @named(RUNTIME, "ori_print print ori_print_int ori_print_float ori_print_bool")
@@ -38,13 +40,13 @@ def _push_scratch(call: Call, scratch: Obj, *_item: Value) -> None:
 
 @named(RUNTIME, "__cast")
 def _cast(call: Call, value: Value) -> Value:
-    if call.ty == "char" and type(value) is int:
+    if call.ty.kind is TypeKind.CHAR and type(value) is int:
         if not (0 <= value < 0xD800 or 0xE000 <= value <= 0x10FFFF):
             raise Panic(f"{value} is not a character")
         return Char(chr(value))
-    if call.ty not in ("int", "float", "str"):
+    if call.ty.kind not in _CONVERSIONS:
         raise Halt("unsupported", f"the machine cannot cast to `{call.ty}`")
-    return call.heap.adopt(METHODS[""][call.ty](call.heap.plain(value)))
+    return call.heap.adopt(METHODS[""][_CONVERSIONS[call.ty.kind]](call.heap.plain(value)))
 
 
 def _payload(call: Call, wrapper: Record) -> Value:

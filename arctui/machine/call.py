@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator, Sequence
 
+from arctui.ir.types import VarType
 from arctui.machine.heap import Heap, Obj, is_counted
 from arctui.machine.plain import Value
 
@@ -20,7 +21,7 @@ class Call:
     __slots__ = ("args", "heap", "held", "in_place", "owned", "ty")
 
     def __init__(
-        self, heap: Heap, args: Sequence[Value], spent: Sequence[int], ty: str, in_place: bool = False
+        self, heap: Heap, args: Sequence[Value], spent: Sequence[int], ty: VarType, in_place: bool = False
     ) -> None:
         """`in_place` says that the compiler claimed the receiver is unique, and emitted no check."""
         self.heap, self.args, self.ty, self.in_place = heap, args, ty, in_place

@@ -3,8 +3,12 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from arctui.ir import ops
 from arctui.ir.effects import spent_operands
-from arctui.ir.model import BORROW, INDIRECT_CALLS, Function, Instr
+from arctui.ir.model import Function
+from arctui.ir.ops import Instr
+from arctui.ir.rules import Party
+from arctui.ir.vocabulary import Mark
 from arctui.machine.abandoned import Abandoned
 from arctui.machine.call import Call, Steps
 from arctui.machine.compile import SWITCHED, Registers, Step, compile_function, first_row
@@ -33,9 +37,10 @@ def closure_arguments(
         raise Halt("unsupported", f"@{callee.name} is called with the wrong number of arguments")
     for at, (param, value) in enumerate(zip(callee.params, values, strict=True)):
         given = at - len(captures) in spent
-        if param.mark != BORROW and not given:
+        borrows = param.mark is Mark.BORROW
+        if not borrows and not given:
             heap.retain(value)
-        elif param.mark == BORROW and given:
+        elif borrows and given:
             extra.append(value)
     return values, tuple(extra)
 
@@ -49,12 +54,14 @@ class Calls:
         self.abandoned = Abandoned()
         self._compiled: dict[str, list[Step]] = {}
 
-    def compile(self, function: Function, instr: Instr, row: int) -> Step:
+    def compile(self, function: Function, instr: ops.AnyCall, row: int) -> Step:
         heap, site, operands = self.heap, (function.name, row), instr.args
-        callee = None if instr.op in INDIRECT_CALLS else self.machine.linker.resolve(instr, function)
+        direct = instr if isinstance(instr, ops.DirectCall) else None
+        name = direct.callee.name if direct else ""
+        callee = self.machine.linker.resolve(direct, function) if direct else None
         spent = builtin_spends(instr, callee)
         after = first_row(function, instr.targets[0]) if instr.targets else row + 1
-        verb = f"passed to @{instr.name}" if instr.name else "used in a closure call"
+        verb = f"passed to @{name}" if direct else "used in a closure call"
 
         def enter(r: Registers) -> int:
             frame, args = self._at(row), [r[arg] for arg in operands]
@@ -74,7 +81,7 @@ class Calls:
                 self._at(row)
                 return self._force(instr, call.args)
             try:
-                result = start_builtin(call, instr.name)
+                result = start_builtin(call, name)
             except Panic:
                 self._abort(call, instr)
                 raise
@@ -85,7 +92,7 @@ class Calls:
             r[instr.dst] = result
             return after
 
-        return enter if isinstance(callee, Function) or instr.op in INDIRECT_CALLS else builtin
+        return enter if isinstance(callee, Function) or not direct else builtin
 
     def _at(self, row: int) -> Frame:
         assert self.frame
@@ -162,7 +169,7 @@ class Calls:
         return self.unwind(self.heap.panic_message)
 
     def _abort(self, call: Call, instr: Instr) -> None:
-        call.finish(release_arguments=not (instr.targets and self.machine.convention.unwinding_spends == "caller"))
+        call.finish(release_arguments=not (instr.targets and self.machine.rules.unwinding_spends is Party.CALLER))
 
     def _force(self, instr: Instr, args: Sequence[Value]) -> int:
         """Unwind as if the callee had panicked at once."""

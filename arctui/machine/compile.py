@@ -1,9 +1,13 @@
 """Turn each instruction into a Python closure that runs it and returns the next row."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, assert_never
 
-from arctui.ir.model import CALLS, MARKERS, RELEASES, Function, Instr
+from arctui.ir import ops
+from arctui.ir.model import Function
+from arctui.ir.ops import Instr
+from arctui.ir.types import TypeKind
+from arctui.ir.vocabulary import Operator
 from arctui.machine import operations
 from arctui.machine.arithmetic import COMPARISONS, INT_OPS
 from arctui.machine.plain import Char, Halt, Value
@@ -31,11 +35,7 @@ def compile_function(machine: "Machine", function: Function) -> list[Step]:
         def compile_and_run(registers: Registers) -> int:
             instr = function.instr_at(row)
             assert instr
-            steps[row] = (
-                _flow(machine, function, instr, row)
-                or _scalar(function, instr, row)
-                or _counted(machine, function, instr, row)
-            )
+            steps[row] = _compile(machine, function, instr, row)
             return steps[row](registers)
 
         return compile_and_run
@@ -44,27 +44,68 @@ def compile_function(machine: "Machine", function: Function) -> list[Step]:
     return steps
 
 
-def _flow(machine: "Machine", function: Function, instr: Instr, row: int) -> Step | None:
-    args = instr.args
-    if instr.op in CALLS:
-        return machine.calls.compile(function, instr, row)
-    if instr.op == "Return":
-        return lambda r: machine.calls.leave(r[args[0]], (function.name, row))
-    if instr.op == "Resume":
-        return lambda _: machine.calls.resume()
-    if instr.op not in ("Jump", "Branch", "Switch"):
-        return None
-    rows = [first_row(function, target) for target in instr.targets]
-    if instr.op == "Branch":
-        condition, (then, otherwise) = args[0], rows
-        return lambda r: then if r[condition] else otherwise
-    if instr.op == "Switch":
-        # Cases are printed as unsigned numbers.
-        cases = {case & _UNSIGNED: target for case, target in reversed(list(zip(instr.nums, rows, strict=False)))}
-        return lambda r: cases.get(ord(value) if type(value := r[args[0]]) is Char else value & _UNSIGNED, rows[-1])
-    params, target = [param.var for param in function.by_id[instr.targets[0]].params], rows[0]
+def _compile(machine: "Machine", function: Function, instr: Instr, row: int) -> Step:
+    match instr:
+        case ops.Copy():
+            return _copy(instr, row + 1)
+        case ops.Literal():
+            return _assign(instr, row + 1)
+        case ops.Calling():
+            return machine.calls.compile(function, instr, row)
+        case ops.Jump():
+            return _jump(function, instr)
+        case ops.Binary():
+            return _calculate(function, instr, row + 1) or _on_heap(machine, function, instr, row)
+        case ops.RcInc() | ops.Release() | ops.Project() | ops.String() | ops.Building() | ops.PartialApply():
+            return _on_heap(machine, function, instr, row)
+        case ops.Branch():
+            return _branch(function, instr)
+        case ops.Return():
+            return _return(machine, function, instr, row)
+        case ops.Switch():
+            return _switch(function, instr)
+        case ops.Resume():
+            return lambda _: machine.calls.resume()
+        case ops.Marker():
+            return lambda _: row + 1
+        case ops.Unary() | ops.Select() | ops.Reset() | ops.IsShared() | ops.Set() | ops.SetTag():
+            return _on_heap(machine, function, instr, row)
+        case ops.Primitive() | ops.Unreachable() | ops.Unknown():
+            return _on_heap(machine, function, instr, row)
+        case _:
+            assert_never(instr)
+
+
+def _return(machine: "Machine", function: Function, instr: ops.Return, row: int) -> Step:
+    result, site = instr.result, (function.name, row)
+    return lambda r: machine.calls.leave(r[result], site)
+
+
+def _branch(function: Function, instr: ops.Branch) -> Step:
+    condition = instr.args[0]
+    then = first_row(function, instr.targets[0])
+    otherwise = first_row(function, instr.targets[1])
+    return lambda r: then if r[condition] else otherwise
+
+
+def _switch(function: Function, instr: ops.Switch) -> Step:
+    tested = instr.args[0]
+    *rows, default = [first_row(function, target) for target in instr.targets]
+    # Cases are printed as unsigned numbers.
+    cases = {case & _UNSIGNED: target for case, target in reversed(list(zip(instr.cases, rows, strict=True)))}
+
+    def switch(r: Registers) -> int:
+        value = r[tested]
+        return cases.get(ord(value) if type(value) is Char else value & _UNSIGNED, default)
+
+    return switch
+
+
+def _jump(function: Function, instr: ops.Jump) -> Step:
+    args, target = instr.args, first_row(function, instr.target)
+    params = [param.var for param in function.by_id[instr.target].params]
     if len(params) != len(args):
-        raise Halt("unsupported", f"bb{instr.targets[0]} is given the wrong number of arguments")
+        raise Halt("unsupported", f"bb{instr.target} is given the wrong number of arguments")
 
     def jump(r: Registers) -> int:
         for param, value in zip(params, [r[arg] for arg in args]):  # noqa: B905 - checked above
@@ -74,43 +115,45 @@ def _flow(machine: "Machine", function: Function, instr: Instr, row: int) -> Ste
     return jump
 
 
-def _scalar(function: Function, instr: Instr, row: int) -> Step | None:
-    """The common instructions that never touch the heap."""
-    dst, args, following = instr.dst, instr.args, row + 1
-    if instr.op in MARKERS:
-        return lambda _: following
-    if instr.op == "Literal":
-        value = operations.literal(instr)
+def _assign(instr: ops.Literal, following: int) -> Step:
+    dst, value = instr.dst, operations.literal(instr)
 
-        def assign(r: Registers) -> int:
-            r[dst] = value
-            return following
+    def assign(r: Registers) -> int:
+        r[dst] = value
+        return following
 
-        return assign
-    if instr.op == "Copy":
-        source = args[0]
-
-        def copy(r: Registers) -> int:
-            r[dst] = r[source]
-            return following
-
-        return copy
-    operator = COMPARISONS.get(instr.name) or INT_OPS.get(instr.name)
-    if instr.op == "Binary" and operator and function.types.get(args[0]) in ("int", "bool"):
-        left, right = args
-
-        def calculate(r: Registers) -> int:
-            r[dst] = operator(r[left], r[right])
-            return following
-
-        return calculate
-    return None
+    return assign
 
 
-def _counted(machine: "Machine", function: Function, instr: Instr, row: int) -> Step:
+def _copy(instr: ops.Copy, following: int) -> Step:
+    dst, source = instr.dst, instr.source
+
+    def copy(r: Registers) -> int:
+        r[dst] = r[source]
+        return following
+
+    return copy
+
+
+def _calculate(function: Function, instr: ops.Binary, following: int) -> Step | None:
+    """An operator on integers or booleans, which never touches the heap."""
+    dst = instr.dst
+    left, right = instr.args
+    if not isinstance(instr.operator, Operator) or function.type_of(left).kind not in (TypeKind.INT, TypeKind.BOOL):
+        return None
+    operator = COMPARISONS.get(instr.operator) or INT_OPS[instr.operator]
+
+    def calculate(r: Registers) -> int:
+        r[dst] = operator(r[left], r[right])
+        return following
+
+    return calculate
+
+
+def _on_heap(machine: "Machine", function: Function, instr: Instr, row: int) -> Step:
     heap, site, args, following = machine.heap, (function.name, row), instr.args, row + 1
-    operation = operations.operation_for(heap, instr, machine.convention)
-    dst = args[0] if instr.op in ("Set", "SetTag") else instr.dst
+    operation = operations.operation_for(heap, instr, machine.rules)
+    dst = instr.whole if isinstance(instr, ops.Set | ops.SetTag) else instr.dst
 
     def run(r: Registers) -> int:
         heap.site = site
@@ -123,4 +166,4 @@ def _counted(machine: "Machine", function: Function, instr: Instr, row: int) -> 
         operation((r[args[0]],))
         return following
 
-    return count if instr.op == "RcInc" or instr.op in RELEASES else run
+    return count if isinstance(instr, ops.RcOp) else run

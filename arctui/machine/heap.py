@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from arctui.ir.effects import INLINE_STRING_BYTES
+from arctui.ir.rules import INLINE_STRING_BYTES
 from arctui.machine.history import ALLOC, FAULT, FREE, MUTATE, RELEASE, RETAIN, HeapHistory, Life, Site
 from arctui.machine.plain import MAX_OUTPUT, MAX_SIZE, Halt, Map, Record, Set, Value, as_key, kind_of
 

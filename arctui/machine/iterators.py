@@ -1,6 +1,6 @@
 """Iterator methods. On a list, range or set, the same names work eagerly."""
 
-from arctui.ir.types import dissect
+from arctui.ir.types import TypeKind
 from arctui.machine import cursors
 from arctui.machine.call import Builtin, Call, Steps, Table, named
 from arctui.machine.cursors import DONE, Advance, Cursor, borrowed_cursor, cursor_over, pull
@@ -47,7 +47,7 @@ def _adapter(*advances: Advance, argument: str = "") -> Builtin:
         if runtime_kind(receiver) == "iterator":
             return iterator
         call.hold(iterator)
-        return (yield from _gather(call, cursor, dissect(call.ty)[0] == "set"))
+        return (yield from _gather(call, cursor, call.ty.kind is TypeKind.SET))
 
     return adapt
 
@@ -172,4 +172,4 @@ def _join(call: Call, _source: Value, separator: Obj) -> Steps:
 
 @named(ITERABLE, "collect to_list __collect_set")
 def _collect(call: Call, _source: Value) -> Steps:
-    return (yield from _gather(call, borrowed_cursor(call), dissect(call.ty)[0] == "set"))
+    return (yield from _gather(call, borrowed_cursor(call), call.ty.kind is TypeKind.SET))

@@ -6,9 +6,10 @@ from collections.abc import Collection, Sequence
 
 from msgspec import Struct
 
-from arctui.ir.effects import Convention
 from arctui.ir.linker import Linker
-from arctui.ir.model import BORROW, Function
+from arctui.ir.model import Function
+from arctui.ir.rules import Rules
+from arctui.ir.vocabulary import Mark
 from arctui.machine.abandoned import Abandoned
 from arctui.machine.calls import Calls
 from arctui.machine.frames import Frame
@@ -86,7 +87,7 @@ class Machine:
         linker: Linker,
         *,
         counting: bool = True,
-        convention: Convention | None = None,
+        rules: Rules | None = None,
         max_steps: int = MAX_STEPS,
         recording: bool = False,
         tracing: bool = False,
@@ -97,7 +98,7 @@ class Machine:
 
         The first Invoke at or after each step in `unwind_from` is made to unwind.
         """
-        self.linker, self.convention, self.max_steps = linker, convention or Convention(), max_steps
+        self.linker, self.rules, self.max_steps = linker, rules or Rules(), max_steps
         self.recording, self._tracing = recording, tracing
         self.reached: dict[str, set[int]] = defaultdict(set)
         """In a traced run: the rows that were executed."""
@@ -143,7 +144,7 @@ class Machine:
                 shown = preview(calls.result, ids=False)
                 heap.release(calls.result)
                 for index, (param, value) in enumerate(zip(function.params, values, strict=True)):
-                    if param.mark == BORROW and index not in funded:
+                    if param.mark is Mark.BORROW and index not in funded:
                         heap.release(value)
         except Halt as stop:
             halt = stop

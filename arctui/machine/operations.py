@@ -1,12 +1,28 @@
 """What the instructions that touch the heap do. The machine and natively compiled code both call these."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from types import GeneratorType
+from typing import assert_never
 
-from arctui.analysis.scope import variant_tag
-from arctui.ir.effects import Convention, is_list_add, spent_operands
-from arctui.ir.model import FIELD_RELEASES, PARTIAL_RELEASES, POINTER, RELEASES, VARIANT_RELEASES, Instr
-from arctui.ir.types import dissect
+from arctui.ir import ops
+from arctui.ir.effects import is_list_add, spent_operands
+from arctui.ir.ops import Instr
+from arctui.ir.rules import Rules
+from arctui.ir.types import TypeKind
+from arctui.ir.vocabulary import (
+    Blank,
+    ClosureOf,
+    Container,
+    HandleUse,
+    Note,
+    Operator,
+    Representation,
+    Strategy,
+    StructOf,
+    Unrecognised,
+    VariantOf,
+)
 from arctui.machine.arithmetic import COMPARISONS, FLOAT_OPS, INT_OPS, UNARY_OPS
 from arctui.machine.builtins import find_builtin
 from arctui.machine.call import Call
@@ -16,22 +32,22 @@ from arctui.machine.plain import NO_TAG, Char, Halt, Record, Value, order_key, s
 from arctui.support.config import BuiltinEffect
 
 Operation = Callable[[Sequence[Value]], Value]
-UNIQUE_NOTE = "cow: unique"
-"""The annotation on a call whose receiver the compiler holds to be unshared."""
-_WORDS = {"true": True, "false": False, "()": None, "null": None}
+_EQUALITIES = (Operator.EQUAL, Operator.NOT_EQUAL)
 
 
-def literal(instr: Instr) -> Value:
-    text = instr.name
-    if text in _WORDS:
-        return _WORDS[text]
-    if text.startswith("'"):
-        return Char(text[1:-1])
-    if instr.ty == "float" or "." in text or text.endswith(("NaN", "inf")):
-        return float(text)
-    if not text[-1].isdigit():
-        raise Halt("unsupported", f"the machine has no durations or sizes, such as {text}")
-    return int(text)
+def literal(instr: ops.Literal) -> Value:
+    value = instr.value
+    match value:
+        case int() | float():
+            return value
+        case Blank():
+            return None
+        case str():
+            return Char(value)
+        case Unrecognised():
+            raise Halt("unsupported", f"the machine has no durations or sizes, such as {value}")
+        case _:
+            assert_never(value)
 
 
 def contents(heap: Heap, value: Value, verb: str = "read") -> Record:
@@ -50,90 +66,128 @@ def project(heap: Heap, value: Value, field: int) -> Value:
     return whole.fields[field - 1] if field else whole.tag
 
 
-def binary(heap: Heap, instr: Instr, convention: Convention) -> Operation:
-    symbol = instr.name
+def binary(heap: Heap, instr: ops.Binary, rules: Rules) -> Operation:
+    operator = instr.operator
+    if isinstance(operator, Unrecognised):
+        raise Halt("unsupported", f"the machine has no operator `{operator}`")
+    adds, adds_lists = operator is Operator.ADD, is_list_add(instr)
 
     def apply(args: Sequence[Value]) -> Value:
         left, right = args
-        if symbol in COMPARISONS:
+        if operator in COMPARISONS:
             keys = heap.plain(left), heap.plain(right)
-            return COMPARISONS[symbol](*(keys if symbol in ("==", "!=") else map(order_key, keys)))
-        if symbol == "+" and runtime_kind(left) == "str":
+            return COMPARISONS[operator](*(keys if operator in _EQUALITIES else map(order_key, keys)))
+        if adds and runtime_kind(left) == "str":
             texts = heap.plain(left), heap.plain(right)
             sized(sum(map(len, texts)))
             return heap.string("".join(texts))
-        if is_list_add(instr):
-            call = begin_call(heap, instr, args, spent_operands(instr, None, convention))
+        if adds_lists:
+            call = begin_call(heap, instr, args, spent_operands(instr, None, rules))
             result = concat(call, left, right)
             call.finish()
             return result
-        if operator := (FLOAT_OPS if type(left) is float else INT_OPS).get(symbol):
-            return operator(left, right)
-        raise Halt("unsupported", f"the machine has no operator `{symbol}`")
+        if calculate := (FLOAT_OPS if type(left) is float else INT_OPS).get(operator):
+            return calculate(left, right)
+        raise Halt("unsupported", f"the machine has no operator `{operator}`")
 
     return apply
 
 
-def constructor(heap: Heap, instr: Instr) -> Operation:
-    """For Construct and PartialApply; and for Reuse and CollectionReuse, whose first operand is the old value."""
-    form, _, detail = instr.name.removesuffix(")").partition("(")
-    tag = variant_tag(instr.name)
-    name = (
-        detail.rpartition(".")[0]
-        if tag != NO_TAG
-        else detail or ("range" if dissect(instr.ty)[0] == "range" else "tuple")
-    )
-    reuses = instr.op in ("Reuse", "CollectionReuse")
+def building(heap: Heap, instr: ops.Construct | ops.Reusing) -> Operation:
+    constructor = instr.constructor
+    reuses = isinstance(instr, ops.Reusing)
+    boxed = instr.rep is Representation.POINTER and bool(instr.parts)
+    match constructor:
+        case StructOf(name):
+            return _record(heap, name, NO_TAG, boxed=boxed, reuses=reuses)
+        case VariantOf(enum, tag):
+            return _record(heap, enum, tag, boxed=boxed, reuses=reuses)
+        case Container.TUPLE:
+            name = "range" if instr.ty.kind is TypeKind.RANGE else "tuple"
+            return _record(heap, name, NO_TAG, boxed=boxed, reuses=reuses)
+        case Container.LIST:
+            return _from_parts(heap, lambda parts: heap.new("list", list(parts)), reuses=reuses)
+        case Container.MAP:
+            return _from_parts(heap, partial(_map, heap), reuses=reuses)
+        case Container.SET:
+            return _from_parts(heap, partial(_set, heap), reuses=reuses)
+        case ClosureOf(function):
+            return _from_parts(heap, partial(_closure, heap, function), reuses=reuses)
+        case Unrecognised():
+            raise Halt("unsupported", f"the machine has no constructor `{constructor}`")
+        case _:
+            assert_never(constructor)
 
-    def collection(fields: tuple[Value, ...]) -> Obj:
-        if form == "List":
-            return heap.new("list", list(fields))
-        entries = list(zip(fields[::2], fields[1::2], strict=True)) if form == "Map" else [(item,) for item in fields]
-        data: dict[Value, Value] = {}
-        for entry in entries:
-            key = heap.key(entry[0])
-            for replaced in () if key not in data else data[key] if form == "Map" else (data[key],):
-                heap.release(replaced)
-            data[key] = entry if form == "Map" else entry[0]
-        return heap.new(form.lower(), data)
 
+def _stored(heap: Heap, args: Sequence[Value], reuses: bool) -> tuple[Value, ...]:
+    """The parts of a new value. One that is reused comes before them."""
+    parts = tuple(args[1:] if reuses else args)
+    for part in parts:
+        heap.check(part, "stored")
+    return parts
+
+
+def _from_parts(heap: Heap, make: Callable[[tuple[Value, ...]], Obj], *, reuses: bool) -> Operation:
     def build(args: Sequence[Value]) -> Value:
-        fields = tuple(args[reuses:])
-        for field in fields:
-            heap.check(field, "stored")
-        boxed = instr.rep == POINTER and bool(fields) and form in ("Struct", "Variant", "Tuple")
-        if reuses and boxed and heap.is_unique(args[0]) and args[0].kind == "box":
-            old, box = args[0].data, heap.succeed(args[0])
-            box.data = record(name, tag, fields)
-            heap.release(old)
-            return box
+        parts = _stored(heap, args, reuses)
         if reuses:
             heap.release(args[0])
-        if instr.op == "PartialApply" or form == "Closure":
-            callee = instr.name if instr.op == "PartialApply" else detail.removeprefix("@")
-            return heap.new("closure", (callee, fields), latent=not fields)
-        if form in ("List", "Map", "Set"):
-            return collection(fields)
-        if form not in ("Struct", "Variant", "Tuple"):
-            raise Halt("unsupported", f"the machine has no constructor `{instr.name}`")
-        return heap.new("box", record(name, tag, fields)) if boxed else record(name, tag, fields)
+        return make(parts)
 
     return build
 
 
-def release_part(heap: Heap, instr: Instr, value: Value) -> None:
-    """The partial releases. For an enum, the skip list names variants."""
+def _record(heap: Heap, name: str, tag: int, *, boxed: bool, reuses: bool) -> Operation:
+    def build(args: Sequence[Value]) -> Value:
+        fields = record(name, tag, _stored(heap, args, reuses))
+        if reuses and boxed and heap.is_unique(args[0]) and args[0].kind == "box":
+            old, box = args[0].data, heap.succeed(args[0])
+            box.data = fields
+            heap.release(old)
+            return box
+        if reuses:
+            heap.release(args[0])
+        return heap.new("box", fields) if boxed else fields
+
+    return build
+
+
+def _map(heap: Heap, parts: tuple[Value, ...]) -> Obj:
+    entries: dict[Value, Value] = {}
+    for entry in zip(parts[::2], parts[1::2], strict=True):
+        key = heap.key(entry[0])
+        for replaced in entries.get(key, ()):
+            heap.release(replaced)
+        entries[key] = entry
+    return heap.new("map", entries)
+
+
+def _set(heap: Heap, parts: tuple[Value, ...]) -> Obj:
+    members: dict[Value, Value] = {}
+    for member in parts:
+        key = heap.key(member)
+        if key in members:
+            heap.release(members[key])
+        members[key] = member
+    return heap.new("set", members)
+
+
+def _closure(heap: Heap, function: str, captures: tuple[Value, ...]) -> Obj:
+    return heap.new("closure", (function, captures), latent=not captures)
+
+
+def release_part(heap: Heap, instr: ops.FieldRelease | ops.PayloadRelease | ops.PartialRelease, value: Value) -> None:
     whole = contents(heap, value, "released")
-    if instr.op in FIELD_RELEASES:
-        doomed = [whole.fields[instr.nums[0]]]
-    elif instr.op in VARIANT_RELEASES:
+    if isinstance(instr, ops.FieldRelease):
+        doomed = [whole.fields[instr.field]]
+    elif isinstance(instr, ops.PayloadRelease):
         doomed = list(whole.fields)
     elif whole.tag == NO_TAG:
-        doomed = [field for at, field in enumerate(whole.fields) if at not in instr.nums]
+        doomed = [field for at, field in enumerate(whole.fields) if at not in instr.skipped]
     else:
-        skipped = whole.tag in instr.nums or (bool(instr.nums) and whole.name in ("Option", "Result"))
+        skipped = whole.tag in instr.skipped or (bool(instr.skipped) and whole.name in ("Option", "Result"))
         doomed = [] if skipped else list(whole.fields)
-    if instr.op in PARTIAL_RELEASES and type(value) is Obj:
+    if isinstance(instr, ops.PartialRelease) and type(value) is Obj:
         if not heap.is_unique(value):
             heap.release(value)
             return
@@ -142,13 +196,13 @@ def release_part(heap: Heap, instr: Instr, value: Value) -> None:
         heap.release(field)
 
 
-def store(heap: Heap, instr: Instr, args: Sequence[Value]) -> Value:
-    """Set and SetTag. Returns the changed value, which is a new one if it is inline."""
+def store(heap: Heap, instr: ops.Set | ops.SetTag, args: Sequence[Value]) -> Value:
+    """Returns the changed value, which is a new one if it is inline."""
     whole = contents(heap, args[0], "written to")
-    if instr.op == "SetTag":
-        changed = record(whole.name, instr.nums[0], whole.fields)
+    if isinstance(instr, ops.SetTag):
+        changed = record(whole.name, instr.tag, whole.fields)
     else:
-        at = min(instr.nums[0], len(whole.fields))
+        at = min(instr.field, len(whole.fields))
         heap.check(args[1], "stored")
         changed = record(whole.name, whole.tag, (*whole.fields[:at], args[1], *whole.fields[at + 1 :]))
     if type(args[0]) is not Obj:
@@ -160,9 +214,14 @@ def store(heap: Heap, instr: Instr, args: Sequence[Value]) -> Value:
 def begin_call(heap: Heap, instr: Instr, args: Sequence[Value], spent: Sequence[int]) -> Call:
     for arg in args:
         suspect = not arg.count if type(arg) is Obj else type(arg) is Record
-        if suspect and instr.name not in ("ori_iter_drop", "ori_list_free"):
-            heap.check(arg, f"passed to @{instr.name}" if instr.marks else "used")
-    return Call(heap, args, spent, instr.ty, instr.note.startswith(UNIQUE_NOTE))
+        if not suspect:
+            continue
+        if not isinstance(instr, ops.DirectCall):
+            heap.check(arg, "used")
+        elif instr.callee.handle_use is not HandleUse.DROPS:
+            heap.check(arg, f"passed to @{instr.callee.name}")
+    in_place = bool(instr.note) and instr.note == Note.UNIQUE_WRITE
+    return Call(heap, args, spent, instr.ty, in_place)
 
 
 def start_builtin(call: Call, name: str) -> Value:
@@ -182,41 +241,85 @@ def is_pending(result: Value) -> bool:
     return type(result) is GeneratorType
 
 
-def operation_for(heap: Heap, instr: Instr, convention: Convention) -> Operation:
-    """Any instruction but a call, a terminator or plain arithmetic, as a function of its operands."""
+def _alive(heap: Heap, value: Value) -> Value:
+    heap.check(value, "reset")
+    return value
 
-    def reset(value: Value) -> Value:
-        heap.check(value, "reset")
-        return value
 
-    match instr.op:
-        case "String":
-            return (lambda _: heap.new("cut", instr.name)) if instr.nums else lambda _: heap.string(instr.name)
-        case "Project":
-            return lambda args: project(heap, args[0], instr.nums[0])
-        case "Binary":
-            return binary(heap, instr, convention)
-        case "Unary" if instr.name in UNARY_OPS:
-            return lambda args: UNARY_OPS[instr.name](args[0])
-        case "Construct" | "PartialApply" | "Reuse" | "CollectionReuse":
-            return constructor(heap, instr)
-        case "Select":
+def _string(heap: Heap, instr: ops.String) -> Operation:
+    text = instr.text
+    if instr.cut:
+        return lambda _: heap.new("cut", text)
+    return lambda _: heap.string(text)
+
+
+def _unary(instr: ops.Unary) -> Operation:
+    if instr.operator not in UNARY_OPS:
+        raise Halt("unsupported", f"the machine cannot run `{instr.mnemonic}`")
+    calculate = UNARY_OPS[instr.operator]
+    return lambda args: calculate(args[0])
+
+
+def _retain(heap: Heap, instr: ops.RcInc) -> Operation:
+    if instr.strategy is Strategy.ITERATOR:
+        # Codegen emits nothing for a retain of an iterator.
+        return lambda _: None
+    return lambda args: heap.retain(args[0], instr.count)
+
+
+def _release(heap: Heap, instr: ops.RcDec) -> Operation:
+    if instr.strategy is Strategy.USER_DROP:
+        raise Halt("unsupported", "this release runs a user's `drop`, which the IR does not name")
+    return lambda args: heap.release(args[0])
+
+
+def operation_for(heap: Heap, instr: Instr, rules: Rules) -> Operation:
+    """An instruction that may touch the heap, as a function of its operands."""
+    match instr:
+        case ops.RcDec():
+            return _release(heap, instr)
+        case ops.RcInc():
+            return _retain(heap, instr)
+        case ops.Project():
+            field = instr.field
+            return lambda args: project(heap, args[0], field)
+        case ops.String():
+            return _string(heap, instr)
+        case ops.Building():
+            return building(heap, instr)
+        case ops.Binary():
+            return binary(heap, instr, rules)
+        case ops.PartialApply():
+            return _from_parts(heap, partial(_closure, heap, instr.callee.name), reuses=False)
+        case ops.Unary():
+            return _unary(instr)
+        case ops.Select():
             return lambda args: args[1] if args[0] else args[2]
-        case "IsShared":
-            return lambda args: not heap.is_unique(reset(args[0]))
-        case "Reset":
-            return lambda args: reset(args[0])
-        case "Set" | "SetTag":
-            return lambda args: store(heap, instr, args)
-        case "RcInc":
-            # Codegen emits nothing for a retain of an iterator.
-            return lambda args: instr.name == "Iterator" or heap.retain(args[0], instr.nums[0])
-        case "RcDec" if instr.name != "UserDrop":
-            return lambda args: heap.release(args[0])
-        case "RcDec":
-            raise Halt("unsupported", "this release runs a user's `drop`, which the IR does not name")
-        case op if op in RELEASES:
+        case ops.IsShared():
+            return lambda args: not heap.is_unique(_alive(heap, args[0]))
+        case ops.Reset():
+            return lambda args: _alive(heap, args[0])
+        case ops.Set() | ops.SetTag():
+            return partial(store, heap, instr)
+        case ops.PartialRelease() | ops.FieldRelease() | ops.PayloadRelease():
             return lambda args: release_part(heap, instr, args[0])
-        case "Unreachable":
+        case ops.Unreachable():
             raise Halt("unsupported", "the run reached `Unreachable`")
-    raise Halt("unsupported", f"the machine cannot run `{instr.name if instr.op == 'Unknown' else instr.op}`")
+        case ops.Primitive():
+            raise Halt("unsupported", f"the machine cannot run `{instr.mnemonic}`")
+        case ops.Unknown():
+            raise Halt("unsupported", f"the machine cannot run `{instr.text}`")
+        case (
+            ops.Copy()
+            | ops.Literal()
+            | ops.Marker()
+            | ops.Calling()
+            | ops.Jump()
+            | ops.Branch()
+            | ops.Switch()
+            | ops.Return()
+            | ops.Resume()
+        ):
+            raise AssertionError(f"{instr.mnemonic} is compiled by its back end")
+        case _:
+            assert_never(instr)

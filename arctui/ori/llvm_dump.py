@@ -5,7 +5,9 @@ from collections import Counter
 
 from msgspec import Struct
 
+from arctui.ir import ops
 from arctui.ir.model import Function
+from arctui.ori.dialect.names import INSTANCE_MARKER
 
 CLASSES = ("alloc", "inc", "dec", "free", "cow")
 # The classes are those of upstream's RC histogram. `other` is what it leaves out.
@@ -41,7 +43,7 @@ def demangle(symbol: str) -> str:
     """`_ori_math$add` is `math.@add`. The suffix of a generic instance is kept."""
     if not symbol.startswith("_ori_"):
         return symbol
-    path, marker, instance = symbol.removeprefix("_ori_").partition("$m$")
+    path, marker, instance = symbol.removeprefix("_ori_").partition(INSTANCE_MARKER)
     *owners, name = path.replace("$$", "$").split("$")
     if name.isdecimal() and owners:
         return f"{'.'.join(owners)} #{name}"
@@ -85,8 +87,8 @@ class LlvmDump:
             (at for label, at in native.blocks.items() if at > start and label.startswith("bb")), default=native.end
         )
         calls = [at for at in range(start, end) if self.rc_calls.get(at) in ("inc", "dec")]
-        ops = [at for at, i in enumerate(block.instrs, function.label_rows[block.id] + 1) if i.op in ("RcInc", "RcDec")]
-        return calls[ops.index(row)] if row in ops and len(ops) == len(calls) else start
+        rows = [at for at, instr in function.instrs_of(block) if isinstance(instr, ops.RcInc | ops.RcDec)]
+        return calls[rows.index(row)] if row in rows and len(rows) == len(calls) else start
 
     def line_of_finding(self, symbol: str, text: str) -> int | None:
         """The audit gives no line, so this is the one that has most of the names that the finding quotes."""

@@ -7,7 +7,6 @@ from arctui.analysis.findings import LEAK, Finding, Verdict
 from arctui.analysis.oracle import Cell
 from arctui.blame.judge import Blamed, Judgement
 from arctui.ir.model import Function
-from arctui.ir.printer import print_row
 from arctui.report.highlight import ir_spans
 from arctui.report.origin import origin_json
 from arctui.report.steps import Place, notices
@@ -78,7 +77,7 @@ def diagnostic(blamed: Blamed) -> Iterator[Line]:
     )
     if listing and listing.function and (finding.row or finding.born is not None):
         for row, remark in landmarks(finding).items():
-            spans = [(text, "" if kind == "var" else kind) for text, kind in ir_spans(listing.function, row)]
+            spans = ir_spans(listing.function, row)
             tail = (f"  ◂ {remark}", role if row == finding.row else "accent")
             yield line((f"{listing.file_line(row):>6} | ", "muted"), *spans, tail)
     yield from (line(("       = ", "muted"), note) for note in story(blamed))
@@ -130,7 +129,7 @@ def contract_lines(function: Function, cells: list[Cell]) -> list[Line]:
     lines = [line((f"  {'':<16}{'':<16}{'inferred':<14}{'realized':<14}evidence", "muted"))]
     for cell in cells:
         glyph, role = ("✗", "fault") if cell.gap > 0 and cell.binding else ("·", "muted") if cell.gap else (" ", "")
-        evidence = "" if cell.evidence is None else print_row(function, cell.evidence).strip()
+        evidence = "" if cell.evidence is None else function.row_text(cell.evidence)
         values = [(f"{value or 'unknown':<14}", role if value else "muted") for value in (cell.inferred, cell.realized)]
         spans = [(f"{glyph} ", role), (f"{cell.subject:<16}", "accent"), (f"{cell.dimension:<16}", ""), *values]
         lines.append(line(*spans, evidence, link=Place(after=cell.evidence or 0)))
@@ -152,7 +151,7 @@ def finding_json(blamed: Blamed) -> dict[str, object]:
         "latent": finding.latent,
         "path": [f"bb{block}" for block in finding.path],
         "message": finding.message,
-        "instruction": print_row(listing.function, finding.row).strip() if listing and listing.function else None,
+        "instruction": listing.function.row_text(finding.row) if listing and listing.function else None,
         "born_line": where(finding.born),
         "last_line": where(finding.last),
         "introduced_by": blamed.introduced_by or None,

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping
 
 from arctui.blame.execution import Execution
 from arctui.ir.listing import Listing
-from arctui.ir.printer import print_row
 from arctui.machine.history import Site
 from arctui.machine.machine import FAULTS, Outcome
 from arctui.report.findings import LATENT
@@ -34,7 +33,7 @@ def _sites(outcome: Outcome) -> dict[str, Site]:
 def _place(listings: Mapping[str, Listing], site: Site) -> dict[str, object]:
     listing = listings[site[0]]
     assert listing.function
-    instruction = print_row(listing.function, site[1]).strip()
+    instruction = listing.function.row_text(site[1])
     return {"function": site[0], "file": listing.file, "line": listing.file_line(site[1]), "instruction": instruction}
 
 

@@ -1,6 +1,6 @@
 """A diff as rows to draw: two aligned sides, or one unified column."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import cached_property
 from string import ascii_letters
 
@@ -8,12 +8,13 @@ from msgspec import Struct
 
 from arctui.analysis.aliases import Aliases
 from arctui.analysis.values import FollowedValue
-from arctui.diff.align import common
+from arctui.diff.align import Alignment
 from arctui.diff.changes import AlignedRow, FunctionDiff, Status
-from arctui.ir.types import counted_vars
+from arctui.diff.sequences import common
+from arctui.ir.dialect import Fragment
+from arctui.ir.representations import counted_vars
 from arctui.report.arrows import Arrows
-from arctui.report.highlight import ir_spans
-from arctui.report.styled import LazyLines, Line, Span
+from arctui.report.styled import LazyLines, Line
 
 SIGNS: dict[Status, str] = {"same": " ", "added": "+", "removed": "-", "changed": "~", "moved": "»"}
 _ALIAS_COLOURS = 6
@@ -34,6 +35,15 @@ def alias_numbers(aliases: Aliases) -> dict[int, int]:
     """A number for each class of counted variables, by root."""
     counted = counted_vars(aliases.function)
     return {root: number for number, root in enumerate(root for root in aliases.classes if root in counted)}
+
+
+def _word(fragment: Fragment, alignment: Alignment | None = None) -> Hashable:
+    """What a fragment says. Given an alignment, a name on its older side stands for the one that it became."""
+    if fragment.var is not None:
+        return "var", alignment.vars.get(fragment.var) if alignment else fragment.var
+    if fragment.block is not None:
+        return "block", alignment.blocks.get(fragment.block) if alignment else fragment.block
+    return fragment.text
 
 
 class Column:
@@ -57,8 +67,8 @@ class Column:
     def line(self, row: int, status: Status = "same", arrows: str = "", words: Sequence[int] = ()) -> Line:
         marks = self.marks
         spans = [
-            (text, self._var_role(int(text[1:][:20]))) if role == "var" else (text, role)
-            for text, role in ir_spans(self.function, row)
+            (fragment.text, fragment.role if fragment.var is None else self._var_role(fragment.var))
+            for fragment in self.function.dialect.highlight_row(self.function, row)
         ]
         for at in words:
             spans[at] = spans[at][0], f"{spans[at][1]} word"
@@ -121,19 +131,13 @@ class SideBySide:
         if not alignment or before is None or after is None:
             return [], []
 
-        def renamed(span: Span) -> str:
-            text, role = span
-            if role == "var":
-                return f"%{alignment.vars.get(int(text[1:][:20]))}"
-            return f"bb{alignment.blocks.get(int(text[2:][:20]))}" if role == "label" else text
-
-        old = list(map(renamed, ir_spans(alignment.before, before)))
-        new = [text for text, _ in ir_spans(alignment.after, after)]
-        kept = common(old, new)
+        old = alignment.before.dialect.highlight_row(alignment.before, before)
+        new = alignment.after.dialect.highlight_row(alignment.after, after)
+        kept = common([_word(fragment, alignment) for fragment in old], [_word(fragment) for fragment in new])
         old_kept, new_kept = {left for left, _ in kept}, {right for _, right in kept}
         return (
-            [at for at, text in enumerate(old) if at not in old_kept and text.strip()],
-            [at for at, text in enumerate(new) if at not in new_kept and text.strip()],
+            [at for at, fragment in enumerate(old) if at not in old_kept and fragment.text.strip()],
+            [at for at, fragment in enumerate(new) if at not in new_kept and fragment.text.strip()],
         )
 
     def line(self, row: AlignedRow, *, old: bool, arrows: str = "") -> Line:

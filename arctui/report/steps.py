@@ -9,9 +9,8 @@ from arctui.captures.comparison import Side, Step, Track
 from arctui.captures.model import Capture, Program
 from arctui.diff.alias_changes import alias_changes
 from arctui.diff.changes import Change
-from arctui.ir.printer import print_row
-from arctui.ir.syntax import print_instr
-from arctui.report.highlight import ori_spans
+from arctui.ir.model import SourceRange
+from arctui.report.highlight import source_spans
 from arctui.report.side_by_side import SIGNS
 from arctui.report.styled import LazyLines, Line, Span, first_lines, line, message
 from arctui.support.text import first_of, plural, shortened
@@ -91,7 +90,9 @@ def change_lines(step: Step) -> Sequence[Line]:
     ]
     for row in step.annotated:
         if step.diff.after and (instr := step.diff.after.instr_at(row)):
-            aliases.append(line(("‹ ", "changed"), f"{instr.note}: {print_instr(instr)}", link=Place(after=row)))
+            aliases.append(
+                line(("‹ ", "changed"), f"{instr.note}: {step.diff.after.row_text(row)}", link=Place(after=row))
+            )
     count = len(changes)
     return LazyLines(count + len(aliases), lambda at: change_line(changes[at]) if at < count else aliases[at - count])
 
@@ -104,10 +105,8 @@ def value_lines(value: FollowedValue, track: Track, history: dict[int, list[Chan
     ]
     lines = [line((f"%{value.var}: {function.types.get(value.var, '?')}", "accent"), "  " + " · ".join(named))]
     if (born := function.definitions.get(value.root)) is not None:
-        lines.append(line(("born     ", "muted"), print_row(function, born).strip(), link=Place(after=born)))
-    lines += (
-        line(("counted  ", "muted"), print_row(function, row).strip(), link=Place(after=row)) for row in value.rc_rows
-    )
+        lines.append(line(("born     ", "muted"), function.row_text(born), link=Place(after=born)))
+    lines += (line(("counted  ", "muted"), function.row_text(row), link=Place(after=row)) for row in value.rc_rows)
     for index, changes in history.items():
         for change in changes:
             entry = change_line(change, index)
@@ -116,18 +115,20 @@ def value_lines(value: FollowedValue, track: Track, history: dict[int, list[Chan
     return lines if history else [*lines, line(("No pass touches it.", "muted"))]
 
 
-def source_lines(program: Program, span: tuple[int, int, int] | None = None) -> Sequence[Line]:
+def source_lines(program: Program, span: SourceRange | None = None) -> Sequence[Line]:
+    dialect = program.dialect
     if not program.source:
-        return [line(("No source came with this IR. Open its `.ori` file to see both.", "muted"))]
+        return [line((f"No source came with this IR. Open its `{dialect.source_suffix}` file to see both.", "muted"))]
     texts = program.source.removesuffix("\n").split("\n")
 
     def make(at: int) -> Line:
         text, number = texts[at], (f"{at + 1:>4} ", "muted")
         if not span or span[0] != at + 1:
-            return line(number, *ori_spans(text))
+            return line(number, *source_spans(dialect, text))
         start, end = span[1] - 1, span[2] - 1
-        marked = [(part, f"{role} word") for part, role in ori_spans(text[start:end])]
-        return line((f"{at + 1:>4}▸", "accent"), *ori_spans(text[:start]), *marked, *ori_spans(text[end:]))
+        marked = [(part, f"{role} word") for part, role in source_spans(dialect, text[start:end])]
+        before, after = source_spans(dialect, text[:start]), source_spans(dialect, text[end:])
+        return line((f"{at + 1:>4}▸", "accent"), *before, *marked, *after)
 
     return LazyLines(len(texts), make)
 

@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from arctui.captures.comparison import Comparison, Step
 from arctui.diff.changes import FunctionDiff
-from arctui.ir.printer import print_row
 from arctui.report.highlight import ir_spans
 from arctui.report.side_by_side import SIGNS
 from arctui.report.steps import blamed, change_lines, deltas, notices, summary_text, without_ir
@@ -110,8 +109,7 @@ def unified_text(diff: FunctionDiff, colour: bool, *, whole: bool) -> Iterator[L
                 sign = (
                     arrow if row.status == "changed" else "«" if row.after is None and row.status == "moved" else None
                 )
-                spans = ir_spans(function, index) if colour else [(print_row(function, index), "")]
-                spans = [(text, "" if role == "var" else role) for text, role in spans]
+                spans = ir_spans(function, index) if colour else [(function.dialect.print_row(function, index), "")]
                 if (instr := function.instr_at(index)) and instr.note:
                     spans.append((f"  ‹{instr.note}›", "comment"))
                 yield Line([(f"{sign or SIGNS[row.status]} ", "" if row.status == "same" else row.status), *spans])

@@ -9,7 +9,8 @@ from arctui.analysis.ownership import OwnershipCheck
 from arctui.blame.judge import Blamed, FunctionJudgement, Judgement
 from arctui.captures.comparison import Comparison, Side
 from arctui.captures.model import History
-from arctui.ir import phases
+from arctui.ir import ops
+from arctui.ir.dialect import Milestone
 from arctui.report.findings import GLYPHS, contract_lines, finding_lines, landmarks, witness_rows
 from arctui.report.side_by_side import Marks
 from arctui.report.steps import Place
@@ -41,10 +42,11 @@ class Verdicts:
         return any(b.index == side.index and b.finding.severity == "fault" for b in self._of(side.history).blamed)
 
     def _is_checked(self, side: Side) -> bool:
+        function = side.checkpoint.function
+        if not function or not side.program.dialect.has_run(Milestone.RC_INSERTION, side.history.phases, side.index):
+            return False
         findings = self._of(side.history).at.get(side.index, [])
-        broken = any(f.kind == STRUCTURE or f.message.startswith("unknown instruction") for f in findings)
-        counted = phases.has_run(phases.REALIZE, side.history.phases, side.index)
-        return bool(side.checkpoint.function and counted and not broken)
+        return not any(f.kind == STRUCTURE or isinstance(function.instr_at(f.row), ops.Unknown) for f in findings)
 
     def annotate(self, marks: Marks, side: Side) -> None:
         if not any(judgement.of(side.history) for judgement in self._judgements):
@@ -80,11 +82,8 @@ class Verdicts:
     def contract_lines(self, side: Side) -> list[Line]:
         function, findings = side.checkpoint.function, self._of(side.history).at.get(side.index, [])
         if not function or not self._is_checked(side):
-            return [
-                line(
-                    ("A contract is realized only in sound IR from realize_rc_reuse on. Step to such a pass.", "muted")
-                )
-            ]
+            first = side.program.dialect.phase_of(Milestone.RC_INSERTION)
+            return [line((f"A contract is realized only in sound IR from {first} on. Step to such a pass.", "muted"))]
         said = [
             line(("✗ ", "fault"), f.message)
             for f in findings

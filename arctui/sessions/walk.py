@@ -1,12 +1,12 @@
 """Where the user is in a comparison, and the moves from there."""
 
-import re
 from typing import Literal
 
 from arctui.captures.comparison import Comparison, Side, Step, Track
 from arctui.captures.lineage import carry_row, carry_value, nearest_partner
 from arctui.diff.changes import FunctionDiff
-from arctui.ir.model import DIRECT_CALLS, Function
+from arctui.ir import ops
+from arctui.ir.model import Function, SourceRange
 from arctui.report.steps import Place
 
 Base = Literal["previous", "first", "pinned", "last run"]
@@ -109,24 +109,23 @@ class Walk:
         if not function or not (instr := function.instr_at(row)):
             return []
         places = [Place(after=function.label_rows[block]) for block in instr.targets if block in function.by_id]
-        if instr.op in DIRECT_CALLS or instr.op == "PartialApply":
+        if isinstance(instr, ops.DirectCall | ops.PartialApply):
             program = self.step.side.program
             subjects = map(self.comparison.subject, range(len(self.comparison)))
             callees = [
-                at for at, (owner, history) in enumerate(subjects) if owner is program and history.name == instr.name
+                at
+                for at, (owner, history) in enumerate(subjects)
+                if owner is program and history.name == instr.callee.name
             ]
             places += (Place(after=0, function=at) for at in callees)
         return places + [Place(after=function.definitions[var]) for var in instr.args if var in function.definitions]
 
-    def source_span(self) -> tuple[int, int, int] | None:
+    def source_span(self) -> SourceRange | None:
         """The source behind the cursor or, where the IR has no spans, the function's declaration."""
         if self.shown and (instr := self.shown.instr_at(min(self.row, len(self.shown.rows) - 1))) and instr.span:
             return instr.span
-        source = self.step.side.program.source
-        name = re.sub(r"^__lambda_(.*)_\d+$", r"\1", self.track.name).partition("$")[0]
-        if not (found := re.search(rf"(?m)^([ \t]*(?:pub )?)@{re.escape(name)}\b", source)):
-            return None
-        return source.count("\n", 0, found.start()) + 1, len(found[1]) + 1, len(found[0]) + 1
+        program = self.step.side.program
+        return program.dialect.declaration(program.source, self.track.name)
 
     def follow_next(self, candidates: tuple[int, ...]) -> None:
         """Follow each of a row's values in turn, then none."""

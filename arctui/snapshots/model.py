@@ -10,7 +10,9 @@ from msgspec import Struct
 from arctui.captures.comparison import Comparison, Side, Step
 from arctui.captures.model import Capture, Checkpoint, History, Origin, Program
 from arctui.ir.listing import Listing
-from arctui.ir.phases import rank
+from arctui.ir.rules import Rules
+from arctui.ori.dialect.definition import ORI
+from arctui.ori.dialect.rules import UPSTREAM_RULES
 from arctui.ori.recorded.engine import listing_of
 from arctui.support.config import BuiltinEffect
 from arctui.support.files import decode, read_if_present
@@ -63,7 +65,7 @@ class Snapshot(Struct, dict=True, eq=False):
     def step(self) -> Step:
         histories = [listing and History(self.function, [Checkpoint(self.phase, listing)]) for listing in self.listings]
         before, after = (
-            Side(Program(str(self.path), [history]), history, 0) if history else None for history in histories
+            Side(Program(str(self.path), ORI, [history]), history, 0) if history else None for history in histories
         )
         return Step(self.phase, before, after)
 
@@ -87,7 +89,7 @@ class ProgramResult(Struct, eq=False, weakref=True):
     text: bytes | None
     """None if the program is gone and only its baselines are left."""
     builtins: Mapping[str, BuiltinEffect] = {}
-    strict: bool = False
+    rules: Rules = UPSTREAM_RULES
     planted_at: str = ""
     """The phase that `--plant` made misbehave."""
     snapshots: list[Snapshot] = []
@@ -117,11 +119,10 @@ class ProgramResult(Struct, eq=False, weakref=True):
     def as_comparison(self, origin: Origin) -> Comparison:
         """The actual IR, for the stepper."""
         histories: dict[str, History] = {}
-        for snapshot in sorted(self.snapshots, key=lambda snapshot: rank(snapshot.phase)):
+        for snapshot in sorted(self.snapshots, key=lambda snapshot: ORI.phase_rank(snapshot.phase)):
             if listing := snapshot.listings[1]:
                 history = histories.setdefault(snapshot.function, History(snapshot.function, []))
                 history.checkpoints.append(Checkpoint(snapshot.phase, listing))
         source = str(self.source)
-        return Comparison(
-            Capture(origin, [Program(source, list(histories.values()), decode(self.text or b""), source)])
-        )
+        program = Program(source, ORI, list(histories.values()), decode(self.text or b""), source, rules=self.rules)
+        return Comparison(Capture(origin, [program]))

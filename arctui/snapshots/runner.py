@@ -5,7 +5,8 @@ from functools import cached_property
 from pathlib import Path
 
 from arctui.captures.model import Origin
-from arctui.ir.phases import LOWERED
+from arctui.ori.dialect.phases import LOWERED
+from arctui.ori.dialect.rules import rules_of
 from arctui.ori.recorded.baselines import Baseline, baseline_name, group_baselines
 from arctui.ori.recorded.engine import cannot_compile
 from arctui.snapshots import actuals
@@ -70,11 +71,12 @@ class Corpus:
         if not everything:
             problem = "has no `.ori` files" if self.root.is_dir() else "is not a folder"
             raise ArctuiError("\n".join([f"the corpus {self.root} {problem}", *found.unread]))
-        baselines, strict = group_baselines(found.ir_files, everything), self.origin.engine == "builtin"
+        baselines = group_baselines(found.ir_files, everything)
+        rules = rules_of(self.origin.engine)
         gone = sorted(filter(self._is_wanted, baselines.keys() - set(everything)))
         planted_at = self.origin.planted.partition("@")[2]
         results = [
-            ProgramResult(path, read_bytes(path), self.target.config.builtins, strict, planted_at)
+            ProgramResult(path, read_bytes(path), self.target.config.builtins, rules, planted_at)
             for path in filter(self._is_wanted, everything)
         ]
         if not results and not gone:

@@ -3,11 +3,12 @@
 from weakref import WeakKeyDictionary
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from arctui.analysis.findings import Finding, Verdict, verdict_of
 from arctui.blame.judge import Judgement
 from arctui.captures.model import Capture, Checkpoint, History, Origin, Program
-from arctui.ir.phases import rank
+from arctui.ori.dialect.definition import ORI
 from arctui.snapshots.model import ProgramResult, Snapshot
 from arctui.support.job import Job
 
@@ -33,8 +34,8 @@ def _findings(snapshot: Snapshot, *, candidate: bool) -> list[Finding] | None:
             (other.function, other.listings[candidate]) for other in program.snapshots if other.phase == snapshot.phase
         ]
         histories = [History(name, [Checkpoint(snapshot.phase, listing)]) for name, listing in siblings if listing]
-        origin = Origin("builtin" if program.strict else "recorded")
-        judgement = Judgement(Capture(origin, [Program("", histories, exact_calls=candidate)]), program.builtins, Job())
+        together = Program("", ORI, histories, rules=replace(program.rules, exact_calls=candidate))
+        judgement = Judgement(Capture(Origin("recorded"), [together]), program.builtins, Job())
         known[key] = {judged.history.name: judged.at.get(0, []) for judged in judgement.functions}
     return known[key].get(snapshot.function)
 
@@ -52,6 +53,6 @@ def assess(snapshot: Snapshot) -> Assessment:
             (f.kind, partners.get(f.row), partners.get(f.born or 0)) for f in before or () if f.severity == "fault"
         }
         objections += (f"{f.kind}: {f.message}" for f in faults if (f.kind, f.row, f.born or 0) not in known)
-    elif (planted_at := snapshot.program.planted_at) and rank(snapshot.phase) >= rank(planted_at):
+    elif (planted_at := snapshot.program.planted_at) and ORI.phase_rank(snapshot.phase) >= ORI.phase_rank(planted_at):
         objections.append(f"a fault was planted in {planted_at}")
     return Assessment(before, after, objections)

@@ -9,6 +9,8 @@ from msgspec.structs import replace
 from arctui.captures.model import Capture, Origin, Program
 from arctui.engines.protocol import Engine, Options
 from arctui.ori.choose import choose_engine
+from arctui.ori.dialect.definition import ORI
+from arctui.ori.dialect.rules import rules_of
 from arctui.ori.recorded.baselines import Baseline, group_baselines
 from arctui.ori.recorded.engine import can_be_shown, from_baselines, from_text, no_baselines
 from arctui.support.config import Config, load_config
@@ -75,7 +77,7 @@ class Target:
 
     def capture(self, job: Job) -> Capture:
         if self.path == NOTHING:
-            return Capture(_FROM_FILE, [Program(str(NOTHING))])
+            return Capture(_FROM_FILE, [Program(str(NOTHING), ORI)])
         if self.path != STDIN and self.path.is_dir():
             capture = self._folder(job)
         elif self.is_source:
@@ -103,10 +105,13 @@ class Target:
         if text[:100].lstrip().startswith("{"):
             from arctui.captures.saved import CAPTURE, RECORDED_CAPTURE, thaw
 
+            saved = None
             if CAPTURE.recognises(text):
-                return thaw(CAPTURE.load(text, path), path)
-            if RECORDED_CAPTURE.recognises(text):
-                return thaw(RECORDED_CAPTURE.load(text, path).capture, path)
+                saved = CAPTURE.load(text, path)
+            elif RECORDED_CAPTURE.recognises(text):
+                saved = RECORDED_CAPTURE.load(text, path).capture
+            if saved:
+                return thaw(saved, path, ORI, rules_of(saved.origin.engine))
         programs, problems = from_text(text, path)
         if self.options.engine != "builtin" or path != self.path or path.suffix != ".arc":
             return Capture(_FROM_FILE, programs, problems)

@@ -12,11 +12,11 @@ from arctui.analysis.demand import consumption_by_demand
 from arctui.analysis.findings import verdict_of
 from arctui.analysis.oracle import contract_cells, contract_findings
 from arctui.analysis.scope import Scope
-from arctui.ir.contract import Contract, ParamContract
-from arctui.ir.effects import Convention
+from arctui.ir.contract import Consumption, Contract, Era, ParamContract
 from arctui.ir.linker import Linker
+from arctui.ir.rules import Rules
 from arctui.machine.machine import FAULTS, Machine
-from arctui.mutate.faults import MUTATORS
+from arctui.mutate.faults import Mutation, mutants
 from arctui.ori.dialect.log import read_log
 from tests.correct_ir import correct_program
 from tests.helpers import SAMPLES, arc, function
@@ -214,12 +214,12 @@ def test_only_an_optimistic_contract_is_an_error():
     aliases = Aliases(function("RcInc %0; Return %0", "%0: str [borrow]"))
 
     def errors(*params):
-        return [f.message for f in contract_findings(aliases, Contract(params, "april"), []) if f.severity == "fault"]
+        return [f.message for f in contract_findings(aliases, Contract(params, Era.APRIL), []) if f.severity == "fault"]
 
-    assert errors(ParamContract(consumption="Linear")) == [
+    assert errors(ParamContract(consumption=Consumption.LINEAR)) == [
         "param 0 (%0): consumption inferred=Linear, realized=Unrestricted"
     ]
-    assert errors(ParamContract(consumption="Unrestricted")) == errors(ParamContract()) == []
+    assert errors(ParamContract(consumption=Consumption.UNRESTRICTED)) == errors(ParamContract()) == []
     assert errors() == ["parameter arity: function=1, inferred=0"]
 
 
@@ -256,11 +256,13 @@ def test_no_false_alarm_and_no_missed_fault(seed):
     assert verdict_of(Checker(Scope(functions)).run()["f"]) == "clean"
     rng = random.Random(seed)
     for kind in ("drop-release", "double-release", "early-release", "retarget-release", "drop-retain"):
-        mutants = list(MUTATORS[kind](functions["f"]))
-        for mutant in rng.sample(mutants, min(2, len(mutants))):
+        versions = list(mutants(Mutation(kind), functions["f"]))
+        for mutant in rng.sample(versions, min(2, len(versions))):
             broken = functions | {"f": mutant}
             if not outcomes(broken).isdisjoint(FAULTS):
-                assert verdict_of(Checker(Scope(broken)).run(Convention())["f"]) == "fault", kind
+                assert (
+                    verdict_of(Checker(Scope(broken, rules=Rules(convention_is_known=True))).run()["f"]) == "fault"
+                ), kind
 
 
 def test_an_exhausted_budget_is_never_clean(cli, write, monkeypatch):

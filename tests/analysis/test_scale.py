@@ -14,7 +14,7 @@ from arctui.analysis.checker import Checker
 from arctui.analysis.scope import Scope
 from arctui.blame.judge import Judgement
 from arctui.captures.model import Capture, Origin
-from arctui.mutate.faults import MUTATORS
+from arctui.mutate.faults import Mutation, mutants
 from arctui.ori.dialect.log import read_log
 from arctui.report.findings import check_json
 from arctui.support.job import Job
@@ -81,8 +81,9 @@ def test_work_grows_with_the_input(name):
 @given(st.integers())
 def test_skipping_stretches_changes_no_finding(seed):
     functions, rng = functions_in(correct_program(seed)), random.Random(seed)
-    mutants = [mutant for kind in ("drop-release", "early-release") for mutant in MUTATORS[kind](functions["f"])]
-    for function in [functions["f"], *rng.sample(mutants, min(4, len(mutants)))]:
+    kinds = Mutation.DROP_RELEASE, Mutation.EARLY_RELEASE
+    versions = [mutant for kind in kinds for mutant in mutants(kind, functions["f"])]
+    for function in [functions["f"], *rng.sample(versions, min(4, len(versions)))]:
         results = []
         for short in (0, 10**6):
             with pytest.MonkeyPatch.context() as patch:

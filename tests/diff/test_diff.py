@@ -8,9 +8,8 @@ from hypothesis import strategies as st
 from arctui.diff.alias_changes import alias_changes
 from arctui.diff.changes import FunctionDiff, summarise
 from arctui.diff.sequences import common
-from arctui.ir.parser import parse_function
 from benchmarks.inputs import functions, pair, renumbered
-from tests.helpers import arc, function
+from tests.helpers import arc, function, parse_function
 
 TWINS = '%1: str = "a"; %2: str = "a"; %3: () = Apply @show(%1 [borrow], %2 [borrow])'
 

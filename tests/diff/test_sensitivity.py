@@ -8,15 +8,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arctui.diff.changes import FunctionDiff
-from arctui.ir.parser import IrError, parse_function
-from arctui.ir.printer import print_function
+from arctui.ir.dialect import IrError
 from benchmarks.inputs import functions, renumbered
-from tests.helpers import SAMPLES, arc
+from tests.helpers import SAMPLES, arc, parse_function
 
 TOKEN = re.compile(r"%\d+|\bbb\d+|\w+|(?<= )[-+*<>=!]{1,2}(?= %)")
 NAME = re.compile(r"%\d+|\bbb\d+")
 SAMPLE_FUNCTIONS = [
-    print_function(parse_function(text))
+    parse_function(text).text()
     for path in sorted(SAMPLES.rglob("*.arc"))
     for text in re.findall(r"(?ms)^fn @.*?(?=^fn @|\Z)", path.read_text())
 ]
@@ -45,7 +44,7 @@ def mutants(text, rng, count):
     for found in [*header, *rng.choices(tokens, k=count)]:
         changed = text[: found.start()] + replacement(found[0], text, rng) + text[found.end() :]
         try:
-            mutant = print_function(parse_function(changed))
+            mutant = parse_function(changed).text()
         except IrError:
             continue
         if canonical(mutant) != canonical(text):

@@ -3,7 +3,7 @@ import pytest
 from arctui.dual.runner import DualRequest
 from arctui.engines.protocol import Options
 from arctui.machine.history import HeapHistory
-from arctui.mutate.faults import MUTATORS
+from arctui.mutate.faults import Mutation
 from arctui.ori.builtin.compiled import reconcile
 from arctui.ori.driver.rc_trace import read_trace
 from arctui.ori.llvm_dump import demangle
@@ -160,7 +160,7 @@ def test_the_builtin_engine_with_arguments_and_a_recording(cli, write, tmp_path)
     assert cli("check", tmp_path / "run.json").code == 0
 
 
-@pytest.mark.parametrize("kind", sorted(MUTATORS.keys() - {"wrong-contract"}))
+@pytest.mark.parametrize("kind", sorted(set(Mutation) - {"wrong-contract"}))
 @pytest.mark.parametrize("phase", ["realize_rc_reuse", "merge_blocks"])
 def test_a_planted_fault_is_traced_to_its_pass(cli, kind, phase):
     result = cli("dual", TOUR, "--plant", f"{kind}@{phase}", "--json")

@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from arctui.engines.protocol import Options
-from arctui.ori.builtin.pipeline import PASSES
+from arctui.ori.builtin.pipeline import Pass
 from arctui.report.snapshots import summary_lines
 from arctui.snapshots.bless import Blesser, Conflict
 from arctui.snapshots.directives import read_directives
@@ -44,7 +44,7 @@ def test_our_corpus_passes(cli):
     assert all(read_directives(path.read_text()).pins for path in CORPUS.rglob("*.ori"))
 
 
-@pytest.mark.parametrize("phase", list(PASSES)[1:])
+@pytest.mark.parametrize("phase", list(Pass)[1:])
 def test_switching_a_pass_off_fails_the_corpus(cli, phase):
     assert cli("test", CORPUS, "--env", f"ORI_DISABLE_{phase.upper()}=1").code == 1
 

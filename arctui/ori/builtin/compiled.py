@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from arctui.captures.model import Program
 from arctui.engines.runs import Audit, AuditFinding, Build, CompiledRun, Run, RunSettings, Trace
+from arctui.ir import ops
 from arctui.ir.cfg import reverse_postorder
 from arctui.ori.builtin.llvm.emit import emit_module, symbol
 from arctui.ori.builtin.llvm.launch import NativeJob, NativeResult, run_native
@@ -35,15 +36,13 @@ def reconcile(functions: Functions, llvm: str) -> list[AuditFinding]:
     """Each function must have one LLVM call for each of its reachable RC ops."""
     dump, findings = LlvmDump(llvm), []
     for name, function in functions.items():
-        ops = Counter(instr.op for block in reverse_postorder(function) for instr in block.instrs)
+        counts = Counter(type(instr) for block in reverse_postorder(function) for instr in block.instrs)
         native = dump.functions.get(symbol(name))
-        for op, kind in (("RcInc", "inc"), ("RcDec", "dec")):
-            if (calls := native.counts[kind] if native else 0) != ops[op]:
-                findings.append(
-                    AuditFinding(
-                        "error", symbol(name), f"{calls} calls of `ori_rc_{kind}` for {ops[op]} {op} in the ARC IR"
-                    )
-                )
+        for op, kind in ((ops.RcInc, "inc"), (ops.RcDec, "dec")):
+            calls = native.counts[kind] if native else 0
+            if calls != counts[op]:
+                text = f"{calls} calls of `ori_rc_{kind}` for {counts[op]} {op.__name__} in the ARC IR"
+                findings.append(AuditFinding("error", symbol(name), text))
     return findings
 
 

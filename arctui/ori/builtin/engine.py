@@ -9,31 +9,40 @@ from arctui.analysis.structure import check_structure
 from arctui.captures.model import REFUSED, UNSUPPORTED, Checkpoint, Diagnostic, History, Origin, Program
 from arctui.engines.protocol import Options
 from arctui.engines.runs import RUN_SECONDS, Build, CompiledRun, Run, RunSettings
-from arctui.ir import phases
+from arctui.ir import ops
 from arctui.ir.cfg import reverse_postorder
 from arctui.ir.listing import Listing
-from arctui.ir.model import RC_OPS, Function
-from arctui.mutate.faults import MUTATORS
+from arctui.ir.model import Function
+from arctui.mutate.faults import Mutation
 from arctui.ori.builtin.errors import CompileError
 from arctui.ori.builtin.front import check_source, lower
-from arctui.ori.builtin.pipeline import PASSES, Compiled, Functions, Plant, run_passes
+from arctui.ori.builtin.pipeline import Compiled, Functions, Pass, Plant, run_passes
+from arctui.ori.dialect import phases
+from arctui.ori.dialect.definition import ORI
+from arctui.ori.dialect.rules import BUILTIN_RULES
 from arctui.support.errors import ArctuiError
 from arctui.support.files import read_text
 from arctui.support.job import Job
 from arctui.support.text import strip_colour
 
-SWITCHES = {f"ORI_DISABLE_{phase.upper()}": phase for phase in PASSES if phase != phases.LOWERED}
+SWITCHES = {f"ORI_DISABLE_{each.upper()}": each for each in Pass if each is not Pass.LOWERED}
 """Given with --env, each turns one pass off."""
 
 
 def parse_plant(text: str) -> Plant:
     kind, _, phase = text.partition("@")
-    if kind not in MUTATORS:
-        raise ArctuiError(f"--plant knows no fault '{kind}'; choose from {', '.join(MUTATORS)}")
-    fitting = [name for name in PASSES if kind == "swap-branch" or phases.rank(name) >= phases.rank(phases.REALIZE)]
+    if kind not in list(Mutation):
+        raise ArctuiError(f"--plant knows no fault '{kind}'; choose from {', '.join(Mutation)}")
+    mutation = Mutation(kind)
+    if mutation is Mutation.SWAP_BRANCH:
+        fitting = list(Pass)
+        default = Pass.MERGE_BLOCKS
+    else:
+        fitting = [each for each in Pass if phases.rank(each) >= phases.rank(Pass.REALIZE)]
+        default = Pass.REALIZE
     if phase and phase not in fitting:
         raise ArctuiError(f"{kind} cannot be planted in '{phase}'; choose from {', '.join(fitting)}")
-    return Plant(kind, phase or ("merge_blocks" if kind == "swap-branch" else phases.REALIZE))
+    return Plant(mutation, Pass(phase) if phase else default)
 
 
 @cache
@@ -52,7 +61,7 @@ class BuiltinEngine:
             raise ArctuiError(f"the built-in engine has no switch {min(unknown)}; choose from {', '.join(SWITCHES)}")
         switched = {name: value for name, value in options.env.items() if name in SWITCHES}
         self._disabled = [SWITCHES[name] for name, value in switched.items() if value == "1"]
-        planted = f"{self._plant.kind}@{self._plant.phase}" if self._plant else ""
+        planted = f"{self._plant.mutation}@{self._plant.after}" if self._plant else ""
         self.origin = Origin("builtin", reason, env=switched, planted=planted)
 
     def inputs(self, source: Path) -> list[Path]:
@@ -69,7 +78,7 @@ class BuiltinEngine:
 
     def compile(self, source: Path, job: Job) -> tuple[Program, Compiled | None]:
         text = strip_colour(read_text(source))
-        program = Program(str(source), source=text, source_path=str(source))
+        program = Program(str(source), ORI, source=text, source_path=str(source), rules=BUILTIN_RULES)
         try:
             lowered = lower(check_source(text, job))
         except CompileError as error:
@@ -114,13 +123,14 @@ class BuiltinEngine:
             problems += (
                 (row, "it already has RC ops; give it a `.lowered.arc` file")
                 for row, i in function.instrs
-                if i.op in RC_OPS
+                if isinstance(i, ops.RcOp)
             )
-            for row, reason in problems[:1]:
+            if problems:
+                row, reason = problems[0]
                 raise ArctuiError(
                     f"{listing.file}:{listing.file_line(row)}: the built-in passes cannot run on this IR: {reason}"
                 )
-        program = Program(recorded.name)
+        program = Program(recorded.name, ORI, rules=BUILTIN_RULES)
         self._run_passes(program, list(functions.values()), "", job)
         return program
 

@@ -4,38 +4,60 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 
 from arctui.analysis.checker import Checker, Subject
+from arctui.analysis.findings import verdict_of
 from arctui.analysis.scope import Scope
 from arctui.ir.linker import Linker
 from arctui.ir.model import Function
-from arctui.machine.machine import Machine
-from arctui.mutate.faults import MUTATORS
+from arctui.machine.machine import Machine, Outcome
+from arctui.mutate.faults import Mutation, mutants
+from arctui.ori.dialect.rules import BUILTIN_RULES
 
 _TRIES = 60
 _STEPS = 100_000
 
 
-def plant(kind: str, functions: Mapping[str, Function], *, counted: bool) -> Function | None:
+def plant(mutation: Mutation, functions: Mapping[str, Function], *, counted: bool) -> Function | None:
     """A faulty version of one function: by preference, the first whose fault shows when the program runs."""
 
-    def behaviour(program: Mapping[str, Function]) -> tuple[object, bool]:
-        if not (main := program.get("main")):
-            return None, False
-        ran = Machine(Linker(program), counting=counted, max_steps=_STEPS).run(main, [()] * len(main.params))
-        return (ran.outcome, ran.exit_code, ran.stdout), ran.latent or ran.outcome == "limit"
+    def candidates() -> Iterator[Function]:
+        return islice((mutant for function in functions.values() for mutant in mutants(mutation, function)), _TRIES)
 
-    def is_flagged(mutant: Function) -> bool:
-        scope = Scope({**functions, mutant.name: mutant}, strict=True)
-        return any(
-            f.severity == "fault" for f in Checker(scope, {mutant.name: Subject(counted=counted)}).run()[mutant.name]
-        )
-
-    def mutants() -> Iterator[Function]:
-        return (mutant for function in functions.values() for mutant in MUTATORS[kind](function))
-
-    usual, faint = behaviour(functions)[0], None
-    for mutant in islice(mutants(), _TRIES):
-        changed, is_faint = behaviour({**functions, mutant.name: mutant})
-        if changed != usual and not is_faint:
+    if "main" in functions and (shown := _first_that_shows(candidates(), functions, counted)):
+        return shown
+    for mutant in candidates():
+        if _is_flagged(mutant, functions, counted):
             return mutant
-        faint = faint or (mutant if changed != usual else None)
-    return faint or next(filter(is_flagged, islice(mutants(), _TRIES)), None) or next(mutants(), None)
+    return next(candidates(), None)
+
+
+def _first_that_shows(
+    candidates: Iterator[Function], functions: Mapping[str, Function], counted: bool
+) -> Function | None:
+    """One that only runs on, or harms only a value with no heap memory, is second best."""
+    usual = _behaviour(_run(functions, counted))
+    faint = None
+    for mutant in candidates:
+        ran = _run({**functions, mutant.name: mutant}, counted)
+        if _behaviour(ran) == usual:
+            continue
+        if not ran.latent and ran.outcome != "limit":
+            return mutant
+        if faint is None:
+            faint = mutant
+    return faint
+
+
+def _run(functions: Mapping[str, Function], counted: bool) -> Outcome:
+    main = functions["main"]
+    machine = Machine(Linker(functions), counting=counted, rules=BUILTIN_RULES, max_steps=_STEPS)
+    return machine.run(main, [() for _ in main.params])
+
+
+def _behaviour(ran: Outcome) -> tuple[str, int | None, str]:
+    return ran.outcome, ran.exit_code, ran.stdout
+
+
+def _is_flagged(mutant: Function, functions: Mapping[str, Function], counted: bool) -> bool:
+    scope = Scope({**functions, mutant.name: mutant}, rules=BUILTIN_RULES)
+    findings = Checker(scope, {mutant.name: Subject(counted=counted)}).run()[mutant.name]
+    return verdict_of(findings) == "fault"

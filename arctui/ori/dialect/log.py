@@ -7,11 +7,15 @@ pass over every line. Functions are only located here; a Listing parses itself w
 import re
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from arctui.captures.model import Checkpoint, Diagnostic, History, Program
-from arctui.ir import phases
-from arctui.ir.contract import Contract, ParamContract
+from arctui.ir.contract import Access, Consumption, Contract, Era, ParamContract
 from arctui.ir.listing import Listing
 from arctui.ir.model import Counts
+from arctui.ori.dialect import phases
+from arctui.ori.dialect.definition import ORI
+from arctui.ori.dialect.rules import UPSTREAM_RULES
 from arctui.support.text import strip_colour
 
 _FUNCTION = re.compile(r"fn @([^\s(][^\n]{0,999}?)\((?:%\d|\) ->|\)? ?-?$)", re.MULTILINE)
@@ -29,11 +33,13 @@ _ESCAPE_IN_LITERAL = re.compile(r'( = "[^\n\x1b]{0,40}\x1b[^\n]{0,39}")$', re.MU
 
 _MAIN_DUMP = "ARC IR after lowering"
 _IGNORED = ""
+_FLAGS = {"true": True, "false": False}
 
 
 def read_log(text: str, file: str, phase: str = phases.FINAL) -> tuple[list[Program], list[str]]:
     """One program for each build in the text, and what is wrong with it. Unframed functions are at `phase`."""
     reader = _Reader(_without_colour(text), file, phase)
+    reader.read()
     return reader.programs, reader.problems
 
 
@@ -48,7 +54,7 @@ class _Build:
     """What has been read of one build so far."""
 
     def __init__(self, name: str) -> None:
-        self.program = Program(name)
+        self.program = Program(name, ORI)
         self.dumps: dict[str, dict[str, Listing]] = {}
         self.traces: dict[str, list[Checkpoint]] = {}
         self.contracts: dict[str, Contract] = {}
@@ -67,31 +73,45 @@ class _Build:
             checkpoints = self.traces.get(name, [])
             complete = bool(checkpoints)
             for phase, listing in self.dumps.get(name, {}).items():
-                if traced := [point for point in checkpoints if point.phase == phase]:
-                    traced[-1].listing = listing
-                else:
-                    earlier = [
-                        at for at, point in enumerate(checkpoints) if phases.rank(point.phase) < phases.rank(phase)
-                    ]
-                    checkpoints.insert(earlier[-1] + 1 if earlier else 0, Checkpoint(phase, listing))
+                _place(checkpoints, phase, listing)
             self.program.functions.append(History(name, checkpoints, self.contracts.get(name), complete))
         # April dumps a second run of the pipeline, one function at a time, without the others' contracts.
-        self.program.exact_calls = self.modern or not self.framed
+        self.program.rules = replace(UPSTREAM_RULES, exact_calls=self.modern or not self.framed)
         return self.program
+
+
+def _place(checkpoints: list[Checkpoint], phase: str, listing: Listing) -> None:
+    """Give IR to the last checkpoint of its phase or, if none was traced, to a new one in the pipeline's order."""
+    if traced := [point for point in checkpoints if point.phase == phase]:
+        traced[-1].listing = listing
+        return
+    earlier = [at for at, point in enumerate(checkpoints) if phases.rank(point.phase) < phases.rank(phase)]
+    checkpoints.insert(earlier[-1] + 1 if earlier else 0, Checkpoint(phase, listing))
 
 
 class _Reader:
     def __init__(self, text: str, file: str, phase: str) -> None:
-        self.text, self.file, self.default_phase = text, file, phase
+        self.text = text
+        self.file = file
+        self.default_phase = phase
         self.programs: list[Program] = []
         self.problems: list[str] = []
         self.build = _Build(file)
         # Events after a main dump belong to the next build if one follows, and to this one if not.
         self.later = self.build
-        self.phase, self.single = phase, False
+        self.phase = phase
+        self.single = False
+        """Whether `phase` holds for the next function only."""
         self.open_frame = 0
+        """The line of the main dump's banner, until its end is seen."""
         self.latest: Listing | None = None
-        self.position, self.line = 0, 1
+        self.position = 0
+        self.line = 1
+        self.ends: dict[re.Match[str], int] = {}
+        """Where the text that belongs to each header and banner ends."""
+
+    def read(self) -> None:
+        text = self.text
         landmarks = sorted([*self._headers(), *_BANNER.finditer(text)], key=re.Match.start)
         ends = [found.start() for found in landmarks[1:]] + [len(text)]
         self.ends = dict(zip(landmarks, ends, strict=False))
@@ -125,13 +145,14 @@ class _Reader:
     def _function(self, found: re.Match[str]) -> None:
         phase = self.phase
         if self.single:
-            self.phase, self.single = self.default_phase, False
+            self.phase = self.default_phase
+            self.single = False
         if phase == _IGNORED:
             return
         start, end = found.start(), self.ends[found]
         if end < len(self.text):
             end = self.text.rfind("\n", start, end) + 1 or end
-        listing = Listing(self.text[start:end], self.file, self._line_of(start), self._margin(start))
+        listing = Listing(ORI, self.text[start:end], self.file, self._line_of(start), self._margin(start))
         build = self.build if self.open_frame else self.later
         if phase == self.default_phase and phase in build.dumps.get(found[1], ()):
             self._next_build(_Build(self.file))
@@ -146,14 +167,17 @@ class _Reader:
         title = found[1]
         if title != "END ARC IR":
             self._check_frame_closed()
-        self.open_frame, self.single, self.phase = 0, False, self.default_phase
+        self.open_frame = 0
+        self.single = False
+        self.phase = self.default_phase
         if title.startswith(_MAIN_DUMP):
             if self.later is not self.build:
                 self._next_build(self.later)
             self.build.framed = True
             self.build.program.name = title.removeprefix(_MAIN_DUMP).removeprefix(": ") or self.file
             self.later = _Build(self.file)
-            self.open_frame, self.phase = self._line_of(found.start()), phases.FINAL
+            self.open_frame = self._line_of(found.start())
+            self.phase = phases.FINAL
         elif title.startswith("LLVM IR"):
             body = self.text[found.end() + 1 : self.ends[found]]
             self.build.program.llvm = body[: body.rfind("\n") + 1]
@@ -162,7 +186,8 @@ class _Reader:
             named = re.match(r"ARC IR after (\w+)", title)
             self.phase = named[1] if named and "compatibility" not in title else _IGNORED
             self.single = True
-            (self.later if named else self.build).modern |= "class_ledger" in title
+            build = self.later if named else self.build
+            build.modern |= "class_ledger" in title
 
     def _check_frame_closed(self) -> None:
         if self.open_frame:
@@ -173,16 +198,16 @@ class _Reader:
     def _checkpoint(self, found: re.Match[str]) -> None:
         name, phase, incs, decs, blocks, variables = found.groups()
         self.later.trace(name, Checkpoint(phase, None, Counts(int(incs), int(decs), int(blocks), int(variables))))
-        self.later.modern |= phase == "class_ledger_emission"
+        self.later.modern |= phase == phases.CLASS_LEDGER
 
     def _contract(self, found: re.Match[str]) -> None:
         params = tuple(
-            ParamContract(access, consumption, iter_consumes=iterates == "true" if iterates else None)
+            ParamContract(Access(access), Consumption(consumption), iter_consumes=_FLAGS.get(iterates))
             for access, consumption, iterates in _PARAM_DIMS.findall(found[2])
         )
         frees = re.search(r"may_deallocate=(true|false)", found[2])
         self.later.contracts[found[1]] = Contract(
-            params, "latest", may_deallocate=frees[1] == "true" if frees else None
+            params, Era.LATEST, may_deallocate=_FLAGS[frees[1]] if frees else None
         )
 
     def _diagnostic(self, found: re.Match[str]) -> None:

@@ -11,6 +11,7 @@ from arctui.captures.model import INTERRUPTED, TIMED_OUT, Diagnostic, Origin, Pr
 from arctui.engines.protocol import Options
 from arctui.engines.runs import RUN_SECONDS, Build, CompiledRun, Run, RunSettings, TestResult
 from arctui.machine.plain import MAX_OUTPUT
+from arctui.ori.dialect import phases
 from arctui.ori.dialect.log import read_log
 from arctui.ori.driver.checkout import Checkout
 from arctui.ori.driver.imports import imported_files, library_folders
@@ -178,7 +179,7 @@ class OriEngine:
 
     @staticmethod
     def _dumped(program: Program) -> list[bool]:
-        return ["final" in history.phases for history in program.functions]
+        return [phases.FINAL in history.phases for history in program.functions]
 
 
 def _logging(settings: RunSettings) -> dict[str, str | None]:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 
 from arctui.captures.model import Checkpoint, Program
-from arctui.ir import phases
 from arctui.ir.model import Counts
+from arctui.ori.dialect import phases
 from arctui.ori.driver.checkout import Checkout
 from arctui.ori.recorded.baselines import baseline_name
 from arctui.ori.recorded.engine import listing_of

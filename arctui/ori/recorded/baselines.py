@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from arctui.ir.phases import LOWERED
+from arctui.ori.dialect.phases import LOWERED
 
 _NAME = re.compile(r"(.+\..+)\.(?:lowered|(\w+)\.after)\.arc", re.DOTALL)
 _PHASE = re.compile(r"(?:^|\.)(?:(lowered)|(\w+)\.after)\.arc(?:\.gz)?$")

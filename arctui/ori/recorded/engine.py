@@ -3,10 +3,15 @@
 from pathlib import Path
 from typing import NoReturn
 
+from msgspec.structs import replace
+
 from arctui.captures.model import Checkpoint, History, Origin, Program
-from arctui.ir import phases
 from arctui.ir.listing import Listing
+from arctui.ori.dialect import phases
+from arctui.ori.dialect.definition import ORI
 from arctui.ori.dialect.log import read_log
+from arctui.ori.dialect.names import is_generated
+from arctui.ori.dialect.rules import UPSTREAM_RULES
 from arctui.ori.recorded.baselines import Baseline, baselines_beside, phase_of
 from arctui.support.errors import ArctuiError
 from arctui.support.files import STDIN, read_text
@@ -52,20 +57,23 @@ def from_baselines(source: Path, baselines: list[Baseline], text: str) -> Progra
     for baseline in sorted(baselines, key=lambda baseline: phases.rank(baseline.phase)):
         history = histories.setdefault(baseline.function, History(baseline.function, []))
         history.checkpoints.append(Checkpoint(baseline.phase, listing_of(read_text(baseline.path), str(baseline.path))))
-    functions = sorted(histories.values(), key=lambda history: (history.name.startswith("__"), history.name))
+    functions = sorted(histories.values(), key=lambda history: (is_generated(history.name), history.name))
     # Sibling baselines may have been blessed at different commits.
-    return Program(str(source), functions, text, str(source) if text else "", exact_calls=False)
+    rules = replace(UPSTREAM_RULES, exact_calls=False)
+    return Program(str(source), ORI, functions, text, str(source) if text else "", rules=rules)
 
 
 def listing_of(text: str, file: str) -> Listing:
     """The one function in a snapshot's text; a damaged listing if there is none."""
     if conflict := conflict_line(text):
-        return Listing.damaged(text, file, conflict, CONFLICT)
+        return Listing.damaged(ORI, text, file, conflict, CONFLICT)
     programs, _ = read_log(text, file)
     listings = [listing for program in programs for listing in program.at().values()]
     if len(listings) > 1:
-        return Listing.damaged(text, file, listings[1].line, "a second function begins, and a snapshot holds only one")
-    return listings[0] if listings else Listing(text, file)
+        return Listing.damaged(
+            ORI, text, file, listings[1].line, "a second function begins, and a snapshot holds only one"
+        )
+    return listings[0] if listings else Listing(ORI, text, file)
 
 
 def can_be_shown(programs: list[Program]) -> bool:

@@ -10,7 +10,6 @@ from arctui.analysis.findings import Finding
 from arctui.captures.comparison import Side, Step, Track
 from arctui.diff.changes import FunctionDiff
 from arctui.ir.model import Function
-from arctui.ir.printer import print_row
 from arctui.report.findings import landmarks, witness_rows
 from arctui.report.side_by_side import alias_numbers
 from arctui.report.steps import Place, blamed, change_lines, deltas, without_ir
@@ -63,7 +62,7 @@ class _TrackWriter:
                 values.update(dict.fromkeys(members, next(self._fresh) if known is None else known))
             self.listings.append(
                 {
-                    "rows": [print_row(function, row) for row in range(len(function.rows))],
+                    "rows": [function.dialect.print_row(function, row) for row in range(len(function.rows))],
                     "values": values,
                     "counted": [values[root] for root in alias_numbers(aliases) if root in values],
                     "entry": function.entry,

@@ -12,13 +12,13 @@ from arctui.blame.execution import Execution
 from arctui.blame.judge import Judgement
 from arctui.captures.model import Capture
 from arctui.engines.protocol import Options
-from arctui.mutate.faults import MUTATORS
+from arctui.mutate.faults import Mutation
 from arctui.ori.builtin.engine import BuiltinEngine
 from arctui.ori.builtin.evaluator.evaluator import evaluate
 from arctui.ori.builtin.front import check_source, lower
 from arctui.ori.builtin.llvm.emit import emit_module
 from arctui.ori.builtin.llvm.launch import NativeJob, run_native
-from arctui.ori.builtin.pipeline import PASSES, run_passes
+from arctui.ori.builtin.pipeline import Pass, run_passes
 from arctui.support.job import Job
 from tests.helpers import ARCTUI, SAMPLES, drive
 from tests.ori.builtin.programs import program
@@ -35,7 +35,7 @@ def run_everywhere(path, native=True):
     judgement = Judgement(Capture(engine.origin, [captured]), {}, Job())
     assert (judgement.verdict, [b.finding for b in judgement.blamed if b.repaired_by]) == ("clean", [])
     expected = evaluate(check_source(captured.source, Job()), [], 20, Job())
-    runs = {phase: Execution(captured, "main", phase, strict=True).run()[1] for phase in PASSES}
+    runs = {phase: Execution(captured, "main", phase).run()[1] for phase in Pass}
     if native:
         task = NativeJob(list(compiled.functions.values()), emit_module(compiled.functions), [])
         runs["llvm"] = run_native(task, 30, Job()).outcome
@@ -135,7 +135,7 @@ def test_every_pass_does_something_in_the_tour(cli):
     run_everywhere(TOUR)
     document = cli("step", TOUR, "--json").json
     points = [point for function in document["functions"] for point in function["checkpoints"]]
-    assert {point["phase"] for point in points if point["changed_by"]} == PASSES.keys() - {"lowered"}
+    assert {point["phase"] for point in points if point["changed_by"]} == set(Pass) - {"lowered"}
     final = "".join(point["ir"] for point in points if point["phase"] == "realize_annotations")
     assert all(text in final for text in ("Reuse", " x2", "Select", "= null"))
     assert document == cli("step", TOUR, "--json").json
@@ -147,7 +147,7 @@ def test_a_saved_capture_keeps_whole_literals(cli, write, tmp_path):
     assert cli("run", tmp_path / "a.json", "--json").json["stdout"] == text + "\n"
 
 
-@pytest.mark.parametrize("kind", [kind for kind in MUTATORS if kind != "swap-branch"])
+@pytest.mark.parametrize("kind", [kind for kind in Mutation if kind != "swap-branch"])
 @pytest.mark.parametrize("phase", ["realize_rc_reuse", "merge_blocks"])
 def test_a_planted_fault_is_blamed_on_its_pass(cli, kind, phase):
     result = cli("check", TOUR, "--plant", f"{kind}@{phase}", "--json").json

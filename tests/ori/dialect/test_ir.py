@@ -5,14 +5,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from arctui.analysis.aliases import Aliases
-from arctui.ir.model import Counts, Instr
-from arctui.ir.parser import IrError, parse_function
-from arctui.ir.printer import print_function
-from arctui.ir.syntax import TEMPLATES, parse_instr, print_instr
-from arctui.ir.types import is_counted
+from arctui.ir import ops
+from arctui.ir.dialect import IrError
+from arctui.ir.model import Counts
+from arctui.ori.dialect.instructions import parse_instr
 from arctui.ori.dialect.log import read_log
+from arctui.ori.dialect.printer import print_instr
+from arctui.ori.dialect.templates import TEMPLATES
+from arctui.ori.dialect.types import read_type
 from benchmarks.inputs import functions, renumbered
-from tests.helpers import arc, function
+from tests.helpers import arc, function, parse_function
 
 SPELLINGS = [
     ("Copy", "%1: {str: [int]} [RcPtr] = %0"),
@@ -66,16 +68,16 @@ SPELLINGS = [
 @pytest.mark.parametrize(("op", "text"), SPELLINGS)
 def test_every_spelling_round_trips(op, text):
     instr = parse_instr(text)
-    assert (instr.op, print_instr(instr)) == (op, text)
+    assert (instr.mnemonic, print_instr(instr)) == (op, text)
 
 
 def test_every_template_has_a_spelling():
-    assert set(TEMPLATES) <= {op for op, _ in SPELLINGS}
+    assert {op.__name__ for op in TEMPLATES} <= {op for op, _ in SPELLINGS}
 
 
 def test_a_jump_names_its_target_first():
     text = arc("Jump bb1(%1); bb1: (%2: int); Jump bb2(%7); bb2: (%3: int); Return %3")
-    jumps = [instr for _, instr in parse_function(text).instrs if instr.op == "Jump"]
+    jumps = [instr for _, instr in parse_function(text).instrs if instr.mnemonic == "Jump"]
     assert [(jump.targets, jump.args) for jump in jumps] == [((1,), (1,)), ((2,), (7,))]
 
 
@@ -83,22 +85,22 @@ def test_a_jump_names_its_target_first():
 def test_unescaped_literals_survive(content):
     text = arc('%0: str [FatVal] = @; %1: str [FatVal] = "z"; Return %0').replace("= @", f'= "{content}"')
     listing = read_log(text, "f.arc")[0][0].at()["f"]
-    assert listing.function.rows[2].name == content
+    assert listing.function.rows[2].text == content
     assert listing.text == text
     assert listing.file_line(4) == 5 + content.count("\n")
 
 
 def test_a_long_literal_is_cut_only_in_print():
-    printed = print_instr(Instr("String", 0, ty="str", name="é" * 30))
+    printed = print_instr(ops.String(dst=0, ty=read_type("str"), text="é" * 30))
     assert printed == f'%0: str = "{"é" * 18}..."'
-    assert parse_instr(f'%0: str = "{"x" * 37}..."').nums
-    assert not parse_instr('%0: str = "wait..."').nums
+    assert parse_instr(f'%0: str = "{"x" * 37}..."').cut
+    assert not parse_instr('%0: str = "wait..."').cut
 
 
 def test_attributes_and_unknown_terminators_are_kept():
     text = arc("Suspend %0 resume bb1; bb1:; Abort", "%0: str [own]").replace("  bb0", "  #fbip\n  captures: 1\n  bb0")
     parsed = parse_function(text)
-    assert (parsed.captures, parsed.blocks[0].terminator.targets, print_function(parsed)) == (1, (1,), text)
+    assert (parsed.captures, parsed.blocks[0].terminator.targets, parsed.text()) == (1, (1,), text)
 
 
 @pytest.mark.parametrize(
@@ -125,7 +127,7 @@ def test_counts_follow_the_compilers_rules():
 
 def test_types():
     types = ["int", "(int, bool)?", "range<int>", "result<int, str>", "(int) -> int", "{int}", "Point", "(int, Point)"]
-    assert [is_counted(ty) for ty in types] == [False, False, False, True, True, True, None, None]
+    assert [read_type(ty).counted for ty in types] == [False, False, False, True, True, True, None, None]
 
 
 def test_aliases_see_through_loops_but_not_through_real_merges():
@@ -142,7 +144,7 @@ def test_aliases_see_through_loops_but_not_through_real_merges():
 @given(st.integers())
 def test_generated_functions_round_trip(seed):
     text = "\n".join(renumbered(functions(1, seed)[0], random.Random(seed))) + "\n"
-    assert print_function(parse_function(text)) == text
+    assert parse_function(text).text() == text
 
 
 def test_real_files_round_trip(corpus):
@@ -153,4 +155,4 @@ def test_real_files_round_trip(corpus):
         listings = read_log(text, path.name)[0][0].at().values()
         printed = "\n".join(listing.text for listing in listings)
         assert printed == text or f"\n\n{printed}\n=== END" in text, path
-        assert all(instr.op != "Unknown" for listing in listings for _, instr in listing.function.instrs)
+        assert all(instr.mnemonic != "Unknown" for listing in listings for _, instr in listing.function.instrs)

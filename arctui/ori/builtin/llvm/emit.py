@@ -7,23 +7,50 @@ A panic sets `@ori_status` and returns; callers test it, so nothing unwinds nati
 
 import struct
 from collections.abc import Mapping
+from typing import assert_never
 
 from msgspec import Struct
 
+from arctui.ir import ops
 from arctui.ir.cfg import reverse_postorder
 from arctui.ir.linker import Linker
-from arctui.ir.model import CALLS, DIRECT_CALLS, POINTER, Block, Function, Instr
+from arctui.ir.model import Block, Function
+from arctui.ir.ops import Instr
+from arctui.ir.types import TypeKind
+from arctui.ir.vocabulary import Operator, Representation, UnaryOperator
 from arctui.machine.history import Site
 from arctui.machine.operations import literal
 from arctui.machine.plain import Value
 
 MAX_DEPTH = 1_000_000
-NUMBERS = ("int", "bool", "char", "float", "()", "never")
-_PREDICATES = {"==": "eq", "!=": "ne", "<": "slt", "<=": "sle", ">": "sgt", ">=": "sge"}
-_FLOAT_PREDICATES = {"==": "oeq", "!=": "une", "<": "olt", "<=": "ole", ">": "ogt", ">=": "oge"}
-_BITWISE = {"&": "and", "&&": "and", "|": "or", "||": "or", "^": "xor"}
-_OVERFLOWING = {"+": "sadd", "-": "ssub", "*": "smul"}
-_FLOAT_OPS = {"+": "fadd", "-": "fsub", "*": "fmul", "/": "fdiv"}
+NUMBERS = frozenset({TypeKind.INT, TypeKind.BOOL, TypeKind.CHAR, TypeKind.FLOAT, TypeKind.UNIT, TypeKind.NEVER})
+"""A value of one of these is its own bits. Any other is a handle."""
+_PREDICATES = {
+    Operator.EQUAL: "eq",
+    Operator.NOT_EQUAL: "ne",
+    Operator.LESS: "slt",
+    Operator.LESS_OR_EQUAL: "sle",
+    Operator.GREATER: "sgt",
+    Operator.GREATER_OR_EQUAL: "sge",
+}
+_FLOAT_PREDICATES = {
+    Operator.EQUAL: "oeq",
+    Operator.NOT_EQUAL: "une",
+    Operator.LESS: "olt",
+    Operator.LESS_OR_EQUAL: "ole",
+    Operator.GREATER: "ogt",
+    Operator.GREATER_OR_EQUAL: "oge",
+}
+_BITWISE = {
+    Operator.BIT_AND: "and",
+    Operator.AND: "and",
+    Operator.BIT_OR: "or",
+    Operator.OR: "or",
+    Operator.BIT_XOR: "xor",
+}
+_OVERFLOWING = {Operator.ADD: "sadd", Operator.SUBTRACT: "ssub", Operator.MULTIPLY: "smul"}
+_DIVIDING = {Operator.DIVIDE: "sdiv", Operator.REMAINDER: "srem"}
+_FLOAT_OPS = {Operator.ADD: "fadd", Operator.SUBTRACT: "fsub", Operator.MULTIPLY: "fmul", Operator.DIVIDE: "fdiv"}
 _PRELUDE = """\
 @ori_status = global i64 0
 @ori_depth = global i64 0
@@ -56,7 +83,8 @@ def to_bits(value: Value) -> int:
 
 
 def emit_module(functions: Mapping[str, Function]) -> NativeModule:
-    module, linker = NativeModule("", [], []), Linker(functions)
+    module = NativeModule("", [], [])
+    linker = Linker(functions)
     bodies = [_FunctionWriter(function, linker, module).text() for function in functions.values()]
     module.runtime = sorted(set(module.runtime))
     declarations = "".join(f"declare i64 {_global(name)}(i64, ptr)\n" for name in module.runtime)
@@ -66,15 +94,19 @@ def emit_module(functions: Mapping[str, Function]) -> NativeModule:
 
 class _FunctionWriter:
     def __init__(self, function: Function, linker: Linker, module: NativeModule) -> None:
-        self.function, self.linker, self.module = function, linker, module
+        self.function = function
+        self.linker = linker
+        self.module = module
         self.names = {param.var: f"%v{param.var}" for param in function.params}
         self.lines: list[str] = []
-        self.label, self.row, self.serial = "entry", 0, 0
+        self.label = "entry"
+        self.row = 0
+        self.serial = 0
         self.incoming: dict[int, list[tuple[str, list[str]]]] = {block.id: [] for block in function.blocks}
 
     def text(self) -> str:
         function = self.function
-        slots = max((len(instr.args) for _, instr in function.instrs), default=0) or 1
+        slots = max([1, *(len(instr.args) for _, instr in function.instrs)])
         self._line(f"%operands = alloca [{slots} x i64]")
         self._line("%depth = load i64, ptr @ori_depth")
         self._line(f"store i64 {self._let('add i64 %depth, 1')}, ptr @ori_depth")
@@ -87,7 +119,8 @@ class _FunctionWriter:
             self.lines = bodies[f"bb{block.id}"] = []
             self.label = f"bb{block.id}"
             self.names |= {param.var: f"%v{param.var}" for param in block.params}
-            for self.row, instr in enumerate(block.instrs, function.label_rows[block.id] + 1):
+            for row, instr in function.instrs_of(block):
+                self.row = row
                 self._instr(instr)
         for block in order:
             bodies[f"bb{block.id}"][:0] = self._phis(block)
@@ -148,100 +181,150 @@ class _FunctionWriter:
 
     def _instr(self, instr: Instr) -> None:
         args = [self.names[arg] for arg in instr.args]
-        match instr.op:
-            case "RcInc" | "RcDec":
-                self._line(f"call void @ori_rc_{instr.op[2:].lower()}(i64 {self._site()}, i64 {args[0]})")
-            case "Return":
+        match instr:
+            case ops.Copy():
+                self.names[instr.dst] = args[0]
+            case ops.Literal():
+                self.names[instr.dst] = str(to_bits(literal(instr)))
+            case ops.Calling():
+                self.names[instr.dst] = self._call(instr, args)
+            case ops.RcDec():
+                self._line(f"call void @ori_rc_dec(i64 {self._site()}, i64 {args[0]})")
+            case ops.Binary():
+                self.names[instr.dst] = self._binary(instr, args)
+            case ops.Jump():
+                self.incoming[instr.target].append((self.label, args))
+                self._line(f"br label %bb{instr.target}")
+            case ops.Branch():
+                self._line(f"br i1 {self._is_true(args[0])}, label %bb{instr.targets[0]}, label %bb{instr.targets[1]}")
+            case ops.RcInc():
+                self._line(f"call void @ori_rc_inc(i64 {self._site()}, i64 {args[0]})")
+            case ops.String() | ops.Construct() | ops.PartialApply() if _allocates(instr):
+                self.names[instr.dst] = self._runtime("ori_rc_alloc", args)
+            case ops.Project() | ops.String() | ops.Building() | ops.PartialApply() | ops.Reset() | ops.IsShared():
+                self.names[instr.dst] = self._by_runtime(instr, args)
+            case ops.Return():
                 self._line("store i64 %depth, ptr @ori_depth")
                 self._line(f"ret i64 {args[0]}")
-            case "Resume":
+            case ops.Resume():
                 self._line("store i64 1, ptr @ori_status")
                 self._line("br label %unwinding")
-            case "Unreachable":
-                self._runtime("ori_unreachable", [])
+            case ops.Unreachable():
+                self._by_runtime(instr, args)
                 self._line("unreachable")
-            case "Jump":
-                self.incoming[instr.targets[0]].append((self.label, args))
-                self._line(f"br label %bb{instr.targets[0]}")
-            case "Branch":
-                self._line(f"br i1 {self._is_true(args[0])}, label %bb{instr.targets[0]}, label %bb{instr.targets[1]}")
-            case "Switch":
-                cases = dict(reversed(list(zip(instr.nums, instr.targets, strict=False))))
-                listed = " ".join(
-                    f"i64 {(case + 2**63) % 2**64 - 2**63}, label %bb{cases[case]}" for case in sorted(cases)
-                )
-                self._line(f"switch i64 {args[0]}, label %bb{instr.targets[-1]} [ {listed} ]")
+            case ops.Switch():
+                self._switch(instr, args[0])
+            case ops.Select():
+                self.names[instr.dst] = self._let(f"select i1 {self._is_true(args[0])}, i64 {args[1]}, i64 {args[2]}")
+            case ops.Unary():
+                self.names[instr.dst] = self._unary(instr, args[0]) or self._by_runtime(instr, args)
+            case ops.Set() | ops.SetTag():
+                self._by_runtime(instr, args)
+            case ops.Primitive() | ops.Release() | ops.Marker() | ops.Unknown():
+                raise AssertionError(f"no built-in pass makes {instr.mnemonic}")
             case _:
-                self.names[instr.dst] = self._value(instr, args)
+                assert_never(instr)
 
-    def _value(self, instr: Instr, args: list[str]) -> str:
-        operand = self.function.types.get(instr.args[0]) if instr.args else None
-        if instr.op == "Copy":
-            return args[0]
-        if instr.op == "Literal":
-            return str(to_bits(literal(instr)))
-        if instr.op == "Select":
-            return self._let(f"select i1 {self._is_true(args[0])}, i64 {args[1]}, i64 {args[2]}")
-        if instr.op in ("Binary", "Unary") and operand in NUMBERS:
-            native = self._float(instr, args) if operand == "float" else self._integer(instr, args)
-            if native:
-                return native
-        callee = self.linker.resolve(instr, self.function) if instr.op in DIRECT_CALLS else None
-        if isinstance(callee, Function):
+    def _by_runtime(self, instr: Instr, args: list[str]) -> str:
+        return self._runtime(f"ori_{instr.mnemonic.lower()}", args)
+
+    def _switch(self, instr: ops.Switch, tested: str) -> None:
+        # Of two equal cases the first wins.
+        cases = dict(reversed(list(zip(instr.cases, instr.targets, strict=False))))
+        listed = " ".join(f"i64 {(case + 2**63) % 2**64 - 2**63}, label %bb{cases[case]}" for case in sorted(cases))
+        self._line(f"switch i64 {tested}, label %bb{instr.default} [ {listed} ]")
+
+    def _call(self, call: ops.AnyCall, args: list[str]) -> str:
+        if not isinstance(call, ops.DirectCall):
+            result = self._runtime("ori_call_closure", args)
+        elif isinstance(callee := self.linker.resolve(call, self.function), Function):
             result = self._let(f"call i64 {_global(symbol(callee.name))}({', '.join(f'i64 {arg}' for arg in args)})")
         else:
-            result = self._runtime(_runtime_name(instr), args)
-        if instr.op in CALLS or (operand == "int" and instr.op == "Binary"):
+            name = call.callee.name
+            result = self._runtime(name if name.startswith("ori_") else f"ori_builtin_{name.lstrip('_')}", args)
+        self._unless_panicking(call)
+        return result
+
+    def _binary(self, instr: ops.Binary, args: list[str]) -> str:
+        kind = self.function.type_of(instr.args[0]).kind
+        native = None
+        if kind in NUMBERS and isinstance(instr.operator, Operator):
+            if kind is TypeKind.FLOAT:
+                native = self._float(instr.operator, args)
+            else:
+                native = self._integer(instr, instr.operator, args[0], args[1])
+        if native:
+            return native
+        result = self._by_runtime(instr, args)
+        if kind is TypeKind.INT:
             self._unless_panicking(instr)
         return result
 
-    def _integer(self, instr: Instr, args: list[str]) -> str | None:
-        name = instr.name
-        if instr.op == "Unary":
-            name, args = ("-", ["0", *args]) if name == "-" else ("^", [*args, "1" if name == "!" else "-1"])
-        left, right = args
-        if name in _PREDICATES:
-            return self._let(f"zext i1 {self._let(f'icmp {_PREDICATES[name]} i64 {left}, {right}')} to i64")
-        if name in _BITWISE:
-            return self._let(f"{_BITWISE[name]} i64 {left}, {right}")
-        if name in _OVERFLOWING:
-            pair = self._let(
-                f"call {{ i64, i1 }} @llvm.{_OVERFLOWING[name]}.with.overflow.i64(i64 {left}, i64 {right})"
-            )
+    def _unary(self, instr: ops.Unary, operand: str) -> str | None:
+        """None where only the runtime can do it."""
+        kind = self.function.type_of(instr.args[0]).kind
+        if kind not in NUMBERS:
+            return None
+        match instr.operator:
+            case UnaryOperator.NEGATE if kind is TypeKind.FLOAT:
+                return self._as_bits(self._let(f"fneg double {self._as_doubles([operand])}"))
+            case UnaryOperator.NEGATE:
+                return self._integer(instr, Operator.SUBTRACT, "0", operand)
+            case UnaryOperator.NOT:
+                return self._integer(instr, Operator.BIT_XOR, operand, "1")
+            case UnaryOperator.COMPLEMENT:
+                return self._integer(instr, Operator.BIT_XOR, operand, "-1")
+            case UnaryOperator.TRY:
+                return None
+            case _:
+                assert_never(instr.operator)
+
+    def _integer(self, instr: Instr, operator: Operator, left: str, right: str) -> str | None:
+        """None where only the runtime can do it."""
+        if operator in _PREDICATES:
+            return self._let(f"zext i1 {self._let(f'icmp {_PREDICATES[operator]} i64 {left}, {right}')} to i64")
+        if operator in _BITWISE:
+            return self._let(f"{_BITWISE[operator]} i64 {left}, {right}")
+        if operator in _OVERFLOWING:
+            intrinsic = f"@llvm.{_OVERFLOWING[operator]}.with.overflow.i64"
+            pair = self._let(f"call {{ i64, i1 }} {intrinsic}(i64 {left}, i64 {right})")
             self._trap(self._let(f"extractvalue {{ i64, i1 }} {pair}, 1"), instr)
             return self._let(f"extractvalue {{ i64, i1 }} {pair}, 0")
-        if name in ("/", "%"):
-            smallest, negating = self._let(f"icmp eq i64 {left}, {-(2**63)}"), self._let(f"icmp eq i64 {right}, -1")
+        if operator in _DIVIDING:
+            smallest = self._let(f"icmp eq i64 {left}, {-(2**63)}")
+            negating = self._let(f"icmp eq i64 {right}, -1")
             overflows = self._let(f"and i1 {smallest}, {negating}")
             self._trap(self._let(f"or i1 {self._let(f'icmp eq i64 {right}, 0')}, {overflows}"), instr)
-            return self._let(f"{'sdiv' if name == '/' else 'srem'} i64 {left}, {right}")
+            return self._let(f"{_DIVIDING[operator]} i64 {left}, {right}")
         return None
 
     def _trap(self, condition: str, instr: Instr) -> None:
         """The runtime does the sum again, to panic in the right words."""
-        failed, fine = self._new_label("checked.panic"), self._new_label("checked.ok")
+        failed = self._new_label("checked.panic")
+        fine = self._new_label("checked.ok")
         self._line(f"br i1 {condition}, label %{failed}, label %{fine}")
         self._start(failed)
         self._runtime("ori_arithmetic", [self.names[arg] for arg in instr.args])
         self._line("br label %unwinding")
         self._start(fine)
 
-    def _float(self, instr: Instr, args: list[str]) -> str | None:
-        if instr.op == "Binary" and instr.name not in (*_FLOAT_OPS, *_FLOAT_PREDICATES):
-            return None
-        operands = ", ".join([self._let(f"bitcast i64 {arg} to double") for arg in args])
-        if instr.name in _FLOAT_PREDICATES:
-            return self._let(f"zext i1 {self._let(f'fcmp {_FLOAT_PREDICATES[instr.name]} double {operands}')} to i64")
-        operation = "fneg" if instr.op == "Unary" else _FLOAT_OPS[instr.name]
-        return self._let(f"bitcast double {self._let(f'{operation} double {operands}')} to i64")
+    def _float(self, operator: Operator, args: list[str]) -> str | None:
+        """None where only the runtime can do it."""
+        if operator in _FLOAT_PREDICATES:
+            holds = self._let(f"fcmp {_FLOAT_PREDICATES[operator]} double {self._as_doubles(args)}")
+            return self._let(f"zext i1 {holds} to i64")
+        if operator in _FLOAT_OPS:
+            return self._as_bits(self._let(f"{_FLOAT_OPS[operator]} double {self._as_doubles(args)}"))
+        return None
+
+    def _as_doubles(self, args: list[str]) -> str:
+        return ", ".join([self._let(f"bitcast i64 {arg} to double") for arg in args])
+
+    def _as_bits(self, double: str) -> str:
+        return self._let(f"bitcast double {double} to i64")
 
 
-def _runtime_name(instr: Instr) -> str:
-    if instr.op in DIRECT_CALLS:
-        return instr.name if instr.name.startswith("ori_") else f"ori_builtin_{instr.name.lstrip('_')}"
-    allocates = (
-        instr.op == "PartialApply"
-        or (instr.op == "String" and instr.name)
-        or (instr.op == "Construct" and instr.rep == POINTER)
-    )
-    return "ori_rc_alloc" if allocates else "ori_call_closure" if instr.op in CALLS else f"ori_{instr.op.lower()}"
+def _allocates(instr: ops.String | ops.Construct | ops.PartialApply) -> bool:
+    if isinstance(instr, ops.String):
+        return bool(instr.text)
+    return isinstance(instr, ops.PartialApply) or instr.rep is Representation.POINTER

@@ -1,5 +1,6 @@
 """Starting the native run. llvmlite is imported only by the child."""
 
+import pickle
 import sys
 import tempfile
 from pathlib import Path
@@ -37,8 +38,10 @@ class NativeResult(msgspec.Struct):
 
 def run_native(task: NativeJob, seconds: float, job: Job, memory_mib: int | None = None) -> NativeResult | Stop:
     with tempfile.TemporaryDirectory(prefix="arctui-") as folder:
-        given, taken = Path(folder, "job"), Path(folder, "result")
-        given.write_bytes(msgspec.msgpack.encode(task))
+        given = Path(folder, "job")
+        taken = Path(folder, "result")
+        # Only arctui's own child loads this, from a private folder. What comes back is plain data.
+        given.write_bytes(pickle.dumps(task))
         # -P keeps the working folder, which may hold anything, off the import path.
         command: list[str | Path] = [sys.executable, "-P", "-m", "arctui.ori.builtin.llvm.native", given, taken]
         finished = run(command, timeout=seconds, job=job, memory_mib=memory_mib)

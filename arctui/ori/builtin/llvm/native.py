@@ -5,8 +5,10 @@ Run as `python -m arctui.ori.builtin.llvm.native JOB RESULT`.
 
 import ctypes
 import os
+import pickle
 import struct
 import sys
+import traceback
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
@@ -14,9 +16,12 @@ from typing import Any, NoReturn
 import llvmlite.binding as llvm
 import msgspec
 
-from arctui.ir.effects import Convention
+from arctui.ir import ops
 from arctui.ir.linker import Linker
-from arctui.ir.model import BORROW, DIRECT_CALLS, INDIRECT_CALLS, Function, Instr
+from arctui.ir.model import Function
+from arctui.ir.ops import Instr
+from arctui.ir.types import TypeKind, VarType
+from arctui.ir.vocabulary import Mark
 from arctui.machine.calls import closure_arguments
 from arctui.machine.heap import Heap
 from arctui.machine.history import HeapHistory
@@ -26,23 +31,19 @@ from arctui.machine.plain import Char, Halt, Panic, Value
 from arctui.ori.builtin.llvm.emit import MAX_DEPTH, NUMBERS, symbol, to_bits
 from arctui.ori.builtin.llvm.launch import NativeJob, NativeResult
 from arctui.ori.builtin.stack import with_deep_stack
+from arctui.ori.dialect.rules import BUILTIN_RULES
 
 _MAX_EVENTS = 2_000_000
 _MAX_CLOSURE_DEPTH = 20_000
 _I64 = ctypes.c_int64
-_DECODERS: dict[str, Callable[[int], Value]] = {
-    "int": int,
-    "bool": bool,
-    "char": lambda bits: Char(chr(bits)),
-    "float": lambda bits: struct.unpack("d", struct.pack("q", bits))[0],
-    "()": lambda _: None,
-    "never": lambda _: None,
-}
+_WRONG_OPERAND = (TypeError, AttributeError, LookupError, ValueError, OverflowError, RecursionError, MemoryError)
+"""A planted fault can hand any value to any operation, which then fails in one of these ways."""
 
 
 class Runtime:
     def __init__(self, job: NativeJob, result: Path) -> None:
-        self.job, self.result_path = job, result
+        self.job = job
+        self.result_path = result
         self.linker = Linker({function.name: function for function in job.functions})
         self.history = HeapHistory()
         self.heap = Heap(history=self.history)
@@ -62,9 +63,9 @@ class Runtime:
             self._report(NativeResult(invalid=str(error)))
         if not self.job.run:
             self._report(NativeResult())
-        self._bind("ori_rc_inc ori_rc_dec", _I64, self._count)
-        self._bind("ori_too_deep", _I64, self._too_deep)
-        self._bind(" ".join(self.job.module.runtime), ctypes.POINTER(_I64), self._operate)
+        self._bind(["ori_rc_inc", "ori_rc_dec"], _I64, self._count)
+        self._bind(["ori_too_deep"], _I64, self._too_deep)
+        self._bind(self.job.module.runtime, ctypes.POINTER(_I64), self._operate)
         self.engine = llvm.create_mcjit_compiler(module, llvm.Target.from_default_triple().create_target_machine(opt=0))
         self.engine.finalize_object()
         self.status = _I64.from_address(self.engine.get_global_value_address("ori_status"))
@@ -80,7 +81,7 @@ class Runtime:
         except Panic:
             self._finish(None, True, None)
         for param, arg in zip(main.params, args, strict=True):
-            if param.mark == BORROW:
+            if param.mark is Mark.BORROW:
                 self.heap.release(arg)
         self._finish(result, False, None)
 
@@ -100,27 +101,43 @@ class Runtime:
             try:
                 return action(*args)
             except Panic as panic:
-                self.heap.panic_message, self.status.value = str(panic), 1
+                self.heap.panic_message = str(panic)
+                self.status.value = 1
                 return 0
             except Halt as halt:
                 self._finish(None, False, halt)
-            except Exception as error:
-                # ctypes would print the error and carry on with a wrong value.
+            except _WRONG_OPERAND as error:
                 self._finish(None, False, Halt("unsupported", f"the runtime failed: {error!r}"))
+            except Exception:
+                # ctypes would print the error and carry on with a wrong value.
+                traceback.print_exc()
+                os._exit(1)
 
         return run
 
-    def _bind(self, names: str, second: Any, action: Callable[..., int]) -> None:
+    def _bind(self, names: list[str], second: Any, action: Callable[..., int]) -> None:
         callback = ctypes.CFUNCTYPE(_I64, _I64, second)(self._guarded(action))
         self._callbacks.append(callback)
-        for name in names.split():
+        for name in names:
             llvm.add_symbol(name, ctypes.cast(callback, ctypes.c_void_p).value)
 
-    def _decode(self, bits: int, ty: str) -> Value:
-        return _DECODERS[ty](bits) if ty in _DECODERS else self.handles[bits]
+    def _decoder(self, ty: VarType) -> Callable[[int], Value]:
+        match ty.kind:
+            case TypeKind.INT:
+                return int
+            case TypeKind.BOOL:
+                return bool
+            case TypeKind.CHAR:
+                return lambda bits: Char(chr(bits))
+            case TypeKind.FLOAT:
+                return lambda bits: struct.unpack("d", struct.pack("q", bits))[0]
+            case TypeKind.UNIT | TypeKind.NEVER:
+                return lambda _: None
+            case _:
+                return self.handles.__getitem__
 
-    def _encode(self, value: Value, ty: str) -> int:
-        if ty in NUMBERS:
+    def _encode(self, value: Value, ty: VarType) -> int:
+        if ty.kind in NUMBERS:
             return to_bits(value)
         self.handles.append(value)
         return len(self.handles) - 1
@@ -138,8 +155,8 @@ class Runtime:
     def _count(self, site: int, handle: int) -> int:
         _, instr = self._at(site)
         self.heap.rc_ops += 1
-        if instr.op == "RcInc":
-            self.heap.retain(self.handles[handle], instr.nums[0])
+        if type(instr) is ops.RcInc:
+            self.heap.retain(self.handles[handle], instr.count)
         else:
             self.heap.release(self.handles[handle])
         return 0
@@ -151,24 +168,28 @@ class Runtime:
     def _operate(self, site: int, operands: Any) -> int:
         function, instr = self._at(site)
         if site not in self._operations:
-            types, operation = [function.types.get(arg, "") for arg in instr.args], self._operation(function, instr)
+            decoders = [self._decoder(function.type_of(arg)) for arg in instr.args]
+            operation = self._operation(function, instr)
             self._operations[site] = lambda given: self._encode(
-                operation([self._decode(given[at], ty) for at, ty in enumerate(types)]), instr.ty
+                operation([decode(given[at]) for at, decode in enumerate(decoders)]), instr.ty
             )
         return self._operations[site](operands)
 
     def _operation(self, function: Function, instr: Instr) -> Callable[[Sequence[Value]], Value]:
-        if instr.op in INDIRECT_CALLS:
-            return lambda args: self._call_closure(args[0], args[1:], [at - 1 for at in builtin_spends(instr, None)])
-        if instr.op not in DIRECT_CALLS:
-            return operation_for(self.heap, instr, Convention())
+        if isinstance(instr, ops.IndirectCall):
+            owned = [at - 1 for at in builtin_spends(instr, None)]
+            return lambda args: self._call_closure(args[0], args[1:], owned)
+        if not isinstance(instr, ops.DirectCall):
+            return operation_for(self.heap, instr, BUILTIN_RULES)
         spent = builtin_spends(instr, self.linker.resolve(instr, function))
+        name = instr.callee.name
 
         def builtin(args: Sequence[Value]) -> Value:
             call = begin_call(self.heap, instr, args, spent)
             try:
-                result = start_builtin(call, instr.name)
-                result = self._drive(result) if is_pending(result) else result
+                result = start_builtin(call, name)
+                if is_pending(result):
+                    result = self._drive(result)
             except Panic:
                 call.finish()
                 raise
@@ -191,7 +212,8 @@ class Runtime:
             self.heap.check(value, "used in a closure call")
         if self._depth >= _MAX_CLOSURE_DEPTH:
             raise Halt("limit", f"closure calls nested past the limit of {_MAX_CLOSURE_DEPTH:,}")
-        callee, site = self.linker.functions[closure.data[0]], self.heap.site
+        callee = self.linker.functions[closure.data[0]]
+        site = self.heap.site
         values, borrowed = closure_arguments(self.heap, callee, closure, args, spent)
         self._depth += 1
         try:
@@ -212,12 +234,10 @@ class Runtime:
         if self.status.value:
             self.status.value = 0
             raise Panic(self.heap.panic_message)
-        result = self._decode(bits, function.returns)
+        result = self._decoder(function.returns)(bits)
         self.heap.check(result, "returned")
         return result
 
 
 if __name__ == "__main__":
-    with_deep_stack(
-        Runtime(msgspec.msgpack.decode(Path(sys.argv[1]).read_bytes(), type=NativeJob), Path(sys.argv[2])).start
-    )
+    with_deep_stack(Runtime(pickle.loads(Path(sys.argv[1]).read_bytes()), Path(sys.argv[2])).start)

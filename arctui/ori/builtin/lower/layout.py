@@ -1,21 +1,29 @@
 """How a type is written and represented in ARC IR."""
 
-from arctui.ir.model import AGGREGATE, FAT, POINTER, SCALAR
+from arctui.ir.vocabulary import Representation
 from arctui.ori.builtin.check.catalogue import Catalogue
 from arctui.ori.builtin.check.types import Ty, Type, settle
 
-_SPELLINGS = {"void": "()", "Never": "never", "range": "range<int>", "Ordering": "ordering"}
-_REPS = {"str": FAT, "fn": FAT, "list": POINTER, "map": POINTER, "Set": POINTER, "Iterator": POINTER}
+_SPELLINGS = {"void": "()", "Never": "never", "range": "range<int>", "Ordering": "ordering", "Result": "result"}
+_REPS = {
+    "str": Representation.FAT,
+    "fn": Representation.FAT,
+    "list": Representation.POINTER,
+    "map": Representation.POINTER,
+    "Set": Representation.POINTER,
+    "Iterator": Representation.POINTER,
+}
 
 
 class Layout:
     def __init__(self, catalogue: Catalogue) -> None:
         self.catalogue = catalogue
-        self._known: dict[Ty, tuple[str, str]] = {}
+        self._known: dict[Ty, tuple[str, Representation]] = {}
 
-    def of(self, ty: Ty) -> tuple[str, str]:
+    def of(self, ty: Ty) -> tuple[str, Representation]:
         """The type's text and its representation."""
-        if not (known := self._known.get(ty)):
+        known = self._known.get(ty)
+        if not known:
             whole = settle(ty)
             known = self._known.get(whole) or (self._text(whole), self._rep(whole))
             self._known[ty] = self._known[whole] = known
@@ -35,11 +43,15 @@ class Layout:
             # Upstream would print `() -> int?`, which is also another type.
             case "Option" if settle(ty.args[0]).name != "fn":
                 return f"{args[0]}?"
-        name = "result" if ty.name == "Result" else _SPELLINGS.get(ty.name, ty.name)
-        return name + f"<{', '.join(args)}>" * bool(args)
+        name = _SPELLINGS.get(ty.name, ty.name)
+        return f"{name}<{', '.join(args)}>" if args else name
 
-    def _rep(self, ty: Type) -> str:
-        if ty.name in _REPS or self.catalogue.is_boxed(ty):
-            return _REPS.get(ty.name, POINTER)
+    def _rep(self, ty: Type) -> Representation:
+        if ty.name in _REPS:
+            return _REPS[ty.name]
+        if self.catalogue.is_boxed(ty):
+            return Representation.POINTER
         held = self.catalogue.contained(ty, inline=True)
-        return AGGREGATE if any(part.name in _REPS or self.catalogue.is_boxed(part) for part in held) else SCALAR
+        if any(part.name in _REPS or self.catalogue.is_boxed(part) for part in held):
+            return Representation.AGGREGATE
+        return Representation.SCALAR

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable
 
-from arctui.ir.effects import HANDLE_MAKERS
 from arctui.ir.model import Function
+from arctui.ir.vocabulary import HandleUse
+from arctui.ori.dialect.builtins import read_callee
+from arctui.ori.dialect.names import without_instance
 
 
 class Symbols:
@@ -15,16 +17,16 @@ class Symbols:
         self._renamed: set[str] = set()
 
     def of(self, name: str) -> str:
-        return name.replace(_stem(name), f"{_stem(name)}$fn", 1) if name in self._renamed else name
+        if name not in self._renamed:
+            return name
+        stem = without_instance(name)
+        return f"{stem}$fn{name.removeprefix(stem)}"
 
     def rename_clashes(self, functions: Iterable[Function]) -> bool:
         """Whether any function needs another name, in which case the program must be lowered again."""
         for function in functions:
-            stem = _stem(function.name)
-            if stem in HANDLE_MAKERS or (stem, *(param.ty for param in function.params)) in self.builtin_calls:
+            stem = without_instance(function.name)
+            signature = stem, *(param.ty.text for param in function.params)
+            if read_callee(stem).handle_use is HandleUse.MAKES or signature in self.builtin_calls:
                 self._renamed.add(function.name)
         return bool(self._renamed)
-
-
-def _stem(name: str) -> str:
-    return name.partition("$m$")[0]

@@ -1,50 +1,74 @@
 """`realize_annotations`: copy-on-write modes and drop hints. They are notes beside the IR, whose text is unchanged."""
 
+from collections import defaultdict
+
 from msgspec.structs import replace
 
 from arctui.analysis.aliases import Aliases
+from arctui.ir import ops
 from arctui.ir.cfg import search_tree
-from arctui.ir.effects import COPY_ON_WRITE, is_list_add
+from arctui.ir.effects import is_list_add
 from arctui.ir.linker import Linker
-from arctui.ir.model import BORROW, CALLS, DIRECT_CALLS, OWN, Function, Instr
-from arctui.ir.types import dissect
-from arctui.machine.operations import UNIQUE_NOTE
+from arctui.ir.model import Function
+from arctui.ir.ops import Instr
+from arctui.ir.types import TypeKind
+from arctui.ir.vocabulary import Container, Mark, Note
 from arctui.ori.builtin.passes.editing import with_blocks
+from arctui.ori.dialect.builtins import COPY_ON_WRITE
 
-_SIZES = ("len", "length", "is_empty")
-_ONLY_READ = (*_SIZES, "contains", "contains_key", "__index", "get", "first", "last", "keys", "values")
+_COLLECTION_KINDS = (TypeKind.LIST, TypeKind.MAP, TypeKind.SET)
+_COLLECTIONS = (Container.LIST, Container.MAP, Container.SET)
+_ONLY_READ = frozenset(
+    {"len", "length", "is_empty", "contains", "contains_key", "__index", "get", "first", "last", "keys", "values"}
+)
 
 
 def realize_annotations(function: Function, linker: Linker) -> Function:
-    def writes(instr: Instr) -> bool:
-        if instr.op not in DIRECT_CALLS:
-            return is_list_add(instr)
-        return (
-            instr.name in COPY_ON_WRITE
-            and instr.marks[:1] == (OWN,)
-            and dissect(instr.ty)[0] in ("list", "map", "set")
-            and not isinstance(linker.resolve(instr, function), Function)
-        )
-
-    written = {instr.dst for _, instr in function.instrs if writes(instr)}
-    fresh = written | {i.dst for _, i in function.instrs if i.op == "Construct" and i.name in ("List", "Map", "Set")}
-    if not fresh:
+    written = {instr.dst for _, instr in function.instrs if _writes(instr, function, linker)}
+    built = {i.dst for _, i in function.instrs if type(i) is ops.Construct and i.constructor in _COLLECTIONS}
+    if not written and not built:
         return function
     aliases = Aliases(function)
-    unique = _never_shared(aliases, fresh, linker)
+    unique = _never_shared(aliases, written | built, linker)
 
     def annotate(instr: Instr, previous: Instr) -> Instr:
-        if instr.op == "RcDec" and aliases.root(instr.args[0]) in unique:
-            return replace(instr, note="drop: unique, freed with no count check")
+        if type(instr) is ops.RcDec and aliases.root(instr.var) in unique:
+            return replace(instr, note=Note.UNIQUE_DROP)
         if instr.dst not in written:
             return instr
-        if (root := aliases.root(instr.args[0])) in unique:
-            return replace(instr, note=f"{UNIQUE_NOTE}, changed in place")
-        retained = previous.op == "RcInc" and aliases.root(previous.args[0]) == root
-        return replace(instr, note="cow: shared, copied" if retained else "cow: dynamic")
+        receiver = aliases.root(instr.args[0])
+        if receiver in unique:
+            return replace(instr, note=Note.UNIQUE_WRITE)
+        retained = type(previous) is ops.RcInc and aliases.root(previous.var) == receiver
+        return replace(instr, note=Note.SHARED_WRITE if retained else Note.DYNAMIC_WRITE)
 
-    blocks = (replace(b, instrs=tuple(map(annotate, b.instrs, (b.terminator, *b.instrs)))) for b in function.blocks)
+    blocks = []
+    for block in function.blocks:
+        # The terminator stands before the first instruction, as something that is no retain.
+        previous = (block.terminator, *block.instrs)
+        blocks.append(replace(block, instrs=tuple(map(annotate, block.instrs, previous))))
     return with_blocks(function, blocks)
+
+
+def _writes(instr: Instr, function: Function, linker: Linker) -> bool:
+    """Whether an instruction changes a collection, copying it first if it is shared."""
+    if instr.ty.kind not in _COLLECTION_KINDS:
+        return False
+    if not isinstance(instr, ops.DirectCall):
+        return is_list_add(instr)
+    return (
+        instr.callee.name in COPY_ON_WRITE
+        and instr.marks[:1] == (Mark.OWN,)
+        and not isinstance(linker.resolve(instr, function), Function)
+    )
+
+
+def _only_reads(call: ops.AnyCall, function: Function, linker: Linker) -> bool:
+    return (
+        isinstance(call, ops.DirectCall)
+        and call.callee.name in _ONLY_READ
+        and not isinstance(linker.resolve(call, function), Function)
+    )
 
 
 def _never_shared(aliases: Aliases, fresh: set[int], linker: Linker) -> set[int]:
@@ -53,16 +77,13 @@ def _never_shared(aliases: Aliases, fresh: set[int], linker: Linker) -> set[int]
     merges = {var for var in aliases.inputs if aliases.root(var) == var} - {param.var for param in function.params}
     shared = set(aliases.classes) - fresh - merges
     for _, instr in function.instrs:
-        if instr.op in ("RcInc", "Select"):
+        if type(instr) is ops.RcInc or type(instr) is ops.Select:
             shared.update(map(aliases.root, instr.args))
-        elif instr.op in CALLS and (
-            instr.name not in _ONLY_READ or isinstance(linker.resolve(instr, function), Function)
-        ):
-            shared.update(
-                aliases.root(arg) for arg, mark in zip(instr.args, instr.marks, strict=True) if mark == BORROW
-            )
-    flows: dict[int, list[int]] = {}
+        elif isinstance(instr, ops.Calling) and not _only_reads(instr, function, linker):
+            lent = [arg for arg, mark in zip(instr.args, instr.marks, strict=True) if mark is Mark.BORROW]
+            shared.update(map(aliases.root, lent))
+    flows: dict[int, list[int]] = defaultdict(list)
     for merge in merges:
         for source in aliases.inputs[merge]:
-            flows.setdefault(aliases.root(source), []).append(merge)
+            flows[aliases.root(source)].append(merge)
     return (fresh | merges) - search_tree(shared, flows).keys()

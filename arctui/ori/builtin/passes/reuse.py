@@ -1,56 +1,83 @@
 """Reset and Reuse: a cell that dies just before another of its type is built lends it its memory."""
 
 from collections.abc import Iterator
+from typing import TypeGuard
 
 from msgspec.structs import replace
 
+from arctui.ir import ops
 from arctui.ir.cfg import predecessors, reverse_postorder
-from arctui.ir.model import INVOKES, POINTER, Function, Instr
+from arctui.ir.model import Function
+from arctui.ir.ops import Instr
+from arctui.ir.vocabulary import Representation, StructOf, VariantOf
 from arctui.ori.builtin.passes.editing import fresh_vars, with_blocks
-
-
-def _is_cell(instr: Instr) -> bool:
-    return (
-        instr.op == "Construct"
-        and instr.rep == POINTER
-        and bool(instr.args)
-        and instr.name.startswith(("Variant(", "Struct("))
-    )
 
 
 def reuse_cells(function: Function) -> Function:
     built = {instr.ty for _, instr in function.instrs if _is_cell(instr)}
     if not built:
         return function
-    order = reverse_postorder(function)
-    sources, tokens = predecessors(order), fresh_vars(function)
-    bodies = {block.id: list(block.instrs) for block in function.blocks}
-    cleanups: dict[int, list[Instr]] = {block.id: [] for block in function.blocks}
+    rewrite = _Rewrite(function)
+    for block in rewrite.order:
+        for index, instr in enumerate(block.instrs):
+            if type(instr) is ops.RcDec and function.type_of(instr.var) in built:
+                rewrite.lend(instr, block.id, index)
+    return rewrite.result()
 
-    def ahead(block: int, index: int) -> Iterator[tuple[int, int]]:
+
+def _is_cell(instr: Instr) -> TypeGuard[ops.Construct]:
+    return (
+        type(instr) is ops.Construct
+        and instr.rep is Representation.POINTER
+        and bool(instr.args)
+        and isinstance(instr.constructor, VariantOf | StructOf)
+    )
+
+
+class _Rewrite:
+    def __init__(self, function: Function) -> None:
+        self.function = function
+        self.order = reverse_postorder(function)
+        self._sources = predecessors(self.order)
+        self._tokens = fresh_vars(function)
+        self._bodies = {block.id: list(block.instrs) for block in function.blocks}
+        self._cleanups: dict[int, list[Instr]] = {block.id: [] for block in function.blocks}
+
+    def lend(self, release: ops.RcDec, block: int, index: int) -> None:
+        """Turn a release into a Reset, if a cell of the same type is sure to be built after it."""
+        ty = self.function.type_of(release.var)
+        unwinds: list[int] = []
+        for host, at in self._ahead(block, index + 1):
+            instr = self._bodies[host][at]
+            unwinds += instr.targets[1:]
+            if _is_cell(instr) and instr.ty == ty:
+                token = next(self._tokens)
+                self._bodies[block][index] = ops.Reset(dst=token, args=release.args, span=release.span)
+                self._bodies[host][at] = _reusing(instr, token)
+                for unwind in unwinds:
+                    self._cleanups[unwind].append(replace(release, args=(token,)))
+                return
+
+    def _ahead(self, block: int, index: int) -> Iterator[tuple[int, int]]:
         """The instructions that surely follow, unless a call unwinds."""
         while True:
-            yield from ((block, at) for at in range(index, len(bodies[block])))
-            last = bodies[block][-1]
-            if not (last.op == "Jump" or last.op in INVOKES) or any(
-                len(sources[target]) > 1 for target in last.targets
-            ):
+            yield from ((block, at) for at in range(index, len(self._bodies[block])))
+            last = self._bodies[block][-1]
+            if not isinstance(last, ops.Jump | ops.Unwinding):
                 return
-            block, index = last.targets[0], 0
+            if any(len(self._sources[target]) > 1 for target in last.targets):
+                return
+            block = last.targets[0]
+            index = 0
 
-    for block in order:
-        for index, release in enumerate(block.instrs):
-            if release.op != "RcDec" or (ty := function.types.get(release.args[0])) not in built:
-                continue
-            unwinds: list[int] = []
-            for host, at in ahead(block.id, index + 1):
-                instr = bodies[host][at]
-                unwinds += instr.targets[1:]
-                if _is_cell(instr) and instr.ty == ty:
-                    token = next(tokens)
-                    bodies[block.id][index] = Instr("Reset", token, release.args, span=release.span)
-                    bodies[host][at] = replace(instr, op="Reuse", args=(token, *instr.args))
-                    for unwind in unwinds:
-                        cleanups[unwind].append(replace(release, args=(token,)))
-                    break
-    return with_blocks(function, (replace(b, instrs=(*cleanups[b.id], *bodies[b.id])) for b in function.blocks))
+    def result(self) -> Function:
+        blocks = [
+            replace(block, instrs=(*self._cleanups[block.id], *self._bodies[block.id]))
+            for block in self.function.blocks
+        ]
+        return with_blocks(self.function, blocks)
+
+
+def _reusing(cell: ops.Construct, token: int) -> ops.Reuse:
+    args = token, *cell.args
+    return ops.Reuse(dst=cell.dst, ty=cell.ty, rep=cell.rep, constructor=cell.constructor, args=args, span=cell.span)

@@ -1,8 +1,11 @@
 """`tail_calls`: a self call whose result is returned becomes a jump, with the releases after it hoisted above."""
 
 from arctui.analysis.aliases import Aliases
-from arctui.ir.model import BORROW, Block, Function, Instr, Param
-from arctui.ir.types import counted_vars, representations
+from arctui.ir import ops
+from arctui.ir.model import Block, Function, Param
+from arctui.ir.ops import Instr
+from arctui.ir.representations import counted_vars, representations
+from arctui.ir.vocabulary import Mark
 from arctui.ori.builtin.passes.contracts import read_roots, source_of
 from arctui.ori.builtin.passes.editing import after_call, fresh_blocks, fresh_vars, is_self_call, with_blocks
 
@@ -11,24 +14,28 @@ def tail_calls(function: Function) -> Function:
     if not any(is_self_call(instr, function) for _, instr in function.instrs):
         return function
     aliases = Aliases(function)
-    rewritten = {block.id: instrs for block in aliases.order if (instrs := _as_jump(aliases, block))}
+    rewritten = {}
+    for block in aliases.order:
+        if instrs := _as_jump(aliases, block):
+            rewritten[block.id] = instrs
     if not rewritten:
         return function
     # As upstream does: the old entry takes the parameters and redefines them, and a new entry jumps to it.
-    fresh, reps = fresh_vars(function), representations(function)
+    fresh = fresh_vars(function)
+    reps = representations(function)
     params = tuple(Param(next(fresh), param.ty) for param in function.params)
     copies = [
-        Instr("Copy", old.var, (new.var,), ty=old.ty, rep=reps.get(old.ty, ""))
+        ops.Copy(dst=old.var, ty=old.ty, rep=reps.get(old.ty), args=(new.var,))
         for old, new in zip(function.params, params, strict=True)
     ]
     blocks = []
     for block in function.blocks:
         instrs = rewritten.get(block.id, block.instrs)
-        is_entry = block.id == function.entry
-        blocks.append(
-            Block(block.id, params, (*copies, *instrs)) if is_entry else Block(block.id, block.params, instrs)
-        )
-    start = Instr("Jump", args=tuple(param.var for param in function.params), targets=(function.entry,))
+        if block.id == function.entry:
+            blocks.append(Block(block.id, params, (*copies, *instrs)))
+        else:
+            blocks.append(Block(block.id, block.params, instrs))
+    start = ops.Jump(args=tuple(param.var for param in function.params), targets=(function.entry,))
     entry = Block(next(fresh_blocks(function)), (), (start,))
     return with_blocks(function, [*blocks, entry], entry=entry.id)
 
@@ -36,29 +43,23 @@ def tail_calls(function: Function) -> Function:
 def _as_jump(aliases: Aliases, block: Block) -> tuple[Instr, ...] | None:
     function = aliases.function
     for index, call in enumerate(block.instrs):
-        if not is_self_call(call, function) or not (rest := after_call(function, block, index)):
+        aftermath = after_call(function, block, index) if is_self_call(call, function) else None
+        if not aftermath or aftermath.returned != call.dst:
             continue
-        between, _, returned = rest
-        releases = [instr for instr in between if instr.op != "Literal"]
-        if (
-            returned == call.dst
-            and all(i.op == "RcDec" and i.args != (call.dst,) for i in releases)
-            and _may_hoist(aliases, call)
-        ):
-            return (
-                *block.instrs[:index],
-                *releases,
-                Instr("Jump", args=call.args, targets=(function.entry,), span=call.span),
-            )
+        rest = [instr for instr in aftermath.between if type(instr) is not ops.Literal]
+        only_releases = all(type(instr) is ops.RcDec and instr.var != call.dst for instr in rest)
+        if only_releases and _may_hoist(aliases, call):
+            jump = ops.Jump(args=call.args, targets=(function.entry,), span=call.span)
+            return (*block.instrs[:index], *rest, jump)
     return None
 
 
 def _may_hoist(aliases: Aliases, call: Instr) -> bool:
     """Each borrowed argument must outlive the whole loop, by being the caller's, or else never be read."""
     function = aliases.function
-    lent = {param.var for param in function.params if param.mark == BORROW}
+    lent = {param.var for param in function.params if param.mark is Mark.BORROW}
     read = counted_vars(function) & read_roots(aliases)
     return not any(
-        param.mark == BORROW and param.var in read and source_of(aliases, arg) not in lent
+        param.var in lent and param.var in read and source_of(aliases, arg) not in lent
         for param, arg in zip(function.params, call.args, strict=True)
     )

@@ -4,22 +4,25 @@ from msgspec.structs import replace
 
 from arctui.analysis.aliases import Aliases
 from arctui.analysis.redundancy import redundant_pairs
-from arctui.ir.model import Function, Instr
+from arctui.ir import ops
+from arctui.ir.model import Function
+from arctui.ir.ops import Instr
 from arctui.ori.builtin.passes.editing import with_blocks
 
 
 def tidy_counts(function: Function) -> Function:
-    if not any(instr.op == "RcInc" for block in function.blocks for instr in block.instrs):
+    if not any(type(instr) is ops.RcInc for block in function.blocks for instr in block.instrs):
         return function
     elided = {row for pair in redundant_pairs(Aliases(function)) for row in pair}
     blocks = []
     for block in function.blocks:
         instrs: list[Instr] = []
-        for row, instr in enumerate(block.instrs, function.label_rows[block.id] + 1):
+        for row, instr in function.instrs_of(block):
             if row in elided:
                 continue
-            if instr.op == "RcInc" and instrs and (instrs[-1].op, instrs[-1].args) == ("RcInc", instr.args):
-                instrs[-1] = replace(instr, nums=(instrs[-1].nums[0] + instr.nums[0],))
+            previous = instrs[-1] if instrs else None
+            if type(instr) is ops.RcInc and type(previous) is ops.RcInc and previous.var == instr.var:
+                instrs[-1] = replace(instr, count=previous.count + instr.count)
             else:
                 instrs.append(instr)
         blocks.append(replace(block, instrs=tuple(instrs)))

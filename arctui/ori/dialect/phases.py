@@ -1,8 +1,15 @@
 """What is known of the pipeline's checkpoints when no trace gives their order."""
 
 from collections.abc import Sequence
+from typing import assert_never
 
-LOWERED, REALIZE, UNWIND_CLEANUP, FINAL = "lowered", "realize_rc_reuse", "unwind_cleanup", "final"
+from arctui.ir.dialect import Milestone
+
+LOWERED = "lowered"
+CLASS_LEDGER = "class_ledger_emission"
+REALIZE = "realize_rc_reuse"
+UNWIND_CLEANUP = "unwind_cleanup"
+FINAL = "final"
 
 REPEATING = ("compute_var_reprs", "detect_immortals", "normalize_function")
 """These run again, as a group, when `normalize_function` rewrites a function."""
@@ -17,7 +24,7 @@ ORDER = (
     "emit_arg_ownership_prelude",
     "emit_burden_ops",
     "eliminate_burden_ops",
-    "class_ledger_emission",
+    CLASS_LEDGER,
     REALIZE,
     "verify_fip_contract",
     "verify_post_emission",
@@ -42,10 +49,21 @@ def rank(phase: str) -> float:
     return _RANKS.get(phase, len(ORDER) - 1.5)
 
 
-def has_run(milestone: str, phases: Sequence[str], index: int) -> bool | None:
-    """Whether `milestone` has run by `phases[index]`. None if an unknown phase leaves that open."""
-    if any(_RANKS.get(phase, -1) >= _RANKS[milestone] for phase in phases[: index + 1]):
+def phase_of(milestone: Milestone) -> str:
+    match milestone:
+        case Milestone.RC_INSERTION:
+            return REALIZE
+        case Milestone.UNWIND_CLEANUP:
+            return UNWIND_CLEANUP
+        case _:
+            assert_never(milestone)
+
+
+def has_run(milestone: Milestone, phases: Sequence[str], index: int) -> bool | None:
+    """Whether a milestone has been reached by `phases[index]`. None if an unknown phase leaves that open."""
+    needed = _RANKS[phase_of(milestone)]
+    if any(_RANKS.get(phase, -1) >= needed for phase in phases[: index + 1]):
         return True
-    if any(_RANKS.get(phase, len(ORDER)) <= _RANKS[milestone] for phase in phases[index:]):
+    if any(_RANKS.get(phase, len(ORDER)) <= needed for phase in phases[index:]):
         return False
     return None

@@ -1,0 +1,111 @@
+"""What one compiler's IR has of its own: its text, its phases, its builtins and its source.
+
+Every function and every program carries its dialect, so code that serves all compilers never has to choose one.
+"""
+
+from collections.abc import Iterator, Sequence
+from enum import Enum, auto
+from typing import Protocol
+
+from msgspec import Struct
+
+from arctui.ir.model import Function, SourceRange
+from arctui.ir.types import VarType
+from arctui.support.config import BuiltinEffect
+from arctui.support.errors import ArctuiError
+
+
+class IrError(ArctuiError):
+    """Text that is not a whole function. `line` counts from 0 at its header."""
+
+    def __init__(self, line: int, reason: str) -> None:
+        super().__init__(reason)
+        self.line = line
+
+
+class Reading(Struct, frozen=True):
+    """A function, and how it lay in its text. Lines count from 0 at its header."""
+
+    function: Function
+    last_line: int
+    skipped: list[int]
+    """The lines that begin no row: blanks, log lines, and the later lines of a literal."""
+
+
+class Fragment(Struct, frozen=True, gc=False):
+    """A piece of highlighted text."""
+
+    text: str
+    role: str = ""
+    """The theme role that styles it."""
+    var: int | None = None
+    block: int | None = None
+    """The variable or the block that it names."""
+
+
+class Milestone(Enum):
+    RC_INSERTION = auto()
+    """Before it there are no counts to check."""
+    UNWIND_CLEANUP = auto()
+    """Before it, handles may still be held when a panic leaves a function."""
+
+
+class Complaint(Enum):
+    CONTRACT = auto()
+    STRUCTURE = auto()
+
+
+class CompilerReport(Struct, frozen=True):
+    """A fault that the compiler found in its own IR."""
+
+    complaint: Complaint
+    function: str | None
+    text: str
+
+
+class Dialect(Protocol):
+    @property
+    def source_suffix(self) -> str:
+        """How the name of a source file ends, with the dot."""
+
+    def read_function(self, text: str) -> Reading:
+        """The text starts at the header, and may run on into other output. Raises `IrError`."""
+
+    def print_row(self, function: Function, row: int) -> str:
+        """With its indent."""
+
+    def printed_part(self, literal: str) -> str:
+        """What the printed IR shows of a string literal."""
+
+    def looks_cut(self, printed: str) -> bool:
+        """Whether a string literal that is printed like this may be the start of a longer one."""
+
+    def highlight_row(self, function: Function, row: int) -> list[Fragment]:
+        """The text of `print_row`, in pieces."""
+
+    def highlight_source(self, text: str) -> list[Fragment]:
+        """Part or all of one line."""
+
+    def phase_rank(self, phase: str) -> float:
+        """A sort key that puts phases in the pipeline's order."""
+
+    def phase_of(self, milestone: Milestone) -> str:
+        """The phase that reaches a milestone."""
+
+    def has_run(self, milestone: Milestone, phases: Sequence[str], index: int) -> bool | None:
+        """Whether a milestone has been reached by `phases[index]`. None if an unknown phase leaves that open."""
+
+    def called_as(self, function: str) -> str:
+        """The name that call sites may give a function. The instances of a generic function share one."""
+
+    def builtin_effect(self, name: str, receiver: VarType) -> BuiltinEffect | None:
+        """None if the name is no builtin's, given the type of the first argument."""
+
+    def declaration(self, source: str, function: str) -> SourceRange | None:
+        """Where the source declares a function, or the one that the compiler made it from."""
+
+    def compiler_reports(self, diagnostic: str) -> Iterator[CompilerReport]:
+        """The faults in IR that one of the compiler's messages tells of."""
+
+    def is_front_end_error(self, code: str) -> bool:
+        """Whether a diagnostic's code says that the source itself was refused."""

@@ -1,0 +1,25 @@
+"""How the compiler names the functions that it makes from a declaration."""
+
+import re
+
+from arctui.ir.model import SourceRange
+
+INSTANCE_MARKER = "$m$"
+"""Stands between a generic function's name and the types of one instance."""
+
+
+def without_instance(function: str) -> str:
+    return function.partition(INSTANCE_MARKER)[0]
+
+
+def is_generated(function: str) -> bool:
+    return function.startswith("__")
+
+
+def declaration(source: str, function: str) -> SourceRange | None:
+    """A lambda is found at the function around it."""
+    name = re.sub(r"^__lambda_(.*)_\d+$", r"\1", function).partition("$")[0]
+    found = re.search(rf"(?m)^([ \t]*(?:pub )?)@{re.escape(name)}\b", source)
+    if not found:
+        return None
+    return source.count("\n", 0, found.start()) + 1, len(found[1]) + 1, len(found[0]) + 1
