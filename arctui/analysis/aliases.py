@@ -1,12 +1,18 @@
 """Which variables name the same value."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from functools import cached_property
 
 from arctui.ir import ops
 from arctui.ir.cfg import reverse_postorder, search_tree
 from arctui.ir.model import Function
 from arctui.ir.ops import NO_VAR
+
+
+def repeated(variables: list[int]) -> set[int]:
+    if len(set(variables)) == len(variables):
+        return set()
+    return {var for var, count in Counter(variables).items() if count > 1}
 
 
 class Aliases:
@@ -19,12 +25,13 @@ class Aliases:
         """For each copy and block parameter, the variables whose value it takes."""
         self.parents: dict[int, int] = {}
         """For each projection, the variable it is a view into."""
-        self.redefined: set[int] = set()
-        defined = {param.var for param in function.params}
+        definitions = list({param.var for param in function.params})
         for block in self.order:
-            for var in [param.var for param in block.params] + [instr.dst for instr in block.instrs]:
-                (self.redefined if var in defined else defined).add(var)
+            for param in block.params:
+                definitions.append(param.var)
             for instr in block.instrs:
+                if instr.dst != NO_VAR:
+                    definitions.append(instr.dst)
                 if type(instr) is ops.Copy:
                     self.inputs[instr.dst].append(instr.args[0])
                 elif type(instr) is ops.Project:
@@ -32,7 +39,7 @@ class Aliases:
                 elif type(instr) is ops.Jump and (target := function.by_id.get(instr.targets[0])):
                     for param, arg in zip(target.params, instr.args, strict=False):
                         self.inputs[param.var].append(arg)
-        self.redefined.discard(NO_VAR)
+        self.redefined = repeated(definitions)
         self.roots = self._solve()
         """The first name of the value, for each variable that is only another name for it."""
 

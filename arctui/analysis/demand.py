@@ -43,7 +43,9 @@ def _on_entry(block: Block, function: Function, entries: dict[int, Demands]) -> 
         for var, level in edge.items():
             demands[var] = max(level, demands.get(var, _DEAD))
     for instr in reversed(block.instrs):
-        _add_demands(demands, instr, demands.pop(instr.dst, _DEAD))
+        result = demands.pop(instr.dst, _DEAD)
+        if instr.args:
+            _add_demands(demands, instr, result)
     return demands
 
 
@@ -52,13 +54,15 @@ def _add_demands(demands: Demands, instr: Instr, result: int) -> None:
     match instr:
         case ops.Copy():
             _then(demands, instr.source, result)
-        case ops.Literal() | ops.Jump() | ops.RcOp() | ops.String():
+        case ops.Jump():
             pass
-        case ops.Binary() | ops.Calling() | ops.Branch() | ops.Return() | ops.Building() | ops.PartialApply():
+        case ops.Calling() | ops.Binary() | ops.Branch() | ops.Return() | ops.Building() | ops.PartialApply():
             _use_each(demands, instr.args)
         case ops.Project():
             if result != _DEAD:
                 _then(demands, instr.whole, _AFFINE if instr.rep is Representation.SCALAR else _LINEAR)
+        case ops.RcOp() | ops.Literal() | ops.String():
+            pass
         case ops.Select():
             for arg, level in zip(instr.args, (_LINEAR, result, result), strict=True):
                 _then(demands, arg, level)

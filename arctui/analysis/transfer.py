@@ -31,7 +31,7 @@ class Transfer:
         self.roots = families.roots
         self.family, self.state, self.row = Family(), State(), 0
 
-    def apply(self, instr: Instr) -> None:
+    def apply(self, instr: Instr) -> None:  # noqa: C901
         match instr:
             case ops.RcDec():
                 self._release(instr)

@@ -6,12 +6,12 @@ retargeted can never pass for a renumbering.
 """
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 
 from arctui.diff.blocks import order_like, pair_blocks
 from arctui.diff.order import flow_orders
 from arctui.diff.sequences import Pairs, common
-from arctui.diff.shapes import same_name, shape
+from arctui.diff.shapes import same_name, same_shape, shape
 from arctui.ir import ops
 from arctui.ir.model import Block, Function
 from arctui.ir.ops import NO_VAR, RC_OPS, Instr
@@ -27,25 +27,39 @@ _REWORDED = frozenset({ops.Literal, ops.String, ops.Binary, ops.Unary})
 class _Skeleton:
     """Some blocks of a function, in the order in which they are compared."""
 
-    def __init__(self, function: Function, blocks: list[Block], labels: dict[int, int]) -> None:
-        """`labels` gives the blocks that are already paired a key that they share with their partners."""
+    def __init__(self, function: Function, blocks: list[Block]) -> None:
+        self.dialect = function.dialect
         self.order: list[int] = []
         """All rows."""
         self.rows: list[int] = []
-        """The rows that are no RC op."""
-        self.shapes: list[Hashable] = []
-        """One for each of `rows`."""
-        dialect = function.dialect
+        self.items: list[Instr | Block] = []
+        """The rows that are no RC op, and what is on each."""
         for block in blocks:
             row = function.label_rows[block.id]
             self.order += range(row, row + 1 + len(block.instrs))
             self.rows.append(row)
-            self.shapes.append((Block, labels.get(block.id)))
+            self.items.append(block)
             for instr in block.instrs:
                 row += 1
                 if type(instr) not in RC_OPS:
                     self.rows.append(row)
-                    self.shapes.append(shape(instr, dialect))
+                    self.items.append(instr)
+
+    def shapes(self, labels: dict[int, int]) -> list[Hashable]:
+        """`labels` gives the blocks that are already paired a key that they share with their partners."""
+        dialect = self.dialect
+        return [(Block, labels.get(item.id)) if type(item) is Block else shape(item, dialect) for item in self.items]
+
+    def has_the_shapes_of(self, other: "_Skeleton") -> bool:
+        if len(self.items) != len(other.items):
+            return False
+        for left, right in zip(self.items, other.items, strict=True):
+            if type(left) is Block or type(right) is Block:
+                if type(left) is not type(right):
+                    return False
+            elif not same_shape(left, right, self.dialect):
+                return False
+        return True
 
 
 class Alignment:
@@ -67,20 +81,20 @@ class Alignment:
 
     def _match_skeleton(self) -> None:
         old_blocks, new_blocks = flow_orders(self.before, self.after)
-        old = _Skeleton(self.before, old_blocks, {})
-        new = _Skeleton(self.after, new_blocks, {})
+        old = _Skeleton(self.before, old_blocks)
+        new = _Skeleton(self.after, new_blocks)
         self.old_order = old.order
         self.new_order = new.order
-        if old.shapes == new.shapes or self._only_reworded(old, new):
+        if old.has_the_shapes_of(new) or self._only_reworded(old, new):
             self.rows = dict(zip(old.rows, new.rows, strict=True))
-            self._learn_names(self.rows)
+            self._learn_names(zip(old.items, new.items, strict=True))
             return
         pairs = pair_blocks(old_blocks, new_blocks, self.after.dialect)
-        old = _Skeleton(self.before, order_like(old_blocks, new_blocks, pairs), pairs)
-        new = _Skeleton(self.after, new_blocks, {block: block for block in pairs.values()})
+        old = _Skeleton(self.before, order_like(old_blocks, new_blocks, pairs))
         self.old_order = old.order
-        self.rows = {old.rows[left]: new.rows[right] for left, right in common(old.shapes, new.shapes)}
-        self._learn_names(self.rows)
+        kept = common(old.shapes(pairs), new.shapes({block: block for block in pairs.values()}))
+        self.rows = {old.rows[left]: new.rows[right] for left, right in kept}
+        self._learn_names((old.items[left], new.items[right]) for left, right in kept)
         self.rows, self.vars = _Repair(self).result()
 
     def _only_reworded(self, old: _Skeleton, new: _Skeleton) -> bool:
@@ -88,32 +102,26 @@ class Alignment:
         if len(old.rows) != len(new.rows):
             return False
         names = dict(self.vars)
-        for old_row, new_row in zip(old.rows, new.rows, strict=True):
-            left = self.before.rows[old_row]
-            right = self.after.rows[new_row]
+        for left, right in zip(old.items, new.items, strict=True):
             if type(left) is Block and type(right) is Block and len(left.params) == len(right.params):
                 names.update((one.var, other.var) for one, other in zip(left.params, right.params, strict=True))
-            elif isinstance(left, ops.Node) and isinstance(right, ops.Node) and _wired_alike(left, right, names):
+            elif type(left) is not Block and type(right) is not Block and _wired_alike(left, right, names):
                 names[left.dst] = right.dst
             else:
                 return False
         # Equal counts mean that things changed places, which the full match describes better than as rewordings.
-        return Counter(old.shapes) != Counter(new.shapes)
+        return Counter(old.shapes({})) != Counter(new.shapes({}))
 
-    def _learn_names(self, pairs: dict[int, int]) -> None:
-        old_items = self.before.rows
-        new_items = self.after.rows
+    def _learn_names(self, pairs: Iterable[tuple[Instr | Block, Instr | Block]]) -> None:
         names = self.vars
-        for old_row, new_row in pairs.items():
-            old = old_items[old_row]
-            new = new_items[new_row]
-            if type(old) is Block and type(new) is Block:
+        for old, new in pairs:
+            if type(old) is not Block and type(new) is not Block:
+                names.setdefault(old.dst, new.dst)
+            elif type(old) is Block and type(new) is Block:
                 self.blocks[old.id] = new.id
                 if old.params and new.params:
                     for left, right in common([p.ty for p in old.params], [p.ty for p in new.params]):
                         names.setdefault(old.params[left].var, new.params[right].var)
-            elif isinstance(old, ops.Node) and isinstance(new, ops.Node) and old.dst not in names:
-                names[old.dst] = new.dst
         names.pop(NO_VAR, None)
 
     def _gaps(self) -> list[_Gap]:
@@ -167,8 +175,7 @@ class Alignment:
                 old_keys = [self._key(likeness, row, old=True) for row in removed]
                 new_keys = [self._key(likeness, row, old=False) for row in added]
                 for old, new in common(old_keys, new_keys):
-                    self.rows[removed[old]] = added[new]
-                    self._learn_names({removed[old]: added[new]})
+                    self._match(removed[old], added[new])
                     if old > left or new > right:
                         remaining.append((removed[left:old], added[right:new]))
                     left = old + 1
@@ -176,6 +183,14 @@ class Alignment:
             if left < len(removed) or right < len(added):
                 remaining.append((removed[left:], added[right:]))
         return remaining
+
+    def _match(self, old_row: int, new_row: int) -> None:
+        self.rows[old_row] = new_row
+        old = self.before.instr_at(old_row)
+        new = self.after.instr_at(new_row)
+        assert old and new
+        if old.dst != NO_VAR:
+            self.vars.setdefault(old.dst, new.dst)
 
     def _key(self, likeness: _Likeness, row: int, *, old: bool) -> Hashable:
         """A row that can have no partner gets a key of its own."""
@@ -262,7 +277,7 @@ class _Repair:
         right = self._after.instr_at(new_row)
         both_free = old not in self._names and rival is None
         both_block_parameters = not left and not right
-        if left and right and shape(left, self._after.dialect) == shape(right, self._after.dialect):
+        if left and right and same_shape(left, right, self._after.dialect):
             self._pair_rows(old_row, new_row)
             self._pair_names(old, new)
         elif both_free or both_block_parameters:

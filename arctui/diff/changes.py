@@ -7,10 +7,10 @@ from typing import Literal, assert_never
 
 from msgspec import Struct
 
-from arctui.analysis.aliases import Aliases
+from arctui.analysis.aliases import Aliases, repeated
 from arctui.diff.align import Alignment
 from arctui.diff.kinds import ChangeKind
-from arctui.diff.shapes import same_name, say_the_same, shape
+from arctui.diff.shapes import same_name, same_shape, say_the_same
 from arctui.ir import ops
 from arctui.ir.model import Block, Function
 from arctui.ir.ops import NO_VAR, Instr
@@ -154,8 +154,11 @@ class _Namer:
         self.alignment = alignment
         self.before = alignment.before
         self.after = alignment.after
+        self._rename = alignment.vars.get
+        self._relabel = alignment.blocks.get
         self._old_redefined = _defined_twice(self.before)
         self._new_redefined = _defined_twice(self.after)
+        self._has_redefinitions = bool(self._old_redefined or self._new_redefined)
 
     def changes(self) -> Iterator[Change]:
         alignment = self.alignment
@@ -183,12 +186,13 @@ class _Namer:
                 yield self._arrival(row)
 
     def _is_edited(self, old: Instr, new: Instr) -> bool:
-        if not say_the_same(old, new, self.after.dialect) or self._retargeted(old, new):
+        if not say_the_same(old, new, self.after.dialect):
             return True
-        if old.targets and self._redirected(old, new):
+        if tuple(map(self._rename, old.args)) != new.args and self._retargeted(old, new):
             return True
-        has_redefinitions = bool(self._old_redefined or self._new_redefined)
-        return has_redefinitions and self._rebound((old.dst,), (new.dst,))
+        if old.targets and tuple(map(self._relabel, old.targets)) != new.targets and self._redirected(old, new):
+            return True
+        return self._has_redefinitions and self._rebound((old.dst,), (new.dst,))
 
     def _rebound(self, old: Sequence[int], new: Sequence[int]) -> bool:
         """Whether a definition now overwrites another variable, or no longer does. Elsewhere its uses tell."""
@@ -211,13 +215,9 @@ class _Namer:
         return self._rebound([param.var for param in old.params], [param.var for param in new.params])
 
     def _retargeted(self, old: Instr, new: Instr) -> bool:
-        if tuple(map(self.alignment.vars.get, old.args)) == new.args:
-            return False
         return _differ(old.args, new.args, self.alignment.vars, self.before.definitions, self.after.definitions)
 
     def _redirected(self, old: Instr, new: Instr) -> bool:
-        if tuple(map(self.alignment.blocks.get, old.targets)) == new.targets:
-            return False
         return _differ(old.targets, new.targets, self.alignment.blocks, self.before.by_id, self.after.by_id)
 
     def _header(self) -> Iterator[Change]:
@@ -298,10 +298,9 @@ class _Namer:
             was = self.alignment.vars.get(old.args[0])
             origin = f"%{old.args[0]}" if was in (None, old.args[0]) else f"%{was} (%{old.args[0]} before)"
             return ChangeKind(f"{noun}-retargeted"), f"{noun} retargeted from {origin} to %{new.var}"
-        if type(old) is ops.String and type(new) is ops.String and old.text != new.text:
-            dialect = self.after.dialect
-            if shape(old, dialect) == shape(new, dialect):
-                return ChangeKind.INSTRUCTION_CHANGED, f"literal changed past the part that is printed: {text}"
+        is_other_text = type(old) is ops.String and type(new) is ops.String and old.text != new.text
+        if is_other_text and same_shape(old, new, self.after.dialect):
+            return ChangeKind.INSTRUCTION_CHANGED, f"literal changed past the part that is printed: {text}"
         if type(old) is ops.RcInc and type(new) is ops.RcInc and old.count != new.count:
             return ChangeKind.COUNT_CHANGED, f"count changed from {old.count} to {new.count}: {text}"
         if type(old) is ops.Construct and isinstance(new, ops.Reusing):
@@ -350,6 +349,4 @@ def _defined_twice(function: Function) -> set[int]:
     defined = [instr.dst for block in function.blocks for instr in block.instrs if instr.dst != NO_VAR]
     defined += [param.var for block in function.blocks for param in block.params]
     defined += [param.var for param in function.params]
-    if len(set(defined)) == len(defined):
-        return set()
-    return {var for var, count in Counter(defined).items() if count > 1}
+    return repeated(defined)

@@ -50,9 +50,9 @@ def landmarks(old: Sequence[Hashable], new: Sequence[Hashable]) -> Pairs:
 def _longest(old: Sequence[Hashable], new: Sequence[Hashable]) -> Pairs:
     if old == new:
         return list(zip(range(len(old)), range(len(old)), strict=True))
-    if not old or not new:
+    if set(old).isdisjoint(new):
         return []
-    from rapidfuzz.distance import Indel, Levenshtein
+    from rapidfuzz.distance import Indel, Levenshtein  # noqa: PLC0415 - slow to load, and often not needed
 
     codes: dict[Hashable, int] = {}
     left = [codes.setdefault(key, len(codes)) for key in old]

@@ -3,6 +3,8 @@
 from collections.abc import Hashable
 from typing import assert_never
 
+from msgspec.structs import replace
+
 from arctui.ir import ops
 from arctui.ir.dialect import Dialect
 from arctui.ir.ops import Instr
@@ -12,29 +14,28 @@ Wording = tuple[Hashable, tuple[int, ...]]
 _NOTHING: Wording = "", ()
 
 
-def wording(instr: Instr) -> Wording:
+def wording(instr: Instr) -> Wording:  # noqa: C901
     """Marks and atomicity are left out, so that a change to one is an edit and not another instruction."""
+    # Every instruction of both sides comes through here, so the commonest are tested for in the quick way.
+    if type(instr) is ops.Literal:
+        return instr.spelling, ()
+    if type(instr) is ops.Copy or type(instr) is ops.Jump:
+        return _NOTHING
+    if type(instr) is ops.Apply or type(instr) is ops.Invoke or type(instr) is ops.PartialApply:
+        return instr.callee.name, ()
+    if type(instr) is ops.Binary:
+        return instr.operator, ()
+    if type(instr) is ops.RcDec:
+        return instr.strategy, ()
     match instr:
-        case ops.Literal():
-            return instr.spelling, ()
-        case ops.Copy() | ops.Jump():
-            return _NOTHING
-        case ops.DirectCall():
-            return instr.callee.name, ()
-        case ops.Binary():
-            return instr.operator, ()
         case ops.Branch() | ops.Resume() | ops.Return():
             return _NOTHING
-        case ops.RcDec():
-            return instr.strategy, ()
         case ops.RcInc():
             return instr.strategy, (instr.count,)
         case ops.Project() | ops.Set() | ops.FieldRelease():
             return "", (instr.field,)
         case ops.Building():
             return instr.constructor, ()
-        case ops.PartialApply():
-            return instr.callee.name, ()
         case ops.Unary() | ops.Primitive():
             return instr.operator, ()
         case ops.Switch():
@@ -65,15 +66,24 @@ def shape(instr: Instr, dialect: Dialect) -> Hashable:
     return type(instr), instr.ty.text, wording(instr), len(instr.args)
 
 
+def _only_renumbered(old: Instr, new: Instr) -> bool:
+    return replace(old, dst=new.dst, args=new.args, targets=new.targets, span=new.span, note=new.note) == new
+
+
+def same_shape(old: Instr, new: Instr, dialect: Dialect) -> bool:
+    # Most pairs pass the first test, which is much the quicker.
+    if _only_renumbered(old, new) and len(old.args) == len(new.args):
+        return True
+    return shape(old, dialect) == shape(new, dialect)
+
+
 def say_the_same(old: Instr, new: Instr, dialect: Dialect) -> bool:
     """Whether two instructions differ at most in their variables and blocks."""
-    if type(old) is not type(new):
-        return False
-    if old.details() == new.details():
+    if _only_renumbered(old, new):
         return True
     if old.ty != new.ty or old.rep is not new.rep:
         return False
     if type(old) is ops.String and type(new) is ops.String:
         # A literal that a dump cut can only be compared as far as it goes.
-        return (old.cut or new.cut) and shape(old, dialect) == shape(new, dialect)
-    return type(old) is ops.Unknown and shape(old, dialect) == shape(new, dialect)
+        return (old.cut or new.cut) and same_shape(old, new, dialect)
+    return type(old) is ops.Unknown and same_shape(old, new, dialect)

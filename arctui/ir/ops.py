@@ -8,7 +8,6 @@ first, and a hot test for one class is written `type(instr) is Copy`.
 from typing import TYPE_CHECKING, final, get_args
 
 from msgspec import Struct
-from msgspec.structs import astuple
 
 from arctui.ir.types import UNTYPED, VarType
 from arctui.ir.vocabulary import (
@@ -46,13 +45,6 @@ class Node(Struct, frozen=True, kw_only=True, gc=False):
     def mnemonic(self) -> str:
         """For messages and census ledgers, which store it: renaming a class changes a stored format."""
         return type(self).__name__
-
-    def details(self) -> tuple[object, ...]:
-        """All that it says apart from its class, its variables and its blocks."""
-        return astuple(self)[_FIRST_DETAIL:]
-
-
-_FIRST_DETAIL = Node.__struct_fields__.index("ty")
 
 
 # Values

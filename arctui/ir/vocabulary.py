@@ -138,7 +138,7 @@ class HandleUse(Enum):
     """The handle ends without being read."""
 
 
-class CalleeRef(Struct, frozen=True, gc=False):
+class CalleeRef(Struct, frozen=True, cache_hash=True, gc=False):
     """The name at a call site, and what its dialect knows from the name alone. A `Linker` resolves it."""
 
     name: str

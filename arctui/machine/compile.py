@@ -44,7 +44,7 @@ def compile_function(machine: "Machine", function: Function) -> list[Step]:
     return steps
 
 
-def _compile(machine: "Machine", function: Function, instr: Instr, row: int) -> Step:
+def _compile(machine: "Machine", function: Function, instr: Instr, row: int) -> Step:  # noqa: C901
     match instr:
         case ops.Copy():
             return _copy(instr, row + 1)

@@ -273,7 +273,7 @@ def _release(heap: Heap, instr: ops.RcDec) -> Operation:
     return lambda args: heap.release(args[0])
 
 
-def operation_for(heap: Heap, instr: Instr, rules: Rules) -> Operation:
+def operation_for(heap: Heap, instr: Instr, rules: Rules) -> Operation:  # noqa: C901
     """An instruction that may touch the heap, as a function of its operands."""
     match instr:
         case ops.RcDec():

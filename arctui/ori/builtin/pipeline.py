@@ -69,7 +69,7 @@ def run_passes(
             compiled.functions = _run(current, compiled.functions)
             counted |= current is Pass.REALIZE
         if fault and fault.after is current:
-            from arctui.ori.builtin.planting import plant
+            from arctui.ori.builtin.planting import plant  # noqa: PLC0415 - it loads the checker and the machine
 
             if mutant := plant(fault.mutation, compiled.functions, counted=counted):
                 compiled.functions = {**compiled.functions, mutant.name: mutant}

@@ -93,6 +93,7 @@ def handle_dropper(maker: CalleeRef) -> CalleeRef:
     return read_callee("ori_iter_drop" if maker.name == "iter" else "ori_list_free")
 
 
+@lru_cache(maxsize=4096)
 def builtin_effect(name: str, receiver: VarType) -> BuiltinEffect | None:
     """`receiver` is the type of the first argument."""
     has_methods = receiver.kind not in _KINDS_WITHOUT_METHODS or receiver.name in _PRELUDE_TYPES

@@ -7,26 +7,23 @@ from arctui.ir.dialect import Fragment
 from arctui.ir.ops import Instr
 from arctui.ori.dialect.instructions import KEYWORDS
 
-_IR = re.compile(
-    r"""(?P<literal>(?<==\ )["'].*|(?<==\ )(?:-?\d\S*|true|false|null|\(\))$)
+# Compiled when first used, since most commands colour nothing.
+_IR = r"""(?xs)
+       (?P<literal>(?<==\ )["'].*|(?<==\ )(?:-?\d\S*|true|false|null|\(\))$)
       |(?P<var>%\d+)
       |(?P<label>\bbb\d+)
       |(?P<callee>@[^\s(]+)
       |(?P<muted>\[(?:Scalar|RcPtr|FatVal|Aggregate)\])
       |(?P<keyword>\[(?:own|borrow)\]|\b(?:fn|normal|unwind|default)\b)
       |(?P<type>(?<=\d:\ )(?!\(%)(?:(?!\ \[(?:own|borrow|Scalar|RcPtr|FatVal|Aggregate)\]|\ =\ |,\ %|\)$).)+)
-      |(?P<word>\w+)""",
-    re.VERBOSE | re.DOTALL,
-)
-_SOURCE = re.compile(
-    r"""(?P<comment>//.*)
+      |(?P<word>\w+)"""
+_SOURCE = r"""(?x)
+       (?P<comment>//.*)
       |(?P<literal>"(?:\\.|[^"\\])*"|`[^`]*`|'(?:\\.|[^'\\])'|\b(?:\d[\w.]*|true|false)\b)
       |(?P<callee>@\w+|\#\w+)
       |(?P<keyword>\b(?:let|if|then|else|for|in|do|yield|loop|while|match|break|continue|type|trait|impl|extend
                       |use|uses|with|pub|where|as|by|div|self|tests|catch|try|recurse)\b)
-      |(?P<type>\b(?:[A-Z]\w*|int|float|bool|str|char|byte|void)\b)""",
-    re.VERBOSE,
-)
+      |(?P<type>\b(?:[A-Z]\w*|int|float|bool|str|char|byte|void)\b)"""
 _DIGITS = 20
 
 
@@ -49,10 +46,10 @@ def highlight_source(text: str) -> list[Fragment]:
     return _fragments(_SOURCE, text.expandtabs(4))
 
 
-def _fragments(pattern: re.Pattern[str], text: str) -> list[Fragment]:
+def _fragments(pattern: str, text: str) -> list[Fragment]:
     fragments = []
     end = 0
-    for found in pattern.finditer(text):
+    for found in re.finditer(pattern, text):
         if found.start() > end:
             fragments.append(Fragment(text[end : found.start()]))
         fragments.append(_fragment(found[0], found.lastgroup or ""))

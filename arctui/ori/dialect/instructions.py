@@ -72,7 +72,7 @@ _PATTERNS = {
 _SLOT_NAME = re.compile(r"\{(\w+)\}")
 _DEFINITION = re.compile(rf"%({_N})(?:: ([^=]*?)(?: \[({'|'.join(REPRESENTATIONS)})\])?)? = (.*)", re.DOTALL)
 _OPERAND = re.compile(rf"%({_N})(?: \[(own|borrow)\])?")
-_REFERENCE = re.compile(rf"(%|\bbb)({_N})\b")
+_REFERENCE = rf"(%|\bbb)({_N})\b"
 _KEYWORD = re.compile(r"[A-Za-z_]*")
 MARKS = {"own": Mark.OWN, "borrow": Mark.BORROW, "": Mark.UNMARKED}
 
@@ -115,7 +115,7 @@ def parse_instr(line: str) -> Instr:
             for slot, text in zip(slots, found.groups(), strict=True):
                 draft.take(slot, text)
             return op(dst=int(dst), ty=ty, rep=rep, **draft.fields())
-    references = _REFERENCE.findall(rest)
+    references = re.findall(_REFERENCE, rest)
     return ops.Unknown(
         dst=int(dst),
         args=tuple(int(number) for sigil, number in references if sigil == "%"),
@@ -123,7 +123,7 @@ def parse_instr(line: str) -> Instr:
         ty=ty,
         rep=rep,
         text=line,
-        wording=_REFERENCE.sub(r"\1", line),
+        wording=re.sub(_REFERENCE, r"\1", line),
     )
 
 
@@ -139,7 +139,7 @@ class _Draft:
     def fields(self) -> dict[str, Any]:
         return {"args": tuple(self._args), "targets": tuple(self._targets), **self._named}
 
-    def take(self, slot: _Slot, text: str) -> None:
+    def take(self, slot: _Slot, text: str) -> None:  # noqa: C901
         named = self._named
         match slot:
             case _Slot.VAR:

@@ -26,10 +26,10 @@ _CHECKPOINT = re.compile(
     r"rc_incs=(\d{1,20}) rc_decs=(\d{1,20}) blocks=(\d{1,20}) vars=(\d{1,20})"
 )
 _CONTRACT = re.compile(r'AIMS contract computed fn_name="([^"\n]*)"([^\n]*)')
-_PARAM_DIMS = re.compile(r'"(Borrowed|Owned)/(Dead|Linear|Affine|Unrestricted)/\w+(?:/iter=(true|false))?')
+_PARAM_DIMS = r'"(Borrowed|Owned)/(Dead|Linear|Affine|Unrestricted)/\w+(?:/iter=(true|false))?'
 _ERROR = re.compile(r"error\[(E\d+)\]: [^\n]*(?:\n[ \t\d][^\n]*)*")
 _VERIFIER = re.compile(r"ARC IR verification[^\n]*")
-_ESCAPE_IN_LITERAL = re.compile(r'( = "[^\n\x1b]{0,40}\x1b[^\n]{0,39}")$', re.MULTILINE)
+_ESCAPE_IN_LITERAL = r'(?m)( = "[^\n\x1b]{0,40}\x1b[^\n]{0,39}")$'
 
 _MAIN_DUMP = "ARC IR after lowering"
 _IGNORED = ""
@@ -46,7 +46,7 @@ def read_log(text: str, file: str, phase: str = phases.FINAL) -> tuple[list[Prog
 def _without_colour(text: str) -> str:
     if "\x1b" not in text:
         return text
-    parts = _ESCAPE_IN_LITERAL.split(text)
+    parts = re.split(_ESCAPE_IN_LITERAL, text)
     return "".join(part if at % 2 else strip_colour(part) for at, part in enumerate(parts))
 
 
@@ -203,7 +203,7 @@ class _Reader:
     def _contract(self, found: re.Match[str]) -> None:
         params = tuple(
             ParamContract(Access(access), Consumption(consumption), iter_consumes=_FLAGS.get(iterates))
-            for access, consumption, iterates in _PARAM_DIMS.findall(found[2])
+            for access, consumption, iterates in re.findall(_PARAM_DIMS, found[2])
         )
         frees = re.search(r"may_deallocate=(true|false)", found[2])
         self.later.contracts[found[1]] = Contract(

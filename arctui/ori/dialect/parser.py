@@ -22,11 +22,12 @@ _LABEL = re.compile(r"bb([0-9]{1,20}):(?: \((%.*)\))?")
 _PARAM = re.compile(r"%([0-9]{1,20}): (.+?)(?: \[(own|borrow)\])?")
 _PARAM_GAP = re.compile(r", (?=%\d)")
 _NUMBER = re.compile(r"%([0-9]{1,20})")
-_OPEN_QUOTE = re.compile(r"%\d+: [^=]* = [\"']")
 _LOG_LINE = re.compile(r"(\S*\d\d:\d\d:\d\d\S*\s+)?(TRACE|DEBUG|INFO|WARN|ERROR)\s|\[RC\] |warning: ")
-_PANIC = re.compile(r"thread '.*' (?:\(\d+\) )?(?:panicked|has overflowed)")
-_DEFINES = re.compile(r"%\d+: .* = ")
-_ATTRIBUTE = re.compile(r"#\w+.*|[a-z_]+: .*")
+# Seldom needed, so compiled when first used.
+_OPEN_QUOTE = r"%\d+: [^=]* = [\"']"
+_PANIC = r"thread '.*' (?:\(\d+\) )?(?:panicked|has overflowed)"
+_DEFINES = r"%\d+: .* = "
+_ATTRIBUTE = r"#\w+.*|[a-z_]+: .*"
 _CAPTURES = r"captures: ([0-9]{1,20})"
 _DUMP_ENDS = ("===", "```")
 _ENDED = 0
@@ -207,15 +208,15 @@ class _BodyReader:
         return line + 1
 
     def _read_attribute(self, line: int, text: str) -> int:
-        if _PANIC.match(text):
+        if re.match(_PANIC, text):
             return self._skip_to_ir(line)
-        if not _ATTRIBUTE.fullmatch(text):
+        if not re.fullmatch(_ATTRIBUTE, text):
             raise IrError(line, "expected a block label such as `bb0:`")
         self.attributes.append(text)
         return line + 1
 
     def _read_unknown(self, line: int, instr: ops.Unknown) -> int:
-        if _PANIC.match(instr.text):
+        if re.match(_PANIC, instr.text):
             return self._skip_to_ir(line)
         following = self._join_literal(line, instr.text)
         if following is not None:
@@ -266,13 +267,13 @@ class _BodyReader:
             text = self._lines[at].strip()
             if text.startswith(_DUMP_ENDS):
                 return None
-            if _LABEL.fullmatch(text) or _DEFINES.match(text) or type(parse_instr(text)) is not ops.Unknown:
+            if _LABEL.fullmatch(text) or re.match(_DEFINES, text) or type(parse_instr(text)) is not ops.Unknown:
                 return at
         return None
 
     def _join_literal(self, line: int, text: str) -> int | None:
         """Literals are printed unescaped, so one may span lines. None if this line is no part of such a one."""
-        if _OPEN_QUOTE.match(text):
+        if re.match(_OPEN_QUOTE, text):
             start = line
             kept = len(self._body)
         elif self._body and type(self._body[-1]) is ops.String:

@@ -2,6 +2,8 @@
 
 from typing import assert_never
 
+from msgspec.structs import replace
+
 from arctui.ir import ops
 from arctui.ir.model import Block, Function, Param
 from arctui.ir.ops import NO_VAR, Instr
@@ -38,7 +40,7 @@ def _params(params: tuple[Param, ...]) -> str:
 def print_instr(instr: Instr) -> str:
     if type(instr) is ops.Unknown:
         return instr.text
-    key = type(instr), instr.details(), len(instr.args)
+    key = replace(instr, dst=0, args=(), targets=(), span=None, note=""), len(instr.args)
     form = _forms.get(key)
     if form is None:
         if len(_forms) > _MAX_FORMS:
@@ -66,7 +68,7 @@ def _form(instr: Instr) -> str:
     return f"%{{}}{ty}{rep} = {body}"
 
 
-def _wording(instr: Instr) -> dict[str, str]:
+def _wording(instr: Instr) -> dict[str, str]:  # noqa: C901
     """The text of each slot that holds no variable or block."""
     match instr:
         case ops.String():

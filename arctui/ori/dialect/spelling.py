@@ -34,7 +34,7 @@ REPRESENTATIONS = {word: rep for rep, word in REPRESENTATION_WORDS.items()}
 
 _CONTAINER_WORDS = {Container.TUPLE: "Tuple", Container.LIST: "List", Container.SET: "Set", Container.MAP: "Map"}
 _CONTAINERS = {word: container for container, word in _CONTAINER_WORDS.items()}
-_DECLARED = re.compile(
+_DECLARED = (
     r"Struct\((?P<struct>.*)\)|Variant\((?P<enum>.*)\.(?P<tag>0|[1-9][0-9]{0,18})\)|Closure\(@(?P<function>.*)\)"
 )
 _OPERATORS = {operator.value: operator for operator in Operator}
@@ -63,7 +63,7 @@ def read_strategy(text: str) -> Strategy | Unrecognised:
 def read_constructor(text: str) -> Constructor:
     if text in _CONTAINERS:
         return _CONTAINERS[text]
-    found = _DECLARED.fullmatch(text)
+    found = re.fullmatch(_DECLARED, text)
     if not found:
         return Unrecognised(text)
     if found["struct"] is not None:

@@ -33,7 +33,7 @@ _GENERIC_KINDS = _KINDS | {
     "Set": TypeKind.SET,
     "DoubleEndedIterator": TypeKind.ITERATOR,
 }
-_BRACKET = re.compile(r"->|[(\[{<]|[)\]}>]|,")
+_BRACKET = r"->|[(\[{<]|[)\]}>]|,"
 _GENERIC = re.compile(r"(\w+)<(.*)>", re.DOTALL)
 _DEEPEST = 64
 
@@ -78,7 +78,7 @@ def _split_top(text: str, separator: str) -> list[str]:
         return [text.strip()]
     parts = []
     depth = start = 0
-    for found in _BRACKET.finditer(text):
+    for found in re.finditer(_BRACKET, text):
         if found[0] in "([{<":
             depth += 1
         elif found[0] in ")]}>":

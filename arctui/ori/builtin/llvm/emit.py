@@ -179,7 +179,7 @@ class _FunctionWriter:
     def _is_true(self, value: str) -> str:
         return self._let(f"icmp ne i64 {value}, 0")
 
-    def _instr(self, instr: Instr) -> None:
+    def _instr(self, instr: Instr) -> None:  # noqa: C901
         args = [self.names[arg] for arg in instr.args]
         match instr:
             case ops.Copy():

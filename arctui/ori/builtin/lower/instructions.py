@@ -56,7 +56,7 @@ def _terminator(
     raise AssertionError(f"lowering ends no block with {op}")
 
 
-def _definition(
+def _definition(  # noqa: C901
     op: str,
     dst: int,
     args: tuple[int, ...],

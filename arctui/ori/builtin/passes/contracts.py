@@ -11,7 +11,7 @@ from arctui.ir import ops
 from arctui.ir.contract import Access, Consumption, Contract, Era, ParamContract
 from arctui.ir.effects import spent_operands
 from arctui.ir.linker import Linker
-from arctui.ir.model import Block, Function
+from arctui.ir.model import Function
 from arctui.ir.ops import Instr
 from arctui.ir.representations import counted_vars
 from arctui.ir.types import TypeKind
@@ -21,7 +21,7 @@ from arctui.ori.builtin.passes.editing import after_call, is_self_call
 
 def marked(instr: Instr, caller: Function, linker: Linker, counted: set[int]) -> Instr:
     """If it is a call, with the marks that its callee asks for."""
-    if not isinstance(instr, ops.Calling):
+    if not instr.args or not isinstance(instr, ops.Calling):
         return instr
     return replace(instr, marks=_argument_marks(instr, caller, linker, counted))
 
@@ -36,10 +36,11 @@ def _argument_marks(call: ops.AnyCall, caller: Function, linker: Linker, counted
     takes = range(len(call.args)) if callee is None else callee.consumes
     # An iterator may be typed as a scalar, and is lent all the same.
     owns_scalars = call.callee.handle_use is not HandleUse.ADVANCES
-    return tuple(
+    marks = [
         Mark.OWN if at in takes or (owns_scalars and arg not in counted) else Mark.BORROW
         for at, arg in enumerate(call.args)
-    )
+    ]
+    return tuple(marks)
 
 
 def infer_ownership(functions: Mapping[str, Function]) -> dict[str, Function]:
@@ -93,7 +94,7 @@ def _wants_to_own(body: Function, header: Function, linker: Linker) -> set[int]:
     tail_calls: list[Instr] = []
     for block in aliases.order:
         for index, instr in enumerate(block.instrs):
-            if not instr.args:
+            if not instr.args or type(instr) is ops.Copy:
                 continue
             spent = spent_operands(marked(instr, body, linker, counted))
             wanted.update(aliases.root(instr.args[at]) for at in spent)
@@ -103,19 +104,13 @@ def _wants_to_own(body: Function, header: Function, linker: Linker) -> set[int]:
             elif type(instr) is ops.Project and body.types[instr.whole] in cells:
                 # Its cell can be reused only if it is owned.
                 wanted.add(aliases.root(instr.whole))
-            elif _is_tail_call(body, block, index):
-                tail_calls.append(instr)
+            elif is_self_call(instr, body):
+                aftermath = after_call(body, block, index)
+                if aftermath and aftermath.returned == instr.dst:
+                    tail_calls.append(instr)
     if tail_calls:
         wanted |= _wanted_for_jumps(tail_calls, aliases, header)
     return wanted - {param.var for param in body.params[: body.captures]}
-
-
-def _is_tail_call(function: Function, block: Block, index: int) -> bool:
-    instr = block.instrs[index]
-    if not is_self_call(instr, function):
-        return False
-    aftermath = after_call(function, block, index)
-    return aftermath is not None and aftermath.returned == instr.dst
 
 
 def _wanted_for_jumps(tail_calls: list[Instr], aliases: Aliases, header: Function) -> set[int]:
@@ -148,7 +143,7 @@ def infer_contract(function: Function, linker: Linker) -> Contract:
     counted = counted_vars(function)
     spent: set[int] = set()
     for _, instr in function.instrs:
-        if counted.isdisjoint(instr.args):
+        if type(instr) is ops.Copy or counted.isdisjoint(instr.args):
             continue
         if type(instr) is ops.Jump or type(instr) is ops.Select:
             given = list(instr.args)

@@ -12,7 +12,7 @@ from arctui.ir import ops
 from arctui.ir.cfg import predecessors
 from arctui.ir.effects import spent_operands
 from arctui.ir.model import Block, Function
-from arctui.ir.ops import Instr
+from arctui.ir.ops import NO_VAR, Instr
 from arctui.ir.representations import counted_vars, representations
 from arctui.ir.types import INLINE_KINDS, UNTYPED, TypeKind
 from arctui.ir.vocabulary import CalleeRef, HandleUse, Mark, Representation, Strategy, VariantOf
@@ -92,6 +92,8 @@ class _Placement:
             bits ^= lowest
 
     def _classify(self, instr: Instr, counted: set[int]) -> None:
+        if instr.dst == NO_VAR or type(instr) is ops.Copy:
+            return
         if _holds_nothing(instr):
             self.free.add(instr.dst)
         elif type(instr) is ops.Project and self.root(instr.whole) in self.borrowed:
@@ -113,7 +115,9 @@ class _Placement:
             given = [root for param, root in pairs if param.var in self.places and root in self.values]
             return _Uses(given, 0, self._bits(given))
         # Marks say what a call spends, except for the runtime's calls on handles.
-        builtin = builtin_effect(instr.callee.name, UNTYPED) if isinstance(instr, ops.DirectCall) else None
+        builtin = None
+        if isinstance(instr, ops.DirectCall) and instr.callee.handle_use:
+            builtin = builtin_effect(instr.callee.name, UNTYPED)
         spent = spent_operands(instr, builtin)
         given = [roots[at] for at in spent if roots[at] in self.values]
         return _Uses(given, self._bits(root for at, root in enumerate(roots) if at not in spent), self._bits(roots))
