@@ -63,7 +63,7 @@ def shape(instr: Instr, dialect: Dialect) -> Hashable:
         return ops.String, dialect.printed_part(instr.text)
     if type(instr) is ops.Unknown:
         return ops.Unknown, instr.wording
-    return type(instr), instr.ty.text, wording(instr), len(instr.args)
+    return type(instr), instr.ty, wording(instr), len(instr.args)
 
 
 def _only_renumbered(old: Instr, new: Instr) -> bool:

@@ -97,7 +97,7 @@ class Function(Struct, frozen=True, dict=True):
     @cached_property
     def types(self) -> dict[int, VarType]:
         """Of the variables that are given one."""
-        types = {instr.dst: instr.ty for block in self.blocks for instr in block.instrs if instr.ty.text}
+        types = {instr.dst: instr.ty for block in self.blocks for instr in block.instrs if instr.ty != UNTYPED}
         types.update((param.var, param.ty) for block in self.blocks for param in block.params)
         types.update((param.var, param.ty) for param in self.params)
         return types
@@ -148,4 +148,7 @@ class Counts(Struct, frozen=True):
         instrs = [instr for block in function.blocks for instr in block.instrs]
         incs = sum([instr.count for instr in instrs if type(instr) is ops.RcInc])
         decs = sum([1 for instr in instrs if type(instr) is ops.RcDec])
-        return Counts(incs, decs, len(function.blocks), max(function.definitions, default=-1) + 1)
+        defined = [instr.dst for instr in instrs]
+        defined += [param.var for block in function.blocks for param in block.params]
+        defined += [param.var for param in function.params]
+        return Counts(incs, decs, len(function.blocks), max(defined, default=NO_VAR) + 1)

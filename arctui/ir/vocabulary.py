@@ -88,7 +88,7 @@ LiteralValue = bool | int | float | str | Blank | Unrecognised
 """A `str` is one character."""
 
 
-class Container(StrEnum):
+class Compound(StrEnum):
     """The constructors of types that need no declaration."""
 
     TUPLE = auto()
@@ -111,7 +111,7 @@ class ClosureOf(Struct, frozen=True, gc=False):
     function: str
 
 
-Constructor = Container | StructOf | VariantOf | ClosureOf | Unrecognised
+Constructor = Compound | StructOf | VariantOf | ClosureOf | Unrecognised
 
 
 def tag_of(constructor: Constructor) -> int:
@@ -120,7 +120,7 @@ def tag_of(constructor: Constructor) -> int:
 
 def is_record(constructor: Constructor) -> bool:
     """Whether its operands become fields, which can be projected again."""
-    return isinstance(constructor, StructOf | VariantOf) or constructor is Container.TUPLE
+    return isinstance(constructor, StructOf | VariantOf) or constructor is Compound.TUPLE
 
 
 class HandleUse(Enum):

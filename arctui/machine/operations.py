@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from types import GeneratorType
-from typing import assert_never
+from typing import NoReturn, assert_never
 
 from arctui.ir import ops
 from arctui.ir.effects import is_list_add, spent_operands
@@ -13,7 +13,7 @@ from arctui.ir.types import TypeKind
 from arctui.ir.vocabulary import (
     Blank,
     ClosureOf,
-    Container,
+    Compound,
     HandleUse,
     Note,
     Operator,
@@ -66,10 +66,14 @@ def project(heap: Heap, value: Value, field: int) -> Value:
     return whole.fields[field - 1] if field else whole.tag
 
 
+def _refuse(what: str, _operands: Sequence[Value]) -> NoReturn:
+    raise Halt("unsupported", f"the machine has no {what}")
+
+
 def binary(heap: Heap, instr: ops.Binary, rules: Rules) -> Operation:
     operator = instr.operator
     if isinstance(operator, Unrecognised):
-        raise Halt("unsupported", f"the machine has no operator `{operator}`")
+        return partial(_refuse, f"operator `{operator}`")
     adds, adds_lists = operator is Operator.ADD, is_list_add(instr)
 
     def apply(args: Sequence[Value]) -> Value:
@@ -86,9 +90,10 @@ def binary(heap: Heap, instr: ops.Binary, rules: Rules) -> Operation:
             result = concat(call, left, right)
             call.finish()
             return result
-        if calculate := (FLOAT_OPS if type(left) is float else INT_OPS).get(operator):
-            return calculate(left, right)
-        raise Halt("unsupported", f"the machine has no operator `{operator}`")
+        calculate = (FLOAT_OPS if type(left) is float else INT_OPS).get(operator)
+        if not calculate:
+            _refuse(f"operator `{operator}`", args)
+        return calculate(left, right)
 
     return apply
 
@@ -102,19 +107,19 @@ def building(heap: Heap, instr: ops.Construct | ops.Reusing) -> Operation:
             return _record(heap, name, NO_TAG, boxed=boxed, reuses=reuses)
         case VariantOf(enum, tag):
             return _record(heap, enum, tag, boxed=boxed, reuses=reuses)
-        case Container.TUPLE:
+        case Compound.TUPLE:
             name = "range" if instr.ty.kind is TypeKind.RANGE else "tuple"
             return _record(heap, name, NO_TAG, boxed=boxed, reuses=reuses)
-        case Container.LIST:
+        case Compound.LIST:
             return _from_parts(heap, lambda parts: heap.new("list", list(parts)), reuses=reuses)
-        case Container.MAP:
+        case Compound.MAP:
             return _from_parts(heap, partial(_map, heap), reuses=reuses)
-        case Container.SET:
+        case Compound.SET:
             return _from_parts(heap, partial(_set, heap), reuses=reuses)
         case ClosureOf(function):
             return _from_parts(heap, partial(_closure, heap, function), reuses=reuses)
         case Unrecognised():
-            raise Halt("unsupported", f"the machine has no constructor `{constructor}`")
+            return _from_parts(heap, partial(_refuse, f"constructor `{constructor}`"), reuses=reuses)
         case _:
             assert_never(constructor)
 

@@ -220,3 +220,14 @@ def test_a_merge_conflict_is_named(cli, write):
     root = write("corpus/b.arc", FINAL).parent
     assert "a.arc:5: a git conflict marker" in cli("check", root.with_name("a.arc")).err
     assert "after.arc:5: a git conflict marker" in cli("check", root).out
+
+
+def test_recorded_ir_beside_a_source_keeps_its_own_rules(cli, write):
+    """Upstream may have the caller pay for a borrowed list that is used up; the built-in engine never does."""
+    write("mixed/main.ori", "@main () -> int = 0;")
+    funded = arc("%1: [int] [RcPtr] = Apply @reverse(%0 [own]); Return %1", "%0: [int] [borrow]", "[int]")
+    folder = write("mixed/funded.arc", funded).parent
+    saved = folder.with_name("mixed.json")
+    cli("step", folder, "--engine", "builtin", "--save", saved)
+    targets = [[folder / "funded.arc"], [folder, "--engine", "builtin"], [saved]]
+    assert {cli("check", *target, "--json").json["verdict"] for target in targets} == {"unverified"}

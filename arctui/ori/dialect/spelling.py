@@ -9,8 +9,8 @@ from arctui.ir.types import TypeKind, VarType
 from arctui.ir.vocabulary import (
     Blank,
     ClosureOf,
+    Compound,
     Constructor,
-    Container,
     LiteralValue,
     Operator,
     Representation,
@@ -32,8 +32,8 @@ REPRESENTATION_WORDS = {
 }
 REPRESENTATIONS = {word: rep for rep, word in REPRESENTATION_WORDS.items()}
 
-_CONTAINER_WORDS = {Container.TUPLE: "Tuple", Container.LIST: "List", Container.SET: "Set", Container.MAP: "Map"}
-_CONTAINERS = {word: container for container, word in _CONTAINER_WORDS.items()}
+_COMPOUND_WORDS = {Compound.TUPLE: "Tuple", Compound.LIST: "List", Compound.SET: "Set", Compound.MAP: "Map"}
+_COMPOUNDS = {word: compound for compound, word in _COMPOUND_WORDS.items()}
 _DECLARED = (
     r"Struct\((?P<struct>.*)\)|Variant\((?P<enum>.*)\.(?P<tag>0|[1-9][0-9]{0,18})\)|Closure\(@(?P<function>.*)\)"
 )
@@ -61,8 +61,8 @@ def read_strategy(text: str) -> Strategy | Unrecognised:
 
 @lru_cache(maxsize=4096)
 def read_constructor(text: str) -> Constructor:
-    if text in _CONTAINERS:
-        return _CONTAINERS[text]
+    if text in _COMPOUNDS:
+        return _COMPOUNDS[text]
     found = re.fullmatch(_DECLARED, text)
     if not found:
         return Unrecognised(text)
@@ -75,8 +75,8 @@ def read_constructor(text: str) -> Constructor:
 
 def spell_constructor(constructor: Constructor) -> str:
     match constructor:
-        case Container():
-            return _CONTAINER_WORDS[constructor]
+        case Compound():
+            return _COMPOUND_WORDS[constructor]
         case StructOf(name):
             return f"Struct({name})"
         case VariantOf(enum, tag):

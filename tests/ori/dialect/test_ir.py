@@ -1,4 +1,5 @@
 import random
+from typing import get_args
 
 import pytest
 from hypothesis import given
@@ -8,6 +9,8 @@ from arctui.analysis.aliases import Aliases
 from arctui.ir import ops
 from arctui.ir.dialect import IrError
 from arctui.ir.model import Counts
+from arctui.ir.types import TypeKind
+from arctui.ir.vocabulary import Blank, Operator, Strategy, Unrecognised, VariantOf
 from arctui.ori.dialect.instructions import parse_instr
 from arctui.ori.dialect.log import read_log
 from arctui.ori.dialect.printer import print_instr
@@ -75,6 +78,31 @@ def test_every_template_has_a_spelling():
     assert {op.__name__ for op in TEMPLATES} <= {op for op, _ in SPELLINGS}
 
 
+def test_every_instruction_has_a_template():
+    assert {*TEMPLATES, ops.Unknown} == set(get_args(ops.Instr))
+
+
+@pytest.mark.parametrize(
+    ("text", "field", "value"),
+    [
+        ("RcDec %0 [HeapPtr]", "strategy", Strategy.HEAP_POINTER),
+        ("RcDec %0 [Arena]", "strategy", Unrecognised("Arena")),
+        ("%1: int = %2 div %3", "operator", Operator.FLOOR_DIVIDE),
+        ("%1: int = %2 <=> %3", "operator", Unrecognised("<=>")),
+        ("%1: T = Construct Variant(a.E.12)()", "constructor", VariantOf("a.E", 12)),
+        ("%1: T = Construct Variant(E.012)()", "constructor", Unrecognised("Variant(E.012)")),
+        ("%1: T = Construct Deque{4}(%2)", "constructor", Unrecognised("Deque{4}")),
+        ("%1: float = 3", "value", 3.0),
+        ("%1: int = 007", "value", 7),
+        ("%1: T = null", "value", Blank.NULL),
+        ("%1: duration = 5Seconds", "value", Unrecognised("5Seconds")),
+    ],
+)
+def test_words_become_values_and_new_ones_survive(text, field, value):
+    instr = parse_instr(text)
+    assert (repr(getattr(instr, field)), print_instr(instr)) == (repr(value), text)
+
+
 def test_a_jump_names_its_target_first():
     text = arc("Jump bb1(%1); bb1: (%2: int); Jump bb2(%7); bb2: (%3: int); Return %3")
     jumps = [instr for _, instr in parse_function(text).instrs if instr.mnemonic == "Jump"]
@@ -128,6 +156,19 @@ def test_counts_follow_the_compilers_rules():
 def test_types():
     types = ["int", "(int, bool)?", "range<int>", "result<int, str>", "(int) -> int", "{int}", "Point", "(int, Point)"]
     assert [read_type(ty).counted for ty in types] == [False, False, False, True, True, True, None, None]
+
+
+def test_a_type_is_read_into_its_parts():
+    ty = read_type("(int) -> {str: [Pair<int, T>]?}")
+    key, value = ty.args[1].args
+    pair = value.args[0].args[0]
+    assert [part.kind for part in (ty, key, value)] == [TypeKind.FUNCTION, TypeKind.STRING, TypeKind.OPTION]
+    assert (pair.name, pair.args[0], f"{pair}") == ("Pair", read_type("int"), "Pair<int, T>")
+
+
+@pytest.mark.parametrize(("opening", "closing", "counted"), [("[", "]", True), ("(", ")", None), ("", "?", None)])
+def test_a_type_may_be_nested_to_any_depth(opening, closing, counted):
+    assert read_type(opening * 5000 + "str" + closing * 5000).counted is counted
 
 
 def test_aliases_see_through_loops_but_not_through_real_merges():

@@ -12,12 +12,12 @@ from arctui.ir.linker import Linker
 from arctui.ir.model import Function
 from arctui.ir.ops import Instr
 from arctui.ir.types import TypeKind
-from arctui.ir.vocabulary import Container, Mark, Note
+from arctui.ir.vocabulary import Compound, Mark, Note
 from arctui.ori.builtin.passes.editing import with_blocks
 from arctui.ori.dialect.builtins import COPY_ON_WRITE
 
 _COLLECTION_KINDS = (TypeKind.LIST, TypeKind.MAP, TypeKind.SET)
-_COLLECTIONS = (Container.LIST, Container.MAP, Container.SET)
+_COLLECTIONS = (Compound.LIST, Compound.MAP, Compound.SET)
 _ONLY_READ = frozenset(
     {"len", "length", "is_empty", "contains", "contains_key", "__index", "get", "first", "last", "keys", "values"}
 )
