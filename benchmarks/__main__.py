@@ -24,7 +24,8 @@ def row(what, cost, floor=None, against="", at_most=None):
         ratio += f" (at most {at_most}x)"
         if cost.seconds > floor.seconds * at_most:
             missed.append(what)
-    print(f"| {what} | {cost.seconds * 1000:,.0f} | {f'{cost.mib:.0f}' * bool(cost.mib)} | {ratio} |", flush=True)
+    mib = f"{cost.mib:.0f}" if cost.mib else ""
+    print(f"| {what} | {cost.seconds * 1000:,.0f} | {mib} | {ratio} |", flush=True)
     return cost
 
 
@@ -76,7 +77,8 @@ def pair(lines, function_size=None):
 
 @cache
 def source(lines):
-    Path(name := f"{lines}.ori").write_text(corpora.program(lines, lines))
+    name = f"{lines}.ori"
+    Path(name).write_text(corpora.program(lines, lines))
     return name
 
 
@@ -189,12 +191,13 @@ def dual():
 def snapshots():
     usual = None
     for count in (100, 1_000):
-        corpora.snapshots(count := str(count), int(count))
+        corpora.snapshots(str(count), count)
         corpus = f"{count}/corpus --actual {count}/actual"
         app(f"review, {count} snapshots", f"review {corpus}")
-        usual = outputs(f"test, {count} snapshots", f"test {corpus}", usual, "a tenth", usual and 12)
+        usual = outputs(f"test, {count} snapshots", f"test {corpus}", usual, "a tenth", 12 if usual else None)
     keys("review, 1000 snapshots", f"review {corpus}", IR, {"bless to next": "a"}, settle=2)
-    chain, usual = Toolchain(Path("harness/checkout").resolve()), {}
+    chain = Toolchain(Path("harness/checkout").resolve())
+    tenths = {}
     os.environ["PATH"] = f"{chain.tools}{os.pathsep}{os.environ['PATH']}"
     for count in (500, 5_000):
         corpora.harness_programs(chain.corpus, count)
@@ -204,7 +207,8 @@ def snapshots():
             ("programs of one name, --actual", f"namesakes-{count}/corpus --actual namesakes-{count}/actual"),
         ):
             cost = headless(f"test {corpus} --plain", 1)
-            usual[what] = row(f"test, {count:,} {what}", cost, usual.get(what), "a tenth", usual.get(what) and 12)
+            tenth = tenths.get(what)
+            tenths[what] = row(f"test, {count:,} {what}", cost, tenth, "a tenth", 12 if tenth else None)
 
 
 def census():
@@ -215,7 +219,7 @@ def census():
     for count in (10, 100):
         corpora.programs(f"programs-{count}", count)
         cost = headless(f"census programs-{count} --plain", 1, forget)
-        usual = row(f"census, {count} programs, text", cost, usual, "a tenth", usual and 12)
+        usual = row(f"census, {count} programs, text", cost, usual, "a tenth", 12 if usual else None)
     outputs("census, 100 programs again", "census programs-100", Cost(1), "the 1 s budget", 1)
     for count in (2_000, 20_000):
         corpora.recorded_census(f"recorded-{count}", count)

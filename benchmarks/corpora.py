@@ -4,8 +4,9 @@ import random
 from pathlib import Path
 
 from arctui.captures.model import Origin
-from arctui.census.model import AGREE, Case, Census
+from arctui.census.model import Case, Census
 from arctui.census.store import write_census
+from arctui.ori.traits import BUILTIN
 from benchmarks import inputs
 from tests.standins import FINAL, LOWERED
 
@@ -41,7 +42,8 @@ _SHAPES = (
 
 
 def program(lines, seed=1):
-    rng, count = random.Random(seed), max(1, lines // 10)
+    rng = random.Random(seed)
+    count = max(1, lines // 10)
     steps = [rng.choice(_SHAPES).format(n=n, k=rng.randrange(30)) for n in range(count)]
     calls = "".join(f"    total = step_{n}(items:, total:);\n" for n in range(count))
     items = '    let items = ["a first entry of the long ledger", "a second entry of the long ledger"];\n'
@@ -76,7 +78,9 @@ def counting_loop(steps):
 
 def trace(events, seed=1):
     """The runtime's RC trace, with a thousand objects live at a time."""
-    rng, live, lines = random.Random(seed), [], []
+    rng = random.Random(seed)
+    live = []
+    lines = []
     for address in range(0x1000, 0x1000 + events // 5 * 64, 64):
         live.append(address)
         lines.append(f"[RC] alloc   {address:#x} size=32 align=8 → rc=1 (live={len(live)})")
@@ -130,6 +134,6 @@ def namesakes(folder, count):
 
 def recorded_census(folder, count, seed=1):
     rng = random.Random(seed)
-    buckets = [*[AGREE] * 30, "build-failed", "unverified", "divergence", "agree-refuse/leak"]
+    buckets = [*["agree-admit"] * 30, "build-failed", "unverified", "divergence", "agree-refuse/leak"]
     cases = [Case(f"area_{n % 50}/case_{n}.ori", rng.choice(buckets), f"{n:012x}") for n in range(count)]
-    write_census(Path(folder), Census(Origin("builtin"), "0", cases))
+    write_census(Path(folder), Census(Origin.of(BUILTIN), "0", cases))

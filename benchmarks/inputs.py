@@ -8,9 +8,12 @@ class FunctionWriter:
     """Writes a correct function: straight runs, branches, loops and calls that may unwind."""
 
     def __init__(self, name, rng):
-        self.rng, self.vars, self.blocks = rng, 2, 1
+        self.rng = rng
+        self.vars = 2
+        self.blocks = 1
         self.lines = [f"fn @{name}(%0: [int] [own], %1: int [own]) -> int [entry: bb0]", "  bb0:"]
-        self.items, self.total = "%0", "%1"
+        self.items = "%0"
+        self.total = "%1"
 
     def var(self):
         self.vars += 1

@@ -11,10 +11,12 @@ from typing import NamedTuple
 
 import psutil
 
-from benchmarks.terminal import Pane
+from benchmarks.terminal import Terminal
 
 ARCTUI = str(Path(sys.executable).with_name("arctui"))
-RUNS, PRESSES, PATIENCE = 3, 15, 60
+RUNS = 3
+PRESSES = 15
+PATIENCE = 60
 # A child's peak memory starts from its parent's, so the parent has to be small.
 _LAUNCH = """
 import resource, subprocess, sys, time
@@ -47,7 +49,7 @@ def headless(command, runs=RUNS, before=lambda: None):
 
 
 def _open(command, ready):
-    pane = Pane(_words(command))
+    pane = Terminal(_words(command))
     try:
         return pane, pane.press("Enter", re.compile(ready).search, PATIENCE) / 1000
     except TimeoutError:
@@ -130,7 +132,7 @@ def _program_in(pane):
 
 def in_browser(report):
     """From asking Chromium for a report until its first pass is drawn."""
-    from playwright.sync_api import sync_playwright
+    from playwright.sync_api import sync_playwright  # noqa: PLC0415 - it may not be installed
 
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))

@@ -31,7 +31,7 @@ def high_water_kib(pid: int) -> int:
     return 0
 
 
-class Pane:
+class Terminal:
     """One command, held at a gate until Enter, in a tmux server of its own."""
 
     count = 0
@@ -39,9 +39,9 @@ class Pane:
     """A cursor that moves may change nothing but colours."""
 
     def __init__(self, command: list[str]) -> None:
-        Pane.count += 1
+        Terminal.count += 1
         script = f"echo gate; read _; {shlex.join(command)}; read _"
-        server = f"arctui-benchmark-{os.getpid()}-{Pane.count}"
+        server = f"arctui-benchmark-{os.getpid()}-{Terminal.count}"
         self.tmux = subprocess.Popen(
             [*f"tmux -L {server} -f {os.devnull} -u -C new-session -f no-output -x 200 -y 50 sh -c".split(), script],
             stdin=subprocess.PIPE,
@@ -51,7 +51,8 @@ class Pane:
         )
         self.reply()
         self.pid = int(self.ask("display -p '#{pane_pid}'"))
-        self.peak_kib, self.sampled = 0, 0.0
+        self.peak_kib = 0
+        self.sampled = 0.0
         self.wait(lambda screen: "gate" in screen, 5)
 
     def reply(self) -> str:
@@ -70,7 +71,7 @@ class Pane:
         return self.reply()
 
     def screen(self) -> str:
-        return self.ask("capture-pane -p" + " -e" * self.with_colour)
+        return self.ask("capture-pane -p -e" if self.with_colour else "capture-pane -p")
 
     def sample_memory(self) -> None:
         self.sampled = time.perf_counter()

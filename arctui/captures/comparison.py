@@ -55,7 +55,8 @@ class Step(Struct, dict=True):
     @cached_property
     def annotated(self) -> list[int]:
         """The rows that this pass put a note beside."""
-        before, after = self.diff.before, self.diff.after
+        before = self.diff.before
+        after = self.diff.after
         follows_a_pass = self.before is not None and self.before.history is self.side.history
         if not follows_a_pass or not before or not after or before is after:
             return []
@@ -70,7 +71,8 @@ class Step(Struct, dict=True):
             return False
         if not self.before or not self.after:
             return True
-        before, after = self.before.checkpoint.counts, self.after.checkpoint.counts
+        before = self.before.checkpoint.counts
+        after = self.after.checkpoint.counts
         if not before or not after:
             return False
         if not (self.before.checkpoint.traced and self.after.checkpoint.traced):
@@ -101,7 +103,8 @@ class Comparison:
     def _pairs(self) -> list[tuple[_Member | None, _Member | None]]:
         if not self.other:
             return [(None, function) for function in self.capture.functions]
-        old, new = _keyed(self.other), _keyed(self.capture)
+        old = _keyed(self.other)
+        new = _keyed(self.capture)
         return [(old.get(key), new.get(key)) for key in new | old]
 
     def __len__(self) -> int:
@@ -151,9 +154,13 @@ class Comparison:
         # Between two captures, a function that lacks the checkpoint may itself be the difference.
         return chosen if self.other else having
 
+    def require(self, function: str | None, phase: str | None) -> None:
+        """Raises unless there is something to choose."""
+        self.choose(function, phase)
+
     def outdated_since(self, earlier: "Comparison") -> str:
         """Why recorded IR no longer matches its source, or nothing if it may."""
-        if self.capture.origin.engine != "recorded":
+        if self.capture.origin.traits.compiles:
             return ""
         before = {program.name: program for program in earlier.capture.programs}
         for program in self.capture.programs:
@@ -168,7 +175,8 @@ class Comparison:
         """A function that only one side has is a difference at any checkpoint."""
         for track, (old, new) in zip(self, self._pairs, strict=True):
             if old and new:
-                before, after = _by_phase(*old), _by_phase(*new)
+                before = _by_phase(*old)
+                after = _by_phase(*new)
                 shared = [key for key in after if key in before and key[0] == phase]
                 track.steps = [Step(phase, before[key], after[key]) for key in shared]
         self._only_phase = phase
@@ -185,8 +193,10 @@ class Comparison:
                 gaps.append(f"@{track.name} was not compared: it lacks {self._only_phase} on one side or both")
             elif not compared:
                 gaps.append(f"@{track.name} was compared only by its counts")
-            elif not self._only_phase and (phase := _left_over(compared[-1])):
-                gaps.append(f"@{track.name} was not compared at {phase}: only one side has IR there")
+            elif not self._only_phase:
+                phase = _left_over(compared[-1])
+                if phase:
+                    gaps.append(f"@{track.name} was not compared at {phase}: only one side has IR there")
         return gaps
 
     def differs(self, chosen: list[int]) -> bool:

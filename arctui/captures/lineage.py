@@ -61,7 +61,9 @@ def value_history(track: Track, start: int, var: int) -> dict[int, list[Change]]
         if not step.diff.changes:
             continue
         name = carry_value(track, start, index, var)
-        if name is not None and (changes := _touching(step, name)):
+        if name is None:
+            continue
+        if changes := _touching(step, name):
             history[index] = changes
     return history
 

@@ -1,11 +1,14 @@
 """A capture: functions by checkpoints, and where they came from."""
 
 import time
+from collections.abc import Iterable
+from enum import StrEnum
 from functools import cached_property
 from itertools import pairwise
+from pathlib import Path
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from arctui.ir.contract import Contract
 from arctui.ir.dialect import Dialect
@@ -13,29 +16,75 @@ from arctui.ir.listing import Listing
 from arctui.ir.model import Counts, Function
 from arctui.ir.rules import Rules
 from arctui.support.config import EngineName
+from arctui.support.errors import ArctuiError, FileLine
 from arctui.support.sharing import hide_home, hide_private
 from arctui.support.text import age, plural
 
 
-class Origin(Struct, frozen=True, omit_defaults=True):
+class EngineTraits(Struct, frozen=True):
+    """What holds of all that an engine makes, even once that is stored and the engine is gone."""
+
+    name: EngineName
+    label: str = ""
+    """Shown in place of the name."""
+    rules: Rules = Rules()
+    compiles: bool = True
+    has_all_ir: bool = False
+    """Whether every checkpoint comes with its IR."""
+    can_fill_in: bool = False
+    """Whether `--full` gives IR to the checkpoints that have only counts."""
+    binary_option: str = ""
+    """The option that names its binary, if there is one."""
+    ledger_passes: tuple[str, ...] = ()
+    """The passes that the reach ledger expects some program of a corpus to set off."""
+
+
+RECORDED = EngineTraits("recorded", compiles=False)
+"""For IR of any compiler that is taken as it is."""
+
+
+class OriginFacts(Struct, frozen=True, omit_defaults=True):
+    """The part of an origin that is stored and printed."""
+
     engine: EngineName
     reason: str = ""
     binary: str = ""
     built: float | None = None
     env: dict[str, str] = {}
     planted: str = ""
+    """`KIND@PHASE`, as `--plant` takes it."""
     saved_in: str = ""
     recorded_files: int = 0
     """How many of a folder's files were taken as they are, beside the sources that the engine compiled."""
 
-    def shared(self) -> "Origin":
+    def with_traits(self, traits: EngineTraits) -> "Origin":
+        return replace(Origin(**asdict(self)), traits=traits)
+
+
+class Origin(OriginFacts, frozen=True):
+    traits: EngineTraits = RECORDED
+
+    @staticmethod
+    def of(traits: EngineTraits, reason: str = "") -> "Origin":
+        return Origin(traits.name, reason, traits=traits)
+
+    @property
+    def facts(self) -> OriginFacts:
+        return OriginFacts(**{name: getattr(self, name) for name in OriginFacts.__struct_fields__})
+
+    def shared(self) -> OriginFacts:
         """As it may be written into a file for others."""
         env = {name: hide_home(value) for name, value in hide_private(self.env).items()}
-        return replace(self, binary=hide_home(self.binary), saved_in=hide_home(self.saved_in), env=env)
+        return replace(self.facts, binary=hide_home(self.binary), saved_in=hide_home(self.saved_in), env=env)
+
+    @property
+    def planted_at(self) -> str:
+        """The phase that was made to misbehave, if any."""
+        return self.planted.partition("@")[2]
 
     @property
     def label(self) -> str:
-        parts: list[str] = ["builtin engine (not the Ori compiler)" if self.engine == "builtin" else self.engine]
+        parts = [self.traits.label or self.engine]
         if self.planted:
             parts.append(f"PLANTED FAULT {self.planted}")
         if self.binary:
@@ -48,6 +97,10 @@ class Origin(Struct, frozen=True, omit_defaults=True):
         if self.saved_in:
             parts.append(f"saved in {self.saved_in}")
         return " · ".join(parts)
+
+
+def joined_labels(origins: Iterable[Origin]) -> str:
+    return " ⇄ ".join(dict.fromkeys(origin.label for origin in origins))
 
 
 class Checkpoint(Struct, dict=True):
@@ -103,12 +156,15 @@ def _rc_totals(checkpoint: Checkpoint) -> tuple[int, int] | None:
     return (checkpoint.counts.rc_incs, checkpoint.counts.rc_decs) if checkpoint.counts else None
 
 
-# The codes of arctui's own diagnostics for a build that did not get to finish.
-TIMED_OUT = "timed-out"
-INTERRUPTED = "interrupted"
-# The codes of the built-in engine's errors.
-UNSUPPORTED = "unsupported"
-REFUSED = "refused"
+class DiagnosticCode(StrEnum):
+    """The codes of arctui's own diagnostics. A compiler's have whatever code it gave them."""
+
+    TIMED_OUT = "timed-out"
+    INTERRUPTED = "interrupted"
+    UNSUPPORTED = "unsupported"
+    """The source may be right, and uses what the engine lacks."""
+    REFUSED = "refused"
+    """The source is wrong."""
 
 
 class Diagnostic(Struct, frozen=True):
@@ -134,6 +190,8 @@ class Program(Struct):
     rules: Rules = Rules()
     recorded_from: str = ""
     """The source as it was when this recorded IR was first seen."""
+    error_location: FileLine | None = None
+    """What the first error points at."""
 
     def at(self, phase: str | None = None) -> dict[str, Listing]:
         """Each function's IR at a phase, or by default its last."""
@@ -156,11 +214,26 @@ class Program(Struct):
     def refused(self) -> bool:
         """Whether the front end turned the source down, which it will do again."""
         in_front_end = any(self.dialect.is_front_end_error(diagnostic.code) for diagnostic in self.diagnostics)
-        return in_front_end or self.has_diagnostic(UNSUPPORTED, REFUSED)
+        return in_front_end or self.has_diagnostic(DiagnosticCode.UNSUPPORTED, DiagnosticCode.REFUSED)
 
     @property
     def errors(self) -> str:
         return "\n".join(diagnostic.text for diagnostic in self.diagnostics if diagnostic.error)
+
+
+def can_be_shown(programs: list[Program]) -> bool:
+    """Whether any function has IR or counts. Raises if there is IR and all of it is damaged."""
+    checkpoints = [point for program in programs for history in program.functions for point in history.checkpoints]
+    if any(point.traced or point.function for point in checkpoints):
+        return True
+    if checkpoints and checkpoints[0].listing:
+        raise damage_error(checkpoints[0].listing)
+    return False
+
+
+def damage_error(listing: Listing) -> ArctuiError:
+    line = listing.damage.removeprefix(f"{listing.file}:").partition(":")[0]
+    return ArctuiError(listing.damage, (Path(listing.file), int(line)))
 
 
 class Capture(Struct):

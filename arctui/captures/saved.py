@@ -1,11 +1,12 @@
 """The capture file that `--save` writes. docs/formats.md describes it."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from arctui.captures.model import Capture, Checkpoint, Diagnostic, History, Origin, Program
+from arctui.captures.model import Capture, Checkpoint, Diagnostic, EngineTraits, History, OriginFacts, Program
 from arctui.ir import ops
 from arctui.ir.contract import Contract
 from arctui.ir.dialect import Dialect
@@ -49,7 +50,7 @@ class _Program(Struct, omit_defaults=True):
 
 
 class SavedCapture(Struct):
-    origin: Origin
+    origin: OriginFacts
     programs: list[_Program]
     problems: list[str] = []
 
@@ -106,14 +107,16 @@ def _freeze(checkpoint: Checkpoint) -> _Checkpoint:
     )
 
 
-def thaw(saved: SavedCapture, path: Path, dialect: Dialect, engine_rules: Rules) -> Capture:
-    """The file names neither its dialect nor the rules of the engine that made it, so the caller gives both."""
+def thaw(saved: SavedCapture, path: Path, traits: EngineTraits, dialect_of: Callable[[str], Dialect]) -> Capture:
+    """The file names only its engine, so the caller gives that engine's traits, and the dialect of a text."""
     programs = []
     for program in saved.programs:
         # A folder may hold recorded files beside its sources, and the engine made none of those.
         is_recorded = saved.origin.recorded_files > 0 and not program.source_path
-        programs.append(_thaw_program(program, dialect, Rules() if is_recorded else engine_rules))
-    return Capture(replace(saved.origin, saved_in=str(path)), programs, saved.problems)
+        texts = (point.ir for function in program.functions for point in function.checkpoints if point.ir)
+        programs.append(_thaw_program(program, dialect_of(next(texts, "")), Rules() if is_recorded else traits.rules))
+    origin = replace(saved.origin, saved_in=str(path)).with_traits(traits)
+    return Capture(origin, programs, saved.problems)
 
 
 def _thaw_program(saved: _Program, dialect: Dialect, rules: Rules) -> Program:

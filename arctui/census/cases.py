@@ -1,111 +1,27 @@
-"""Judge one document: the gate, the execution, and what the machine reached."""
+"""Judge one document: the gate's verdict against what a run of it does."""
 
 import json
-from collections import defaultdict
-from collections.abc import Iterable
-from contextlib import suppress
+from typing import assert_never
 
-from arctui.blame.execution import Execution
-from arctui.blame.judge import Judgement
-from arctui.captures.comparison import Comparison
-from arctui.captures.model import TIMED_OUT, Capture
-from arctui.census.model import Case, Coverage, Judged, classify, digest_of, static_bucket
-from arctui.dual.model import DualRun, TestPair
+from arctui.captures.model import DiagnosticCode
+from arctui.census.buckets import BucketFamily, classify, static_bucket
+from arctui.census.documents import support_for
+from arctui.census.gate import Gate
+from arctui.census.model import Case, Judged, digest_of
+from arctui.census.reach import Reach
+from arctui.dual.model import DualRun
 from arctui.dual.runner import DualRequest, run_dual
-from arctui.engines.runs import MEMORY_FAULTS
-from arctui.ir import ops
-from arctui.ir.cfg import reverse_postorder
-from arctui.ir.model import Function
-from arctui.ir.ops import Instr
-from arctui.machine.machine import FAULTS, Outcome
-from arctui.ori.driver.engine import declared_tests, has_main
-from arctui.snapshots.directives import read_directives
+from arctui.dual.verdict import DualVerdict, TestPair, TestVerdict
+from arctui.engines.census import Expectation
+from arctui.engines.runs import Run, TestStatus
+from arctui.machine.endings import Ending
+from arctui.machine.machine import Outcome
 from arctui.support.errors import ArctuiError
 from arctui.support.files import read_text
 from arctui.support.job import Job
 from arctui.support.sharing import hide_home_in_message
 from arctui.support.text import first_of, shortened, spell_bytes
 from arctui.targets.target import Target
-
-_REACH_STEPS = 3_000_000
-
-
-class Gate:
-    """The static verdict: the checker, the oracle, and the audit's errors."""
-
-    def __init__(self, capture: Capture, target: Target, run: DualRun | None = None) -> None:
-        judgement = Judgement(capture, target.config.builtins, Job())
-        audit = run.results.audit if run else None
-        errors = [finding.text for finding in audit.findings if finding.severity == "error"] if audit else []
-        self.kinds = [blamed.finding.kind for blamed in judgement.faults] + ["audit"] * bool(errors)
-        self.verdict = "fault" if self.kinds else judgement.verdict if judgement.functions else "unverified"
-        reasons = [b for b in judgement.blamed if b.severity == ("fault" if self.kinds else "doubt")]
-        said = [f"@{b.history.name} at {b.phase}: {b.finding.kind}: {b.finding.message}" for b in reasons] + errors
-        self.evidence = [f"gate: {text}" for text in first_of(said, 3) or [self.verdict]]
-
-
-class Reach:
-    """What the machine executes of a program's last IR."""
-
-    def __init__(self, capture: Capture, target: Target, entries: Iterable[str]) -> None:
-        program = capture.programs[-1]
-        self.functions = {name: listing.function for name, listing in program.at().items() if listing.function}
-        self.rows: dict[str, set[int]] = defaultdict(set)
-        self.outcomes: dict[str, Outcome] = {}
-        for entry in self.functions.keys() & set(entries):
-            with suppress(ArctuiError):
-                execution = Execution(program, entry, None, target.config.builtins)
-                machine, self.outcomes[entry] = execution.run(
-                    tracing=True, max_steps=_REACH_STEPS, memory_mib=target.options.memory_mib
-                )
-                for name, rows in machine.reached.items():
-                    self.rows[name] |= rows
-
-    def unreached(self, function: Function) -> set[int]:
-        return _runnable(function).keys() - self.rows[function.name]
-
-    def describe(self, case: Case, capture: Capture) -> None:
-        constructs = set()
-        for name, function in self.functions.items():
-            runnable, missed = _runnable(function), self.unreached(function)
-            counting = {row for row, instr in runnable.items() if isinstance(instr, ops.RcInc | ops.Release)}
-            case.coverage[name] = Coverage(len(runnable), len(missed), len(counting), len(counting & missed))
-            for row, instr in function.instrs:
-                if row in self.rows[name]:
-                    constructs.update(_constructs(instr))
-        fired = (step.phase for track in Comparison(capture) for step in track.steps if step.changed)
-        case.constructs = sorted(constructs | {f"pass {phase}" for phase in fired})
-
-
-def _constructs(instr: Instr) -> list[str]:
-    """Its names in the constructs ledger."""
-    names = [f"instruction {instr.mnemonic}"]
-    if isinstance(instr, ops.RcOp):
-        strategy = instr.strategy if isinstance(instr, ops.RcInc | ops.RcDec) else None
-        names.append(f"strategy {strategy or ''}")
-    return names
-
-
-def _runnable(function: Function) -> dict[int, Instr]:
-    """The instructions that some run could execute, by row."""
-    return {
-        row: instr
-        for block in reverse_postorder(function)
-        for row, instr in function.instrs_of(block)
-        if type(instr) is not ops.Unreachable
-    }
-
-
-def _unmet(text: str, exit_code: int | None, stdout: str) -> list[str]:
-    """Each `@expect-stdout` is one line; a JSON string may stand for all of them."""
-    wanted, unmet = read_directives(text).values, []
-    if (codes := wanted.get("expect-exit")) and codes[-1] != str(exit_code):
-        unmet.append(f"expected exit code {codes[-1]}, got {exit_code}")
-    if lines := wanted.get("expect-stdout"):
-        quoted = (json.dumps(stdout, ensure_ascii=False), json.dumps(stdout.removesuffix("\n"), ensure_ascii=False))
-        if lines != [line.strip() for line in stdout.removesuffix("\n").split("\n")] and "".join(lines) not in quoted:
-            unmet.append(f"expected stdout {json.dumps(lines)}, got {shortened(quoted[0], 200)}")
-    return unmet
 
 
 def judge_document(task: tuple[Target, str]) -> Judged:
@@ -115,96 +31,137 @@ def judge_document(task: tuple[Target, str]) -> Judged:
         text = read_text(target.path)
     except ArctuiError as error:
         return Judged([], finished=False, unread=[str(error)])
-    case = Case(name, "", digest_of(text))
     try:
-        judged = _judge_source(target, case, text) if target.is_source else _judge_ir(target, case, text)
+        judged = _judge_source(target, name, text) if target.is_source else _judge_ir(target, name, text)
     except ArctuiError as error:
-        _not_built(case, "build-failed", str(error).replace(str(target.path), name))
-        judged = Judged([case], finished=False)
-    for each in judged.cases:
+        judged = Judged([_not_run(target, name, BucketFamily.BUILD_FAILED, str(error))], finished=False)
+    digest = digest_of(text)
+    for case in judged.cases:
+        case.digest = digest
         # What is recorded must not depend on where the corpus lies.
-        each.evidence = [shortened(spell_bytes(line.replace(str(target.path), name)), 300) for line in each.evidence]
-        judged.finished &= each.bucket != "timeout"
+        case.evidence = [shortened(spell_bytes(line.replace(str(target.path), name)), 300) for line in case.evidence]
+        if case.family is BucketFamily.TIMEOUT:
+            judged.finished = False
     return judged
 
 
-def _not_built(case: Case, bucket: str, reason: str) -> None:
-    case.bucket = bucket
-    case.evidence = first_of(hide_home_in_message(reason).split("\n"), 6)
+def _not_run(target: Target, name: str, family: BucketFamily, reason: str) -> Case:
+    reason = hide_home_in_message(reason.replace(str(target.path), name))
+    return Case(name, family.bucket(), evidence=first_of(reason.split("\n"), 6))
 
 
-def _judge_ir(target: Target, case: Case, text: str) -> Judged:
+def _unmet(wanted: Expectation, exit_code: int | None, stdout: str) -> list[str]:
+    unmet = []
+    if wanted.exit_code is not None and wanted.exit_code != str(exit_code):
+        unmet.append(f"expected exit code {wanted.exit_code}, got {exit_code}")
+    if wanted.stdout:
+        trimmed = stdout.removesuffix("\n")
+        quoted = json.dumps(stdout, ensure_ascii=False)
+        matches_by_line = wanted.stdout == [line.strip() for line in trimmed.split("\n")]
+        matches_quoted = "".join(wanted.stdout) in (quoted, json.dumps(trimmed, ensure_ascii=False))
+        if not matches_by_line and not matches_quoted:
+            unmet.append(f"expected stdout {json.dumps(wanted.stdout)}, got {shortened(quoted, 200)}")
+    return unmet
+
+
+def _judge_ir(target: Target, name: str, text: str) -> Judged:
     capture = target.capture(Job())
     gate = Gate(capture, target)
     if not any(history.name == "main" for history in capture.programs[-1].functions):
-        case.bucket, case.evidence = static_bucket(gate.verdict, gate.kinds), gate.evidence
-        return Judged([case])
+        return Judged([Case(name, static_bucket(gate.verdict, gate.kinds), evidence=gate.evidence)])
     reach = Reach(capture, target, ["main"])
     if "main" not in reach.outcomes:
         raise ArctuiError("\n".join(capture.damage()) or "@main cannot be run")
-    judge_outcome(case, gate, reach.outcomes["main"], text)
-    reach.describe(case, capture)
+    case = case_of_outcome(name, gate, reach.outcomes["main"], support_for(target).expectation(text))
+    case.coverage = reach.coverage()
+    case.constructs = reach.constructs()
     return Judged([case])
 
 
-def judge_outcome(case: Case, gate: Gate, outcome: Outcome, text: str) -> None:
-    fault = outcome.outcome if outcome.outcome in FAULTS else None
-    unmet = [] if fault else _unmet(text, outcome.exit_code, outcome.stdout)
-    unjudged = {"limit": "timeout", "unsupported": "unsupported"}.get(outcome.outcome)
-    case.bucket = unjudged or classify(gate.verdict, gate.kinds, fault, False, not unmet)
-    case.evidence = [*gate.evidence, f"run: {outcome.outcome} {outcome.message or outcome.exit_code}", *unmet]
-    case.counts_references = outcome.rc_ops > 0
+def case_of_outcome(name: str, gate: Gate, outcome: Outcome, wanted: Expectation) -> Case:
+    """For IR that the machine ran."""
+    ending = Ending(outcome.outcome)
+    fault = ending if ending.is_memory_fault else None
+    unmet = [] if fault else _unmet(wanted, outcome.exit_code, outcome.stdout)
+    if ending.is_unfinished:
+        bucket = BucketFamily.TIMEOUT.bucket()
+    elif ending is Ending.UNSUPPORTED:
+        bucket = BucketFamily.UNSUPPORTED.bucket()
+    else:
+        bucket = classify(gate.verdict, gate.kinds, fault, diverges=False, expected=not unmet)
+    evidence = [*gate.evidence, f"run: {ending} {outcome.message or outcome.exit_code}", *unmet]
+    return Case(name, bucket, evidence=evidence, counts_references=outcome.rc_ops > 0)
 
 
-def _judge_source(target: Target, case: Case, text: str) -> Judged:
+def _judge_source(target: Target, name: str, text: str) -> Judged:
     run = run_dual(DualRequest(target), Job(), explain=False)
-    results, program = run.results, run.program
+    results = run.results
     # A build that failed after the front end may owe that to the machine, as a failed link does.
-    finished = not run.interrupted and (program.refused or not program.failed)
+    finished = not run.interrupted and (run.program.refused or not run.program.failed)
     if not results.tests and not results.aot:
-        bucket = "timeout" if program.has_diagnostic(TIMED_OUT) else results.verdict
-        _not_built(case, bucket if program.failed else "no-main", results.reason.replace(str(target.path), case.id))
-        return Judged([case], finished)
-    gate, reach = Gate(run.capture, target, run), Reach(run.capture, target, ["main", *(t.name for t in results.tests)])
-    cases = [_test_case(case, pair, run, gate) for pair in results.tests]
-    if has_main(text) and results.aot:
-        fault = results.aot.ending if results.aot.ending in MEMORY_FAULTS else None
-        # Tests are compared only after @main has matched.
-        verdict = "match" if results.tests else results.verdict
-        unmet = _unmet(text, results.aot.exit_code, results.aot.stdout) if verdict == "match" else []
-        judged = classify(gate.verdict, gate.kinds, fault, verdict == "mismatch", not unmet)
-        case.bucket = judged if verdict in ("match", "mismatch", "memory-fault") else verdict
-        case.evidence = [*gate.evidence, f"run: {results.reason}", *unmet]
-        cases.insert(0, case)
-    for each in cases:
-        outcome = reach.outcomes.get(each.id.removeprefix(case.id).removeprefix("::") or "main")
-        each.counts_references = bool(outcome and outcome.rc_ops)
-    reach.describe(cases[0], run.capture)
+        return Judged([_not_run(target, name, _why_not_run(run), results.reason)], finished)
+    gate = Gate(run.capture, target, results.audit)
+    reach = Reach(run.capture, target, ["main", *(pair.name for pair in results.tests)])
+    by_entry = {}
+    if target.compiler.has_main(text) and results.aot:
+        by_entry["main"] = _main_case(name, run, results.aot, gate, support_for(target).expectation(text))
+    for pair in results.tests:
+        by_entry[pair.name] = _test_case(name, pair, run, gate)
+    for entry, case in by_entry.items():
+        case.counts_references = reach.counts_references(entry)
+    cases = list(by_entry.values())
+    cases[0].coverage = reach.coverage()
+    cases[0].constructs = reach.constructs()
     return Judged(cases, finished)
 
 
-def _test_case(file: Case, pair: TestPair, run: DualRun, gate: Gate) -> Case:
+def _why_not_run(run: DualRun) -> BucketFamily:
+    if not run.program.failed:
+        return BucketFamily.NO_MAIN
+    if run.program.has_diagnostic(DiagnosticCode.TIMED_OUT):
+        return BucketFamily.TIMEOUT
+    return BucketFamily.UNSUPPORTED if run.verdict is DualVerdict.UNSUPPORTED else BucketFamily.BUILD_FAILED
+
+
+def _main_case(name: str, run: DualRun, aot: Run, gate: Gate, wanted: Expectation) -> Case:
+    # Tests are compared only after @main has matched.
+    verdict = DualVerdict.MATCH if run.results.tests else run.verdict
+    unmet = _unmet(wanted, aot.exit_code, aot.stdout) if verdict is DualVerdict.MATCH else []
+    match verdict:
+        case DualVerdict.MATCH | DualVerdict.MISMATCH | DualVerdict.MEMORY_FAULT:
+            fault = aot.ending if aot.ending.is_memory_fault else None
+            bucket = classify(gate.verdict, gate.kinds, fault, verdict is DualVerdict.MISMATCH, expected=not unmet)
+        case DualVerdict.BUILD_FAILED:
+            bucket = BucketFamily.BUILD_FAILED.bucket()
+        case DualVerdict.TIMEOUT:
+            bucket = BucketFamily.TIMEOUT.bucket()
+        case DualVerdict.UNSUPPORTED:
+            bucket = BucketFamily.UNSUPPORTED.bucket()
+        case _:
+            assert_never(verdict)
+    return Case(name, bucket, evidence=[*gate.evidence, f"run: {run.results.reason}", *unmet])
+
+
+def _test_case(file: str, pair: TestPair, run: DualRun, gate: Gate) -> Case:
+    ran = f"run: interpreter {pair.interpreter.status}, LLVM {pair.llvm.status} {pair.llvm.message}".strip()
+    return Case(f"{file}::{pair.name}", _test_bucket(pair, run, gate), evidence=[*gate.evidence, ran])
+
+
+def _test_bucket(pair: TestPair, run: DualRun, gate: Gate) -> str:
     results = run.results
-    case = Case(f"{file.id}::{pair.name}", "", file.digest)
-    case.evidence = [
-        *gate.evidence,
-        f"run: interpreter {pair.interpreter.status}, LLVM {pair.llvm.status} {pair.llvm.message}".strip(),
-    ]
+    passed = pair.llvm.status is TestStatus.PASS
+    diverges = pair.verdict is TestVerdict.MISMATCH
     # The runner does not say which test had a memory fault: any that did not pass, or else all of them.
-    suspect = pair.llvm.status != "pass" or all(other.llvm.status == "pass" for other in results.tests)
-    fault = results.aot.ending if results.aot and results.verdict == "memory-fault" and suspect else None
-    if not fault and pair.verdict in ("build-failed", "unsupported", "skipped"):
-        blocked = "timeout" if results.verdict == "timeout" else "build-failed"
-        case.bucket = blocked if pair.verdict == "build-failed" else "unsupported"
-    else:
-        case.bucket = classify(gate.verdict, gate.kinds, fault, pair.verdict == "mismatch", pair.llvm.status == "pass")
-    return case
-
-
-def unreached_rows(target: Target, function: str) -> tuple[Function, set[int]] | None:
-    """One function's last IR, and its rows that the machine never executed."""
-    capture = target.capture(Job())
-    reach = Reach(capture, target, ["main", *declared_tests(capture.programs[0].source)])
-    return (
-        (reach.functions[function], reach.unreached(reach.functions[function])) if function in reach.functions else None
-    )
+    is_suspect = not passed or all(other.llvm.status is TestStatus.PASS for other in results.tests)
+    if results.aot and run.verdict is DualVerdict.MEMORY_FAULT and is_suspect:
+        return classify(gate.verdict, gate.kinds, results.aot.ending, diverges, passed)
+    match pair.verdict:
+        case TestVerdict.MATCH | TestVerdict.MISMATCH:
+            return classify(gate.verdict, gate.kinds, None, diverges, passed)
+        case TestVerdict.BUILD_FAILED:
+            family = BucketFamily.TIMEOUT if run.verdict is DualVerdict.TIMEOUT else BucketFamily.BUILD_FAILED
+            return family.bucket()
+        case TestVerdict.UNSUPPORTED | TestVerdict.SKIPPED:
+            return BucketFamily.UNSUPPORTED.bucket()
+        case _:
+            assert_never(pair.verdict)

@@ -1,37 +1,34 @@
 """Reach: two shrink-only ledgers of what no case executed, each entry with a written reason."""
 
 import re
+from enum import StrEnum
 from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
 
+from arctui.captures.model import EngineTraits
 from arctui.census.model import Census
 from arctui.census.store import read_json, write_json
+from arctui.engines.census import CensusSupport
 from arctui.ir import ops
-from arctui.ir.vocabulary import Strategy
-from arctui.ori.dialect.templates import TEMPLATES
 from arctui.support.errors import ArctuiError
 from arctui.support.files import locked
 
-LEDGERS = ("constructs", "lines")
-_PASSES = {
-    "ori": ("normalize_function", "realize_rc_reuse", "tail_calls", "unwind_cleanup", "merge_blocks"),
-    "builtin": (
-        "normalize_function",
-        "analyze_function",
-        "realize_rc_reuse",
-        "tail_calls",
-        "merge_blocks",
-        "realize_annotations",
-    ),
-}
 _BOILERPLATE = re.compile(
     r"never entered|partially exercised|not triaged|undeclared gap|\b(?:todo|tbd|fixme|n/a|xxx)\b"
     r"|^\W*(?:this is |it is |is )?(?:not|never) (?:yet )?(?:executed|covered|reached|tested|run)"
     r"(?: yet| by any \w+)?\W*$",
     re.IGNORECASE,
 )
+
+
+class LedgerName(StrEnum):
+    CONSTRUCTS = "constructs"
+    LINES = "lines"
+
+    def path_in(self, folder: Path) -> Path:
+        return folder / f"{self}.json"
 
 
 class Entry(Struct):
@@ -48,7 +45,7 @@ class Ledger(Struct):
 class Gap(Struct, frozen=True):
     """Something that no case executed."""
 
-    ledger: str
+    ledger: LedgerName
     name: str
     size: tuple[int, int] | None = None
     document: str = ""
@@ -63,38 +60,50 @@ class Figures(Struct):
     rc_ops: tuple[int, int]
 
 
-def _universe(census: Census) -> list[str]:
-    """From the tables, never from the corpus, or no gap could show."""
-    instructions = [f"instruction {op.__name__}" for op in TEMPLATES if op is not ops.Unreachable]
-    passes = [f"pass {phase}" for phase in _PASSES.get(census.origin.engine, ())]
-    return sorted([*instructions, *(f"strategy {strategy}" for strategy in Strategy), *passes])
+def instruction_construct(mnemonic: str) -> str:
+    return f"instruction {mnemonic}"
 
 
-def gaps(census: Census) -> list[Gap]:
-    reached = {construct for case in census.cases for construct in case.constructs}
-    return [Gap("constructs", name) for name in _universe(census) if name not in reached] + [
-        Gap(
-            "lines",
-            f"{case.document} @{function}",
-            (lines.unexecuted, lines.unexecuted_rc_ops),
-            case.document,
-            function,
-        )
-        for case in census.cases
-        for function, lines in sorted(case.coverage.items())
-        if lines.unexecuted
-    ]
+def strategy_construct(strategy: str) -> str:
+    return f"strategy {strategy}"
 
 
-def figures(census: Census) -> Figures | None:
-    if not (lines := [coverage for case in census.cases for coverage in case.coverage.values()]):
+def pass_construct(phase: str) -> str:
+    return f"pass {phase}"
+
+
+def all_constructs(support: CensusSupport, engine: EngineTraits) -> list[str]:
+    """From the compiler's tables, never from the corpus, or no gap could show."""
+    instructions = [instruction_construct(op.__name__) for op in support.instructions() if op is not ops.Unreachable]
+    strategies = map(strategy_construct, support.strategies())
+    return sorted([*instructions, *strategies, *map(pass_construct, engine.ledger_passes)])
+
+
+def _reached(census: Census) -> set[str]:
+    return {construct for case in census.cases for construct in case.constructs}
+
+
+def gaps(census: Census, constructs: list[str]) -> list[Gap]:
+    reached = _reached(census)
+    found = [Gap(LedgerName.CONSTRUCTS, name) for name in constructs if name not in reached]
+    for case in census.cases:
+        for function, lines in sorted(case.coverage.items()):
+            if lines.unexecuted:
+                size = lines.unexecuted, lines.unexecuted_rc_ops
+                found.append(Gap(LedgerName.LINES, f"{case.document} @{function}", size, case.document, function))
+    return found
+
+
+def figures(census: Census, constructs: list[str]) -> Figures | None:
+    lines = [coverage for case in census.cases for coverage in case.coverage.values()]
+    if not lines:
         return None
-    universe, reached = _universe(census), {construct for case in census.cases for construct in case.constructs}
-    instructions, counting = sum(each.instructions for each in lines), sum(each.rc_ops for each in lines)
+    instructions = sum(each.instructions for each in lines)
+    rc_ops = sum(each.rc_ops for each in lines)
     return Figures(
-        (len(reached.intersection(universe)), len(universe)),
+        (len(_reached(census).intersection(constructs)), len(constructs)),
         (instructions - sum(each.unexecuted for each in lines), instructions),
-        (counting - sum(each.unexecuted_rc_ops for each in lines), counting),
+        (rc_ops - sum(each.unexecuted_rc_ops for each in lines), rc_ops),
     )
 
 
@@ -105,53 +114,63 @@ def objection(disposition: str) -> str:
     return "has a disposition that is only boilerplate" if is_thin or _BOILERPLATE.search(disposition) else ""
 
 
-def read_ledger(folder: Path, name: str) -> Ledger | None:
+def read_ledger(folder: Path, name: LedgerName) -> Ledger | None:
     """None until the corpus adopts it."""
-    return read_json(folder / f"{name}.json", Ledger) if (folder / f"{name}.json").exists() else None
+    path = name.path_in(folder)
+    return read_json(path, Ledger) if path.exists() else None
 
 
-def ledger_problems(name: str, ledger: Ledger, found: list[Gap]) -> list[str]:
-    measured = {gap.name: gap.size for gap in found if gap.ledger == name}
+def ledger_problems(name: LedgerName, ledger: Ledger, found: list[Gap]) -> list[str]:
+    measured = {gap.name: gap.size for gap in found if gap.ledger is name}
     problems = [f"{entry} is reached now, or gone; record again" for entry in ledger.entries.keys() - measured.keys()]
     for entry, size in measured.items():
-        if not (listed := ledger.entries.get(entry)):
+        listed = ledger.entries.get(entry)
+        if not listed:
             problems.append(f"{entry} is never executed, and is not in the ledger")
             continue
         if reason := objection(listed.disposition):
             problems.append(f"{entry} {reason}")
         if size and size != listed.budget:
-            shrank = listed.budget and size[0] <= listed.budget[0] and size[1] <= listed.budget[1]
-            advice = "record again" if shrank else "exercise it, or write that budget yourself"
-            budget = list(listed.budget) if listed.budget else "not set"
-            problems.append(
-                f"{entry} leaves {list(size)} (instructions, RC ops) unexecuted; its budget is {budget}: {advice}"
-            )
+            problems.append(f"{entry} leaves {list(size)} (instructions, RC ops) unexecuted; {_advice(size, listed)}")
     return [f"{name} ledger: {problem}" for problem in sorted(problems)]
 
 
-def record_ledger(folder: Path, name: str, found: list[Gap], *, adopt: bool = False) -> None:
+def _advice(size: tuple[int, int], entry: Entry) -> str:
+    budget = list(entry.budget) if entry.budget else "not set"
+    if entry.budget and size[0] <= entry.budget[0] and size[1] <= entry.budget[1]:
+        return f"its budget is {budget}: record again"
+    return f"its budget is {budget}: exercise it, or write that budget yourself"
+
+
+def record_ledger(folder: Path, name: LedgerName, found: list[Gap], *, adopt: bool = False) -> None:
     """Drops what is reached and lowers budgets. A new entry gets no reason, and a budget only on adoption."""
     old = read_ledger(folder, name)
     if old is None and not adopt:
         return
     entries = {}
-    for gap in (gap for gap in found if gap.ledger == name):
-        entry = entries[gap.name] = old.entries.get(gap.name, Entry()) if old else Entry(budget=gap.size)
+    for gap in found:
+        if gap.ledger is not name:
+            continue
+        entry = old.entries.get(gap.name, Entry()) if old else Entry(budget=gap.size)
         if gap.size and entry.budget:
             entry.budget = min(gap.size[0], entry.budget[0]), min(gap.size[1], entry.budget[1])
-    write_json(folder / f"{name}.json", Ledger(entries))
+        entries[gap.name] = entry
+    write_json(name.path_in(folder), Ledger(entries))
 
 
 def dispose(folder: Path, gap: Gap, disposition: str) -> None:
     """A person gives the reason for a gap. That also sets its budget, if it has none."""
     if reason := objection(disposition):
         raise ArctuiError(f"Not saved: the entry {reason}. Say why nothing executes it.")
-    if not (folder / f"{gap.ledger}.json").exists():
+    path = gap.ledger.path_in(folder)
+    if not path.exists():
         raise ArctuiError(
             f"This corpus has not adopted the {gap.ledger} ledger; run `arctui census DIR --adopt {gap.ledger}`."
         )
     with locked(folder):
-        ledger = read_json(folder / f"{gap.ledger}.json", Ledger)
+        ledger = read_json(path, Ledger)
         entry = ledger.entries.setdefault(gap.name, Entry())
-        entry.disposition, entry.budget = disposition.strip(), entry.budget or gap.size
-        write_json(folder / f"{gap.ledger}.json", ledger)
+        entry.disposition = disposition.strip()
+        if not entry.budget:
+            entry.budget = gap.size
+        write_json(path, ledger)

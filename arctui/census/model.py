@@ -1,41 +1,19 @@
-"""Cases and their buckets."""
+"""A census and its cases."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable
+from enum import Enum, auto
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
+from typing import assert_never
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from arctui import __version__
 from arctui.captures.model import Origin
-from arctui.support.sharing import hide_home_in_message
-
-AGREE, FALSE_ADMISSION = "agree-admit", "false-admission"
-STATIC_FAULT, STATIC_UNVERIFIED, STATIC_CLEAN = "static-fault", "static-unverified", "static-clean"
-PASSING = (AGREE, STATIC_CLEAN)
-FAMILIES = {
-    FALSE_ADMISSION: "the gate called it clean, and it has a memory fault",
-    "wrong-agreement": "both back ends agree on a result that the program says is wrong",
-    "divergence": "the back ends differ, with no memory fault",
-    "false-admit": "the gate could not tell, and it has a memory fault",
-    "tag-mismatch": "the run hit one fault, and the gate found another",
-    "agree-refuse": "the gate found the fault that the run hit",
-    "unconfirmed-alarm": "the gate found a fault that this run did not hit",
-    STATIC_FAULT: "the gate found a fault in IR that has no @main to run",
-    "gate-fault": "arctui itself failed on it",
-    "build-failed": "it did not build",
-    "timeout": "it did not finish",
-    "unverified": "it ran cleanly, and the gate could not tell",
-    STATIC_UNVERIFIED: "it has no @main to run, and the gate could not tell",
-    "unsupported": "it could not be run",
-    "no-main": "it has nothing to run",
-    STATIC_CLEAN: "it has no @main to run, and the gate called it clean",
-    AGREE: "the gate called it clean, and both back ends agree",
-}
-"""Most dangerous first."""
+from arctui.census.buckets import BucketFamily, family_of, rank
+from arctui.targets.registry import source_suffixes
 
 CANNOT_ESTABLISH = (
     "that either back end is right: they can agree on a wrong result, unless the program states what it expects",
@@ -62,6 +40,10 @@ class Case(Struct, omit_defaults=True):
     coverage: dict[str, Coverage] = {}
 
     @property
+    def family(self) -> BucketFamily | None:
+        return family_of(self.bucket)
+
+    @property
     def document(self) -> str:
         return document_of(self.id)
 
@@ -81,8 +63,12 @@ def digest_of(text: str) -> str:
 
 def document_of(case_id: str) -> str:
     """A test's id is its file's, two colons, and its name."""
-    file, marker, _ = case_id.rpartition(".ori::")
-    return f"{file}.ori" if marker else case_id
+    if "::" in case_id:
+        for suffix in source_suffixes():
+            file, marker, _ = case_id.rpartition(f"{suffix}::")
+            if marker:
+                return file + suffix
+    return case_id
 
 
 class Probe(Struct, frozen=True):
@@ -95,13 +81,32 @@ class Probe(Struct, frozen=True):
         return self.classified and self.dropped_by_record and self.fails_check
 
 
+class Incomplete(Enum):
+    """Why a census is not of the whole corpus."""
+
+    FILTERED = auto()
+    SHARDED = auto()
+    RUNNING = auto()
+
+    def describe(self, shard: tuple[int, int] | None) -> str:
+        match self:
+            case Incomplete.FILTERED:
+                return "a filter was given"
+            case Incomplete.SHARDED:
+                number, count = shard or (1, 1)
+                return f"shard {number} of {count}"
+            case Incomplete.RUNNING:
+                return "still working"
+            case _:
+                assert_never(self)
+
+
 class Census(Struct):
     origin: Origin
     checker_version: str
     cases: list[Case] = []
     probe: Probe | None = None
-    partial: str = ""
-    """Why this is not the whole corpus."""
+    partial: Incomplete | None = None
     shard: tuple[int, int] | None = None
     foreign: bool = False
     """Another project's published census, with its own buckets."""
@@ -113,41 +118,20 @@ class Census(Struct):
         """The cases that a record can be held to. A fault counts even against one that never looked for it."""
         if has_static_cases:
             return self.cases
-        return [case for case in self.cases if case.bucket not in (STATIC_CLEAN, STATIC_UNVERIFIED)]
+        unrecorded = BucketFamily.STATIC_CLEAN, BucketFamily.STATIC_UNVERIFIED
+        return [case for case in self.cases if case.family not in unrecorded]
 
-    def shared(self) -> "Census":
-        return replace(self, origin=self.origin.shared(), unread=list(map(hide_home_in_message, self.unread)))
-
-
-def family(bucket: str) -> str:
-    return bucket.partition("/")[0]
+    @property
+    def why_partial(self) -> str:
+        return self.partial.describe(self.shard) if self.partial else ""
 
 
 def by_bucket(cases: Iterable[Case]) -> dict[str, list[Case]]:
     buckets: dict[str, list[Case]] = defaultdict(list)
     for case in cases:
         buckets[case.bucket].append(case)
-    ranks = {name: rank for rank, name in enumerate(FAMILIES)}
-    ordered = sorted(buckets, key=lambda bucket: (ranks.get(family(bucket), len(ranks) - 1.5), bucket))
+    ordered = sorted(buckets, key=lambda bucket: (rank(bucket), bucket))
     return {bucket: sorted(buckets[bucket], key=lambda case: case.id) for bucket in ordered}
-
-
-def classify(gate: str, gate_kinds: Collection[str], memory_fault: str | None, diverges: bool, expected: bool) -> str:
-    """For a case that could be judged. `gate` is a verdict; `gate_kinds` are its faults, the first first."""
-    kind = next(iter(gate_kinds), "")
-    if memory_fault and gate != "fault":
-        return f"{FALSE_ADMISSION if gate == 'clean' else 'false-admit'}/{memory_fault}"
-    if memory_fault:
-        return f"agree-refuse/{memory_fault}" if memory_fault in gate_kinds else f"tag-mismatch/{memory_fault}->{kind}"
-    if diverges or not expected:
-        return "divergence" if diverges else "wrong-agreement"
-    return {"clean": AGREE, "unverified": "unverified"}.get(gate, f"unconfirmed-alarm/{kind}")
-
-
-def static_bucket(gate: str, gate_kinds: Sequence[str]) -> str:
-    if gate == "fault":
-        return f"{STATIC_FAULT}/{gate_kinds[0]}"
-    return STATIC_CLEAN if gate == "clean" else STATIC_UNVERIFIED
 
 
 @cache

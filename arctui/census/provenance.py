@@ -45,11 +45,13 @@ def read_manifest(folder: Path) -> Manifest | None:
 
 def shares(manifest: Manifest, documents: Collection[str]) -> list[Share]:
     """An undeclared document counts against independence, so adding a file never raises it."""
-    declared, human, found = manifest.declared, set(manifest.human_authored), []
+    declared = manifest.declared
+    human = set(manifest.human_authored)
+    found = []
     for corpus in sorted({WHOLE, *manifest.floors}):
         names = [name for name in documents if corpus == WHOLE or name.startswith(f"{corpus.rstrip('/')}/")]
         generations = Counter(declared.get(name) for name in names)
-        by_people = sum(name in human and name in declared for name in names)
+        by_people = sum(1 for name in names if name in human and name in declared)
         found.append(
             Share(corpus, len(names), generations[0], by_people, generations[None], manifest.floors.get(corpus))
         )
@@ -78,7 +80,8 @@ def manifest_problems(manifest: Manifest, documents: Collection[str]) -> list[st
 def declare(folder: Path, documents: Collection[str], generation: int) -> None:
     """Give the undeclared documents a generation, and forget those that are gone."""
     manifest = read_manifest(folder) or Manifest(floors={WHOLE: 0})
-    declared, generations = manifest.declared, dict[str, list[str]]()
+    declared = manifest.declared
+    generations: dict[str, list[str]] = {}
     for name in sorted(documents):
         generations.setdefault(str(declared.get(name, generation)), []).append(name)
     write_json(

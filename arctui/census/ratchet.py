@@ -1,24 +1,28 @@
 """A census against its baseline, and against an older census."""
 
+from enum import StrEnum
+
 from msgspec import Struct
 
-from arctui.census.model import AGREE, FALSE_ADMISSION, PASSING, Census, family
-from arctui.census.store import Baseline
+from arctui.census.buckets import BucketFamily, can_be_allowed, is_passing
+from arctui.census.model import Case, Census
+from arctui.census.store import CensusBaseline
 
 
 def false_admissions(census: Census) -> list[str]:
-    wrong = (case for case in census.cases if family(case.bucket) == FALSE_ADMISSION)
+    wrong = (case for case in census.cases if case.family is BucketFamily.FALSE_ADMISSION)
     return [f"false admission, which no baseline can allow: {case.id} is in {case.bucket}" for case in wrong]
 
 
-def drift(census: Census, baseline: Baseline) -> tuple[list[tuple[str, str]], list[tuple[str, str]]]:
+def drift(census: Census, baseline: CensusBaseline) -> tuple[list[tuple[str, str]], list[tuple[str, str]]]:
     """The (bucket, id) pairs that are new, and those that are stale."""
-    now = {(case.bucket, case.id) for case in census.cases if family(case.bucket) not in (*PASSING, FALSE_ADMISSION)}
+    allowable = set(filter(can_be_allowed, {case.bucket for case in census.cases}))
+    now = {(case.bucket, case.id) for case in census.cases if case.bucket in allowable}
     allowed = {(bucket, case_id) for bucket, ids in baseline.buckets.items() for case_id in ids}
     return sorted(now - allowed), sorted(allowed - now)
 
 
-def baseline_problems(census: Census, baseline: Baseline) -> list[str]:
+def baseline_problems(census: Census, baseline: CensusBaseline) -> list[str]:
     new, stale = drift(census, baseline)
     return [
         *false_admissions(census),
@@ -27,17 +31,28 @@ def baseline_problems(census: Census, baseline: Baseline) -> list[str]:
     ]
 
 
+class MoveEffect(StrEnum):
+    FIXED = "fixed"
+    REGRESSED = "regressed"
+    NEITHER = ""
+
+
 class Move(Struct, frozen=True):
     id: str
     old: str | None
     new: str | None
-    effect: str
-    """fixed, regressed, or nothing."""
+    effect: MoveEffect
     reason: str = ""
 
 
+class ProgressVerdict(StrEnum):
+    IMPROVED = "improved"
+    REGRESSED = "regressed"
+    UNCHANGED = "unchanged"
+
+
 class Progress(Struct):
-    verdict: str
+    verdict: ProgressVerdict
     moves: list[Move]
 
 
@@ -47,18 +62,30 @@ def progress(old: Census, new: Census) -> Progress:
     after = {case.id: case for case in new.known_to(old.static_cases)}
     moves = []
     for case_id in sorted(before.keys() | after.keys()):
-        was, now = before.get(case_id), after.get(case_id)
+        was = before.get(case_id)
+        now = after.get(case_id)
         if was and now and was.bucket == now.bucket:
             continue
-        effect, reason = "", ""
-        if not now:
-            effect, reason = "regressed", "deleted or renamed"
-        elif was and was.bucket == AGREE and now.bucket in PASSING:
-            effect, reason = "regressed", "no longer runs"
-        elif now.bucket not in PASSING and (not was or was.bucket in PASSING):
-            effect, reason = "regressed", "newly fails"
-        elif was and was.bucket not in PASSING and now.bucket in PASSING:
-            effect, reason = ("fixed", "") if was.digest == now.digest else ("regressed", "edited until it passed")
+        effect, reason = _effect(was, now)
         moves.append(Move(case_id, was.bucket if was else None, now.bucket if now else None, effect, reason))
     effects = {move.effect for move in moves}
-    return Progress("regressed" if "regressed" in effects else "improved" if "fixed" in effects else "unchanged", moves)
+    if MoveEffect.REGRESSED in effects:
+        return Progress(ProgressVerdict.REGRESSED, moves)
+    return Progress(ProgressVerdict.IMPROVED if MoveEffect.FIXED in effects else ProgressVerdict.UNCHANGED, moves)
+
+
+def _effect(was: Case | None, now: Case | None) -> tuple[MoveEffect, str]:
+    """Of a case whose bucket changed, with the reason for a regression."""
+    if not now:
+        return MoveEffect.REGRESSED, "deleted or renamed"
+    if was and not is_passing(was.bucket):
+        if not is_passing(now.bucket):
+            return MoveEffect.NEITHER, ""
+        if was.digest != now.digest:
+            return MoveEffect.REGRESSED, "edited until it passed"
+        return MoveEffect.FIXED, ""
+    if not is_passing(now.bucket):
+        return MoveEffect.REGRESSED, "newly fails"
+    if was and was.family is BucketFamily.AGREE:
+        return MoveEffect.REGRESSED, "no longer runs"
+    return MoveEffect.NEITHER, ""

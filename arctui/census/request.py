@@ -6,24 +6,25 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from arctui.census.documents import documents_in, support_for
+from arctui.census.ledgers import all_constructs
 from arctui.census.model import Census
 from arctui.census.ratchet import progress
+from arctui.census.shards import load_shard
 from arctui.census.standing import Standing
 from arctui.census.store import RECORD_FOLDER, is_recording, read_census
 from arctui.support.errors import ArctuiError
-from arctui.support.files import read_text
 from arctui.support.job import Job
 from arctui.targets.command import command_for
+from arctui.targets.registry import known_engines
 from arctui.targets.target import Target
 
 
 def load_older(path: Path, job: Job) -> Census:
     if path.is_file():
-        from arctui.census.run import SHARD
-
         folder = path.parent
         if path.name != "baseline.json":
-            return SHARD.load(read_text(path), path)
+            return load_shard(path)
     else:
         folder = path if is_recording(path) else path / RECORD_FOLDER
     if not is_recording(folder):
@@ -47,12 +48,12 @@ class CensusRequest(Struct, dict=True):
         root = self.target.path
         if is_recording(root):
             return root
-        if not self.merge and is_recording(root / RECORD_FOLDER):
-            from arctui.census.run import documents_in
-
-            return (
-                root / RECORD_FOLDER if self.target.options.engine == "recorded" or not documents_in(root)[0] else None
-            )
+        if self.merge or not is_recording(root / RECORD_FOLDER):
+            return None
+        engine = self.target.options.engine
+        wants_no_compiling = engine is not None and not known_engines()[engine].compiles
+        if wants_no_compiling or not documents_in(self.target).by_id:
+            return root / RECORD_FOLDER
         return None
 
     @property
@@ -73,15 +74,19 @@ class CensusRequest(Struct, dict=True):
     def census(self, job: Job, on_cases: Callable[[Census], object] = lambda _: None) -> Census:
         if self.recording:
             return read_census(self.recording, job)
-        from arctui.census.run import CensusRun
+        from arctui.census.run import CensusRun  # noqa: PLC0415 - a recording opens without the checker and the machine
 
         run = CensusRun(self.target, self.name_filter, self.shard)
         return run.merge(self.merge) if self.merge else run.run(job, on_cases)
 
+    def constructs(self, census: Census) -> list[str]:
+        """All that a run of this corpus could have executed."""
+        return all_constructs(support_for(self.target), census.origin.traits)
+
     def standing(self, census: Census, older: Census | None = None) -> Standing:
-        standing = Standing(census, self.folder, live=not self.recording)
+        standing = Standing(census, self.folder, None if self.recording else self.constructs(census))
         if older:
-            if partial := census.partial or older.partial:
+            if partial := census.why_partial or older.why_partial:
                 raise ArctuiError(f"--against compares whole runs, and {partial}")
             standing.progress = progress(older, census)
         return standing

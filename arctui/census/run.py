@@ -7,67 +7,66 @@ from contextlib import closing
 from hashlib import sha256
 from pathlib import Path
 
-from arctui.captures.model import Origin
+from arctui.captures.model import RECORDED, Origin
+from arctui.census.buckets import BucketFamily
 from arctui.census.cache import Cache
-from arctui.census.model import Case, Census, Judged, checker_version, code_digest, digest_of
-from arctui.ori.recorded.baselines import group_baselines
-from arctui.ori.recorded.engine import cannot_compile
+from arctui.census.cases import judge_document
+from arctui.census.documents import documents_in, support_for
+from arctui.census.model import Case, Census, Incomplete, Judged, checker_version, code_digest
+from arctui.census.probe import run_probe
+from arctui.census.shards import merge_shards
+from arctui.engines.compiler import Ability
 from arctui.support.errors import ArctuiError
-from arctui.support.files import read_bytes, read_text
+from arctui.support.files import read_bytes
 from arctui.support.job import Job
-from arctui.support.stored import Format
 from arctui.support.text import spell_bytes
-from arctui.targets.inputs import find_inputs
 from arctui.targets.target import Target
-
-SHARD = Format("census", 1, Census)
-
-
-def documents_in(root: Path) -> tuple[dict[str, Path], list[str]]:
-    """The documents by id, and what could not be looked at. A snapshot's baselines are parts of its program."""
-    found = find_inputs(root)
-    groups = group_baselines(found.ir_files, found.sources)
-    parts = {baseline.path for source in found.sources for baseline in groups.get(source, ())}
-    files = [path for path in sorted(found.sources + found.ir_files) if path not in parts]
-    return {spell_bytes(str(path.relative_to(root))): path for path in files}, found.unread
 
 
 class CensusRun:
     def __init__(self, target: Target, name_filter: str = "", shard: tuple[int, int] | None = None) -> None:
-        self.target, self.name_filter, self.shard = target, name_filter, shard
+        self.target = target
+        self.name_filter = name_filter
+        self.shard = shard
+        self._support = support_for(target)
         self._builtins: dict[Path, str] = {}
 
     def _is_wanted(self, name: str) -> bool:
         if self.name_filter not in name:
             return False
+        if not self.shard:
+            return True
+        number, count = self.shard
         # By hash, so that adding a file moves no other to another shard.
-        return not self.shard or int(sha256(name.encode()).hexdigest(), 16) % self.shard[1] == self.shard[0] - 1
+        return int(sha256(name.encode()).hexdigest(), 16) % count == number - 1
 
     def _origin(self) -> Origin:
         if not self.target.compiles:
-            return Origin("recorded", "the corpus has only IR files")
-        if (origin := self.target.engine.origin).engine == "recorded":
-            raise cannot_compile()
+            return Origin.of(RECORDED, "the corpus has only IR files")
+        origin = self.target.engine.origin
+        if not origin.traits.compiles:
+            raise self.target.refusal(Ability.CENSUS)
         return origin
 
-    def _partial(self) -> str:
+    def _partial(self) -> Incomplete | None:
         if self.name_filter:
-            return "a filter was given"
-        return f"shard {self.shard[0]} of {self.shard[1]}" if self.shard else ""
+            return Incomplete.FILTERED
+        return Incomplete.SHARDED if self.shard else None
 
     def run(self, job: Job, on_cases: Callable[[Census], object] = lambda _: None) -> Census:
         """Each finished result is cached as it arrives, so an interrupted run resumes."""
         origin = self._origin()
-        everything, unread = documents_in(self.target.path)
-        documents = {name: path for name, path in everything.items() if self._is_wanted(name)}
+        found = documents_in(self.target)
+        documents = {name: path for name, path in found.by_id.items() if self._is_wanted(name)}
         census = Census(
-            origin, checker_version(), partial=self._partial(), shard=self.shard, unread=unread, static_cases=True
+            origin, checker_version(), partial=self._partial(), shard=self.shard, unread=found.unread, static_cases=True
         )
         keys: dict[str, str | None] = {}
         with closing(Cache()) as cache:
             for name, path in documents.items():
                 key = self._key(name, path)
-                if key and (cases := cache.get(_place(path, origin), key)):
+                cases = cache.get(_place(path, origin), key) if key else None
+                if cases:
                     census.cases += cases
                 else:
                     keys[name] = key
@@ -81,17 +80,19 @@ class CensusRun:
                     cache.put(_place(documents[name], origin), key, judged.cases)
                 on_cases(census)
                 job.progress(f"judged {len(documents) - len(keys) + done:,} of {len(documents):,}")
-        return _probed(census)
+        return self._probed(census)
 
     def _key(self, name: str, path: Path) -> str | None:
         """It covers all that a document's result depends on. None if that cannot be known."""
         document = self.target.document(path)
         try:
             if document.is_source:
-                files, setting = document.engine.sources_of(path), document.engine.fingerprint(path)
+                files = document.engine.sources_of(path)
+                setting = document.engine.fingerprint(path)
                 builtins = repr(document.config.builtins)
             else:
-                files, setting = [path], ""
+                files = [path]
+                setting = ""
                 if path.parent not in self._builtins:
                     self._builtins[path.parent] = repr(document.config.builtins)
                 builtins = self._builtins[path.parent]
@@ -106,57 +107,25 @@ class CensusRun:
     def _judge(self, documents: dict[str, Path], job: Job) -> Iterator[tuple[str, Judged]]:
         if not documents:
             return
-        from arctui.census.cases import judge_document
-        from arctui.support.pool import in_parallel
+        from arctui.support.pool import in_parallel  # noqa: PLC0415 - a census that is all cached starts no process
 
         tasks = [(self.target.document(path), name) for name, path in documents.items()]
         results = in_parallel(judge_document, tasks, job, seconds=60 + 5 * (self.target.options.timeout or 120))
         for name, result in zip(documents, results, strict=True):
             if isinstance(result, Exception):
-                bucket = "timeout" if isinstance(result, TimeoutError) else "gate-fault"
-                yield name, Judged([Case(name, bucket, evidence=[spell_bytes(str(result))])], finished=False)
+                family = BucketFamily.TIMEOUT if isinstance(result, TimeoutError) else BucketFamily.GATE_FAULT
+                yield name, Judged([Case(name, family.bucket(), evidence=[spell_bytes(str(result))])], finished=False)
             else:
                 yield name, result
 
     def merge(self, files: Sequence[Path]) -> Census:
-        """One census from the saved shards of one run of this corpus."""
-        shards = [SHARD.load(read_text(path), path) for path in files]
-        numbers = sorted(shard.shard or (1, 1) for shard in shards)
-        if numbers != [(number, numbers[0][1]) for number in range(1, numbers[0][1] + 1)]:
-            raise ArctuiError(f"--merge needs each shard once, and got {', '.join(f'{i}/{n}' for i, n in numbers)}")
-        if len({repr((s.checker_version, s.origin.engine, s.origin.env, s.origin.planted)) for s in shards}) > 1:
-            raise ArctuiError("these shards come from different engines, settings or versions of arctui")
-        if any("filter" in shard.partial for shard in shards):
-            raise ArctuiError("a shard was run with a filter, so the shards do not cover the corpus")
-        documents, unread = documents_in(self.target.path)
-        census = Census(shards[0].origin, shards[0].checker_version, static_cases=shards[0].static_cases)
-        census.cases = [case for shard in shards for case in shard.cases]
-        census.unread = list(dict.fromkeys([*(reason for shard in shards for reason in shard.unread), *unread]))
-        if not census.unread:
-            _require_same_corpus(census, documents)
-        return _probed(census)
+        return self._probed(merge_shards(self.target, files))
+
+    def _probed(self, census: Census) -> Census:
+        census.cases.sort(key=lambda case: case.id)
+        census.probe = run_probe(self._support.probe_ir, self.target.compiler.signs.ir_suffix)
+        return census
 
 
 def _place(path: Path, origin: Origin) -> str:
     return sha256(ascii((os.path.abspath(path), origin.engine, origin.env, origin.planted)).encode()).hexdigest()
-
-
-def _require_same_corpus(census: Census, documents: dict[str, Path]) -> None:
-    judged = {case.document: case.digest for case in census.cases}
-    for name in sorted(judged.keys() | documents.keys()):
-        if name not in documents:
-            differs = True
-        elif name in judged:
-            differs = judged[name] not in ("", digest_of(read_text(documents[name])))
-        else:
-            differs = census.static_cases or name.endswith(".ori") or "@main(" in read_text(documents[name])
-        if differs:
-            raise ArctuiError(f"the shards were made from another version of the corpus: {name} differs")
-
-
-def _probed(census: Census) -> Census:
-    from arctui.census.probe import run_probe
-
-    census.cases.sort(key=lambda case: case.id)
-    census.probe = run_probe()
-    return census

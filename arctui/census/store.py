@@ -3,15 +3,16 @@
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 import msgspec
 
-from arctui.captures.model import Origin
-from arctui.census.model import FALSE_ADMISSION, PASSING, Case, Census, Probe, by_bucket, family
+from arctui.captures.model import RECORDED, Origin
+from arctui.census.buckets import can_be_allowed, family_of
+from arctui.census.model import Case, Census, Probe, by_bucket
 from arctui.support.errors import ArctuiError
 from arctui.support.files import read_text, write_atomic
 from arctui.support.job import Job
@@ -24,7 +25,7 @@ RECORD_FOLDER = "census"
 _CLEAN_SEGMENT = re.compile(r"(?!\.|target$)[A-Za-z0-9_.+-]{1,200}")
 
 
-class Baseline(msgspec.Struct):
+class CensusBaseline(msgspec.Struct):
     buckets: dict[str, list[str]]
     version: Literal[1] = 1
 
@@ -53,7 +54,8 @@ def read_json(path: Path, shape: type[T], text: str | None = None) -> T:
     text = read_text(path) if text is None else text
 
     def no_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        if len(found := dict(pairs)) < len(pairs):
+        found = dict(pairs)
+        if len(found) < len(pairs):
             keys = [key for key, _ in pairs]
             raise ValueError(f"duplicate key '{next(key for key in keys if keys.count(key) > 1)}'")
         return found
@@ -62,7 +64,8 @@ def read_json(path: Path, shape: type[T], text: str | None = None) -> T:
         raise ArctuiError(f"{path}:{line}: a git conflict marker; resolve the merge, or record again")
     try:
         document = json.loads(text, object_pairs_hook=no_duplicates)
-        refuse_newer(path, isinstance(document, dict) and document.get("version"))
+        if isinstance(document, dict):
+            refuse_newer(path, document.get("version"))
         return msgspec.convert(document, shape)
     except (ValueError, msgspec.MsgspecError, RecursionError) as error:
         raise ArctuiError(f"{path}: {error}") from error
@@ -85,20 +88,29 @@ def case_path(folder: Path, case_id: str) -> Path:
     return folder / "cases/_escaped" / f"{name}.json"
 
 
-def baseline_of(census: Census) -> Baseline:
-    """A false admission can never be an allowance."""
+def baseline_of(census: Census) -> CensusBaseline:
     buckets = by_bucket(census.cases).items()
-    return Baseline(
-        {
-            bucket: [case.id for case in cases]
-            for bucket, cases in buckets
-            if family(bucket) not in (*PASSING, FALSE_ADMISSION)
-        }
-    )
+    return CensusBaseline({bucket: [case.id for case in cases] for bucket, cases in buckets if can_be_allowed(bucket)})
 
 
-def read_baseline(folder: Path) -> Baseline | None:
-    return read_json(folder / "baseline.json", Baseline) if (folder / "baseline.json").exists() else None
+def read_baseline(folder: Path) -> CensusBaseline | None:
+    path = folder / "baseline.json"
+    if not path.exists():
+        return None
+    baseline = read_json(path, CensusBaseline)
+    if not all(map(family_of, baseline.buckets)) and not _is_foreign(folder):
+        _require_known(baseline.buckets, path)
+    return baseline
+
+
+def _is_foreign(folder: Path) -> bool:
+    return (folder / "facts.json").is_file() and read_json(folder / "facts.json", _Facts).schema is not None
+
+
+def _require_known(buckets: Iterable[str], path: Path) -> None:
+    for bucket in buckets:
+        if not family_of(bucket):
+            raise ArctuiError(f"{path}: damaged census: there is no bucket '{bucket}'; record again")
 
 
 def is_recording(folder: Path) -> bool:
@@ -107,7 +119,8 @@ def is_recording(folder: Path) -> bool:
 
 def _refuse_foreign(path: Path, key: str) -> None:
     """Matched as text, because recording again is the cure for a file that a merge left unparsable."""
-    if not path.exists() or not (text := read_text(path)).strip():
+    text = read_text(path) if path.exists() else ""
+    if not text.strip():
         return
     if "GATE-CENSUS" in text:
         raise ArctuiError(f"{path.parent} holds another project's census, which arctui only reads")
@@ -119,9 +132,8 @@ def _refuse_foreign(path: Path, key: str) -> None:
 
 def write_census(folder: Path, census: Census) -> None:
     if census.partial or census.foreign:
-        raise ArctuiError(
-            f"only a whole run can be recorded, and {census.partial or 'this is another project’s census'}"
-        )
+        reason = census.why_partial or "this is another project’s census"
+        raise ArctuiError(f"only a whole run can be recorded, and {reason}")
     _refuse_foreign(folder / "facts.json", "engine")
     _refuse_foreign(folder / "baseline.json", "buckets")
     paths = {case_path(folder, case.id): case for case in census.cases}
@@ -130,18 +142,14 @@ def write_census(folder: Path, census: Census) -> None:
     for path in set(walk(folder / "cases", ".json")) - paths.keys():
         if '"buckets"' in read_text(path):
             path.unlink()
-    write_json(
-        folder / "facts.json",
-        _Facts(
-            census.origin.engine,
-            1,
-            census.checker_version,
-            census.origin.planted,
-            census.probe,
-            None,
-            census.static_cases,
-        ),
+    facts = _Facts(
+        engine=census.origin.engine,
+        checker_version=census.checker_version,
+        planted=census.origin.planted,
+        probe=census.probe,
+        static_cases=census.static_cases,
     )
+    write_json(folder / "facts.json", facts)
     write_json(folder / "baseline.json", baseline_of(census))
 
 
@@ -159,8 +167,10 @@ def read_summary(folder: Path) -> Census:
     """A recorded census with only the cases that its baseline names, which is enough for a first screen."""
     facts = read_json(folder / "facts.json", _Facts)
     foreign = facts.schema is not None
-    origin = Origin("recorded", planted=facts.planted, saved_in=f"{folder}, by {'revl’s ' * foreign}{facts.engine}")
-    buckets = baseline.buckets if (baseline := read_baseline(folder)) else {}
+    maker = f"revl’s {facts.engine}" if foreign else facts.engine
+    origin = msgspec.structs.replace(Origin.of(RECORDED), planted=facts.planted, saved_in=f"{folder}, by {maker}")
+    baseline = read_baseline(folder)
+    buckets = baseline.buckets if baseline else {}
     cases = [Case(case_id, bucket) for bucket, ids in buckets.items() for case_id in ids]
     return Census(
         origin,
@@ -174,13 +184,17 @@ def read_summary(folder: Path) -> Census:
 
 def read_census(folder: Path, job: Job) -> Census:
     census = read_summary(folder)
-    census.cases = sorted(_cases_in(folder, job), key=lambda case: case.id)
+    census.cases = sorted(_cases_in(folder, job, foreign=census.foreign), key=lambda case: case.id)
     return census
 
 
-def _cases_in(folder: Path, job: Job) -> Iterator[Case]:
-    if (rows := folder / "cases.jsonl").is_file():
-        yield from (Case(*read_json(rows, tuple[str, str], row)) for row in read_text(rows).split("\n") if row.strip())
+def _cases_in(folder: Path, job: Job, *, foreign: bool) -> Iterator[Case]:
+    table = folder / "cases.jsonl"
+    if table.is_file():
+        rows = [read_json(table, tuple[str, str], row) for row in read_text(table).split("\n") if row.strip()]
+        if not foreign:
+            _require_known((bucket for _, bucket in rows), table)
+        yield from (Case(case_id, bucket) for case_id, bucket in rows)
     tree = survey(folder / "cases")
     if tree.unread and (folder / "cases").exists():
         raise ArctuiError("\n".join(f"{path}: {reason}" for path, reason in tree.unread.items()))
@@ -190,7 +204,7 @@ def _cases_in(folder: Path, job: Job) -> Iterator[Case]:
         record = read_json(path, _CaseFile)
         if not str(path).endswith(f"cases{os.sep}{record.case}.json") and path != case_path(folder, record.case):
             raise ArctuiError(f"{path}: it holds the case {record.case}, which belongs in another file")
-        yield from (
-            Case(record.case, bucket, record.digest, record.evidence, record.counts_references)
-            for bucket in record.buckets
-        )
+        if not foreign:
+            _require_known(record.buckets, path)
+        for bucket in record.buckets:
+            yield Case(record.case, bucket, record.digest, record.evidence, record.counts_references)

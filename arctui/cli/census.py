@@ -9,6 +9,7 @@ import click
 from arctui.cli.options import TARGET, engine_options, html_option, output_options, save_option
 from arctui.cli.output import Output
 from arctui.support.errors import ArctuiError
+from arctui.support.exit_codes import ExitCode
 
 if TYPE_CHECKING:
     from arctui.census.model import Census
@@ -28,10 +29,12 @@ class _Writes(NamedTuple):
 
 
 def _shard(_context: click.Context, _param: click.Parameter, text: str | None) -> tuple[int, int] | None:
-    found = re.fullmatch(r"([0-9]{1,6})/([0-9]{1,6})", text or "")
-    if text and not (found and 1 <= int(found[1]) <= int(found[2])):
+    if not text:
+        return None
+    found = re.fullmatch(r"([0-9]{1,6})/([0-9]{1,6})", text)
+    if not found or not 1 <= int(found[1]) <= int(found[2]):
         raise click.BadParameter("write it as I/N, with I from 1 to N")
-    return (int(found[1]), int(found[2])) if found else None
+    return int(found[1]), int(found[2])
 
 
 @click.command()
@@ -65,7 +68,7 @@ def census(
     save: Path | None,
     options: "Options",
     output: Output,
-) -> int:
+) -> ExitCode:
     """Sort every program of a corpus into a bucket, and measure what a green run does not prove.
 
     DIR is a corpus to run, or a recorded census to open.
@@ -101,9 +104,9 @@ def _refuse_conflicts(request: "CensusRequest", writes: _Writes) -> None:
         raise click.UsageError("--adopt provenance and --generation N go together; 1 or more for what a model wrote")
 
 
-def _run(request: "CensusRequest", writes: _Writes, save: Path | None, output: Output) -> int:
+def _run(request: "CensusRequest", writes: _Writes, save: Path | None, output: Output) -> ExitCode:
     from arctui.census.request import load_older
-    from arctui.census.run import SHARD
+    from arctui.census.shards import SHARD, save_shard
     from arctui.report.census import census_json, census_report
 
     job = output.job()
@@ -112,14 +115,14 @@ def _run(request: "CensusRequest", writes: _Writes, save: Path | None, output: O
         SHARD.guard(save)
     result = request.census(job)
     if save:
-        SHARD.save(save, result.shared())
+        save_shard(save, result)
     if writes.any:
-        _write(request.folder, result, writes)
+        _write(request, result, writes)
     standing = request.standing(result, older)
     problems = standing.problems(checking=request.check)
 
     def page() -> "Page":
-        from arctui.report.html.pages import census_page
+        from arctui.report.html.census import census_page
 
         return census_page(standing, problems, f"census {request.target.path}", request.command)
 
@@ -133,17 +136,18 @@ def _run(request: "CensusRequest", writes: _Writes, save: Path | None, output: O
     return standing.exit_code(checking=request.check)
 
 
-def _write(folder: Path, result: "Census", writes: _Writes) -> None:
+def _write(request: "CensusRequest", result: "Census", writes: _Writes) -> None:
     from arctui.census import ledgers, provenance, store
 
     if result.unread:
         raise ArctuiError("\n".join(["only a whole run can be recorded, and these were not read:", *result.unread]))
     if not result.cases:
         return
+    folder = request.folder
     if writes.record:
         store.write_census(folder, result)
-    gaps = ledgers.gaps(result)
-    for name in ledgers.LEDGERS:
+    gaps = ledgers.gaps(result, request.constructs(result))
+    for name in ledgers.LedgerName:
         if writes.record or name in writes.adopt:
             ledgers.record_ledger(folder, name, gaps, adopt=name in writes.adopt)
     if writes.generation is not None:

@@ -1,7 +1,7 @@
 """`check`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, assert_never
 
 import click
 
@@ -16,12 +16,24 @@ from arctui.cli.options import (
 )
 from arctui.cli.output import Output
 from arctui.support.errors import ArctuiError
+from arctui.support.exit_codes import ExitCode
 
 if TYPE_CHECKING:
+    from arctui.analysis.findings import Verdict
     from arctui.engines.protocol import Options
     from arctui.report.html.page import Page
 
-EXIT_CODES = {"clean": 0, "fault": 1, "unverified": 3}
+
+def _exit_code(verdict: "Verdict", build_failed: bool) -> ExitCode:
+    match verdict:
+        case "fault":
+            return ExitCode.FAULT
+        case "clean":
+            return ExitCode.FAILURE if build_failed else ExitCode.CLEAN
+        case "unverified":
+            return ExitCode.FAILURE if build_failed else ExitCode.UNVERIFIED
+        case _:
+            assert_never(verdict)
 
 
 @click.command()
@@ -35,7 +47,7 @@ EXIT_CODES = {"clean": 0, "fault": 1, "unverified": 3}
 @output_options
 def check(
     targets: tuple[Path, ...], function: str | None, at: str | None, hints: bool, options: "Options", output: Output
-) -> int:
+) -> ExitCode:
     """Find leaks, double frees, uses after free and broken contracts, without running anything."""
     from arctui.analysis.findings import worst
     from arctui.blame.judge import Judgement
@@ -49,7 +61,7 @@ def check(
     def judge(target: Target) -> Judgement:
         job = output.job()
         capture = target.capture(job)
-        Comparison(capture).choose(function, at)
+        Comparison(capture).require(function, at)
         if not capture.functions:
             raise ArctuiError(f"{target.path}: there is no IR to check")
         return Judgement(capture, target.config.builtins, job, at, [function.lstrip("@")] if function else None)
@@ -61,7 +73,7 @@ def check(
         words.flag("--hints", hints)
         return str(words)
 
-    def once() -> int:
+    def once() -> ExitCode:
         judgements = list(map(judge, subjects))
         verdict = worst(judgement.verdict for judgement in judgements)
 
@@ -78,6 +90,6 @@ def check(
             command=command,
         )
         broken = any(program.failed for judgement in judgements for program in judgement.capture.programs)
-        return 2 if broken and verdict != "fault" else EXIT_CODES[verdict]
+        return _exit_code(verdict, broken)
 
     return output.repeat(once, lambda: [path for target in subjects for path in target.inputs()])

@@ -7,6 +7,7 @@ import click
 
 from arctui.cli.options import TARGET, engine_options, output_options
 from arctui.cli.output import Output
+from arctui.support.exit_codes import ExitCode
 
 if TYPE_CHECKING:
     from arctui.engines.protocol import Options
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 @click.argument("target", type=TARGET, default=Path())
 @engine_options
 @output_options
-def doctor(target: Path, options: "Options", output: Output) -> int:
+def doctor(target: Path, options: "Options", output: Output) -> ExitCode:
     """Say which engine would be used, why, and what it can show."""
     from arctui.report.styled import line
     from arctui.targets.doctor import diagnose
@@ -24,10 +25,16 @@ def doctor(target: Path, options: "Options", output: Output) -> int:
 
     subject = Target(target, options)
     found = diagnose(subject)
-    facts = {"for": str(target.absolute()), "engine": found.origin, "because": found.reason, "version": found.version}
-    facts |= {"checkout": found.checkout, "config": found.config}
+    facts = {
+        "for": str(target.absolute()),
+        "engine": found.origin,
+        "because": found.reason,
+        "version": found.version,
+        "checkout": found.checkout,
+        "config": found.config,
+    }
     lines = [line((f"{name:<9}", "muted"), value) for name, value in facts.items() if value]
     lines += (line(("✓ shows  ", "clean"), text) for text in found.can)
     lines += (line(("✗ not    ", "unverified"), text) for text in found.cannot)
     output.emit(subject.config, text=lambda: lines, json=lambda: found)
-    return 0
+    return ExitCode.CLEAN

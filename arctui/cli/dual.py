@@ -7,8 +7,10 @@ import click
 
 from arctui.cli.options import TARGET, engine_options, full_option, html_option, output_options, save_option
 from arctui.cli.output import Output
+from arctui.support.exit_codes import ExitCode
 
 if TYPE_CHECKING:
+    from arctui.dual.runner import DualRequest
     from arctui.engines.protocol import Options
     from arctui.report.html.page import Page
 
@@ -33,58 +35,58 @@ def dual(
     save: Path | None,
     options: "Options",
     output: Output,
-) -> int:
+) -> ExitCode:
     """Run the interpreter and the compiled program, compare them, and find the cause of a difference.
 
     FILE is an .ori source, a recording made with --save, or an LLVM dump to look at.
     """
-    from arctui.dual.model import EXIT_CODES, RECORDING, save_recording
-    from arctui.dual.runner import DualRequest, complete_trace, run_dual
-    from arctui.ori.recorded.engine import cannot_compile
+    from arctui.dual.recording import RECORDING
+    from arctui.dual.runner import DualRequest, require_back_ends
     from arctui.targets.target import Target
 
     target = Target(file, options)
-    request = DualRequest(
-        target, tuple(text.encode(errors="replace").decode() for text in arguments), verbose, keep_temp, sweeping
-    )
-    if target.is_source and file.exists() and target.engine.origin.engine == "recorded":
-        raise cannot_compile()
+    as_text = tuple(argument.encode(errors="replace").decode() for argument in arguments)
+    request = DualRequest(target, as_text, verbose, keep_temp, sweeping)
+    if target.is_source and file.exists():
+        require_back_ends(target)
     if save:
         RECORDING.guard(save)
-    if output.opens_app:
-        from arctui.tui.replay import ReplayScreen
+    if not output.opens_app:
+        return output.repeat(lambda: _print(request, save, output), target.inputs)
+    from arctui.tui.replay import ReplayScreen
 
-        screen = ReplayScreen(request, watch=output.watch, save=save)
-        output.open(lambda: screen, target.config)
-        run = screen.session.run
-        return EXIT_CODES.get(run.results.verdict if run else "", 3)
+    screen = ReplayScreen(request, watch=output.watch, save=save)
+    output.open(lambda: screen, target.config)
+    run = screen.session.run
+    return run.verdict.exit_code if run and run.results.verdict else ExitCode.UNVERIFIED
 
-    def once() -> int:
-        from arctui.dual.sweep import find_switches, sweep
-        from arctui.report.dual import dual_json, dual_report
 
-        job = output.job()
-        if sweeping:
-            find_switches(target)
-        run = run_dual(request, job)
-        trials = sweep(request, run, job) if sweeping else []
-        if save or output.html:
-            complete_trace(run, request, job)
-        if save:
-            save_recording(save, run)
+def _print(request: "DualRequest", save: Path | None, output: Output) -> ExitCode:
+    from arctui.dual.recording import save_recording
+    from arctui.dual.runner import complete_trace, run_dual
+    from arctui.dual.sweep import require_switches, sweep
+    from arctui.report.dual import dual_json, dual_report
 
-        def page() -> "Page":
-            from arctui.report.html.pages import dual_page
+    job = output.job()
+    if request.sweep:
+        require_switches(request.target)
+    run = run_dual(request, job)
+    trials = sweep(request, run, job) if request.sweep else []
+    if save or output.html:
+        complete_trace(run, request, job)
+    if save:
+        save_recording(save, run)
 
-            return dual_page(run, trials, request.command, target.config, job)
+    def page() -> "Page":
+        from arctui.report.html.dual import dual_page
 
-        output.emit(
-            target.config,
-            text=lambda: dual_report(run, trials, verbose),
-            json=lambda: dual_json(run, trials),
-            page=page,
-            command=lambda: request.command,
-        )
-        return EXIT_CODES[run.results.verdict]
+        return dual_page(run, trials, request.command, request.target.config, job)
 
-    return output.repeat(once, target.inputs)
+    output.emit(
+        request.target.config,
+        text=lambda: dual_report(run, trials, request.verbose),
+        json=lambda: dual_json(run, trials),
+        page=page,
+        command=lambda: request.command,
+    )
+    return run.verdict.exit_code

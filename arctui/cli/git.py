@@ -11,10 +11,12 @@ from arctui.report.json_steps import diff_json
 from arctui.report.snapshots import text_diff
 from arctui.report.styled import Line, line, paragraph
 from arctui.report.text_steps import function_diffs
-from arctui.support.config import load_config
 from arctui.support.errors import ArctuiError
+from arctui.support.exit_codes import ExitCode
 from arctui.support.files import read_bytes
+from arctui.targets.registry import ir_suffixes
 from arctui.targets.request import Request
+from arctui.targets.settings import load_config
 from arctui.targets.target import Target
 
 _MODE = re.compile(r"[0-7]{6}|\.")
@@ -25,15 +27,17 @@ def is_git_call(arguments: Sequence[Path]) -> bool:
     return len(arguments) in (7, 9) and all(_MODE.fullmatch(str(arguments[at])) for at in (3, 6))
 
 
-def show_for_git(arguments: Sequence[Path], output: Output) -> int:
+def show_for_git(arguments: Sequence[Path], output: Output) -> ExitCode:
     """git stops at any exit code but 0. It hands over every kind of file, so whatever is not IR gets a text diff."""
-    name, old, new = arguments[0], arguments[1], arguments[4]
+    name = arguments[0]
+    old = arguments[1]
+    new = arguments[4]
     new_name = arguments[7] if len(arguments) == 9 else name
     title = f"diff {name}" if new_name == name else f"diff {name} → {new_name}"
     lines = [line((title, "strong"))]
     comparison = None
     try:
-        comparison = _compare_ir(old, new, output) if new_name.suffix in (".arc", ".log") else None
+        comparison = _compare_ir(old, new, output) if new_name.suffix in (*ir_suffixes(), ".log") else None
     except ArctuiError as error:
         lines += paragraph(str(error), "unverified")
     if comparison is not None:
@@ -44,7 +48,7 @@ def show_for_git(arguments: Sequence[Path], output: Output) -> int:
         lines += _compare_text(old, new, f"a/{name}", f"b/{new_name}")
         document = {"text": [entry.text for entry in lines]}
     output.emit(load_config(name), text=lambda: [*lines, line()], json=lambda: {"path": name, **document})
-    return 0
+    return ExitCode.CLEAN
 
 
 def _compare_ir(old: Path, new: Path, output: Output) -> Comparison:
@@ -56,7 +60,8 @@ def _compare_ir(old: Path, new: Path, output: Output) -> Comparison:
 
 def _compare_text(old: Path, new: Path, old_name: str, new_name: str) -> list[Line]:
     try:
-        before, after = read_bytes(old), read_bytes(new)
+        before = read_bytes(old)
+        after = read_bytes(new)
     except ArctuiError as error:
         return paragraph(str(error), "unverified")
     if b"\0" in before or b"\0" in after:

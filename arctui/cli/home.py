@@ -5,15 +5,16 @@ from pathlib import Path
 from arctui.cli.output import Output
 from arctui.engines.protocol import Options
 from arctui.report.styled import line
-from arctui.support.config import load_config
 from arctui.support.text import and_more
 from arctui.targets.offers import SEARCH_CUT, offers_in
+from arctui.targets.settings import load_config
 
 _LISTED = 20
 
 
 def offer() -> None:
-    output, config = Output(), load_config(Path())
+    output = Output()
+    config = load_config(Path())
     if output.opens_app:
         from arctui.tui.home import Home
 

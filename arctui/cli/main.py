@@ -13,6 +13,7 @@ import click
 from arctui import __version__
 from arctui.cli.output import JsonStream, complain
 from arctui.support.errors import ArctuiError
+from arctui.support.exit_codes import ExitCode
 
 _MODULES = {
     "step": "step",
@@ -61,7 +62,7 @@ def run(arguments: list[str]) -> int:
     # The options are looked at here because a usage error comes before click has parsed them.
     json = JsonStream("--json" in takewhile(lambda word: word != "--", arguments))
     try:
-        return int(arctui.main(arguments, "arctui", standalone_mode=False, obj=json) or 0)
+        return int(arctui.main(arguments, "arctui", standalone_mode=False, obj=json) or ExitCode.CLEAN)
     except click.ClickException as error:
         error.show()
         json.fail(error.format_message())
@@ -81,7 +82,7 @@ def run(arguments: list[str]) -> int:
             raise
         # Python would exit with 1, which here means that a fault was found.
         complain(problem)
-    return 2
+    return ExitCode.FAILURE
 
 
 def _leave(number: int, _frame: object) -> NoReturn:

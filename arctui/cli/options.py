@@ -4,13 +4,17 @@ import re
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from arctui.cli.output import Output
+from arctui.support.exit_codes import ExitCode
 
-Command = Callable[..., int]
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
+
+Command = Callable[..., ExitCode]
 TARGET = click.Path(path_type=Path, allow_dash=True, readable=False)
 _FILE = click.Path(path_type=Path, readable=False)
 
@@ -19,6 +23,28 @@ at_option = click.option("--at", metavar="PHASE", help="Only this checkpoint.")
 save_option = click.option("--save", type=_FILE, metavar="FILE", help="Write a file that opens with no compiler.")
 html_option = click.option("--html", type=_FILE, metavar="FILE", help="Write a self-contained report.")
 full_option = click.option("--full", is_flag=True, help="Get IR at every checkpoint from the checkout's harness.")
+
+
+class _EngineChoice(click.Choice[str]):
+    """The registry is asked only when the names are needed, since it loads every compiler's dialect."""
+
+    def __init__(self) -> None:
+        super().__init__([])
+
+    @staticmethod
+    def _choice() -> click.Choice[str]:
+        from arctui.targets.registry import known_engines
+
+        return click.Choice(list(known_engines()))
+
+    def convert(self, value: object, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        return self._choice().convert(value, param, ctx)
+
+    def get_metavar(self, param: click.Parameter, ctx: click.Context) -> str | None:
+        return self._choice().get_metavar(param, ctx)
+
+    def shell_complete(self, ctx: click.Context, param: click.Parameter, incomplete: str) -> "list[CompletionItem]":
+        return self._choice().shell_complete(ctx, param, incomplete)
 
 
 def decorate(command: Command, *options: Callable[[Command], Command]) -> Command:
@@ -30,7 +56,8 @@ def decorate(command: Command, *options: Callable[[Command], Command]) -> Comman
 def _assignments(_context: click.Context, _param: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
     pairs = {}
     for value in values:
-        if not (found := re.fullmatch(r"([A-Za-z_]\w*)=(.*)", value, re.DOTALL)):
+        found = re.fullmatch(r"([A-Za-z_]\w*)=(.*)", value, re.DOTALL)
+        if not found:
             raise click.BadParameter(f"{value!r} is not NAME=VALUE")
         if found[1] == "ORI_BLESS":
             raise click.BadParameter("arctui never passes ORI_BLESS on; use `arctui review` to bless")
@@ -43,28 +70,26 @@ def engine_options(command: Command) -> Command:
 
     @wraps(command)
     def wrapper(
-        engine: Any,
+        engine: str | None,
         ori: tuple[str, ...],
         env: dict[str, str],
         timeout: float | None,
         max_memory: int | None,
         plant: str | None,
         **rest: Any,
-    ) -> int:
+    ) -> ExitCode:
         from arctui.engines.protocol import Options
 
         if command.__name__ == "diff":
             rest["binaries"] = ori
         elif len(ori) > 1:
             raise click.UsageError("only `arctui diff` takes --ori twice")
-        options: Options = Options(
-            engine, ori[-1] if ori else None, env, rest.pop("full", False), timeout, plant, max_memory
-        )
+        options = Options(engine, ori[-1] if ori else None, env, rest.pop("full", False), timeout, plant, max_memory)
         return command(options=options, **rest)
 
     return decorate(
         wrapper,
-        click.option("--engine", type=click.Choice(["ori", "builtin", "recorded"]), help="Where IR comes from."),
+        click.option("--engine", type=_EngineChoice(), help="Where IR comes from."),
         click.option("--ori", multiple=True, metavar="BINARY", help="The Ori compiler to run."),
         click.option("--env", multiple=True, metavar="NAME=VALUE", callback=_assignments, help="Set for the compiler."),
         click.option("--plant", metavar="KIND[@PHASE]", help="Make a built-in pass misbehave, such as drop-release."),
@@ -87,7 +112,7 @@ def output_options(command: Command) -> Command:
     """Passes the command `output`."""
 
     @wraps(command)
-    def wrapper(**given: Any) -> int:
+    def wrapper(**given: Any) -> ExitCode:
         chosen = {
             name: given.pop(name) for name in ("as_json", "plain", "html", "color", "theme", "watch") if name in given
         }

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from arctui.support.errors import ArctuiError
+from arctui.support.exit_codes import ExitCode
 from arctui.support.job import Job
 from arctui.support.text import printable
 
@@ -88,7 +89,7 @@ class Output:
         command: Callable[[], str] | None = None,
     ) -> None:
         if self.html and page:
-            from arctui.report.html.page import write_page
+            from arctui.report.html.writer import write_page
 
             write_page(self.html, page(), self.theme or config.theme)
         self._clear_progress()
@@ -122,7 +123,7 @@ class Output:
         if sys.stderr.isatty():
             print("\x1b[K", end="", file=sys.stderr, flush=True)
 
-    def repeat(self, once: Callable[[], int], inputs: Callable[[], list[Path]]) -> int:
+    def repeat(self, once: Callable[[], ExitCode], inputs: Callable[[], list[Path]]) -> ExitCode:
         """Run once or, under `--watch`, after every change until interrupted."""
         if not self.watch:
             try:
@@ -131,8 +132,10 @@ class Output:
                 self._clear_progress()
         from arctui.support.stamps import stamp
         from arctui.support.watch import changes
+        from arctui.targets.registry import watched_suffixes
 
-        waiting = changes(inputs, Job(), stamp(inputs()))
+        suffixes = watched_suffixes()
+        waiting = changes(inputs, Job(), stamp(inputs(), suffixes), suffixes)
         while True:
             self._json.owed = self.as_json
             try:
@@ -158,4 +161,4 @@ class Output:
         if app.failure:
             raise app.failure
         if app.return_code:
-            raise SystemExit(2)
+            raise SystemExit(ExitCode.FAILURE)

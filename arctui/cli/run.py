@@ -7,6 +7,7 @@ import click
 
 from arctui.cli.options import TARGET, engine_options, full_option, output_options
 from arctui.cli.output import Output
+from arctui.support.exit_codes import ExitCode
 
 if TYPE_CHECKING:
     from arctui.engines.protocol import Options
@@ -31,20 +32,22 @@ def run(
     debug: bool,
     options: "Options",
     output: Output,
-) -> int:
+) -> ExitCode:
     """Execute IR on a checked heap, and stop at the first memory fault."""
     from arctui.blame.execution import RunRequest, prepare, program_with
     from arctui.captures.model import Capture
-    from arctui.machine.machine import FAULTS, MAX_STEPS
+    from arctui.machine.endings import Ending
+    from arctui.machine.machine import MAX_STEPS
     from arctui.report.origin import origin_json
     from arctui.report.runs import run_json, run_report
     from arctui.report.steps import notices
     from arctui.targets.target import Target
 
-    subject, entry = Target(target, options), function.lstrip("@")
+    subject = Target(target, options)
+    entry = function.lstrip("@")
     request = RunRequest(subject, entry, at, arguments, max_steps)
 
-    def once() -> int:
+    def once() -> ExitCode:
         job = output.job()
         capture = subject.capture(job)
         execution = prepare(capture, program_with(capture, entry), entry, at, subject.config.builtins)
@@ -52,9 +55,10 @@ def run(
             from arctui.machine.arguments import parse_arguments
             from arctui.tui.debugger import Debugger
 
+            # An argument that cannot be read should be a plain error, before the app has opened.
             parse_arguments(execution.function, arguments)
             output.open(lambda: Debugger(request, capture.origin, execution), subject.config)
-            return 0
+            return ExitCode.CLEAN
         _, outcome = execution.run(arguments, job, max_steps=max_steps or MAX_STEPS, memory_mib=options.memory_mib)
         output.emit(
             subject.config,
@@ -69,8 +73,9 @@ def run(
             },
             command=request.command,
         )
-        if outcome.outcome in FAULTS:
-            return 1
-        return 0 if outcome.outcome in ("returned", "panicked") and not capture.problems else 3
+        ending = Ending(outcome.outcome)
+        if ending.is_memory_fault:
+            return ExitCode.FAULT
+        return ExitCode.CLEAN if ending.is_normal and not capture.problems else ExitCode.UNVERIFIED
 
     return once() if debug else output.repeat(once, subject.inputs)

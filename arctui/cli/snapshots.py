@@ -8,6 +8,7 @@ import click
 from arctui.cli.options import TARGET, Command, decorate, engine_options, html_option, output_options
 from arctui.cli.output import Output
 from arctui.support.errors import ArctuiError
+from arctui.support.exit_codes import ExitCode
 
 if TYPE_CHECKING:
     from arctui.engines.protocol import Options
@@ -47,10 +48,10 @@ def _corpus(
     return Corpus(Target(folder, options), actual, keyword or name or "", only, allow_faults=allow_faults)
 
 
-def _run(corpus: "Corpus", output: Output, *, bless: bool) -> int:
+def _run(corpus: "Corpus", output: Output, *, bless: bool) -> ExitCode:
     from arctui.report.snapshots import test_json, test_report
 
-    def once() -> int:
+    def once() -> ExitCode:
         job = output.job()
         results = list(corpus.run(job))
         errors: list[ArctuiError] = []
@@ -64,7 +65,7 @@ def _run(corpus: "Corpus", output: Output, *, bless: bool) -> int:
         unwritten = "\n".join(map(str, errors))
 
         def page() -> "Page":
-            from arctui.report.html.pages import snapshots_page
+            from arctui.report.html.snapshots import snapshots_page
 
             return snapshots_page(results, corpus, f"test {corpus.root}", corpus.command("test"))
 
@@ -85,7 +86,7 @@ def _run(corpus: "Corpus", output: Output, *, bless: bool) -> int:
 @click.command()
 @click.option("--bless", is_flag=True, help="Write the changed and new baselines, except any that adds a fault.")
 @_corpus_options
-def test(bless: bool, output: Output, **given: Any) -> int:
+def test(bless: bool, output: Output, **given: Any) -> ExitCode:
     """Compare a corpus's IR with its baselines, as upstream's snapshot harness does."""
     if bless and output.watch:
         raise click.UsageError("--bless with --watch would bless every edit unseen; use `arctui review --watch`")
@@ -94,7 +95,7 @@ def test(bless: bool, output: Output, **given: Any) -> int:
 
 @click.command()
 @_corpus_options
-def review(output: Output, **given: Any) -> int:
+def review(output: Output, **given: Any) -> ExitCode:
     """Go through changed, new and stale snapshots by keyboard."""
     corpus = _corpus(**given)
     if not output.opens_app:
@@ -104,8 +105,8 @@ def review(output: Output, **given: Any) -> int:
 
     screen = Review(corpus, watch=output.watch)
     output.open(lambda: screen, corpus.target.config)
-    session = screen.session.queue
-    code = session.finish(output.job())
-    unread = corpus.unread if session.complete else ["the programs that were still to be tested", *corpus.unread]
-    output.print(summary_lines(session.results, unread), corpus.target.config)
+    queue = screen.session.queue
+    code = queue.finish(output.job())
+    unread = corpus.unread if queue.complete else ["the programs that were still to be tested", *corpus.unread]
+    output.print(summary_lines(queue.results, unread), corpus.target.config)
     return code

@@ -21,7 +21,8 @@ from arctui.cli.output import Output
 from arctui.report.styled import line
 from arctui.support.config import Config
 from arctui.support.errors import ArctuiError
-from arctui.support.files import STDIN, bundled
+from arctui.support.exit_codes import ExitCode
+from arctui.support.files import STDIN
 
 if TYPE_CHECKING:
     from arctui.captures.comparison import Comparison
@@ -41,7 +42,7 @@ if TYPE_CHECKING:
 @output_options
 def step(
     target: Path, function: str | None, at: str | None, save: Path | None, options: "Options", output: Output
-) -> int:
+) -> ExitCode:
     """Walk a program's checkpoints side by side.
 
     TARGET is an .ori source, an .arc file, a compiler log, a saved capture, a folder of these, or - for stdin.
@@ -67,12 +68,13 @@ def diff(
     binaries: tuple[str, ...],
     options: "Options",
     output: Output,
-) -> int:
+) -> ExitCode:
     """Compare two targets, or one source under two builds.
 
     Renumbering and block order count for nothing. With --ori twice, A gets the first compiler and B the
     second. --env and --plant apply to B alone. It also works as GIT_EXTERNAL_DIFF and under `git difftool -x`.
     """
+    from arctui.engines.compiler import Ability
     from arctui.targets.request import Request
     from arctui.targets.target import Target
 
@@ -82,12 +84,13 @@ def diff(
         if is_git_call(paths):
             return show_for_git(paths, output)
         raise click.UsageError("give two targets, not more")
-    a, b = paths[0], paths[1] if len(paths) == 2 else None
-    two_builds = len(binaries) == 2 or options.env or options.full or options.plant
+    a = paths[0]
+    b = paths[1] if len(paths) == 2 else None
+    two_builds = len(binaries) == 2 or bool(options.env or options.full or options.plant)
     if b is None and not two_builds and "GIT_DIFF_PATH_TOTAL" in os.environ:
         # git names only the path of a file that is not merged yet.
         output.emit(Config(), text=lambda: [line(f"{a}: unmerged")], json=lambda: {"path": a, "unmerged": True})
-        return 0
+        return ExitCode.CLEAN
     if len(binaries) > 2 or (b is None and not two_builds):
         raise click.UsageError("give two targets, or one source with --ori twice or with --env NAME=VALUE")
     if a == STDIN and b in (None, STDIN):
@@ -96,24 +99,25 @@ def diff(
     copy_of = Path(os.environ["BASE"]) if "GIT_DIFFTOOL_EXTCMD" in os.environ and "BASE" in os.environ else None
     new = Target(b or a, options, copy_of)
     old = Target(a, options, copy_of).with_options(env={}, plant=None, ori=binaries[0] if binaries else None)
-    if b is None and not (new.compiles and new.engine.origin.engine != "recorded"):
-        raise ArctuiError(f"{a}: comparing two builds needs an `.ori` source and a compiler; name one with --ori")
+    if b is None and not (new.compiles and new.engine.origin.traits.compiles):
+        raise ArctuiError(f"{a}: {new.compiler.refusal(Ability.COMPILE_TWICE)}")
     return _show(Request(new, old), function, at, None, output)
 
 
 @click.command()
 @html_option
 @output_options
-def demo(output: Output) -> int:
+def demo(output: Output) -> ExitCode:
     """Open the stepper on a bundled sample."""
     from arctui.engines.protocol import Options
+    from arctui.targets.offers import TOUR_ENGINE, tour
     from arctui.targets.request import Request
     from arctui.targets.target import Target
 
-    return _show(Request(Target(bundled("sample-ir") / "tour.ori", Options("builtin"))), None, None, None, output)
+    return _show(Request(Target(tour().path, Options(TOUR_ENGINE))), None, None, None, output)
 
 
-def _show(request: "Request", function: str | None, at: str | None, save: Path | None, output: Output) -> int:
+def _show(request: "Request", function: str | None, at: str | None, save: Path | None, output: Output) -> ExitCode:
     if output.watch and any(target.path == STDIN for target in request.targets):
         raise click.UsageError("--watch needs a file; stdin cannot be read twice")
     if not output.opens_app:
@@ -124,13 +128,13 @@ def _show(request: "Request", function: str | None, at: str | None, save: Path |
     if save or not (request.is_slow or output.watch):
         loaded = _load(request, save, output)
         # A name that is not there should be a plain error, before the app has opened.
-        loaded.choose(function, at)
+        loaded.require(function, at)
     from arctui.tui.stepper import Stepper
 
     output.open(
         lambda: Stepper(request, loaded, function=function, phase=at, watch=output.watch), request.target.config
     )
-    return 0
+    return ExitCode.CLEAN
 
 
 def _load(request: "Request", save: Path | None, output: Output) -> "Comparison":
@@ -146,7 +150,9 @@ def _load(request: "Request", save: Path | None, output: Output) -> "Comparison"
     return comparison
 
 
-def _print(request: "Request", comparison: "Comparison", function: str | None, at: str | None, output: Output) -> int:
+def _print(
+    request: "Request", comparison: "Comparison", function: str | None, at: str | None, output: Output
+) -> ExitCode:
     from arctui.report import json_steps, text_steps
 
     config = request.target.config
@@ -162,12 +168,12 @@ def _print(request: "Request", comparison: "Comparison", function: str | None, a
         text = partial(text_steps.step_report, comparison, chosen, at, output.colour)
         json = partial(json_steps.step_json, comparison, chosen, at)
         output.emit(config, text=text, json=json, page=page, command=command)
-        return 0
+        return ExitCode.CLEAN
     if at:
         comparison.keep_only(at)
     text = partial(text_steps.diff_report, comparison, chosen, output.colour)
     json = partial(json_steps.diff_json, comparison, chosen)
     output.emit(config, text=text, json=json, page=page, command=command)
     if comparison.differs(chosen):
-        return 1
-    return 3 if comparison.gaps(chosen) else 0
+        return ExitCode.FAULT
+    return ExitCode.UNVERIFIED if comparison.gaps(chosen) else ExitCode.CLEAN

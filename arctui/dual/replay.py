@@ -6,11 +6,13 @@ from itertools import accumulate
 
 from arctui.dual.model import DualRun
 from arctui.machine.history import FAULT, HeapHistory, Site
+from arctui.support.exit_codes import ExitCode
 
 
 class Replay:
     def __init__(self, run: DualRun) -> None:
-        self.run, self.trace = run, run.load_trace()
+        self.run = run
+        self.trace = run.load_trace()
         self.history = HeapHistory.thaw(self.trace.history) if self.trace else HeapHistory()
         self._output = self.trace.output if self.trace else []
         positions = [min(position, len(self.history)) for position, _, _ in self._output]
@@ -21,7 +23,7 @@ class Replay:
                 "q", (event + bisect_right(positions, event) for event in range(len(self.history)))
             )
         self.end = len(self.history) + len(positions)
-        next(self.history.alive_at(len(self.history)), None)
+        self.history.build_index()
         self.differing_line = run.differing_line
 
     def event_at(self, time: int) -> int | None:
@@ -32,7 +34,8 @@ class Replay:
         """The instruction responsible for a moment, if that is known."""
         if time >= self.end:
             return self.trace.stopped_at if self.trace else None
-        if (event := self.event_at(time)) is not None:
+        event = self.event_at(time)
+        if event is not None:
             return self.history.sites[event]
         return self._output[bisect_left(self._print_moments, time)][2]
 
@@ -46,12 +49,13 @@ class Replay:
     def trouble(self) -> tuple[int, int | None] | None:
         """The first divergence or fault, and the object at fault."""
         moments: list[tuple[int, int | None]] = []
-        if self.differing_line is not None and (at := bisect_right(self._lines_printed, self.differing_line)) < len(
-            self._output
-        ):
-            moments.append((self._print_moments[at], None))
-        if (event := self.history.kinds.find(FAULT)) >= 0:
+        if self.differing_line is not None:
+            piece = bisect_right(self._lines_printed, self.differing_line)
+            if piece < len(self._output):
+                moments.append((self._print_moments[piece], None))
+        event = self.history.kinds.find(FAULT)
+        if event >= 0:
             moments.append((self.history.times[event], self.history.subjects[event]))
         if moments:
             return min(moments, key=lambda moment: moment[0])
-        return (self.end, None) if self.run.results.verdict in ("mismatch", "memory-fault") else None
+        return (self.end, None) if self.run.verdict.exit_code is ExitCode.FAULT else None

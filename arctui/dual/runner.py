@@ -9,12 +9,23 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from arctui.captures.model import UNSUPPORTED, Capture, Origin, Program
-from arctui.dual.model import RECORDING, DualRun, Results, TestPair, compare, load_recording
-from arctui.engines.runs import MEMORY_FAULTS, UNFINISHED, Audit, Run, RunSettings
-from arctui.ori.dialect.definition import ORI
-from arctui.ori.driver.engine import OriEngine, declared_tests, has_main
-from arctui.support.errors import ArctuiError
+from arctui.captures.model import Capture, DiagnosticCode, Program
+from arctui.dual.model import DualRun, Results
+from arctui.dual.recording import formats_of, open_recorded
+from arctui.dual.verdict import DualVerdict, TestPair, compare, compare_tests
+from arctui.engines.compiler import Ability
+from arctui.engines.runs import (
+    Audit,
+    AuditState,
+    BackEnd,
+    BackEnds,
+    Build,
+    Executable,
+    Run,
+    RunSettings,
+    TestRunner,
+    TestStatus,
+)
 from arctui.support.files import read_text, write_atomic
 from arctui.support.job import Job
 from arctui.targets.command import command_for
@@ -47,21 +58,11 @@ def _folder(keep: bool) -> Iterator[Path]:
             shutil.rmtree(folder, ignore_errors=True)
 
 
-def open_recorded(path: Path) -> DualRun:
-    """A recording or, with nothing to compare, the IR in a compiler log or an LLVM file."""
-    from arctui.ori.dialect.log import read_log
-    from arctui.ori.driver.runs import read_audit
-
-    text = read_text(path)
-    if RECORDING.recognises(text):
-        return load_recording(text, path)
-    programs, problems = read_log(text, str(path))
-    program = programs[-1]
-    program.llvm = program.llvm or (text if "\ndefine " in f"\n{text}" else None)
-    if not program.llvm:
-        raise ArctuiError(f"{path}: `dual` takes an `.ori` source, a recording made with --save, or an LLVM dump")
-    results = Results("unsupported", "this file has IR to look at, and no program to run", audit=read_audit(text))
-    return DualRun(Capture(Origin("recorded"), [program], problems), results)
+def require_back_ends(target: Target) -> BackEnds:
+    back_ends = target.engine.back_ends()
+    if not back_ends:
+        raise target.refusal(Ability.RUN)
+    return back_ends
 
 
 def run_dual(
@@ -75,97 +76,134 @@ def run_dual(
     """`explain` looks for the cause of a difference. `interpreted` stands in for running the interpreter again."""
     target = request.target
     if not target.is_source:
-        return open_recorded(target.path)
-    text, engine, source = read_text(target.path), target.engine, target.path
-    if target.options.plant and not engine.origin.planted:
-        raise ArctuiError("only the built-in engine plants faults; add --engine builtin")
-    run = DualRun(
-        Capture(engine.origin, [Program(str(source), ORI, source=text)]), Results(arguments=request.arguments)
-    )
-    results, runnable = run.results, has_main(text)
-
-    def publish() -> None:
-        on_step(replace(run, results=replace(results)))
-
+        return open_recorded(target)
+    text = read_text(target.path)
+    if target.options.plant and not target.engine.origin.planted:
+        raise target.refusal(Ability.PLANT_AND_RUN)
     with _folder(request.keep_temp) as folder:
-        settings = RunSettings(folder, request.arguments, request.verbose)
-        if runnable:
-            job.progress("running the interpreter")
-            results.interpreter = interpreted or engine.interpret(source, settings, job)
-            publish()
-        job.progress("building")
-        build = engine.build(source, settings, job)
-        run.capture, results.audit = Capture(engine.origin, [build.program]), build.audit
-        run.interrupted = build.interrupted
-        publish()
-        if build.artifact and results.interpreter:
-            job.progress("running the compiled program")
-            compiled = engine.run_compiled(build, settings, job)
-            results.aot, results.trace, run.raw_trace, results.audit = (
-                compiled.run,
-                compiled.trace,
-                compiled.raw_trace,
-                build.audit,
-            )
-            results.verdict, results.reason = compare(results.interpreter, compiled.run)
-            if results.verdict == "mismatch" and request.arguments and isinstance(engine, OriEngine):
-                bare = engine.run_compiled(build, replace(settings, arguments=()), job).run
-                if compare(results.interpreter, bare)[0] == "match":
-                    results.verdict, results.reason = (
-                        "unsupported",
-                        "this `ori run` does not pass arguments on to the program",
-                    )
-        elif build.program.failed:
-            refused = build.program.has_diagnostic(UNSUPPORTED)
-            results.verdict, results.reason = "unsupported" if refused else "build-failed", build.program.errors
-        else:
-            results.verdict, results.reason = "unsupported", "there is no @main to run"
-        if isinstance(engine, OriEngine) and declared_tests(text) and (not runnable or results.verdict == "match"):
-            _compare_tests(engine, source, settings, run, job)
-        run.interrupted |= any(ran.interrupted for ran in (results.interpreter, results.aot) if ran)
+        steps = _Steps(target, text, RunSettings(folder, request.arguments, request.verbose), job)
+        run = steps.run
+        steps.perform(interpreted, lambda: on_step(_copy_of(run)))
         if request.keep_temp:
             _keep(run, folder)
-    publish()
-    has_reference = results.interpreter and results.interpreter.ending in ("returned", "panicked") and not results.tests
-    if explain and has_reference and results.verdict in ("mismatch", "memory-fault", "timeout"):
-        from arctui.dual.cause import find_cause
+    on_step(_copy_of(run))
+    if explain and _has_difference_to_explain(run.results):
+        from arctui.dual.cause import find_cause  # noqa: PLC0415 - it loads the checker, which a match never needs
 
-        results.cause = find_cause(run, target.config, job)
+        run.results.cause = find_cause(run, target.config, job)
     return run
 
 
-def _compare_tests(engine: OriEngine, source: Path, settings: RunSettings, run: DualRun, job: Job) -> None:
-    results = run.results
-    job.progress("running the tests in the interpreter")
-    interpreter, left = engine.run_tests(source, settings, job, llvm=False)
-    job.progress("running the tests through LLVM")
-    aot, right = engine.run_tests(source, settings, job, llvm=True)
-    run.interrupted |= interpreter.interrupted or aot.interrupted
-    results.tests = [
-        TestPair(name, result, right.get(name, replace(result, status="blocked"))) for name, result in left.items()
-    ]
-    results.interpreter, results.aot = results.interpreter or interpreter, results.aot or aot
-    verdicts = [pair.verdict for pair in results.tests]
-    tally = ", ".join(f"{verdicts.count(verdict)} {verdict}" for verdict in dict.fromkeys(verdicts))
-    if aot.ending in MEMORY_FAULTS:
-        results.verdict, results.reason, results.aot = "memory-fault", f"{aot.ending}: {aot.message}", aot
-    elif "mismatch" not in verdicts and (
-        stopped := next((ran for ran in (interpreter, aot) if ran.ending in UNFINISHED), None)
-    ):
-        results.verdict, results.reason = "timeout", stopped.message
-    else:
-        ranked = (verdict for verdict in ("mismatch", "build-failed", "unsupported", "match") if verdict in verdicts)
-        results.verdict, results.reason = next(ranked, "unsupported"), f"tests: {tally}"
+def _copy_of(run: DualRun) -> DualRun:
+    """One that the later steps leave alone."""
+    return replace(run, results=replace(run.results))
+
+
+def _has_difference_to_explain(results: Results) -> bool:
+    if not results.interpreter or not results.interpreter.ending.is_normal or results.tests:
+        return False
+    return results.verdict in (DualVerdict.MISMATCH, DualVerdict.MEMORY_FAULT, DualVerdict.TIMEOUT)
+
+
+class _Steps:
+    """Fills `run` in."""
+
+    def __init__(self, target: Target, text: str, settings: RunSettings, job: Job) -> None:
+        self._target = target
+        self._text = text
+        self._settings = settings
+        self._job = job
+        self._back_ends = require_back_ends(target)
+        self._results = Results(arguments=settings.arguments)
+        unbuilt = Program(str(target.path), target.compiler.dialect, source=text)
+        self.run = DualRun(Capture(target.engine.origin, [unbuilt]), self._results, formats_of(target.compiler))
+
+    def perform(self, interpreted: Run | None, on_step: Callable[[], object]) -> None:
+        results = self._results
+        compiler = self._target.compiler
+        has_main = compiler.has_main(self._text)
+        if has_main:
+            self._job.progress("running the interpreter")
+            results.interpreter = interpreted or self._back_ends.interpret(self._target.path, self._settings, self._job)
+            on_step()
+        build = self._build()
+        on_step()
+        if build.executable and results.interpreter:
+            results.verdict, results.reason = self._run_compiled(build.executable, results.interpreter)
+        else:
+            results.verdict, results.reason = _why_not_run(build.program)
+        runner = self._target.engine.test_runner()
+        if runner and compiler.declared_tests(self._text) and (not has_main or results.verdict is DualVerdict.MATCH):
+            results.verdict, results.reason = self._run_tests(runner)
+        self.run.interrupted |= any(ran.interrupted for ran in (results.interpreter, results.aot) if ran)
+
+    def _build(self) -> Build:
+        self._job.progress("building")
+        build = self._back_ends.build(self._target.path, self._settings, self._job)
+        self.run.capture = Capture(self._target.engine.origin, [build.program])
+        self.run.interrupted = build.interrupted
+        self._results.audit = build.audit
+        return build
+
+    def _run_compiled(self, executable: Executable, interpreted: Run) -> tuple[DualVerdict, str]:
+        self._job.progress("running the compiled program")
+        compiled = executable.run(self._settings, self._job)
+        self._results.aot = compiled.run
+        self._results.trace = compiled.trace
+        if compiled.audit:
+            self._results.audit = compiled.audit
+        self.run.raw_trace = compiled.raw_trace
+        self.run.trace_is_untied = compiled.trace is None
+        verdict, reason = compare(interpreted, compiled.run)
+        excuse = self._back_ends.ignored_arguments
+        if verdict is DualVerdict.MISMATCH and self._settings.arguments and excuse:
+            without_arguments = executable.run(replace(self._settings, arguments=()), self._job)
+            bare_verdict, _ = compare(interpreted, without_arguments.run)
+            if bare_verdict is DualVerdict.MATCH:
+                return DualVerdict.UNSUPPORTED, excuse
+        return verdict, reason
+
+    def _run_tests(self, runner: TestRunner) -> tuple[DualVerdict, str]:
+        results = self._results
+        source = self._target.path
+        self._job.progress("running the tests in the interpreter")
+        interpreter, interpreted = runner.run_tests(source, BackEnd.INTERPRETER, self._settings, self._job)
+        self._job.progress("running the tests through LLVM")
+        aot, compiled = runner.run_tests(source, BackEnd.LLVM, self._settings, self._job)
+        self.run.interrupted |= interpreter.interrupted or aot.interrupted
+        results.tests = [
+            TestPair(name, result, compiled.get(name, replace(result, status=TestStatus.BLOCKED)))
+            for name, result in interpreted.items()
+        ]
+        if not results.interpreter:
+            results.interpreter = interpreter
+        if not results.aot or aot.ending.is_memory_fault:
+            results.aot = aot
+        return compare_tests(results.tests, interpreter, aot)
+
+
+def _why_not_run(program: Program) -> tuple[DualVerdict, str]:
+    if not program.failed:
+        return DualVerdict.UNSUPPORTED, "there is no @main to run"
+    if program.has_diagnostic(DiagnosticCode.UNSUPPORTED):
+        return DualVerdict.UNSUPPORTED, program.errors
+    return DualVerdict.BUILD_FAILED, program.errors
 
 
 def _keep(run: DualRun, folder: Path) -> None:
-    results, audit = run.results, run.results.audit or Audit("could-not-run")
-    files = {"arc.txt": run.arc_text, "llvm.ll": run.program.llvm, "rc-trace.txt": run.raw_trace}
-    files["audit.txt"] = "".join(
-        [f"{audit.state}\n", *(f"{f.severity}: [{f.symbol}] {f.text}\n" for f in audit.findings)]
-    )
+    results = run.results
+    audit = results.audit or Audit(AuditState.COULD_NOT_RUN)
+    findings = "".join(f"{finding.severity}: [{finding.symbol}] {finding.text}\n" for finding in audit.findings)
+    files = {
+        "arc.txt": run.arc_text,
+        "llvm.ll": run.program.llvm,
+        "rc-trace.txt": run.raw_trace,
+        "audit.txt": f"{audit.state}\n{findings}",
+    }
     for side, ran in (("interpreter", results.interpreter), ("aot", results.aot)):
-        files |= {f"{side}.stdout": ran.stdout, f"{side}.stderr": ran.stderr} if ran else {}
+        if ran:
+            files[f"{side}.stdout"] = ran.stdout
+            files[f"{side}.stderr"] = ran.stderr
     for name, text in files.items():
         if text:
             write_atomic(folder / name, text)
@@ -174,9 +212,9 @@ def _keep(run: DualRun, folder: Path) -> None:
 
 def complete_trace(run: DualRun, request: DualRequest, job: Job) -> None:
     """Parse a real trace and tie it to the IR. Only a replay needs this."""
-    from arctui.dual.cause import tie_to_ir
-
     trace = run.load_trace()
-    if trace and request.target.is_source and run.capture.origin.engine == "ori":
-        run.results.trace = tied = replace(trace, history=replace(trace.history, places=list(trace.history.places)))
-        tie_to_ir(run, tied, request.target.config, job)
+    if trace and run.trace_is_untied:
+        from arctui.dual.tying import tied_to_ir  # noqa: PLC0415 - it loads the checker and the machine
+
+        run.results.trace = tied_to_ir(run, trace, request.target.config, job)
+        run.trace_is_untied = False

@@ -1,1 +1,1 @@
-"""What any compiler's engines offer to the rest of arctui."""
+"""What a compiler and its engines offer to the rest of arctui."""

@@ -1,4 +1,8 @@
-"""The one protocol behind which `ori`, `builtin` and `recorded` stand."""
+"""An engine: one way to get IR from a compiler's sources.
+
+What only some engines can do is in parts. An engine hands out a part, or None, when it is asked, so it may first
+look at what its binary does, and need not load the code of a part that is never used.
+"""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
@@ -11,7 +15,8 @@ from arctui.support.job import Job
 from arctui.support.memory import DEFAULT_MIB
 
 if TYPE_CHECKING:
-    from arctui.engines.runs import Build, CompiledRun, Run, RunSettings
+    from arctui.engines.baselines import SnapshotSource
+    from arctui.engines.runs import BackEnds, TestRunner
 
 
 class Options(Struct, frozen=True):
@@ -35,26 +40,73 @@ class Options(Struct, frozen=True):
         return Options(timeout=self.timeout, max_memory=self.max_memory)
 
 
+class EngineDescription(Struct, frozen=True):
+    """What `doctor` says of an engine."""
+
+    can: list[str]
+    cannot: list[str]
+    binary: str | None = None
+    version: str | None = None
+    checkout: str | None = None
+
+
 class Engine(Protocol):
+    """Inherit from it to get no parts by default."""
+
+    options: Options
+
     @property
-    def origin(self) -> Origin: ...
+    def origin(self) -> Origin:
+        """It carries the engine's traits. An engine that has planted a fault says so here."""
 
     def capture(self, source: Path, job: Job) -> Program:
         """A program that does not compile comes back `failed`, with whatever arrived first."""
 
+    def describe(self) -> EngineDescription: ...
+
     def inputs(self, source: Path) -> list[Path]:
         """The files on which the capture depends."""
+        return [source]
 
     def sources_of(self, source: Path) -> list[Path]:
         """A source, and those that it may import."""
+        return [source]
 
     def fingerprint(self, source: Path) -> str | None:
         """Covers all that a source's results depend on, besides those sources and the options. None if nothing can."""
+        return None
 
-    def interpret(self, source: Path, settings: "RunSettings", job: Job) -> "Run": ...
+    @property
+    def is_slow(self) -> bool:
+        """Whether a capture takes long enough to need a progress line."""
+        return False
 
-    def build(self, source: Path, settings: "RunSettings", job: Job) -> "Build":
-        """Like `capture`, with LLVM IR, the audit and something to run."""
+    def back_ends(self) -> "BackEnds | None":
+        return None
 
-    def run_compiled(self, build: "Build", settings: "RunSettings", job: Job) -> "CompiledRun":
-        """Leak-checked and traced."""
+    def test_runner(self) -> "TestRunner | None":
+        return None
+
+    def switches(self) -> "Switches | None":
+        return None
+
+    def snapshot_source(self) -> "SnapshotSource | None":
+        return None
+
+
+class Switches(Protocol):
+    """Each switch turns one part of the compiler off."""
+
+    def switch_names(self) -> list[str]: ...
+
+    def with_switch(self, name: str) -> Engine:
+        """The same engine, with that switch set and without `--full`."""
+
+
+class IrPasses(Protocol):
+    """An engine's passes, run on recorded IR in place of a source."""
+
+    @property
+    def origin(self) -> Origin: ...
+
+    def continue_from(self, recorded: Program, job: Job) -> Program: ...

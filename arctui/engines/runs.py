@@ -1,21 +1,24 @@
-"""What running a program gives, whichever engine ran it."""
+"""Running a program, and what that gives, whichever engine does it."""
 
+from enum import Enum, StrEnum, auto
 from pathlib import Path
-from typing import Literal
+from typing import Protocol
 
 from msgspec import Struct
 
 from arctui.captures.model import Program
+from arctui.engines.llvm_dump import LlvmSymbols
+from arctui.machine.endings import Ending
 from arctui.machine.history import FrozenHistory, Site
+from arctui.support.job import Job
 
 RUN_SECONDS = 10.0
-MEMORY_FAULTS = ("leak", "double-free", "use-after-free", "shared-mutation", "corruption")
-UNFINISHED = ("timeout", "limit")
+OUT_OF_TIME = "it ran past the time limit; raise --timeout if it needs more"
+FAILED_BEFORE_AUDIT = "the build failed before the audit"
 
 
 class Run(Struct, omit_defaults=True):
-    ending: str
-    """returned, panicked, crashed, a memory fault, timeout, limit, unsupported or compile-error."""
+    ending: Ending
     exit_code: int | None
     stdout: str = ""
     stderr: str = ""
@@ -26,15 +29,32 @@ class Run(Struct, omit_defaults=True):
     interrupted: bool = False
     """A limit, or a signal from outside, ended it."""
 
+    @property
+    def has_diagnostics(self) -> bool:
+        """A run that never started has the compiler's words in place of the program's."""
+        return self.ending in (Ending.COMPILE_ERROR, Ending.UNSUPPORTED)
+
+
+class AuditSeverity(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
+    NOTE = "note"
+
 
 class AuditFinding(Struct, frozen=True):
-    severity: str
+    severity: AuditSeverity
     symbol: str
     text: str
 
 
+class AuditState(StrEnum):
+    CLEAN = "clean"
+    FINDINGS = "findings"
+    COULD_NOT_RUN = "could-not-run"
+
+
 class Audit(Struct):
-    state: Literal["clean", "findings", "could-not-run"]
+    state: AuditState
     findings: list[AuditFinding] = []
     reason: str = ""
 
@@ -50,31 +70,88 @@ class Trace(Struct):
     remark: str = ""
 
 
-class Build(Struct):
-    program: Program
-    audit: Audit
-    artifact: object = None
-    """What the engine needs to run it; None if the build failed."""
-    interrupted: bool = False
+class RunSettings(Struct, frozen=True):
+    folder: Path
+    """For the binary and any other temporary file."""
+    arguments: tuple[str, ...] = ()
+    verbose: bool = False
 
 
 class CompiledRun(Struct):
     run: Run
     trace: Trace | None = None
     raw_trace: str = ""
-    """The real runtime's trace, which is parsed only if someone looks."""
+    """A real runtime's trace, which is parsed only if someone looks, and names no instruction."""
+    audit: Audit | None = None
+    """Replaces the build's, where part of the audit happens with the run."""
+
+
+class Executable(Protocol):
+    def run(self, settings: RunSettings, job: Job) -> CompiledRun:
+        """Leak-checked and traced."""
+
+
+class Build(Struct):
+    program: Program
+    audit: Audit
+    executable: Executable | None = None
+    """None if the build failed."""
+    interrupted: bool = False
+
+
+class BackEnds(Protocol):
+    """An interpreter, and a compiler to native code."""
+
+    ignored_arguments: str | None
+    """What to say if the interpreter turns out to drop a program's arguments. None if it is known to pass them on."""
+
+    def interpret(self, source: Path, settings: RunSettings, job: Job) -> Run: ...
+
+    def build(self, source: Path, settings: RunSettings, job: Job) -> Build:
+        """Like a capture, with LLVM IR, the audit and something to run."""
+
+
+class BackEnd(Enum):
+    INTERPRETER = auto()
+    LLVM = auto()
+
+
+class TestStatus(StrEnum):
+    __test__ = False
+
+    PASS = "pass"
+    FAIL = "fail"
+    SKIP = "skip"
+    BLOCKED = "blocked"
+    """It did not compile."""
 
 
 class TestResult(Struct, frozen=True):
     __test__ = False
 
-    status: str
-    """pass, fail, skip, or blocked for a test that did not compile."""
+    status: TestStatus
     message: str = ""
 
 
-class RunSettings(Struct, frozen=True):
-    folder: Path
-    """For the binary and any other temporary file."""
-    arguments: tuple[str, ...] = ()
-    verbose: bool = False
+class TestRunner(Protocol):
+    def run_tests(
+        self, source: Path, back_end: BackEnd, settings: RunSettings, job: Job
+    ) -> tuple[Run, dict[str, TestResult]]:
+        """The run of the whole file, and the result of each test in it."""
+
+
+class BuildLog(Struct, frozen=True):
+    program: Program
+    audit: Audit
+    problems: list[str]
+
+
+class NativeFormats(Protocol):
+    """How to read what a compiler's native back end and its runtime print."""
+
+    symbols: LlvmSymbols
+
+    def read_trace(self, text: str, *, leaked: bool) -> Trace: ...
+
+    def read_build_log(self, text: str, file: str) -> BuildLog:
+        """The last build in a log."""

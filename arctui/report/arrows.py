@@ -6,7 +6,10 @@ from arctui.ir.model import Function
 
 LANES = 3
 _LONGEST = 200
-_UP, _DOWN, _LEFT, _RIGHT = 1, 2, 4, 8
+_UP = 1
+_DOWN = 2
+_LEFT = 4
+_RIGHT = 8
 _GLYPHS = " ╵╷│╴╯╮┤╶╰╭├─┴┬┼"
 
 
@@ -30,7 +33,9 @@ class Arrows:
             if target == source + 1:
                 continue
             self._heads[target] = "▸"
-            for lane, owner in enumerate(owners if bottom - top <= _LONGEST else ()):
+            if bottom - top > _LONGEST:
+                continue
+            for lane, owner in enumerate(owners):
                 # Jumps to one label share a lane.
                 if all(owner.get(row, target) == target for row in range(top, bottom + 1)):
                     owner.update(dict.fromkeys(range(top, bottom + 1), target))

@@ -1,38 +1,62 @@
 """A census as lines and as JSON."""
 
+import math
 from collections.abc import Iterator
+from typing import assert_never
 
 from msgspec.structs import asdict
 
+from arctui.census.buckets import BucketFamily, Health, family_of, health_of, is_passing
 from arctui.census.ledgers import Figures, Gap, objection
-from arctui.census.model import AGREE, CANNOT_ESTABLISH, FAMILIES, PASSING, STATIC_FAULT, Case, family
-from arctui.census.provenance import Manifest, Share
-from arctui.census.standing import Standing
+from arctui.census.model import CANNOT_ESTABLISH, Case, Probe
+from arctui.census.provenance import WHOLE, Manifest, Share
+from arctui.census.ratchet import ProgressVerdict
+from arctui.census.standing import Drift, Standing
 from arctui.report.origin import origin_json
 from arctui.report.styled import LazyLines, Line, Span, line
-from arctui.support.text import first_of, plural
+from arctui.support.text import and_more, first_of, plural
 
-_DANGEROUS = [*list(FAMILIES)[: list(FAMILIES).index("unconfirmed-alarm")], STATIC_FAULT]
 _EXAMPLES = 4
 
 
 def bucket_role(bucket: str) -> str:
-    return "clean" if bucket in PASSING else "fault" if family(bucket) in _DANGEROUS else "unverified"
+    health = health_of(bucket)
+    match health:
+        case Health.PASSING:
+            return "clean"
+        case Health.FAULTY:
+            return "fault"
+        case Health.OPEN:
+            return "unverified"
+        case _:
+            assert_never(health)
 
 
-def bucket_line(bucket: str, count: int, largest: int, width: int, bar: int = 12) -> Line:
-    filled, role = -(-count * bar // max(1, largest)), bucket_role(bucket)
-    return line(
-        (f"{count:>6,} ", "strong"), (f"{'█' * filled:<{bar}} ", role), (f"{bucket:<{width}}", role), link=bucket
-    )
+def bucket_meaning(standing: Standing, bucket: str) -> str:
+    family = family_of(bucket)
+    return family.meaning if family and not standing.census.foreign else ""
+
+
+def bucket_line(bucket: str, count: int, largest: int, bar_width: int = 12) -> Line:
+    filled = math.ceil(count * bar_width / max(1, largest))
+    role = bucket_role(bucket)
+    bar = ("█" * filled).ljust(bar_width)
+    return line((f"{count:>6,} ", "strong"), (f"{bar} ", role), (bucket, role), link=bucket)
 
 
 def case_mark(standing: Standing, case: Case) -> Span:
-    if case.id in standing.fixed:
-        return "fixed ", "clean"
-    if not case.digest and case in standing.stale:
-        return "stale ", "unverified"
-    return ("new   ", "fault") if case.id in standing.new else ("      ", "")
+    drift = standing.drift_of(case)
+    match drift:
+        case None:
+            return "      ", ""
+        case Drift.NEW:
+            return "new   ", "fault"
+        case Drift.STALE:
+            return "stale ", "unverified"
+        case Drift.FIXED:
+            return "fixed ", "clean"
+        case _:
+            assert_never(drift)
 
 
 def percent(part: int, whole: int) -> str:
@@ -51,13 +75,12 @@ def disposition_of(standing: Standing, gap: Gap) -> str:
 
 def gap_line(standing: Standing, gap: Gap) -> Line:
     disposition = disposition_of(standing, gap)
-    mark = (
-        ("  ", "")
-        if not standing.ledgers[gap.ledger]
-        else ("✗ ", "fault")
-        if objection(disposition)
-        else ("✓ ", "clean")
-    )
+    if not standing.ledgers[gap.ledger]:
+        mark = "  ", ""
+    elif objection(disposition):
+        mark = "✗ ", "fault"
+    else:
+        mark = "✓ ", "clean"
     size = f"  {plural(gap.size[0], 'instruction')}, {plural(gap.size[1], 'RC op')}" if gap.size else ""
     return line(mark, gap.name, (size, "unverified"), (f"  {disposition}", "muted"), link=gap)
 
@@ -65,15 +88,16 @@ def gap_line(standing: Standing, gap: Gap) -> Line:
 def share_line(share: Share) -> Line:
     floor = "no floor" if share.floor is None else f"floor {share.floor}%"
     counts = f"independent {percent(share.independent, share.total)}, human-authored {share.human_authored:,}"
-    corpus = "provenance" if share.corpus == "." else f"provenance of {share.corpus}"
-    return line(
-        (f"{corpus}: ", "muted"), f"{counts}, undeclared {share.undeclared:,}, ", (floor, "fault" * share.below_floor)
-    )
+    corpus = "provenance" if share.corpus == WHOLE else f"provenance of {share.corpus}"
+    role = "fault" if share.below_floor else ""
+    return line((f"{corpus}: ", "muted"), f"{counts}, undeclared {share.undeclared:,}, ", (floor, role))
 
 
 def provenance_lines(standing: Standing, wanted: str = "") -> LazyLines:
     manifest = standing.manifest or Manifest()
-    head, declared, human = list(map(share_line, standing.shares)), manifest.declared, set(manifest.human_authored)
+    head = list(map(share_line, standing.shares))
+    declared = manifest.declared
+    human = set(manifest.human_authored)
     names = [name for name in standing.documents if wanted in name]
 
     def make(at: int) -> Line:
@@ -92,21 +116,23 @@ def provenance_lines(standing: Standing, wanted: str = "") -> LazyLines:
 
 
 def counted_passes(standing: Standing) -> tuple[int, int]:
-    passing = standing.buckets.get(AGREE, [])
-    return sum(case.counts_references for case in passing), len(passing)
+    passing = standing.buckets.get(BucketFamily.AGREE.bucket(), [])
+    return sum(1 for case in passing if case.counts_references), len(passing)
 
 
 def summary_lines(standing: Standing) -> Iterator[Line]:
     census = standing.census
-    yield line(("n: ", "muted"), (f"{len(census.cases):,}", "strong"), f" ({census.partial})" * bool(census.partial))
+    why_partial = f" ({census.why_partial})" if census.partial else ""
+    yield line(("n: ", "muted"), (f"{len(census.cases):,}", "strong"), why_partial)
     yield line(("engine: ", "muted"), (census.origin.label, "paths"), ("  checker: ", "muted"), census.checker_version)
     if census.foreign:
         return
-    allowance = [(bucket, ids) for bucket, ids in standing.baseline.buckets.items()] if standing.baseline else []
-    yield line(("standing allowance: ", "muted"), plural(sum(len(ids) for _, ids in allowance), "case"))
-    yield from (line((f"  {bucket}: ", bucket_role(bucket)), ", ".join(ids)) for bucket, ids in allowance)
+    allowance = standing.baseline.buckets if standing.baseline else {}
+    yield line(("standing allowance: ", "muted"), plural(sum(map(len, allowance.values())), "case"))
+    yield from (line((f"  {bucket}: ", bucket_role(bucket)), ", ".join(ids)) for bucket, ids in allowance.items())
     yield line(("passing programs that exercised reference counting: ", "muted"), percent(*counted_passes(standing)))
-    yield from [reach_line(standing.figures)] if standing.figures else ()
+    if standing.figures:
+        yield reach_line(standing.figures)
     yield from map(share_line, standing.shares)
     if standing.deleted:
         yield line(("recorded, and now gone: ", "unverified"), ", ".join(first_of(standing.deleted, 20)))
@@ -121,28 +147,43 @@ def summary_lines(standing: Standing) -> Iterator[Line]:
     yield from (line((f"  · {limit}", "muted")) for limit in CANNOT_ESTABLISH)
 
 
+def _progress_role(verdict: ProgressVerdict) -> str:
+    match verdict:
+        case ProgressVerdict.IMPROVED:
+            return "clean"
+        case ProgressVerdict.REGRESSED:
+            return "fault"
+        case ProgressVerdict.UNCHANGED:
+            return "unverified"
+        case _:
+            assert_never(verdict)
+
+
 def progress_lines(standing: Standing) -> Iterator[Line]:
     if progress := standing.progress:
-        role = {"improved": "clean", "regressed": "fault"}.get(progress.verdict, "unverified")
-        yield line(("progress: ", "muted"), (progress.verdict, role))
+        yield line(("progress: ", "muted"), (progress.verdict, _progress_role(progress.verdict)))
         for move in progress.moves:
-            effect = f"  {move.effect}" + f": {move.reason}" * bool(move.reason)
+            effect = f"  {move.effect}: {move.reason}" if move.reason else f"  {move.effect}"
             yield line(f"  {move.id}: {move.old or 'absent'} → {move.new or 'absent'}", (effect, "muted"))
 
 
 def census_report(standing: Standing, problems: list[str]) -> Iterator[Line]:
     largest = max(map(len, standing.buckets.values()), default=0)
     for bucket, cases in standing.buckets.items():
-        yield bucket_line(bucket, len(cases), largest, 0, 24)
-        shown = cases[:_EXAMPLES] if bucket not in PASSING else []
-        yield from (line("       ", case_mark(standing, case), (case.id, "muted")) for case in shown)
-        yield from [line((f"             … and {len(cases) - len(shown):,} more", "muted"))] * (
-            0 < len(shown) < len(cases)
-        )
+        yield bucket_line(bucket, len(cases), largest, 24)
+        if is_passing(bucket):
+            continue
+        yield from (line("       ", case_mark(standing, case), (case.id, "muted")) for case in cases[:_EXAMPLES])
+        if len(cases) > _EXAMPLES:
+            yield line((f"             {and_more(len(cases) - _EXAMPLES)}", "muted"))
     yield line()
     yield from summary_lines(standing)
     yield from progress_lines(standing)
     yield from (line(("✗ ", "fault"), problem) for problem in problems)
+
+
+def _probe_json(probe: Probe | None) -> dict[str, bool] | None:
+    return {**asdict(probe), "holds": probe.holds} if probe else None
 
 
 def census_json(standing: Standing, problems: list[str]) -> dict[str, object]:
@@ -157,11 +198,11 @@ def census_json(standing: Standing, problems: list[str]) -> dict[str, object]:
         "checker_version": census.checker_version,
         "allowance": standing.baseline.buckets if standing.baseline else {},
         "passing_with_rc": counted_passes(standing)[0],
-        "probe": census.probe and {**asdict(census.probe), "holds": census.probe.holds},
+        "probe": _probe_json(census.probe),
         "reach": standing.figures,
         "provenance": standing.shares,
         "not_enforced": standing.unenforced,
         "cannot_establish": CANNOT_ESTABLISH,
         "progress": standing.progress,
-        "evidence": {case.id: case.evidence for case in census.cases if case.bucket not in PASSING},
+        "evidence": {case.id: case.evidence for case in census.cases if not is_passing(case.bucket)},
     }

@@ -1,94 +1,163 @@
 """A dual run as lines and as JSON."""
 
 from collections.abc import Iterator, Sequence
+from typing import assert_never
 
 from msgspec.structs import asdict
 
-from arctui.dual.model import Cause, DualRun, TestPair, describe
-from arctui.dual.sweep import Trial
-from arctui.engines.runs import Run
+from arctui.dual.model import NO_DEVIATION, Cause, CauseKind, DualRun
+from arctui.dual.sweep import SweepEffect, Trial
+from arctui.dual.verdict import DualVerdict, TestPair, describe
+from arctui.engines.llvm_dump import COUNTED_CALLS, LlvmFunction
+from arctui.engines.runs import AuditFinding, AuditSeverity, AuditState, Run, TestResult
 from arctui.ir.model import Counts
-from arctui.ori.llvm_dump import CLASSES
+from arctui.machine.endings import Ending
 from arctui.report.llvm import llvm_lines
 from arctui.report.origin import origin_json
 from arctui.report.styled import LazyLines, Line, Span, line, message, paragraph
+from arctui.support.exit_codes import ExitCode
 from arctui.support.text import and_more, shortened
 
-_GOOD, _BAD = (
-    ("match", "fixed", "clean", "pass"),
-    ("mismatch", "memory-fault", "build-failed", "broke", "error", "fail"),
-)
 _SHOWN_LINES = 12
+# Each is a glyph and a role.
+_GOOD = "✓", "clean"
+_BAD = "✗", "fault"
+_OPEN = "?", "unverified"
+_QUIET = "·", "muted"
 
 
-def judged(word: str, width: int = 0) -> Span:
-    glyph, role = ("✓", "clean") if word in _GOOD else ("✗", "fault") if word in _BAD else ("?", "unverified")
+def _marked(mark: Span, word: str, width: int = 0) -> Span:
+    glyph, role = mark
     return f"{glyph} {word:<{width}}", role
+
+
+def _verdict_mark(verdict: DualVerdict) -> Span:
+    match verdict.exit_code:
+        case ExitCode.CLEAN:
+            return _GOOD
+        case ExitCode.FAULT | ExitCode.FAILURE:
+            return _BAD
+        case ExitCode.UNVERIFIED:
+            return _OPEN
+        case _:
+            assert_never(verdict.exit_code)
+
+
+def _effect_mark(effect: SweepEffect) -> Span:
+    match effect:
+        case SweepEffect.FIXED:
+            return _GOOD
+        case SweepEffect.BROKE:
+            return _BAD
+        case SweepEffect.IR_CHANGED:
+            return _OPEN
+        case SweepEffect.NO_EFFECT:
+            return _QUIET
+        case _:
+            assert_never(effect)
+
+
+def _severity_mark(severity: AuditSeverity) -> Span:
+    match severity:
+        case AuditSeverity.ERROR:
+            return _BAD
+        case AuditSeverity.WARNING | AuditSeverity.NOTE:
+            return _OPEN
+        case _:
+            assert_never(severity)
+
+
+def verdict_span(verdict: DualVerdict) -> Span:
+    return _marked(_verdict_mark(verdict), verdict)
 
 
 def run_title(run: Run | None) -> list[Span]:
     if not run:
         return [(" not run", "muted")]
-    return [(f" {describe(run)}", "" if run.ending == "returned" else "fault"), (f" in {run.seconds:.2f} s", "muted")]
+    role = "" if run.ending is Ending.RETURNED else "fault"
+    return [(f" {describe(run)}", role), (f" in {run.seconds:.2f} s", "muted")]
 
 
-class Output:
-    """One side's output, split once."""
+class Transcript:
+    """What one side printed, split once."""
 
     def __init__(self, run: Run | None) -> None:
-        self.printed = run.stdout.removesuffix("\n").split("\n") if run and run.stdout else []
-        self.ending: list[Line] = []
-        if run and (said := run.stderr.rstrip() or run.message):
-            is_diagnostic = run.ending in ("compile-error", "unsupported")
-            self.ending = message(said, "unverified") if is_diagnostic else paragraph(said, "unverified")
+        self._printed = run.stdout.removesuffix("\n").split("\n") if run and run.stdout else []
+        self._last_words = _last_words(run) if run else []
 
     def lines(self, differing: int | None, upto: int | None = None) -> Sequence[Line]:
         """`upto` hides what has not been printed yet."""
-        count = len(self.printed) if upto is None else min(upto, len(self.printed))
-        missing = [line(("≠ (nothing more)", "fault"))] * (differing == len(self.printed))
-        tail = missing + self.ending if upto is None else []
+        count = len(self._printed)
+        if upto is not None:
+            count = min(upto, count)
+            tail = []
+        elif differing == count:
+            tail = [line(("≠ (nothing more)", "fault")), *self._last_words]
+        else:
+            tail = self._last_words
 
         def make(at: int) -> Line:
             if at >= count:
                 return tail[at - count]
-            text = shortened(self.printed[at], 2000)
+            text = shortened(self._printed[at], 2000)
             return line(("≠ ", "fault"), text, tone="removed_row") if at == differing else line("  ", text)
 
         return LazyLines(count + len(tail), make)
 
 
-def audit_lines(run: DualRun) -> list[Line]:
-    """Each finding links to its line of LLVM IR."""
-    if not (audit := run.results.audit):
+def _last_words(run: Run) -> list[Line]:
+    said = run.stderr.rstrip() or run.message
+    if not said:
         return []
-    if audit.state != "findings":
-        head = judged("clean") if audit.state == "clean" else ("? could not run", "unverified")
-        return [line(head), *(paragraph(audit.reason, "muted paths", "  ") if audit.reason else ())]
-    return [
-        line(
-            judged(f.severity, 8),
-            (f"{f.symbol} ", "callee"),
-            f.text,
-            link=run.llvm and run.llvm.line_of_finding(f.symbol, f.text),
-        )
-        for f in audit.findings
-    ]
+    return message(said, "unverified") if run.has_diagnostics else paragraph(said, "unverified")
+
+
+def audit_lines(run: DualRun) -> list[Line]:
+    audit = run.results.audit
+    if not audit:
+        return []
+    reason = paragraph(audit.reason, "muted paths", "  ") if audit.reason else []
+    match audit.state:
+        case AuditState.CLEAN:
+            return [line(_marked(_GOOD, "clean")), *reason]
+        case AuditState.COULD_NOT_RUN:
+            return [line(_marked(_OPEN, "could not run")), *reason]
+        case AuditState.FINDINGS:
+            return [_finding_line(run, finding) for finding in audit.findings]
+        case _:
+            assert_never(audit.state)
+
+
+def _finding_line(run: DualRun, finding: AuditFinding) -> Line:
+    """It links to its line of LLVM IR."""
+    link = run.llvm.line_of_finding(finding.symbol, finding.text) if run.llvm else None
+    severity = _marked(_severity_mark(finding.severity), finding.severity, 8)
+    return line(severity, (f"{finding.symbol} ", "callee"), finding.text, link=link)
 
 
 def rc_counts(run: DualRun) -> list[dict[str, object]]:
     """Static counts for each function, in ARC IR and in LLVM IR."""
-    rows: list[dict[str, object]] = []
-    natives = dict(run.llvm.functions) if run.llvm else {}
+    rows = []
+    unpaired = dict(run.llvm.functions) if run.llvm else {}
     for name, listing in run.program.at().items():
-        counts, native = listing.function and Counts.of(listing.function), run.llvm and run.llvm.for_arc(name)
-        arc = {"rc_incs": counts.rc_incs, "rc_decs": counts.rc_decs} if counts else {}
-        rows.append({"function": f"@{name}", **arc, **(native.counts if native else {})})
-        natives.pop(native.symbol if native else "", None)
-    return rows + [{"function": native.name, **native.counts} for native in natives.values()]
+        row: dict[str, object] = {"function": f"@{name}"}
+        if listing.function:
+            counts = Counts.of(listing.function)
+            row.update(rc_incs=counts.rc_incs, rc_decs=counts.rc_decs)
+        native = run.llvm.for_arc(name) if run.llvm else None
+        if native:
+            row.update(_call_counts(native))
+            unpaired.pop(native.symbol, None)
+        rows.append(row)
+    return rows + [{"function": native.name, **_call_counts(native)} for native in unpaired.values()]
+
+
+def _call_counts(native: LlvmFunction) -> dict[str, int]:
+    return {kind.value: count for kind, count in native.counts.items()}
 
 
 def count_lines(run: DualRun) -> list[Line]:
-    columns = {"rc_incs": "RcInc", "rc_decs": "RcDec"} | {kind: kind for kind in CLASSES}
+    columns = {"rc_incs": "RcInc", "rc_decs": "RcDec"} | {kind.value: kind.value for kind in COUNTED_CALLS}
     head = line(("".join(f"{title:>6}" for title in columns.values()) + "  (ARC ops, then LLVM calls)", "muted"))
     rows = [
         line("".join(f"{row.get(key, '·')!s:>6}" for key in columns), (f"  {row['function']}", "callee"))
@@ -98,51 +167,74 @@ def count_lines(run: DualRun) -> list[Line]:
 
 
 def cause_lines(cause: Cause) -> list[Line]:
-    lines = [line((cause.text, "strong"), (f", in @{cause.function}" * bool(cause.function), "accent"), link=cause)]
-    for phase, said in cause.behaviours.items():
-        glyph = ("  ✓ ", "clean") if said == "as the interpreter" else ("  ✗ ", "fault")
-        lines.append(line(glyph, f"{phase:<22}", (said, "muted"), link=Cause("pass", "", phase, cause.function)))
+    where = f", in @{cause.function}" if cause.function else ""
+    lines = [line((cause.text, "strong"), (where, "accent"), link=cause)]
+    for phase, deviation in cause.behaviours.items():
+        glyph, role = _GOOD if deviation is None else _BAD
+        link = Cause(CauseKind.PASS, "", phase, cause.function)
+        lines.append(line((f"  {glyph} ", role), f"{phase:<22}", (deviation or NO_DEVIATION, "muted"), link=link))
     return lines
 
 
+def _result_text(result: TestResult) -> str:
+    return f"{result.status} ({result.message})" if result.message else result.status
+
+
 def test_line(pair: TestPair) -> Line:
-    sides = (("interpreter", pair.interpreter), ("LLVM", pair.llvm))
-    detail = "; ".join(
-        f"{side}: {result.status}" + f" ({result.message})" * bool(result.message) for side, result in sides
-    )
-    return line(judged(pair.verdict, 13), pair.name, (f"  {detail}", "muted"))
+    detail = f"  interpreter: {_result_text(pair.interpreter)}; LLVM: {_result_text(pair.llvm)}"
+    return line(_marked(_verdict_mark(pair.verdict.for_file), pair.verdict, 13), pair.name, (detail, "muted"))
 
 
 def trial_line(trial: Trial) -> Line:
-    effect = (f"· {trial.effect:<11}", "muted") if trial.effect == "no-effect" else judged(trial.effect, 11)
-    changes = f", {trial.changes:,} changed" * bool(trial.changes)
+    effect = _marked(_effect_mark(trial.effect), trial.effect, 11)
+    changes = f", {trial.changes:,} changed" if trial.changes else ""
     return line(effect, trial.switch, (f"  {trial.verdict}{changes}", "muted"), link=trial)
 
 
 def no_arc(run: DualRun) -> str:
-    return "ARC IR is unavailable: " + (
-        "the build failed before lowering" if run.program.failed else "none was printed"
-    )
+    why = "the build failed before lowering" if run.program.failed else "none was printed"
+    return f"ARC IR is unavailable: {why}"
+
+
+def excerpt(lines: Sequence[Line], start: int, count: int, *, indent: str = "", advice: str = "") -> list[Line]:
+    """It says how many lines are left out before it and after it. `advice` follows the second."""
+    shown = list(lines[start : start + count])
+    later = len(lines) - start - len(shown)
+    if start:
+        shown.insert(0, line((f"{indent}… {start:,} earlier lines", "muted")))
+    if later > 0:
+        shown.append(line((indent + and_more(later) + advice, "muted")))
+    return shown
+
+
+def _output_lines(run: DualRun, ran: Run | None, verbose: bool) -> Sequence[Line]:
+    differing = run.differing_line
+    lines = Transcript(ran).lines(differing)
+    if verbose:
+        return lines
+    if run.results.tests or run.program.failed:
+        return []
+    start = len(lines) - _SHOWN_LINES if differing is None else differing - 3
+    return excerpt(lines, max(0, start), _SHOWN_LINES, indent="  ", advice="; --verbose shows all")
+
+
+def _arc_lines(run: DualRun, verbose: bool) -> list[Line]:
+    if not run.program.at():
+        return [line(no_arc(run))]
+    text = run.arc_text if verbose or run.verdict is DualVerdict.BUILD_FAILED else None
+    return paragraph(text.rstrip("\n")) if text else []
 
 
 def dual_report(run: DualRun, trials: list[Trial], verbose: bool) -> Iterator[Line]:
     results = run.results
     yield line(("origin: ", "muted"), run.capture.origin.label)
-    yield from (line((d.text, "unverified")) for d in run.program.diagnostics if not d.error)
-    differing = run.differing_line
+    yield from (line((said.text, "unverified")) for said in run.program.diagnostics if not said.error)
     for side, ran in (("interpreter", results.interpreter), ("compiled", results.aot)):
         yield line((f"── {side}:", "label"), *run_title(ran))
-        lines = Output(ran).lines(differing) if verbose or not (results.tests or run.program.failed) else []
-        start = 0 if verbose else max(0, (len(lines) - _SHOWN_LINES if differing is None else differing - 3))
-        shown = lines[start : None if verbose else start + _SHOWN_LINES]
-        yield from [line((f"  … {start:,} earlier lines", "muted"))] * bool(start)
-        yield from shown
-        if hidden := len(lines) - start - len(shown):
-            yield line((f"  {and_more(hidden)}; --verbose shows all", "muted"))
-    arc = run.arc_text if verbose or results.verdict == "build-failed" else None
+        yield from _output_lines(run, ran, verbose)
     sections: dict[str, Sequence[Line]] = {
         "tests": list(map(test_line, results.tests)),
-        "ARC IR": paragraph(arc.rstrip("\n")) if arc else [line(no_arc(run))] * (not run.program.at()),
+        "ARC IR": _arc_lines(run, verbose),
         "LLVM IR": llvm_lines(run.llvm) if verbose and run.llvm else [],
         "RC counts": count_lines(run),
         "audit": audit_lines(run),
@@ -150,12 +242,15 @@ def dual_report(run: DualRun, trials: list[Trial], verbose: bool) -> Iterator[Li
         "sweep": list(map(trial_line, trials)),
     }
     for title, lines in sections.items():
-        yield from [line((f"── {title}", "label")), *lines] if lines else ()
+        if lines:
+            yield line((f"── {title}", "label"))
+            yield from lines
     if run.kept_in:
         yield line(("temporary files are kept in ", "muted"), run.kept_in)
     first, _, rest = results.reason.partition("\n")
-    yield line(judged(results.verdict), f": {first}")
-    yield from paragraph(rest) if rest else ()
+    yield line(verdict_span(run.verdict), f": {first}")
+    if rest:
+        yield from paragraph(rest)
 
 
 def dual_json(run: DualRun, trials: list[Trial]) -> dict[str, object]:
@@ -166,14 +261,14 @@ def dual_json(run: DualRun, trials: list[Trial]) -> dict[str, object]:
         "reason": results.reason,
         "engine": run.capture.origin.engine,
         "origin": origin_json(run.capture.origin),
-        "runs": {side: asdict(ran or Run("not-run", None)) for side, ran in runs.items()},
+        "runs": {side: asdict(ran or Run(Ending.NOT_RUN, None)) for side, ran in runs.items()},
         "artifacts": {
             "arc": run.arc_text,
             "llvm": run.program.llvm,
             "audit": results.audit,
             "rc_counts": rc_counts(run),
         },
-        "cause": results.cause and asdict(results.cause),
+        "cause": asdict(results.cause.spelt_out()) if results.cause else None,
         "tests": [{**asdict(pair), "verdict": pair.verdict} for pair in results.tests],
         "sweep": trials,
         "kept_in": run.kept_in or None,

@@ -40,15 +40,15 @@ def diff_json(comparison: Comparison, chosen: list[int]) -> Json:
         if parted := [step for step in track.steps if step.changed]:
             steps = [{"phase": step.phase, **changes_json(step)} for step in parted]
             functions.append({"name": track.name, "first_differs_at": parted[0].phase, "checkpoints": steps})
-    old, new = map(capture_json, comparison.captures)
+    assert comparison.other
     gaps = comparison.gaps(chosen)
     summary = comparison.summary(chosen)
     return {
         "equal": not functions and not gaps,
         "summary": summary,
         "problems": gaps,
-        "a": old,
-        "b": new,
+        "a": capture_json(comparison.other),
+        "b": capture_json(comparison.capture),
         "functions": functions,
     }
 
@@ -59,9 +59,9 @@ def _checkpoint(step: Step) -> Json:
     return {
         "phase": point.phase,
         "ir": point.listing.text if point.listing and point.function else None,
-        "rc_incs": counts and counts.rc_incs,
-        "rc_decs": counts and counts.rc_decs,
-        "blocks": counts and counts.blocks,
+        "rc_incs": counts.rc_incs if counts else None,
+        "rc_decs": counts.rc_decs if counts else None,
+        "blocks": counts.blocks if counts else None,
         "changed_by": blamed(step) if step.changed else None,
         "notes": {row + 1: instr.note for row, instr in point.function.instrs if instr.note} if point.function else {},
         **changes_json(step),

@@ -1,38 +1,60 @@
 """LLVM IR as lines: highlighted, demangled, with every RC call marked."""
 
-import re
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, assert_never
 
-from arctui.ori.llvm_dump import LlvmDump, demangle
+from arctui.engines.llvm_dump import LlvmDump, RcCall
 from arctui.report.styled import LazyLines, Line, Span
 from arctui.support.text import shortened
 
-_ROLES = {
-    "Comment": "comment",
-    "Keyword.Type": "type",
-    "Keyword": "keyword",
-    "Name.Label": "label",
-    "Literal": "literal",
+if TYPE_CHECKING:
+    from pygments.lexer import Lexer
+
+_TOKEN_ROLES = {
+    "Token.Comment": "comment",
+    "Token.Keyword.Type": "type",
+    "Token.Keyword": "keyword",
+    "Token.Name.Label": "label",
+    "Token.Literal": "literal",
 }
-_MARKS = {"alloc": "retain", "inc": "retain", "dec": "release", "free": "release", "cow": "changed", "other": "changed"}
-_SYMBOL = re.compile(r'@"?(_ori_[\w$.]+)')
 
 
 @cache
-def _lexer() -> Any:
-    from pygments.lexers.asm import LlvmLexer
+def _lexer() -> "Lexer":
+    from pygments.lexers.asm import LlvmLexer  # noqa: PLC0415 - most text reports show no LLVM IR
 
     return LlvmLexer()
 
 
+def _call_role(kind: RcCall) -> str:
+    match kind:
+        case RcCall.ALLOC | RcCall.INC:
+            return "retain"
+        case RcCall.DEC | RcCall.FREE:
+            return "release"
+        case RcCall.COW | RcCall.OTHER:
+            return "changed"
+        case _:
+            assert_never(kind)
+
+
+def _span(part: str, token: str) -> Span:
+    if part.startswith("@"):
+        role = "callee"
+    else:
+        role = next((role for prefix, role in _TOKEN_ROLES.items() if token.startswith(prefix)), "")
+    return part.rstrip("\n"), role
+
+
 def llvm_line(dump: LlvmDump, number: int, lexed: bool = True) -> Line:
-    text, kind = shortened(dump.lines[number], 2000), dump.rc_calls.get(number)
-    spans: list[Span] = [(f"{kind or '':<6}", _MARKS.get(kind or "", ""))]
-    for _, token, part in _lexer().get_tokens_unprocessed(text + "\n") if lexed else [(0, "", text)]:
-        role = next((role for prefix, role in _ROLES.items() if str(token).startswith(f"Token.{prefix}")), "")
-        spans.append((part.rstrip("\n"), "callee" if part.startswith("@") else role))
-    if names := [demangle(symbol) for symbol in _SYMBOL.findall(text)]:
+    text = shortened(dump.lines[number], 2000)
+    kind = dump.rc_calls.get(number)
+    spans = [(f"{kind:<6}", _call_role(kind)) if kind else (" " * 6, "")]
+    if lexed:
+        spans += (_span(part, str(token)) for _, token, part in _lexer().get_tokens_unprocessed(text + "\n"))
+    else:
+        spans.append(_span(text, ""))
+    if names := [dump.symbols.demangle(symbol) for symbol in dump.symbols.mangled_in(text)]:
         spans.append((f"  ‹{', '.join(names)}›", "comment"))
     return Line(spans)
 

@@ -14,10 +14,23 @@ from arctui.diff.sequences import common
 from arctui.ir.dialect import Fragment
 from arctui.ir.representations import counted_vars
 from arctui.report.arrows import Arrows
-from arctui.report.styled import LazyLines, Line
+from arctui.report.styled import LazyLines, Line, Span
 
 SIGNS: dict[Status, str] = {"same": " ", "added": "+", "removed": "-", "changed": "~", "moved": "»"}
 _ALIAS_COLOURS = 6
+
+
+def one_column_sign(row: AlignedRow, *, old: bool) -> str:
+    """Where both sides share a column, the sign of a row that is on both says which this is."""
+    if row.status == "changed":
+        return "<" if old else ">"
+    if row.status == "moved" and row.after is None:
+        return "«"
+    return SIGNS[row.status]
+
+
+def status_role(status: Status) -> str:
+    return "" if status == "same" else status
 
 
 class Marks(Struct, eq=False):
@@ -50,7 +63,8 @@ class Column:
     """One function's rows, dressed for display."""
 
     def __init__(self, aliases: Aliases) -> None:
-        self.aliases, self.function = aliases, aliases.function
+        self.aliases = aliases
+        self.function = aliases.function
         self.numbers = alias_numbers(aliases)
         self.marks = Marks()
 
@@ -58,37 +72,66 @@ class Column:
         return self.numbers.get(self.aliases.root(var))
 
     def _var_role(self, var: int) -> str:
-        number, value = self._number(var), self.marks.value
+        number = self._number(var)
+        value = self.marks.value
         role = "" if number is None else f"alias{number % _ALIAS_COLOURS}"
         if value and var in value.names:
             return f"{role} followed"
         return f"{role} related" if value and (var in value.merged or var in value.views) else role
 
-    def line(self, row: int, status: Status = "same", arrows: str = "", words: Sequence[int] = ()) -> Line:
-        marks = self.marks
-        spans = [
-            (fragment.text, fragment.role if fragment.var is None else self._var_role(fragment.var))
-            for fragment in self.function.dialect.highlight_row(self.function, row)
+    def line(
+        self, row: int, status: Status = "same", arrows: str = "", words: Sequence[int] = (), sign: str = ""
+    ) -> Line:
+        """`words` are the fragments to stress. `sign` replaces that of the status."""
+        gutter = [
+            self._flag(row),
+            (sign or SIGNS[status], status_role(status)),
+            self._letter(row),
+            (arrows or " ", "muted"),
         ]
-        for at in words:
-            spans[at] = spans[at][0], f"{spans[at][1]} word"
-        number = next((n for var in self.function.vars_at(row) if (n := self._number(var)) is not None), None)
-        letter = (" ", "") if number is None else (ascii_letters[number % 52], f"alias{number % _ALIAS_COLOURS}")
-        sign = SIGNS[status], "" if status == "same" else status
-        flag = ("✗", "fault") if row in marks.faults else ("•", "fault") if row in marks.path else (" ", "")
-        if row in marks.unreached:
-            flag = "∅", "unverified"
-        if spans and spans[0][0].startswith("  "):
-            spans[0] = spans[0][0][2:], spans[0][1]
-        gutter = [flag, sign, letter, (arrows or " ", "muted")]
-        if (instr := self.function.instr_at(row)) and instr.note:
+        return Line([*gutter, *self._code(row, words), *self._remarks(row)], self._tone(row, status))
+
+    def _flag(self, row: int) -> Span:
+        if row in self.marks.unreached:
+            return "∅", "unverified"
+        if row in self.marks.faults:
+            return "✗", "fault"
+        return ("•", "fault") if row in self.marks.path else (" ", "")
+
+    def _letter(self, row: int) -> Span:
+        for var in self.function.vars_at(row):
+            number = self._number(var)
+            if number is not None:
+                return ascii_letters[number % len(ascii_letters)], f"alias{number % _ALIAS_COLOURS}"
+        return " ", ""
+
+    def _code(self, row: int, words: Sequence[int]) -> list[Span]:
+        spans = []
+        for at, fragment in enumerate(self.function.dialect.highlight_row(self.function, row)):
+            text = fragment.text if at else fragment.text.removeprefix("  ")
+            role = fragment.role if fragment.var is None else self._var_role(fragment.var)
+            spans.append((text, f"{role} word" if at in words else role))
+        return spans
+
+    def _remarks(self, row: int) -> list[Span]:
+        marks = self.marks
+        spans = []
+        instr = self.function.instr_at(row)
+        if instr and instr.note:
             spans.append((f"  ‹{instr.note}›", "comment"))
         if remark := marks.faults.get(row) or marks.path.get(row):
-            spans.append((f" ◂ {remark}" + (f" ┊{marks.held[row]}" if row in marks.held else ""), "right fault"))
+            held = f" ┊{marks.held[row]}" if row in marks.held else ""
+            spans.append((f" ◂ {remark}{held}", "right fault"))
         elif row in marks.held:
             spans.append((marks.held[row], "right accent"))
-        tone = "path_row" if row in marks.path else "" if status == "same" else f"{status}_row"
-        return Line(gutter + spans, "unreached_row" if row in marks.unreached else tone)
+        return spans
+
+    def _tone(self, row: int, status: Status) -> str:
+        if row in self.marks.unreached:
+            return "unreached_row"
+        if row in self.marks.path:
+            return "path_row"
+        return "" if status == "same" else f"{status}_row"
 
     def lines(self) -> LazyLines:
         """The function on its own."""
@@ -102,6 +145,7 @@ class SideBySide:
         self.diff = diff
         self.new = Column(diff.new_aliases) if diff.new_aliases else None
         self.old = Column(diff.old_aliases) if diff.old_aliases else None
+        self._arrows: dict[tuple[bool, bool], Arrows] = {}
         if self.old and self.new:
             # A value keeps its letter and colour on both sides.
             for spare, root in enumerate(self.old.numbers, len(self.new.numbers)):
@@ -134,41 +178,36 @@ class SideBySide:
         old = alignment.before.dialect.highlight_row(alignment.before, before)
         new = alignment.after.dialect.highlight_row(alignment.after, after)
         kept = common([_word(fragment, alignment) for fragment in old], [_word(fragment) for fragment in new])
-        old_kept, new_kept = {left for left, _ in kept}, {right for _, right in kept}
+        old_kept = {left for left, _ in kept}
+        new_kept = {right for _, right in kept}
         return (
             [at for at, fragment in enumerate(old) if at not in old_kept and fragment.text.strip()],
             [at for at, fragment in enumerate(new) if at not in new_kept and fragment.text.strip()],
         )
 
-    def line(self, row: AlignedRow, *, old: bool, arrows: str = "") -> Line:
-        column, index = (self.old, row.before) if old else (self.new, row.after)
+    def line(self, row: AlignedRow, *, old: bool, arrows: str = "", sign: str = "") -> Line:
+        column = self.old if old else self.new
+        index = row.before if old else row.after
         if column is None or index is None:
             return Line([("   " + arrows, "muted")])
-        words = self._words(row.before, row.after)[not old] if row.status == "changed" else ()
-        return column.line(index, row.status, arrows, words)
+        words: Sequence[int] = ()
+        if row.status == "changed":
+            old_words, new_words = self._words(row.before, row.after)
+            words = old_words if old else new_words
+        return column.line(index, row.status, arrows, words, sign)
 
     def unified_line(self, row: AlignedRow, arrows: str = "") -> Line:
-        found = self.line(row, old=row.after is None, arrows=arrows)
-        if row.status in ("changed", "moved"):
-            found.spans[1] = (
-                ("<" if row.after is None else ">") if row.status == "changed" else ("«" if row.after is None else "»"),
-                row.status,
-            )
-        return found
-
-    @cached_property
-    def _arrows(self) -> dict[tuple[bool, bool], Arrows]:
-        return {}
+        old = row.after is None
+        return self.line(row, old=old, arrows=arrows, sign=one_column_sign(row, old=old))
 
     def _arrow_at(self, index: int, *, old: bool, unified: bool = False) -> str:
         if (old, unified) not in self._arrows:
-            rows, function = (
-                self.unified_rows if unified else self.diff.rows,
-                self.diff.before if old else self.diff.after,
-            )
+            function = self.diff.before if old else self.diff.after
             if not function:
                 return "    "
-            positions = {at: y for y, row in enumerate(rows) if (at := row.before if old else row.after) is not None}
+            rows = self.unified_rows if unified else self.diff.rows
+            own_rows = [row.before if old else row.after for row in rows]
+            positions = {row: y for y, row in enumerate(own_rows) if row is not None}
             self._arrows[old, unified] = Arrows(function, positions, len(rows))
         return self._arrows[old, unified].at(index)
 

@@ -5,64 +5,90 @@ import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import unified_diff
+from typing import assert_never
 
+from arctui.analysis.findings import Verdict
 from arctui.report.origin import origin_json
 from arctui.report.steps import change_lines, deltas
-from arctui.report.styled import Line, Span, line, paragraph
+from arctui.report.styled import Line, Span, indented, line, paragraph
 from arctui.report.text_steps import unified_text
 from arctui.snapshots.journal import Batch
-from arctui.snapshots.model import ProgramResult, Snapshot
+from arctui.snapshots.model import Decision, ProgramResult, Snapshot, SnapshotStatus
 from arctui.snapshots.runner import Corpus
 from arctui.support.text import age, plural
 
-MARKS: dict[str, Span] = {
-    "passed": ("✓", "clean"),
-    "changed": ("~", "changed"),
-    "new": ("+", "added"),
-    "stale": ("∅", "muted"),
-    "blessed": ("✓", "clean"),
-    "deleted": ("−", "removed"),
-    "rejected": ("✗", "removed"),
-    "skipped": ("»", "muted"),
-    "refused": ("!", "fault"),
-}
-_EXPLANATIONS = {"changed": "snapshot mismatch", "new": "missing baseline", "stale": "stale baseline"}
-_VERDICT_ROLES = {None: "muted", "clean": "clean", "fault": "fault", "unverified": "unverified"}
+_DIFF_ROLES = {"+": "added", "-": "removed", "@": "muted"}
 
 
-def state_of(snapshot: Snapshot) -> str:
+def state_of(snapshot: Snapshot) -> Decision | SnapshotStatus:
     return snapshot.decision or snapshot.status
+
+
+def state_mark(snapshot: Snapshot) -> Span:
+    state = state_of(snapshot)
+    match state:
+        case SnapshotStatus.PASSED | Decision.BLESSED:
+            return "✓", "clean"
+        case SnapshotStatus.CHANGED:
+            return "~", "changed"
+        case SnapshotStatus.NEW:
+            return "+", "added"
+        case SnapshotStatus.STALE:
+            return "∅", "muted"
+        case Decision.DELETED:
+            return "−", "removed"
+        case Decision.REJECTED:
+            return "✗", "removed"
+        case Decision.SKIPPED:
+            return "»", "muted"
+        case Decision.REFUSED:
+            return "!", "fault"
+        case _:
+            assert_never(state)
+
+
+def _explanation(status: SnapshotStatus) -> str:
+    match status:
+        case SnapshotStatus.PASSED:
+            return "passed"
+        case SnapshotStatus.CHANGED:
+            return "snapshot mismatch"
+        case SnapshotStatus.NEW:
+            return "missing baseline"
+        case SnapshotStatus.STALE:
+            return "stale baseline"
+        case _:
+            assert_never(status)
 
 
 def raw_diff(snapshot: Snapshot) -> list[Line]:
     return text_diff(snapshot.expected or b"", snapshot.actual or b"", "baseline", "actual")
 
 
-def text_diff(before: bytes, after: bytes, *names: str) -> list[Line]:
-    old, new = (data.decode(errors="replace").replace("\r\n", "\n") for data in (before, after))
-    roles = {"+": "added", "-": "removed", "@": "muted"}
-    lines = []
-    for text in unified_diff(
-        [f"{t}\n" for t in old.split("\n")], [f"{t}\n" for t in new.split("\n")], names[0], names[1]
-    ):
-        lines.append(line((text.rstrip("\n").replace("\ufeff", "<BOM>"), roles.get(text[0], ""))))
-    return lines
+def text_diff(before: bytes, after: bytes, old_name: str, new_name: str) -> list[Line]:
+    rows = unified_diff(_rows(before), _rows(after), old_name, new_name)
+    return [line((row.rstrip("\n").replace("\ufeff", "<BOM>"), _DIFF_ROLES.get(row[0], ""))) for row in rows]
+
+
+def _rows(content: bytes) -> list[str]:
+    return [f"{row}\n" for row in content.decode(errors="replace").replace("\r\n", "\n").split("\n")]
+
+
+def _checker_span(verdict: Verdict | None) -> Span:
+    """Each verdict is also the name of its role."""
+    return (verdict, verdict) if verdict else ("none", "muted")
 
 
 def assessment_lines(snapshot: Snapshot) -> list[Line]:
-    before, after = ((verdict or "none", _VERDICT_ROLES[verdict]) for verdict in snapshot.assessment.verdicts)
+    before, after = snapshot.assessment.verdicts
+    rc_changes = deltas(snapshot.step) or [(" no change", "muted")]
     head = line(
-        ("checker: ", "muted"),
-        before,
-        " → ",
-        after,
-        ("   RC:", "muted"),
-        *(deltas(snapshot.step) or [(" no change", "muted")]),
+        ("checker: ", "muted"), _checker_span(before), " → ", _checker_span(after), ("   RC:", "muted"), *rc_changes
     )
     lines = [head, *(line(("✗ ", "fault"), (objection, "paths")) for objection in snapshot.assessment.objections)]
     if snapshot.only_renumbered:
         lines.append(line(("Only numbering, block order or white space differs.", "muted")))
-    if snapshot.status == "stale":
+    if snapshot.status is SnapshotStatus.STALE:
         reason = "Its program is gone." if snapshot.program.text is None else "Its program no longer produces it."
         lines.append(line((reason, "muted")))
     return lines
@@ -83,24 +109,42 @@ def batch_lines(batch: Batch) -> list[Line]:
 
 def tally(results: Sequence[ProgramResult]) -> tuple[int, int]:
     programs = [result for result in results if result.text is not None]
-    failed = sum(result.failed for result in programs)
+    failed = sum(1 for result in programs if result.failed)
     return len(programs) - failed, failed
 
 
-def summary_lines(results: Sequence[ProgramResult], unread: Sequence[str]) -> list[Line]:
+def corpus_verdict(results: Sequence[ProgramResult], unread: Sequence[str]) -> Span:
     passed, failed = tally(results)
-    states = Counter(state_of(snapshot) for result in results for snapshot in result.snapshots)
-    counts = ", ".join(f"{states[state]:,} {state}" for state in MARKS if states[state]) or "none"
     if failed:
-        verdict = f"✗ {plural(failed, 'program')} failed, {passed:,} passed", "fault"
-    elif unread:
-        verdict = f"? {plural(passed, 'program')} passed, but not all was read", "unverified"
-    else:
-        verdict = f"✓ {plural(passed, 'program')} passed", "clean"
+        return f"✗ {plural(failed, 'program')} failed, {passed:,} passed", "fault"
+    if unread:
+        return f"? {plural(passed, 'program')} passed, but not all was read", "unverified"
+    return f"✓ {plural(passed, 'program')} passed", "clean"
+
+
+def summary_lines(results: Sequence[ProgramResult], unread: Sequence[str]) -> list[Line]:
+    states = Counter(state_of(snapshot) for result in results for snapshot in result.snapshots)
+    order: list[SnapshotStatus | Decision] = [*SnapshotStatus, *Decision]
+    counts = ", ".join(f"{states[state]:,} {state}" for state in order if states[state]) or "none"
     return [
-        line(verdict, f"; snapshots: {counts}"),
+        line(corpus_verdict(results, unread), f"; snapshots: {counts}"),
         *(line((f"? not read: {text}", "unverified paths")) for text in unread),
     ]
+
+
+def _snapshot_report(snapshot: Snapshot, colour: bool) -> Iterator[Line]:
+    glyph, role = state_mark(snapshot)
+    yield line((f"{glyph} {snapshot.decision or _explanation(snapshot.status)}: ", role), str(snapshot.path))
+    if not snapshot.is_failing:
+        return
+    is_changed = snapshot.status is SnapshotStatus.CHANGED
+    if is_changed and snapshot.step.has_ir and not snapshot.only_renumbered:
+        yield from unified_text(snapshot.step.diff, colour, whole=False)
+        yield from indented(change_lines(snapshot.step), "   ")
+    elif is_changed:
+        yield from raw_diff(snapshot)
+    if is_changed or snapshot.assessment.objections:
+        yield from indented(assessment_lines(snapshot), "   ")
 
 
 def test_report(results: Sequence[ProgramResult], corpus: Corpus, colour: bool) -> Iterator[Line]:
@@ -108,17 +152,11 @@ def test_report(results: Sequence[ProgramResult], corpus: Corpus, colour: bool) 
     for result in results:
         for error in result.errors:
             yield from paragraph(f"✗ {error}", "fault")
-        for snapshot in (snapshot for snapshot in result.snapshots if snapshot.status != "passed"):
-            glyph, role = MARKS[state_of(snapshot)]
-            yield line((f"{glyph} {snapshot.decision or _EXPLANATIONS[snapshot.status]}: ", role), str(snapshot.path))
-            if snapshot.status == "changed" and snapshot.is_failing:
-                semantic = snapshot.step.has_ir and not snapshot.only_renumbered
-                yield from unified_text(snapshot.step.diff, colour, whole=False) if semantic else raw_diff(snapshot)
-                yield from (Line([("   ", ""), *entry.spans]) for entry in change_lines(snapshot.step) if semantic)
-            if snapshot.is_failing and (snapshot.status == "changed" or snapshot.assessment.objections):
-                yield from (Line([("   ", ""), *entry.spans]) for entry in assessment_lines(snapshot))
+        for snapshot in result.snapshots:
+            if snapshot.is_pending:
+                yield from _snapshot_report(snapshot, colour)
     yield from summary_lines(results, corpus.unread)
-    if any(snapshot.decision == "refused" for result in results for snapshot in result.snapshots):
+    if any(snapshot.decision is Decision.REFUSED for result in results for snapshot in result.snapshots):
         yield line(
             ("Refused snapshots would bless a fault. Confirm each in `arctui review`, or pass --allow-faults.", "muted")
         )

@@ -9,7 +9,7 @@ from arctui.captures.comparison import Side, Step, Track
 from arctui.captures.model import Capture, Program
 from arctui.diff.alias_changes import alias_changes
 from arctui.diff.changes import Change
-from arctui.ir.model import SourceRange
+from arctui.ir.model import Counts, SourceRange
 from arctui.report.highlight import source_spans
 from arctui.report.side_by_side import SIGNS
 from arctui.report.styled import LazyLines, Line, Span, first_lines, line, message
@@ -31,7 +31,8 @@ def _signed(number: int) -> str:
 
 def deltas(step: Step) -> list[Span]:
     """Retains, releases and blocks gained or lost."""
-    old, new = (side.checkpoint.counts if side else None for side in (step.before, step.after))
+    old = step.before.checkpoint.counts if step.before else None
+    new = step.after.checkpoint.counts if step.after else None
     if not old or not new:
         return []
     parts = (
@@ -44,12 +45,17 @@ def deltas(step: Step) -> list[Span]:
 
 def blamed(step: Step) -> str:
     """The pass, or the range of passes, behind a step's differences."""
-    before, after = step.before, step.after
+    before = step.before
+    after = step.after
     if not before or not after or before.history is not after.history:
         return step.phase
     if before.index > after.index:
         return f"{step.phase}, against the later {before.checkpoint.phase}"
     return after.history.passes_between(before.index, after.index)
+
+
+def named_counts(counts: Counts) -> dict[str, int]:
+    return {"retains": counts.rc_incs, "releases": counts.rc_decs, "blocks": counts.blocks, "variables": counts.vars}
 
 
 def without_ir(side: Side | None) -> list[Line]:
@@ -60,15 +66,8 @@ def without_ir(side: Side | None) -> list[Line]:
     if point.listing and point.listing.damage:
         raw = [line((shortened(text, 500), "muted")) for text in point.listing.raw.rstrip().split("\n")]
         return [*message(point.listing.damage, "fault"), line(), *first_lines(raw, 2000)]
-    counts = point.counts
-    assert counts
-    totals = (
-        ("retains", counts.rc_incs),
-        ("releases", counts.rc_decs),
-        ("blocks", counts.blocks),
-        ("variables", counts.vars),
-    )
-    lines = [line((f"  {name:<10}", "muted"), f"{count:>6}") for name, count in totals]
+    assert point.counts
+    lines = [line((f"  {name:<10}", "muted"), f"{count:>6}") for name, count in named_counts(point.counts).items()]
     return lines if point.listing else [line(("Counts only: the compiler prints no IR here.", "unverified")), *lines]
 
 
@@ -88,11 +87,11 @@ def change_lines(step: Step) -> Sequence[Line]:
         line(("≡ ", "moved"), change.text, link=Place(change.before, change.after))
         for change in alias_changes(step.diff)
     ]
+    function = step.diff.after
     for row in step.annotated:
-        if step.diff.after and (instr := step.diff.after.instr_at(row)):
-            aliases.append(
-                line(("‹ ", "changed"), f"{instr.note}: {step.diff.after.row_text(row)}", link=Place(after=row))
-            )
+        instr = function.instr_at(row) if function else None
+        if function and instr:
+            aliases.append(line(("‹ ", "changed"), f"{instr.note}: {function.row_text(row)}", link=Place(after=row)))
     count = len(changes)
     return LazyLines(count + len(aliases), lambda at: change_line(changes[at]) if at < count else aliases[at - count])
 
@@ -104,7 +103,8 @@ def value_lines(value: FollowedValue, track: Track, history: dict[int, list[Chan
         f"{title}: {' '.join(first_of([f'%{var}' for var in sorted(names)], 40))}" for title, names in groups if names
     ]
     lines = [line((f"%{value.var}: {function.types.get(value.var, '?')}", "accent"), "  " + " · ".join(named))]
-    if (born := function.definitions.get(value.root)) is not None:
+    born = function.definitions.get(value.root)
+    if born is not None:
         lines.append(line(("born     ", "muted"), function.row_text(born), link=Place(after=born)))
     lines += (line(("counted  ", "muted"), function.row_text(row), link=Place(after=row)) for row in value.rc_rows)
     for index, changes in history.items():
@@ -122,12 +122,14 @@ def source_lines(program: Program, span: SourceRange | None = None) -> Sequence[
     texts = program.source.removesuffix("\n").split("\n")
 
     def make(at: int) -> Line:
-        text, number = texts[at], (f"{at + 1:>4} ", "muted")
+        text = texts[at]
         if not span or span[0] != at + 1:
-            return line(number, *source_spans(dialect, text))
-        start, end = span[1] - 1, span[2] - 1
+            return line((f"{at + 1:>4} ", "muted"), *source_spans(dialect, text))
+        start = span[1] - 1
+        end = span[2] - 1
         marked = [(part, f"{role} word") for part, role in source_spans(dialect, text[start:end])]
-        before, after = source_spans(dialect, text[:start]), source_spans(dialect, text[end:])
+        before = source_spans(dialect, text[:start])
+        after = source_spans(dialect, text[end:])
         return line((f"{at + 1:>4}▸", "accent"), *before, *marked, *after)
 
     return LazyLines(len(texts), make)

@@ -44,6 +44,11 @@ def message(text: str, role: str = "") -> list[Line]:
     return paragraph(text, f"paths {role}")
 
 
+def indented(lines: Iterable[Line], indent: str) -> Iterator[Line]:
+    """Without their tones and links."""
+    return (Line([(indent, ""), *entry.spans]) for entry in lines)
+
+
 def first_lines(lines: Sequence[Line], limit: int) -> list[Line]:
     """A list that is cut says how many more there are."""
     if len(lines) <= limit:
@@ -56,7 +61,8 @@ def wrapped(entry: Line, width: int) -> list[Line]:
     if len(entry.text) <= width or width < 20:
         return [entry]
     rows: list[list[Span]] = [[]]
-    indent, used = " " * min(8, len(entry.text) - len(entry.text.lstrip()) + 2), 0
+    indent = " " * min(8, len(entry.text) - len(entry.text.lstrip()) + 2)
+    used = 0
     for text, roles in entry.spans:
         for word in re.findall(r"\s*\S+\s?|\s+", text):
             if used > len(indent) and used + len(word.rstrip()) > width:
@@ -71,7 +77,8 @@ class LazyLines(Sequence[Line]):
     """Lines that are made when they are looked at."""
 
     def __init__(self, count: int, make: Callable[[int], Line]) -> None:
-        self._indexes, self._make = range(count), make
+        self._indexes = range(count)
+        self._make = make
 
     def __len__(self) -> int:
         return len(self._indexes)

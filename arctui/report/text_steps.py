@@ -5,12 +5,13 @@ from itertools import groupby
 
 from msgspec.structs import replace
 
-from arctui.captures.comparison import Comparison, Step
-from arctui.diff.changes import FunctionDiff
+from arctui.captures.comparison import Comparison, Step, Track
+from arctui.diff.changes import AlignedRow, FunctionDiff
+from arctui.ir.model import Function
 from arctui.report.highlight import ir_spans
-from arctui.report.side_by_side import SIGNS
-from arctui.report.steps import blamed, change_lines, deltas, notices, summary_text, without_ir
-from arctui.report.styled import Line, line, message
+from arctui.report.side_by_side import one_column_sign, status_role
+from arctui.report.steps import blamed, change_lines, deltas, named_counts, notices, summary_text
+from arctui.report.styled import Line, indented, line, message
 
 _CONTEXT = 2
 
@@ -48,14 +49,21 @@ def function_diffs(comparison: Comparison, chosen: list[int], colour: bool) -> I
         parted = [step for step in track.steps if step.changed or _damage(step)]
         if parted:
             yield line()
-            note = f"  first differs at {parted[0].phase}" if len(track.steps) > 1 else ""
-            lone = "  only in B" if not parted[0].before else "  only in A" if not parted[0].after else ""
-            yield line((f"@{track.name}", "accent"), (lone or note, "muted"))
+            yield line((f"@{track.name}", "accent"), (_where_it_differs(track, parted[0]), "muted"))
             with_ir = [step for step in parted if step.has_ir]
-            for step in {id(step): step for step in (parted[0], *with_ir[:1], *with_ir[-1:])}.values():
+            telling = [parted[0], with_ir[0], with_ir[-1]] if with_ir else [parted[0]]
+            for step in {id(step): step for step in telling}.values():
                 yield from _step(step, colour, whole=False)
     yield line()
     yield from diff_conclusion(comparison, chosen)
+
+
+def _where_it_differs(track: Track, first: Step) -> str:
+    if not first.before:
+        return "  only in B"
+    if not first.after:
+        return "  only in A"
+    return f"  first differs at {first.phase}" if len(track.steps) > 1 else ""
 
 
 def diff_conclusion(comparison: Comparison, chosen: list[int]) -> Iterator[Line]:
@@ -71,24 +79,25 @@ def diff_conclusion(comparison: Comparison, chosen: list[int]) -> Iterator[Line]
 
 
 def _damage(step: Step) -> list[str]:
-    sides = (step.before, step.after)
-    return [listing.damage for side in sides if side and (listing := side.checkpoint.listing) and listing.damage]
+    listings = [side.checkpoint.listing for side in (step.before, step.after) if side]
+    return [listing.damage for listing in listings if listing and listing.damage]
 
 
 def _step(step: Step, colour: bool, *, whole: bool) -> Iterator[Line]:
     cause = blamed(step)
-    yield line(
-        (f"── {step.phase}", "label"), *deltas(step), (f"  (changes by {cause})" * (cause != step.phase), "muted")
-    )
+    range_note = "" if cause == step.phase else f"  (changes by {cause})"
+    yield line((f"── {step.phase}", "label"), *deltas(step), (range_note, "muted"))
     if damage := _damage(step):
         yield from (line((text, "fault")) for text in damage)
     elif not step.has_ir:
-        rows = without_ir(step.side)[-4:]
-        yield line(("   counts only:", "unverified"), *(f" {' '.join(row.text.split())}" for row in rows))
+        counts = step.side.checkpoint.counts
+        assert counts
+        totals = [f" {name} {count}" for name, count in named_counts(counts).items()]
+        yield line(("   counts only:", "unverified"), *totals)
     else:
         yield from unified_text(step.diff, colour, whole=whole)
         if not step.alone and step.before and step.after:
-            yield from (Line([("   ", ""), *change.spans]) for change in change_lines(step))
+            yield from indented(change_lines(step), "   ")
 
 
 def unified_text(diff: FunctionDiff, colour: bool, *, whole: bool) -> Iterator[Line]:
@@ -102,14 +111,17 @@ def unified_text(diff: FunctionDiff, colour: bool, *, whole: bool) -> Iterator[L
             continue
         if at > previous + 1:
             yield line(("   …", "muted"))
-        previous, row = at, rows[at]
-        sides = [(diff.before, row.before, "<"), (diff.after, row.after, ">")]
-        for function, index, arrow in sides[row.status == "same" :]:
-            if function and index is not None:
-                sign = (
-                    arrow if row.status == "changed" else "«" if row.after is None and row.status == "moved" else None
-                )
-                spans = ir_spans(function, index) if colour else [(function.dialect.print_row(function, index), "")]
-                if (instr := function.instr_at(index)) and instr.note:
-                    spans.append((f"  ‹{instr.note}›", "comment"))
-                yield Line([(f"{sign or SIGNS[row.status]} ", "" if row.status == "same" else row.status), *spans])
+        previous = at
+        row = rows[at]
+        if diff.before and row.before is not None and row.status != "same":
+            yield _row_line(diff.before, row.before, row, colour, old=True)
+        if diff.after and row.after is not None:
+            yield _row_line(diff.after, row.after, row, colour, old=False)
+
+
+def _row_line(function: Function, index: int, row: AlignedRow, colour: bool, *, old: bool) -> Line:
+    spans = ir_spans(function, index) if colour else [(function.dialect.print_row(function, index), "")]
+    instr = function.instr_at(index)
+    if instr and instr.note:
+        spans.append((f"  ‹{instr.note}›", "comment"))
+    return Line([(f"{one_column_sign(row, old=old)} ", status_role(row.status)), *spans])

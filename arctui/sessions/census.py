@@ -10,8 +10,10 @@ from typing import TYPE_CHECKING, assert_never
 from msgspec import Struct
 from msgspec.structs import replace
 
+from arctui.captures.model import Origin
+from arctui.census.buckets import BucketFamily, Health, health_of
 from arctui.census.ledgers import Gap, dispose
-from arctui.census.model import FAMILIES, Case, Census, family
+from arctui.census.model import Case, Census, Incomplete
 from arctui.census.request import CensusRequest, load_older
 from arctui.census.standing import Standing
 from arctui.census.store import read_summary
@@ -21,6 +23,7 @@ from arctui.report.styled import LazyLines, Line, Span, line
 from arctui.sessions.routes import ToReplay, ToStepper
 from arctui.sessions.session import NotReady, Question, Remark, Reply, Session, aside, no_more
 from arctui.sessions.views import Memo, PaneView, filtered_title, hint, label, tab_after, tab_named, tab_title
+from arctui.support.exit_codes import ExitCode
 from arctui.support.job import Job
 from arctui.targets.request import Request
 from arctui.targets.target import Target
@@ -29,7 +32,13 @@ if TYPE_CHECKING:
     from arctui.report.html.page import Page
 
 _REFRESH_SECONDS = 0.25
-_SEEN_IN_A_RUN = ("false-admission", "false-admit", "divergence", "wrong-agreement", "timeout")
+_SEEN_IN_A_RUN = (
+    BucketFamily.FALSE_ADMISSION,
+    BucketFamily.FALSE_ADMIT,
+    BucketFamily.DIVERGENCE,
+    BucketFamily.WRONG_AGREEMENT,
+    BucketFamily.TIMEOUT,
+)
 Groups = dict[str, list[Case]]
 
 
@@ -108,17 +117,17 @@ class CensusSession(Session[CensusView]):
         return self.request.standing(census, older)
 
     def _so_far(self, census: Census) -> Standing:
-        return self.request.standing(replace(census, cases=list(census.cases), partial="still working"))
+        return self.request.standing(replace(census, cases=list(census.cases), partial=Incomplete.RUNNING))
 
     def take(self, standing: Standing, *, finished: bool) -> None:
         self._standing = standing
         self.finished = finished
         self.cursor = max(0, min(self.cursor, len(self._entry_lines()) - 1))
 
-    def exit_code(self) -> int:
+    def exit_code(self) -> ExitCode:
         """A census that was left before its end is never green."""
-        code = self._standing.exit_code(checking=False) if self._standing else 0
-        return code if code or self.finished else 3
+        code = self._standing.exit_code(checking=False) if self._standing else ExitCode.CLEAN
+        return ExitCode.UNVERIFIED if code is ExitCode.CLEAN and not self.finished else code
 
     def _gap_to_shade(self) -> Gap | None:
         gap = self.subject
@@ -127,7 +136,7 @@ class CensusSession(Session[CensusView]):
         return gap
 
     def shade(self, gap: Gap, _job: Job) -> PaneView | None:
-        from arctui.sessions.unreached import unreached_pane
+        from arctui.sessions.unreached import unreached_pane  # noqa: PLC0415 - it loads the machine
 
         return unreached_pane(self._target_for(gap.document), gap.function)
 
@@ -157,7 +166,7 @@ class CensusSession(Session[CensusView]):
         """The next case in a bucket of faults, wrapping round."""
         places = []
         for bucket, cases in self.groups.items():
-            if report.bucket_role(bucket) == "fault":
+            if health_of(bucket) is Health.FAULTY:
                 places += [(bucket, at) for at in range(len(_matching(cases, self.name_filter)))]
         if not places:
             return Remark("No case here has a fault.", "clean")
@@ -190,7 +199,7 @@ class CensusSession(Session[CensusView]):
         subject = self.subject
         if isinstance(subject, Gap):
             return self._ask_disposition(subject)
-        if subject and family(subject.bucket) in _SEEN_IN_A_RUN and self._subject_target().is_source:
+        if subject and subject.family in _SEEN_IN_A_RUN and self._subject_target().is_source:
             return self.replay()
         return self.step_through()
 
@@ -237,8 +246,8 @@ class CensusSession(Session[CensusView]):
                 spans.append((f"  {standing.progress.verdict}", "changed"))
         return spans
 
-    def origin(self) -> str:
-        return self._standing.census.origin.label if self._standing else ""
+    def origins(self) -> list[Origin]:
+        return [self._standing.census.origin] if self._standing else []
 
     def command(self) -> str:
         return self.request.command
@@ -247,7 +256,7 @@ class CensusSession(Session[CensusView]):
         return self.request.target.options
 
     def page(self, job: Job) -> "Page | None":
-        from arctui.report.html.pages import census_page
+        from arctui.report.html.census import census_page  # noqa: PLC0415 - not needed for the first paint
 
         standing = self._standing
         if not standing:
@@ -297,7 +306,7 @@ class CensusSession(Session[CensusView]):
     def _preview(self) -> PaneView:
         subject, title = self.subject, label("Evidence")
         if isinstance(subject, Case):
-            meaning = "" if self.standing.census.foreign else FAMILIES.get(family(subject.bucket), "")
+            meaning = report.bucket_meaning(self.standing, subject.bucket)
             head = line((subject.bucket, report.bucket_role(subject.bucket)), (f"  {meaning}", "muted"))
             return PaneView(title, [head, *map(line, subject.evidence)], start=0, prose=True)
         if not subject:
@@ -327,7 +336,7 @@ def _matching(cases: Sequence[Case], name_filter: str) -> list[Case]:
 
 def _bucket_lines(standing: Standing, groups: Groups) -> list[Line]:
     largest = max(map(len, groups.values()), default=0)
-    return [report.bucket_line(name, len(standing.buckets.get(name, ())), largest, 0) for name in groups]
+    return [report.bucket_line(name, len(standing.buckets.get(name, ())), largest) for name in groups]
 
 
 def _case_lines(standing: Standing, cases: Sequence[Case], name_filter: str) -> LazyLines:

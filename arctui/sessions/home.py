@@ -8,9 +8,8 @@ from arctui.report.styled import Line, Span, line
 from arctui.sessions.routes import ToCensus, ToReplay, ToReview, ToStepper
 from arctui.sessions.session import NotReady, Question, Remark, Reply, Session, no_more
 from arctui.sessions.views import Memo, PaneView, filtered_title, hint
-from arctui.support.files import bundled
 from arctui.support.job import Job
-from arctui.targets.offers import SEARCH_CUT, Offer, Offers, offers_in
+from arctui.targets.offers import SEARCH_CUT, Offer, Offers, Verb, offers_in, tour
 from arctui.targets.request import Request
 from arctui.targets.target import Target
 
@@ -47,9 +46,6 @@ class HomeSession(Session[PaneView]):
     def heading(self) -> list[Span]:
         return [("arctui  ", "strong"), (str(self._folder.resolve()), "muted")]
 
-    def origin(self) -> str:
-        return ""
-
     def command(self) -> str:
         return self._offer.command(self._options) if self._offer else "arctui"
 
@@ -84,13 +80,13 @@ class HomeSession(Session[PaneView]):
     def open(self) -> Reply:
         offer, target = self._chosen()
         match offer.verb:
-            case "step":
+            case Verb.STEP:
                 return ToStepper(Request(target))
-            case "dual":
+            case Verb.DUAL:
                 return ToReplay(target)
-            case "review":
+            case Verb.REVIEW:
                 return ToReview(target)
-            case "census":
+            case Verb.CENSUS:
                 return ToCensus(target)
             case _:
                 assert_never(offer.verb)
@@ -112,7 +108,7 @@ def _offer_lines(found: Offers | None, name_filter: str) -> list[Line]:
         for offer in found.offers
         if name_filter.lower() in str(offer.path).lower()
     ]
-    demo = Offer("step", bundled("sample-ir") / "tour.ori", "the bundled tour")
+    demo = tour()
     lines.append(line(("demo    ", "accent"), (demo.what, "muted"), link=demo))
     if not found.offers:
         lines += hint("No Ori sources, ARC IR or compiler logs were found here.")

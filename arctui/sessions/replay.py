@@ -10,7 +10,9 @@ from msgspec import Struct
 
 from arctui.analysis.aliases import Aliases
 from arctui.captures.comparison import Comparison
-from arctui.dual.model import Cause, DualRun, save_recording
+from arctui.captures.model import Origin
+from arctui.dual.model import Cause, DualRun
+from arctui.dual.recording import save_recording
 from arctui.dual.replay import Replay
 from arctui.dual.runner import DualRequest, complete_trace, run_dual
 from arctui.dual.sweep import Trial, ranked, with_switch
@@ -235,11 +237,11 @@ class ReplaySession(TimeTravel[ReplayView | None]):
     def heading(self) -> list[Span]:
         spans = [("dual ", "muted"), (self.request.target.path.name, "strong"), ("  ", "")]
         if self.run and self.run.results.verdict:
-            spans.append(report.judged(self.run.results.verdict))
+            spans.append(report.verdict_span(self.run.results.verdict))
         return spans
 
-    def origin(self) -> str:
-        return self.run.capture.origin.label if self.run else ""
+    def origins(self) -> list[Origin]:
+        return [self.run.capture.origin] if self.run else []
 
     def command(self) -> str:
         return self.request.command
@@ -248,7 +250,7 @@ class ReplaySession(TimeTravel[ReplayView | None]):
         return self.request.target.options
 
     def page(self, job: Job) -> "Page | None":
-        from arctui.report.html.pages import dual_page
+        from arctui.report.html.dual import dual_page  # noqa: PLC0415 - not needed for the first paint
 
         if not self.run or not self.replay:
             return None
@@ -326,12 +328,12 @@ class ReplaySession(TimeTravel[ReplayView | None]):
                 assert_never(self.tab)
 
 
-def _outputs(run: DualRun) -> list[report.Output]:
-    return [report.Output(run.results.interpreter), report.Output(run.results.aot)]
+def _outputs(run: DualRun) -> list[report.Transcript]:
+    return [report.Transcript(run.results.interpreter), report.Transcript(run.results.aot)]
 
 
 def _output_panes(
-    run: DualRun, outputs: list[report.Output], differing: int | None, printed: int | None
+    run: DualRun, outputs: list[report.Transcript], differing: int | None, printed: int | None
 ) -> list[PaneView]:
     sides = {"interpreter": run.results.interpreter, "compiled": run.results.aot}
     panes = []

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from arctui.analysis.findings import Finding
+from arctui.captures.model import Origin
 from arctui.engines.protocol import Options
 from arctui.report import snapshots as report
 from arctui.report.side_by_side import Marks
@@ -20,8 +21,8 @@ from arctui.sessions.session import Confirmation, NotReady, Question, Remark, Re
 from arctui.sessions.views import Memo, PaneView, hint, tab_after, tab_named, tab_title
 from arctui.snapshots.bless import Conflict
 from arctui.snapshots.journal import Batch
-from arctui.snapshots.model import ProgramResult, Snapshot
-from arctui.snapshots.queue import BulkResult, Decision, ReviewQueue
+from arctui.snapshots.model import Decision, ProgramResult, Snapshot, SnapshotStatus
+from arctui.snapshots.queue import BulkResult, ReviewQueue, UndoEntry
 from arctui.snapshots.runner import Corpus
 from arctui.support.job import Job
 from arctui.support.text import plural
@@ -70,7 +71,7 @@ class ReviewSession(Session[ReviewView]):
         waiting = not self.queue.results
         for result in self.corpus.run(job):
             results.append(result)
-            if waiting and any(snapshot.status != "passed" for snapshot in result.snapshots):
+            if waiting and any(snapshot.is_pending for snapshot in result.snapshots):
                 on_first(list(results))
                 waiting = False
         return results
@@ -146,7 +147,7 @@ class ReviewSession(Session[ReviewView]):
 
     def bless(self) -> Reply:
         item = self._undecided()
-        if item.status == "stale":
+        if item.status is SnapshotStatus.STALE:
             question = "Delete this stale baseline?"
         elif item.assessment.objections:
             question = "Bless this, in spite of the objections below?"
@@ -171,7 +172,7 @@ class ReviewSession(Session[ReviewView]):
         return self.queue.bless_all([item for item in self.queue.undecided if item.only_renumbered], job)
 
     def take_bulk(self, result: BulkResult) -> Reply:
-        left = (at for at, item in enumerate(self.queue.items) if item.decision in ("", "refused"))
+        left = (at for at, item in enumerate(self.queue.items) if item.decision in (None, Decision.REFUSED))
         self.queue.go(next(left, self.queue.index))
         if result.errors:
             self._outdated = True
@@ -181,36 +182,36 @@ class ReviewSession(Session[ReviewView]):
             return Remark(f"Blessed {result.blessed:,}; {advice}.", "fault")
         return Remark(f"Blessed {result.blessed:,}.", "clean")
 
-    def set_aside(self, word: str) -> Reply:
-        self.queue.set_aside(word, [self._undecided()])
+    def set_aside(self, decision: Decision) -> Reply:
+        self.queue.set_aside(decision, [self._undecided()])
         return self._advance()
 
-    def set_all_aside(self, word: str) -> Reply:
-        self.queue.set_aside(word, self.queue.undecided)
+    def set_all_aside(self, decision: Decision) -> Reply:
+        self.queue.set_aside(decision, self.queue.undecided)
         return self._advance()
 
     # Taking back
 
-    def _change_history(self, change: Callable[[], Decision | None]) -> Decision | None:
+    def _change_history(self, change: Callable[[], UndoEntry | None]) -> UndoEntry | None:
         try:
-            decision = change()
+            entry = change()
         except Conflict:
             self._outdated = True
             raise
-        if decision and not self.queue.is_in_view(decision):
+        if entry and not self.queue.is_in_view(entry):
             self._outdated = True
-        return decision
+        return entry
 
     def undo(self) -> Reply:
-        if decision := self._change_history(self.queue.undo):
-            return Remark(f"Took back {decision.name}.")
+        if entry := self._change_history(self.queue.undo):
+            return Remark(f"Took back {entry.name}.")
         return Remark(
             f"This review has no decision to take back; {self.key_for('undo_earlier')} lists earlier blessings."
         )
 
     def redo(self) -> Reply:
-        if decision := self._change_history(self.queue.redo):
-            return Remark(f"Made again: {decision.name}.")
+        if entry := self._change_history(self.queue.redo):
+            return Remark(f"Made again: {entry.name}.")
         return Remark("There is nothing to make again.")
 
     def offer_earlier(self) -> Reply:
@@ -243,8 +244,8 @@ class ReviewSession(Session[ReviewView]):
 
     def step_through(self) -> Reply:
         request, item = Request(self._source()), self._current()
-        loaded = item.program.as_comparison(self.corpus.origin) if self.corpus.actual else None
-        if item.status == "stale":
+        loaded = item.program.as_comparison() if self.corpus.actual else None
+        if item.status is SnapshotStatus.STALE:
             return ToStepper(request, loaded)
         return ToStepper(request, loaded, item.function, item.phase)
 
@@ -266,8 +267,8 @@ class ReviewSession(Session[ReviewView]):
             spans.append((f"  {len(self.corpus.unread):,} not read", "unverified"))
         return spans
 
-    def origin(self) -> str:
-        return self.corpus.origin.label if self.queue.results else ""
+    def origins(self) -> list[Origin]:
+        return [self.corpus.origin] if self.queue.results else []
 
     def command(self) -> str:
         return self.corpus.command("review")
@@ -276,7 +277,7 @@ class ReviewSession(Session[ReviewView]):
         return self.corpus.target.options
 
     def page(self, job: Job) -> "Page | None":
-        from arctui.report.html.pages import snapshots_page
+        from arctui.report.html.snapshots import snapshots_page  # noqa: PLC0415 - not needed for the first paint
 
         return snapshots_page(self.queue.results, self.corpus, f"review {self.corpus.root}", self.command())
 
@@ -342,10 +343,9 @@ def _fault_marks(before: list[Finding] | None, after: list[Finding] | None) -> t
 
 
 def _queue_line(item: Snapshot) -> Line:
-    state = report.state_of(item)
-    glyph, role = report.MARKS[state]
-    name = item.path.name.removesuffix(".arc").removesuffix(".after")
-    return line((f"{glyph} ", role), name, (f" {state}", f"right {role}"))
+    glyph, role = report.state_mark(item)
+    name = item.program.baselines.short_name(item.path)
+    return line((f"{glyph} ", role), name, (f" {report.state_of(item)}", f"right {role}"))
 
 
 def _verdict_lines(item: Snapshot, program: ProgramResult) -> list[Line]:
@@ -353,6 +353,6 @@ def _verdict_lines(item: Snapshot, program: ProgramResult) -> list[Line]:
     for error in program.errors:
         if error not in item.broken_pins:
             lines += paragraph(error, "fault")
-    if item.status == "changed" and item.step.changed:
+    if item.status is SnapshotStatus.CHANGED and item.step.changed:
         lines += first_lines(change_lines(item.step), _DETAIL_ROWS)
     return lines

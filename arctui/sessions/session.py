@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Generic, TypeVar
 
 from msgspec import Struct
 
+from arctui.captures.model import Origin, joined_labels
 from arctui.engines.protocol import Options
 from arctui.report.styled import Line, Span
 from arctui.sessions.routes import Route
@@ -75,8 +76,12 @@ class Session(ABC, Generic[View]):
     @abstractmethod
     def heading(self) -> list[Span]: ...
 
-    @abstractmethod
-    def origin(self) -> str: ...
+    def origins(self) -> list[Origin]:
+        """Of what is shown; none until there is something."""
+        return []
+
+    def origin(self) -> str:
+        return joined_labels(self.origins())
 
     @abstractmethod
     def command(self) -> str:
@@ -95,7 +100,7 @@ class Session(ABC, Generic[View]):
 
     def export(self, path: Path, theme: str | None, job: Job) -> str:
         """Write the screen as a report, and say what came of that."""
-        from arctui.report.html.page import write_page
+        from arctui.report.html.writer import write_page  # noqa: PLC0415 - not needed for the first paint
 
         job.progress("writing the report")
         page = self.page(job)

@@ -1,11 +1,11 @@
 """The stepper: a walk through a comparison, with the checker's findings laid over it."""
 
 import os
-import re
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
 from arctui.captures.comparison import Comparison
+from arctui.captures.model import Origin
 from arctui.diff.changes import AlignedRow
 from arctui.engines.protocol import Options
 from arctui.report.steps import Place
@@ -26,8 +26,6 @@ if TYPE_CHECKING:
     from arctui.blame.judge import Blamed
     from arctui.report.html.page import Page
     from arctui.sessions.verdicts import Verdicts
-
-_FILE_AND_LINE = re.compile(r"(?m)(?:--> |^)([^\s:][^:\n]*):(\d{1,9})\b")
 
 
 class StepperSession(Session[StepperView]):
@@ -70,6 +68,7 @@ class StepperSession(Session[StepperView]):
         else:
             remark = self._open(comparison)
         state.request = request
+        state.error_location = None
         state.verdicts = state.selected = None
         state.differing = frozenset()
         state.listed = matching_functions(comparison, state.name_filter)
@@ -96,10 +95,11 @@ class StepperSession(Session[StepperView]):
 
     def take_failure(self, error: ArctuiError) -> None:
         self.state.stale = str(error)
+        self.state.error_location = error.location
         self.state.tab = StepperTab.LOG
 
     def check(self, comparison: Comparison, job: Job) -> "Verdicts":
-        from arctui.sessions.verdicts import Verdicts
+        from arctui.sessions.verdicts import Verdicts  # noqa: PLC0415 - the checker loads after the first paint
 
         return Verdicts(comparison, self.state.request.target.config.builtins, job)
 
@@ -143,16 +143,14 @@ class StepperSession(Session[StepperView]):
         if walk:
             position = f" {walk.index + 1}/{len(walk.track.steps)}"
             spans += (f"  @{walk.track.name}", "accent"), (f"  {walk.step.phase}", ""), (position, "muted")
-            if walk.base != "previous":
+            if walk.base is not Base.PREVIOUS:
                 spans.append((f"  against {walk.base}", "changed"))
         if self.state.stale:
             spans.append(("  STALE" if walk else "  NOT LOADED", "fault"))
         return spans
 
-    def origin(self) -> str:
-        if not self.state.walk:
-            return ""
-        return " ⇄ ".join(dict.fromkeys(capture.origin.label for capture in self.walk.comparison.captures))
+    def origins(self) -> list[Origin]:
+        return [capture.origin for capture in self.walk.comparison.captures] if self.state.walk else []
 
     def command(self) -> str:
         if not self.state.walk:
@@ -165,7 +163,7 @@ class StepperSession(Session[StepperView]):
         return self.state.request.target.options
 
     def page(self, job: Job) -> "Page | None":
-        from arctui.report.html.pages import comparison_page
+        from arctui.report.html.pages import comparison_page  # noqa: PLC0415 - not needed for the first paint
 
         if not self.state.walk:
             return None
@@ -174,9 +172,9 @@ class StepperSession(Session[StepperView]):
 
     def location(self) -> tuple[Path, int] | None:
         """A failed load's error, else the source line behind the cursor or, with no source, the line of the IR."""
-        error = _FILE_AND_LINE.search(self.state.stale)
-        if error and os.path.isfile(error[1]):
-            return Path(error[1]), int(error[2])
+        error_location = self.state.error_location
+        if error_location and os.path.isfile(error_location[0]):
+            return error_location
         if not self.state.walk:
             return self.state.request.target.path, 1
         side = self.walk.step.side
@@ -324,22 +322,22 @@ class StepperSession(Session[StepperView]):
         self._show(steady=True)
 
     def next_base(self) -> None:
-        if self.walk.base == "previous":
-            self._rebase("first")
-        elif self.walk.base == "first" and self.walk.pinned:
-            self._rebase("pinned")
+        if self.walk.base is Base.PREVIOUS:
+            self._rebase(Base.FIRST)
+        elif self.walk.base is Base.FIRST and self.walk.pinned:
+            self._rebase(Base.PINNED)
         else:
-            self._rebase("previous")
+            self._rebase(Base.PREVIOUS)
 
     def pin(self) -> None:
         walk = self.walk
         walk.pinned = "" if walk.pinned == walk.step.phase else walk.step.phase
-        self._rebase("pinned" if walk.pinned else "previous")
+        self._rebase(Base.PINNED if walk.pinned else Base.PREVIOUS)
 
     def compare_with_last_run(self) -> Reply:
         if not self.walk.last_run:
             return Remark(f"There is no earlier run yet. Use --watch, or {self.key_for('reload')} after an edit.")
-        self._rebase("previous" if self.walk.base == "last run" else "last run")
+        self._rebase(Base.PREVIOUS if self.walk.base is Base.LAST_RUN else Base.LAST_RUN)
         return None
 
     def toggle_fold(self) -> Reply:
@@ -402,7 +400,7 @@ class StepperSession(Session[StepperView]):
     # Other screens
 
     def request_in_full(self) -> Request:
-        if self.state.walk and self.walk.comparison.capture.origin.engine == "builtin":
+        if self.state.walk and self.walk.comparison.capture.origin.traits.has_all_ir:
             raise NotReady("Every checkpoint has its IR already.")
         request = self.state.request
         other = request.other.with_options(full=True) if request.other else None
@@ -426,7 +424,7 @@ class StepperSession(Session[StepperView]):
         return ToReplay(source) if source else Remark("A dual run needs the `.ori` source; open that instead.")
 
     def execute(self) -> Reply:
-        from arctui.sessions.launch import launch
+        from arctui.sessions.launch import launch  # noqa: PLC0415 - the machine is not needed for the first paint
 
         return launch(self.state.request, self.walk.comparison, self.walk.step.side)
 

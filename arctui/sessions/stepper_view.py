@@ -15,7 +15,8 @@ from arctui.report.styled import Line, Span, paragraph
 from arctui.sessions.diff import DiffLayout, DiffPanes, Reveal, text_panes
 from arctui.sessions.stepper_lists import function_lines, pass_lines
 from arctui.sessions.views import Memo, PaneView, filtered_title, hint, label, tab_title
-from arctui.sessions.walk import Walk
+from arctui.sessions.walk import Base, Walk
+from arctui.support.errors import FileLine
 from arctui.targets.request import Request
 
 if TYPE_CHECKING:
@@ -39,6 +40,8 @@ class StepperState(Struct):
     walk: Walk | None = None
     stale: str = ""
     """Why the view no longer shows the files as they are."""
+    error_location: FileLine | None = None
+    """What the last load pointed at, if it failed."""
     name_filter: str = ""
     listed: list[int] = []
     tab: StepperTab = StepperTab.CHANGES
@@ -162,9 +165,9 @@ def _log_lines(comparison: Comparison, stale: str) -> list[Line]:
 def _title(state: StepperState, walk: Walk, side: Side | None, *, older: bool) -> list[Span]:
     phase = (side.checkpoint.phase if side else "absent"), "label"
     request = state.request
-    if walk.base == "last run":
+    if walk.base is Base.LAST_RUN:
         return [("last run · " if older else "now · ", "muted"), phase]
-    if request.other and walk.base == "previous":
+    if request.other and walk.base is Base.PREVIOUS:
         name = f"A · {request.other.path.name}" if older else f"B · {request.target.path.name}"
         return [(f"{name} · ", "muted"), phase]
     if walk.step.alone:

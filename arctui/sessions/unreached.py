@@ -1,7 +1,7 @@
 """A function's IR, with the rows that no case executed shaded."""
 
 from arctui.analysis.aliases import Aliases
-from arctui.census.cases import unreached_rows
+from arctui.census.reach import unreached_rows
 from arctui.report.side_by_side import Column
 from arctui.sessions.views import PaneView, label
 from arctui.targets.target import Target

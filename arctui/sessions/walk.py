@@ -1,6 +1,10 @@
 """Where the user is in a comparison, and the moves from there."""
 
-from typing import Literal
+from enum import StrEnum
+from itertools import chain
+from typing import assert_never
+
+from msgspec import Struct
 
 from arctui.captures.comparison import Comparison, Side, Step, Track
 from arctui.captures.lineage import carry_row, carry_value, nearest_partner
@@ -9,7 +13,20 @@ from arctui.ir import ops
 from arctui.ir.model import Function, SourceRange
 from arctui.report.steps import Place
 
-Base = Literal["previous", "first", "pinned", "last run"]
+
+class Base(StrEnum):
+    """What a step is compared with."""
+
+    PREVIOUS = "previous"
+    FIRST = "first"
+    PINNED = "pinned"
+    LAST_RUN = "last run"
+
+
+class _Anchor(Struct, frozen=True):
+    step: int
+    row: int
+    value: int | None
 
 
 class Walk:
@@ -20,14 +37,14 @@ class Walk:
         """`row` is the cursor's row on the newer side, as of the last step that had IR."""
         self._row_step = 0
         self.value: int | None = None
-        self._anchor: tuple[int, int, int | None] = 0, 0, None
+        self._anchor = _Anchor(0, 0, None)
         """The step, row and value that the user last chose."""
         self._carried: tuple[int, int | None] | None = None
-        self.base: Base = "previous"
+        self.base = Base.PREVIOUS
         self.pinned = ""
         self.folded = True
         self.trail: list[Place] = []
-        self._custom: tuple[Side, Side, Step] | None = None
+        self._rebased: Step | None = None
         self.open(function, phase)
 
     @property
@@ -41,21 +58,25 @@ class Walk:
         base = self._base_side(step)
         if not base or not step.after:
             return step
-        if not self._custom or self._custom[0] is not base or self._custom[1] is not step.after:
-            self._custom = base, step.after, Step(step.phase, base, step.after)
-        return self._custom[2]
+        if not self._rebased or self._rebased.before is not base or self._rebased.after is not step.after:
+            self._rebased = Step(step.phase, base, step.after)
+        return self._rebased
 
     def _base_side(self, step: Step) -> Side | None:
-        steps = self.track.steps
-        if self.base == "previous":
-            return None
-        if self.base == "first":
-            return next((other.after for other in steps if other.has_ir), None)
-        if self.base == "last run":
-            found = self._same_function(self.last_run) if self.last_run else None
-            steps = self.last_run[found].steps if self.last_run and found is not None else []
-        wanted = self.pinned if self.base == "pinned" else step.phase
-        return next((other.after for other in reversed(steps) if other.phase == wanted), None)
+        match self.base:
+            case Base.PREVIOUS:
+                return None
+            case Base.FIRST:
+                return next((other.after for other in self.track.steps if other.has_ir), None)
+            case Base.PINNED:
+                return _last_side_at(self.track, self.pinned)
+            case Base.LAST_RUN:
+                if self.last_run is None:
+                    return None
+                found = self._same_function(self.last_run)
+                return None if found is None else _last_side_at(self.last_run[found], step.phase)
+            case _:
+                assert_never(self.base)
 
     @property
     def shown(self) -> Function | None:
@@ -65,29 +86,32 @@ class Walk:
         """Whether a step is folded away. The first and the last never are."""
         steps = self.track.steps
         step = steps[index]
-        damaged = step.side.checkpoint.listing and not step.side.checkpoint.function
+        damaged = step.side.checkpoint.listing is not None and not step.side.checkpoint.function
         return self.folded and 0 < index < len(steps) - 1 and not (step.changed or step.alone or damaged)
 
     def open(self, function: int, phase: str | None = None) -> None:
         """Show a function at a phase or, by default, at the first step that changed its IR."""
-        self.function, self.value, self.row = function, None, 0
+        self.function = function
+        self.value = None
+        self.row = 0
         steps = list(enumerate(self.track.steps))
         named = (index for index, step in reversed(steps) if step.phase == phase)
         changed = (index for index, step in steps if (step.has_ir or self.comparison.other) and step.changed)
         with_ir = (index for index, step in reversed(steps) if step.has_ir)
-        self.index = next((index for found in (named, changed, with_ir) for index in found), 0)
-        self._row_step, self._carried = self.index, None
+        self.index = self._row_step = next(chain(named, changed, with_ir), 0)
+        self._carried = None
 
     def go(self, index: int) -> None:
         """Change step, staying on the same instruction and value, even across steps that lack them."""
         self.index = index
         if self.track.steps[index].side.checkpoint.function:
             if self._carried != (self.row, self.value):
-                self._anchor = self._row_step, self.row, self.value
-            start, row, value = self._anchor
-            self.row = carry_row(self.track, start, index, row)
-            self.value = None if value is None else carry_value(self.track, start, index, value)
-            self._row_step, self._carried = index, (self.row, self.value)
+                self._anchor = _Anchor(self._row_step, self.row, self.value)
+            anchor = self._anchor
+            self.row = carry_row(self.track, anchor.step, index, anchor.row)
+            self.value = None if anchor.value is None else carry_value(self.track, anchor.step, index, anchor.value)
+            self._row_step = index
+            self._carried = self.row, self.value
 
     def neighbour(self, direction: int) -> int | None:
         indexes = range(self.index + direction, len(self.track.steps) if direction > 0 else -1, direction)
@@ -96,8 +120,8 @@ class Walk:
     def jump(self, place: Place, *, remember: bool = True) -> None:
         if remember:
             self.trail.append(Place(None, self.row, self.index, self.function))
-        if place.function not in (None, self.function):
-            self.open(place.function or 0, self.step.phase)
+        if place.function is not None and place.function != self.function:
+            self.open(place.function, self.step.phase)
         if place.step is not None:
             self.go(place.step)
         if place.after is not None:
@@ -106,7 +130,8 @@ class Walk:
     def destinations(self, row: int) -> list[Place]:
         """Where `definition` can lead from a row: jump targets, then the callee, then operands' definitions."""
         function = self.shown
-        if not function or not (instr := function.instr_at(row)):
+        instr = function.instr_at(row) if function else None
+        if not function or not instr:
             return []
         places = [Place(after=function.label_rows[block]) for block in instr.targets if block in function.by_id]
         if isinstance(instr, ops.DirectCall | ops.PartialApply):
@@ -122,7 +147,9 @@ class Walk:
 
     def source_span(self) -> SourceRange | None:
         """The source behind the cursor or, where the IR has no spans, the function's declaration."""
-        if self.shown and (instr := self.shown.instr_at(min(self.row, len(self.shown.rows) - 1))) and instr.span:
+        function = self.shown
+        instr = function.instr_at(min(self.row, len(function.rows) - 1)) if function else None
+        if instr and instr.span:
             return instr.span
         program = self.step.side.program
         return program.dialect.declaration(program.source, self.track.name)
@@ -141,11 +168,21 @@ class Walk:
 
     def reload(self, comparison: Comparison) -> None:
         """Move to a newer run, keeping the function, pass, cursor and value."""
-        found, phase, row, value = self._same_function(comparison), self.step.phase, self.row, self.value
+        found = self._same_function(comparison)
+        phase = self.step.phase
+        row = self.row
+        value = self.value
         before = self.track.steps[self._row_step].side.checkpoint.function
-        self.last_run, self.comparison, self.trail = self.comparison, comparison, []
-        self.open(found or 0, phase)
-        if found is not None and before and (after := self.shown):
+        self.last_run = self.comparison
+        self.comparison = comparison
+        self.trail = []
+        self.open(0 if found is None else found, phase)
+        after = self.shown
+        if found is not None and before and after:
             diff = FunctionDiff(before, after)
             self.row = nearest_partner(diff.partners, row)
             self.value = None if value is None else diff.renames.get(value)
+
+
+def _last_side_at(track: Track, phase: str) -> Side | None:
+    return next((step.after for step in reversed(track.steps) if step.phase == phase), None)

@@ -8,14 +8,16 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from arctui.ori.driver.checkout import find_checkout
+from arctui.engines.compiler import Ability
 from arctui.snapshots.journal import Batch, FileChange, Journal
-from arctui.snapshots.model import Snapshot
-from arctui.support.config import FILE_NAME, read_config
+from arctui.snapshots.model import Decision, Snapshot
+from arctui.support.config import FILE_NAME, EngineName
 from arctui.support.errors import ArctuiError
-from arctui.support.files import SCRATCH_PATTERN, ancestors, locked, read_if_present, read_text, write_atomic
+from arctui.support.files import SCRATCH_PATTERN, locked, read_if_present, read_text, write_atomic
 from arctui.support.job import Job
 from arctui.support.walk import walk
+from arctui.targets.registry import compiler_of_engine
+from arctui.targets.settings import declaring_folder, read_config
 
 
 class Conflict(ArctuiError):
@@ -23,8 +25,15 @@ class Conflict(ArctuiError):
 
 
 class Blesser:
-    def __init__(self, root: Path, engine: str) -> None:
-        self.root, self.engine = Path(os.path.realpath(root)), engine
+    def __init__(self, root: Path, engine: EngineName) -> None:
+        compiler = compiler_of_engine(engine)
+        baselines = compiler.baselines()
+        if not baselines:
+            raise ArctuiError(compiler.refusal(Ability.SNAPSHOT))
+        self.root = Path(os.path.realpath(root))
+        self.engine = engine
+        self._baselines = baselines
+        self._ir_suffix = compiler.signs.ir_suffix
         self._claimed = False
         self._swept: set[Path] = set()
         self.journal = Journal(self.root)
@@ -32,27 +41,30 @@ class Blesser:
     def require_ownership(self, folders: Iterable[Path]) -> None:
         """A declaration above the root can forbid, but only one at or below it can permit."""
         is_new = cache(self._is_new)
+        default_owner = self._baselines.default_owner.name
         for folder in {Path(os.path.realpath(folder)) for folder in set(folders)}:
-            declaring = next((above for above in ancestors(folder / "_") if read_config(above).baselines_by), None)
-            owner = read_config(declaring).baselines_by if declaring else None
-            if declaring and owner == "builtin" and not declaring.is_relative_to(self.root):
+            declaring = declaring_folder(folder / "_")
+            owner = read_config(declaring).baselines_by if declaring else default_owner
+            if declaring and owner != default_owner and not declaring.is_relative_to(self.root):
                 raise ArctuiError(f"{self.root} lies inside the corpus {declaring}; bless that, with a name filter")
-            if owner != self.engine and (owner or (self.engine != "ori" and not is_new())):
-                holder = f"the baselines in {folder} belong to the {owner or 'ori'} engine"
+            if owner != self.engine and (declaring or not is_new()):
+                holder = f"the baselines in {folder} belong to the {owner} engine"
                 raise ArctuiError(f"{holder}, so the {self.engine} engine may not change them")
 
     def _is_new(self) -> bool:
-        checkout = find_checkout(self.root)
-        return not walk(self.root, ".arc") and not (checkout and self.root.is_relative_to(checkout.corpus.resolve()))
+        return not walk(self.root, self._ir_suffix) and not self._baselines.is_reserved(self.root)
 
     def _claim_if_new(self) -> None:
         if self._claimed:
             return
-        config, path = read_config(self.root), self.root / FILE_NAME
+        config = read_config(self.root)
+        path = self.root / FILE_NAME
         self._claimed = True
         if not config.baselines_by and self._is_new():
+            keys = f'baselines_by = "{self.engine}"\n'
+            if not config.engine:
+                keys += f'engine = "{self.engine}"\n'
             # Keys must come before any table.
-            keys = f'baselines_by = "{self.engine}"\n' + f'engine = "{self.engine}"\n' * (not config.engine)
             write_atomic(path, keys + (read_text(path) if path.exists() else ""))
 
     @contextmanager
@@ -62,12 +74,16 @@ class Blesser:
             raise ArctuiError(f"{path} leads outside the corpus, so it is left alone")
         try:
             with locked(path.parent):
-                for leftover in () if path.parent in self._swept else path.parent.glob(SCRATCH_PATTERN):
-                    leftover.unlink()
-                self._swept.add(path.parent)
+                self._remove_leftovers(path.parent)
                 yield
         except OSError as error:
             raise ArctuiError(f"cannot change {path}: {error.strerror}") from error
+
+    def _remove_leftovers(self, folder: Path) -> None:
+        if folder not in self._swept:
+            for leftover in folder.glob(SCRATCH_PATTERN):
+                leftover.unlink()
+            self._swept.add(folder)
 
     def bless(self, snapshot: Snapshot) -> Batch:
         """Write the actual IR as the baseline or, for a stale one, delete it."""
@@ -90,7 +106,8 @@ class Blesser:
         """
         failing = [snapshot for snapshot in snapshots if snapshot.is_failing]
         self.require_ownership(snapshot.path.parent for snapshot in failing)
-        accepted, refused = [], []
+        accepted = []
+        refused = []
         for done, snapshot in enumerate(failing):
             job.progress(f"checking {done}/{len(failing)}")
             if allow_faults or not snapshot.assessment.objections:
@@ -98,13 +115,14 @@ class Blesser:
             else:
                 refused.append(snapshot)
         for snapshot in refused:
-            snapshot.decision = "refused"
+            snapshot.decision = Decision.REFUSED
         return self._write_batch(accepted) if accepted else (None, [])
 
     def _write_batch(self, snapshots: list[Snapshot]) -> tuple[Batch | None, list[ArctuiError]]:
         planned = self.journal.new_batch(list(map(self._change_for, snapshots)))
         self.journal.record(planned)
-        written, errors = [], []
+        written = []
+        errors = []
         for snapshot, change in zip(snapshots, planned.changes, strict=True):
             try:
                 self._write(snapshot)
@@ -124,14 +142,15 @@ class Blesser:
         return FileChange(os.fsencode(Path(folder, snapshot.path.name)), snapshot.expected, snapshot.blessed_bytes)
 
     def _write(self, snapshot: Snapshot) -> None:
-        path, program = snapshot.path, snapshot.program
+        path = snapshot.path
+        program = snapshot.program
         with self._writing(path):
             for file, shown in ((program.source, program.text), (path, snapshot.expected)):
                 if read_if_present(file) != shown:
                     raise Conflict(f"{file.name} changed after it was shown, so nothing was written")
             self._claim_if_new()
             _put(path, snapshot.blessed_bytes)
-        snapshot.decision = "deleted" if snapshot.actual is None else "blessed"
+        snapshot.decision = Decision.DELETED if snapshot.actual is None else Decision.BLESSED
 
     def path_of(self, change: FileChange) -> Path:
         return self.root / os.fsdecode(change.path)
@@ -148,9 +167,9 @@ class Blesser:
 
     def redo(self, batch: Batch) -> None:
         self.require_ownership(self.path_of(change).parent for change in batch.changes)
-        self._outstanding(batch.changes)
+        outstanding = self._outstanding(batch.changes)
         self.journal.record(batch)
-        self._apply_whole(batch.changes)
+        self._apply_whole(outstanding)
 
     def _outstanding(self, changes: list[FileChange]) -> list[FileChange]:
         """Those that are still to be made. Raises if any file is neither as a change expects nor as it leaves it."""

@@ -1,6 +1,7 @@
 """Snapshots, and how each stands against its baseline."""
 
 from collections.abc import Mapping
+from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,16 +10,29 @@ from msgspec import Struct
 
 from arctui.captures.comparison import Comparison, Side, Step
 from arctui.captures.model import Capture, Checkpoint, History, Origin, Program
+from arctui.engines.baselines import Baselines
 from arctui.ir.listing import Listing
-from arctui.ir.rules import Rules
-from arctui.ori.dialect.definition import ORI
-from arctui.ori.dialect.rules import UPSTREAM_RULES
-from arctui.ori.recorded.engine import listing_of
 from arctui.support.config import BuiltinEffect
 from arctui.support.files import decode, read_if_present
 
 if TYPE_CHECKING:
     from arctui.snapshots.safety import Assessment
+
+
+class SnapshotStatus(StrEnum):
+    PASSED = "passed"
+    CHANGED = "changed"
+    NEW = "new"
+    STALE = "stale"
+
+
+class Decision(StrEnum):
+    BLESSED = "blessed"
+    DELETED = "deleted"
+    REJECTED = "rejected"
+    SKIPPED = "skipped"
+    REFUSED = "refused"
+    """A bulk action would not bless it."""
 
 
 class Snapshot(Struct, dict=True, eq=False):
@@ -29,53 +43,73 @@ class Snapshot(Struct, dict=True, eq=False):
     actual: bytes | None
     """Both exactly as they were read, so that a change on disk can be noticed."""
     program: "ProgramResult"
-    decision: str = ""
-    """blessed, deleted, rejected, skipped or refused."""
+    decision: Decision | None = None
     broken_pins: list[str] = []
 
     @cached_property
-    def status(self) -> str:
+    def status(self) -> SnapshotStatus:
         if self.actual is None:
-            return "stale"
-        return "new" if self.expected is None else "passed" if _unix(self.expected) == _unix(self.actual) else "changed"
+            return SnapshotStatus.STALE
+        if self.expected is None:
+            return SnapshotStatus.NEW
+        return SnapshotStatus.PASSED if _unix(self.expected) == _unix(self.actual) else SnapshotStatus.CHANGED
+
+    @property
+    def is_pending(self) -> bool:
+        """Whether it belongs in a review."""
+        return self.status is not SnapshotStatus.PASSED
 
     @property
     def blessed_bytes(self) -> bytes | None:
-        return self.actual and _unix(self.actual)
+        return None if self.actual is None else _unix(self.actual)
+
+    @property
+    def baseline_bytes(self) -> bytes | None:
+        """What its file should hold by now."""
+        return self.blessed_bytes if self.is_written else self.expected
 
     def adopt_run_of(self, later: "Snapshot") -> None:
         """Stand in for the same snapshot of a later run, whose program may have other expectations."""
-        self.program, self.broken_pins = later.program, later.broken_pins
+        self.program = later.program
+        self.broken_pins = later.broken_pins
         self.__dict__.pop("assessment", None)
 
     @property
     def is_written(self) -> bool:
-        return self.decision in ("blessed", "deleted")
+        return self.decision in (Decision.BLESSED, Decision.DELETED)
 
     @property
     def is_failing(self) -> bool:
-        return self.status in ("changed", "new") and self.decision != "blessed"
+        return self.status in (SnapshotStatus.CHANGED, SnapshotStatus.NEW) and self.decision is not Decision.BLESSED
 
     @cached_property
-    def listings(self) -> tuple[Listing | None, Listing | None]:
-        old = None if self.expected is None else listing_of(decode(self.expected), str(self.path))
-        return old, None if self.actual is None else listing_of(decode(self.actual), f"<actual {self.path.name}>")
+    def expected_listing(self) -> Listing | None:
+        return self._listing(self.expected, str(self.path))
+
+    @cached_property
+    def actual_listing(self) -> Listing | None:
+        return self._listing(self.actual, f"<actual {self.path.name}>")
+
+    def _listing(self, content: bytes | None, file: str) -> Listing | None:
+        return None if content is None else self.program.baselines.read_listing(decode(content), file)
 
     @cached_property
     def step(self) -> Step:
-        histories = [listing and History(self.function, [Checkpoint(self.phase, listing)]) for listing in self.listings]
-        before, after = (
-            Side(Program(str(self.path), ORI, [history]), history, 0) if history else None for history in histories
-        )
-        return Step(self.phase, before, after)
+        return Step(self.phase, self._side(self.expected_listing), self._side(self.actual_listing))
+
+    def _side(self, listing: Listing | None) -> Side | None:
+        if not listing:
+            return None
+        history = History(self.function, [Checkpoint(self.phase, listing)])
+        return Side(Program(str(self.path), listing.dialect, [history]), history, 0)
 
     @property
     def only_renumbered(self) -> bool:
-        return self.status == "changed" and self.step.has_ir and not self.step.diff.changes
+        return self.status is SnapshotStatus.CHANGED and self.step.has_ir and not self.step.diff.changes
 
     @cached_property
     def assessment(self) -> "Assessment":
-        from arctui.snapshots.safety import assess
+        from arctui.snapshots.safety import assess  # noqa: PLC0415 - a corpus that passes never needs the checker
 
         return assess(self)
 
@@ -88,10 +122,9 @@ class ProgramResult(Struct, eq=False, weakref=True):
     source: Path
     text: bytes | None
     """None if the program is gone and only its baselines are left."""
+    origin: Origin
+    baselines: Baselines
     builtins: Mapping[str, BuiltinEffect] = {}
-    rules: Rules = UPSTREAM_RULES
-    planted_at: str = ""
-    """The phase that `--plant` made misbehave."""
     snapshots: list[Snapshot] = []
     errors: list[str] = []
 
@@ -106,9 +139,8 @@ class ProgramResult(Struct, eq=False, weakref=True):
         """Replace each snapshot whose baseline is no longer what it takes it to be."""
         current = []
         for snapshot in self.snapshots:
-            believed = snapshot.blessed_bytes if snapshot.is_written else snapshot.expected
             content = read_if_present(snapshot.path)
-            if content == believed:
+            if content == snapshot.baseline_bytes:
                 current.append(snapshot)
             elif content is not None or snapshot.actual is not None:
                 current.append(
@@ -116,13 +148,15 @@ class ProgramResult(Struct, eq=False, weakref=True):
                 )
         self.snapshots = current
 
-    def as_comparison(self, origin: Origin) -> Comparison:
+    def as_comparison(self) -> Comparison:
         """The actual IR, for the stepper."""
+        dialect = self.baselines.dialect
         histories: dict[str, History] = {}
-        for snapshot in sorted(self.snapshots, key=lambda snapshot: ORI.phase_rank(snapshot.phase)):
-            if listing := snapshot.listings[1]:
+        for snapshot in sorted(self.snapshots, key=lambda snapshot: dialect.phase_rank(snapshot.phase)):
+            if snapshot.actual_listing:
                 history = histories.setdefault(snapshot.function, History(snapshot.function, []))
-                history.checkpoints.append(Checkpoint(snapshot.phase, listing))
-        source = str(self.source)
-        program = Program(source, ORI, list(histories.values()), decode(self.text or b""), source, rules=self.rules)
-        return Comparison(Capture(origin, [program]))
+                history.checkpoints.append(Checkpoint(snapshot.phase, snapshot.actual_listing))
+        name = str(self.source)
+        functions = list(histories.values())
+        program = Program(name, dialect, functions, decode(self.text or b""), name, rules=self.origin.traits.rules)
+        return Comparison(Capture(self.origin, [program]))

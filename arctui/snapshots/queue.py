@@ -3,31 +3,31 @@
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import Path
+from typing import assert_never
 
 from msgspec import Struct
 
 from arctui.snapshots.bless import Blesser, Conflict
 from arctui.snapshots.journal import Batch
-from arctui.snapshots.model import ProgramResult, Snapshot
+from arctui.snapshots.model import Decision, ProgramResult, Snapshot
 from arctui.snapshots.runner import Corpus
 from arctui.support.errors import ArctuiError
+from arctui.support.exit_codes import ExitCode
 from arctui.support.job import Job
 from arctui.support.text import plural
 
 
-class Mark(Struct):
-    """One snapshot's part in a decision."""
-
+class DecisionChange(Struct):
     snapshot: Snapshot
-    before: str
-    after: str
+    before: Decision | None
+    after: Decision | None
 
 
-class Decision(Struct):
+class UndoEntry(Struct):
     """All that one key did."""
 
     name: str
-    marks: list[Mark]
+    changes: list[DecisionChange]
     written: Batch | None = None
     reverted: Batch | None = None
     """An earlier review's blessing, which this decision took back."""
@@ -49,8 +49,8 @@ class ReviewQueue:
         """The queue, as the filter leaves it."""
         self.index = 0
         self.name_filter = ""
-        self._undoable: list[Decision] = []
-        self._redoable: list[Decision] = []
+        self._undoable: list[UndoEntry] = []
+        self._redoable: list[UndoEntry] = []
 
     @cached_property
     def blesser(self) -> Blesser:
@@ -65,7 +65,7 @@ class ReviewQueue:
     @property
     def pending(self) -> list[Snapshot]:
         """The whole queue, whatever the filter."""
-        return [snapshot for result in self.results for snapshot in result.snapshots if snapshot.status != "passed"]
+        return [snapshot for result in self.results for snapshot in result.snapshots if snapshot.is_pending]
 
     @property
     def undecided(self) -> list[Snapshot]:
@@ -74,7 +74,7 @@ class ReviewQueue:
     def take_results(self, results: list[ProgramResult], *, complete: bool = True) -> None:
         """Move to a newer run. A snapshot that is as it was keeps its decision."""
         known = {snapshot.path: snapshot for snapshot in self.pending}
-        marked = (mark.snapshot for decision in self._undoable + self._redoable for mark in decision.marks)
+        marked = (change.snapshot for entry in self._undoable + self._redoable for change in entry.changes)
         known |= {snapshot.path: snapshot for snapshot in marked if snapshot.path not in known}
         for result in results:
             for at, snapshot in enumerate(result.snapshots):
@@ -82,7 +82,8 @@ class ReviewQueue:
                 if earlier and earlier is not snapshot and _is_same(earlier, snapshot):
                     earlier.adopt_run_of(snapshot)
                     result.snapshots[at] = earlier
-        self.results, self.complete = results, complete
+        self.results = results
+        self.complete = complete
         self._requeue()
 
     def set_filter(self, text: str) -> None:
@@ -116,121 +117,136 @@ class ReviewQueue:
 
     # Deciding
 
-    def set_aside(self, word: str, snapshots: list[Snapshot]) -> bool:
-        """Reject or skip. Returns whether that changed any."""
-        marks = [Mark(item, item.decision, word) for item in snapshots if not item.is_written and item.decision != word]
-        for mark in marks:
-            mark.snapshot.decision = word
-        self._remember("rejection" if word == "rejected" else "skipping", marks)
-        return bool(marks)
+    def set_aside(self, decision: Decision, snapshots: list[Snapshot]) -> None:
+        """Reject or skip."""
+        affected = [item for item in snapshots if not item.is_written and item.decision is not decision]
+        changes = [DecisionChange(item, item.decision, decision) for item in affected]
+        for item in affected:
+            item.decision = decision
+        self._remember(decision, changes)
 
     def bless(self, snapshot: Snapshot) -> None:
         before = snapshot.decision
         batch = self.blesser.bless(snapshot)
-        noun = "deletion" if snapshot.decision == "deleted" else "blessing"
-        self._remember(noun, [Mark(snapshot, before, snapshot.decision)], batch)
+        assert snapshot.decision
+        self._remember(snapshot.decision, [DecisionChange(snapshot, before, snapshot.decision)], batch)
 
     def bless_all(self, snapshots: list[Snapshot], job: Job) -> BulkResult:
         before = [snapshot.decision for snapshot in snapshots]
         batch, errors = self.blesser.bless_all(snapshots, job, allow_faults=self.corpus.allow_faults)
-        marks = [Mark(item, was, item.decision) for item, was in zip(snapshots, before, strict=True)]
-        marks = [mark for mark in marks if mark.before != mark.after]
-        self._remember("blessing" if batch else "refusal", marks, batch)
+        changes = [DecisionChange(item, was, item.decision) for item, was in zip(snapshots, before, strict=True)]
+        changes = [change for change in changes if change.before != change.after]
+        self._remember(Decision.BLESSED if batch else Decision.REFUSED, changes, batch)
         blessed = len(batch.changes) if batch else 0
-        return BulkResult(blessed, len(marks) - blessed, errors)
+        return BulkResult(blessed, len(changes) - blessed, errors)
 
-    def _remember(self, noun: str, marks: list[Mark], written: Batch | None = None) -> None:
-        if marks:
-            paths = [mark.snapshot.path for mark in marks if mark.snapshot.is_written or not written]
-            self._undoable.append(Decision(f"the {noun} of {_named(paths)}", marks, written))
+    def _remember(self, decision: Decision, changes: list[DecisionChange], written: Batch | None = None) -> None:
+        if changes:
+            paths = [change.snapshot.path for change in changes if change.snapshot.is_written or not written]
+            self._undoable.append(UndoEntry(f"the {_noun(decision)} of {_named(paths)}", changes, written))
             self._redoable.clear()
 
     # Taking back
 
-    def undo(self) -> Decision | None:
+    def undo(self) -> UndoEntry | None:
         """Take back this review's last decision. One that no longer applies raises `Conflict`, and is dropped."""
         if not self._undoable:
             return None
-        decision = self._undoable[-1]
+        entry = self._undoable[-1]
         try:
-            if decision.written:
-                self.blesser.undo(decision.written)
-            if decision.reverted:
-                self.blesser.redo(decision.reverted)
+            if entry.written:
+                self.blesser.undo(entry.written)
+            if entry.reverted:
+                self.blesser.redo(entry.reverted)
         except Conflict as conflict:
             self._undoable.pop()
-            raise Conflict(f"Nothing was changed: {decision.name} cannot be taken back, as {conflict}") from conflict
+            raise Conflict(f"Nothing was changed: {entry.name} cannot be taken back, as {conflict}") from conflict
         self._redoable.append(self._undoable.pop())
-        for mark in decision.marks:
-            mark.snapshot.decision = mark.before
-        self._show(decision)
-        return decision
+        for change in entry.changes:
+            change.snapshot.decision = change.before
+        self._show(entry)
+        return entry
 
-    def redo(self) -> Decision | None:
+    def redo(self) -> UndoEntry | None:
         if not self._redoable:
             return None
-        decision = self._redoable[-1]
+        entry = self._redoable[-1]
         try:
-            if decision.written:
-                self._require_same_runs(decision)
-                self.blesser.redo(decision.written)
-            if decision.reverted:
-                self.blesser.undo(decision.reverted)
+            if entry.written:
+                self._require_same_runs(entry)
+                self.blesser.redo(entry.written)
+            if entry.reverted:
+                self.blesser.undo(entry.reverted)
         except Conflict as conflict:
             self._redoable.pop()
-            raise Conflict(f"Nothing was changed: {decision.name} cannot be made again, as {conflict}") from conflict
+            raise Conflict(f"Nothing was changed: {entry.name} cannot be made again, as {conflict}") from conflict
         self._undoable.append(self._redoable.pop())
-        for mark in decision.marks:
-            mark.snapshot.decision = mark.after
-        self._show(decision)
-        return decision
+        for change in entry.changes:
+            change.snapshot.decision = change.after
+        self._show(entry)
+        return entry
 
-    def _require_same_runs(self, decision: Decision) -> None:
-        for mark in decision.marks:
-            program = mark.snapshot.program
+    def _require_same_runs(self, entry: UndoEntry) -> None:
+        for change in entry.changes:
+            program = change.snapshot.program
             if not program.is_unedited():
                 raise Conflict(f"{program.source.name} has changed since")
 
-    def is_in_view(self, decision: Decision) -> bool:
+    def is_in_view(self, entry: UndoEntry) -> bool:
         """Whether the queue shows all that a decision touched. If not, the corpus has to be tested again."""
         queued = set(map(id, self.pending))
-        return not decision.reverted and all(id(mark.snapshot) in queued for mark in decision.marks)
+        return not entry.reverted and all(id(change.snapshot) in queued for change in entry.changes)
 
-    def _show(self, decision: Decision) -> None:
-        touched = {id(mark.snapshot) for mark in decision.marks}
+    def _show(self, entry: UndoEntry) -> None:
+        touched = {id(change.snapshot) for change in entry.changes}
         self.go(next((at for at, item in enumerate(self.items) if id(item) in touched), self.index))
 
     def earlier_batches(self) -> Iterator[Batch]:
         """Blessings from outside this review that can still be taken back, the newest first."""
-        own = {decision.written.time_ns for decision in self._undoable if decision.written}
+        own = {entry.written.time_ns for entry in self._undoable if entry.written}
         for batch in self.blesser.journal.batches():
             if batch.time_ns not in own and self.blesser.can_undo(batch):
                 yield batch
 
-    def revert(self, batch: Batch) -> Decision:
+    def revert(self, batch: Batch) -> UndoEntry:
         paths = list(map(self.blesser.path_of, batch.changes))
         self.blesser.require_ownership(path.parent for path in paths)
         self.blesser.undo(batch)
-        decision = Decision(f"the return of {_named(paths)} to before an earlier blessing", [], reverted=batch)
-        self._undoable.append(decision)
+        entry = UndoEntry(f"the return of {_named(paths)} to before an earlier blessing", [], reverted=batch)
+        self._undoable.append(entry)
         self._redoable.clear()
-        return decision
+        return entry
 
     # Leaving
 
-    def finish(self, job: Job) -> int:
+    def finish(self, job: Job) -> ExitCode:
         """The exit code, from the files as they are now. They may have changed behind the review's back."""
         if self.complete and not self.corpus.is_current(self.results):
             self.take_results(list(self.corpus.run(job)))
         for result in self.results:
             result.reread_baselines()
         code = self.corpus.exit_code(self.results)
-        return code if code or self.complete else 3
+        return ExitCode.UNVERIFIED if code is ExitCode.CLEAN and not self.complete else code
 
 
 def _is_same(earlier: Snapshot, later: Snapshot) -> bool:
-    baseline = earlier.blessed_bytes if earlier.is_written else earlier.expected
-    return (baseline, earlier.actual) == (later.expected, later.actual)
+    return (earlier.baseline_bytes, earlier.actual) == (later.expected, later.actual)
+
+
+def _noun(decision: Decision) -> str:
+    match decision:
+        case Decision.BLESSED:
+            return "blessing"
+        case Decision.DELETED:
+            return "deletion"
+        case Decision.REJECTED:
+            return "rejection"
+        case Decision.SKIPPED:
+            return "skipping"
+        case Decision.REFUSED:
+            return "refusal"
+        case _:
+            assert_never(decision)
 
 
 def _named(paths: list[Path]) -> str:

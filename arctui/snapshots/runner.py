@@ -1,23 +1,23 @@
 """Run a corpus against its baselines."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from arctui.captures.model import Origin
-from arctui.ori.dialect.phases import LOWERED
-from arctui.ori.dialect.rules import rules_of
-from arctui.ori.recorded.baselines import Baseline, baseline_name, group_baselines
-from arctui.ori.recorded.engine import cannot_compile
-from arctui.snapshots import actuals
-from arctui.snapshots.directives import Directives, read_directives
+from arctui.engines.baselines import BaselineFile, Baselines, Pin, Produced, SnapshotPlan, SnapshotSource
+from arctui.engines.compiler import Ability
+from arctui.snapshots.actuals import ActualFiles
 from arctui.snapshots.model import ProgramResult, Snapshot
-from arctui.support.config import read_config
 from arctui.support.errors import ArctuiError
-from arctui.support.files import ancestors, decode, read_bytes
+from arctui.support.exit_codes import ExitCode
+from arctui.support.files import decode, read_bytes
 from arctui.support.job import Job
 from arctui.targets.command import command_for
 from arctui.targets.inputs import find_inputs
+from arctui.targets.settings import declaring_folder
 from arctui.targets.target import Target
 
 
@@ -43,17 +43,32 @@ class Corpus:
     @staticmethod
     def around(source: Target) -> "Corpus":
         """One program, under the nearest folder that declares whose baselines lie below it, or else its own."""
-        roots = (folder for folder in ancestors(source.path) if read_config(folder).baselines_by)
-        return Corpus(Target(next(roots, source.path.parent), source.options), only=source.path)
+        root = declaring_folder(source.path) or source.path.parent
+        return Corpus(Target(root, source.options), only=source.path)
+
+    @cached_property
+    def baselines(self) -> Baselines:
+        baselines = self.target.compiler.baselines()
+        if not baselines:
+            raise self.target.refusal(Ability.SNAPSHOT)
+        return baselines
 
     @cached_property
     def origin(self) -> Origin:
         if self.actual:
-            # Files do not say who made them. They are the real compiler's unless --engine says otherwise.
-            return Origin("builtin" if self.target.options.engine == "builtin" else "ori", saved_in=str(self.actual))
-        if self.target.engine.origin.engine == "recorded":
-            raise ArctuiError(f"{cannot_compile()}, or give --actual DIR")
+            # Files do not say who made them. They are the default owner's unless --engine says otherwise.
+            makers = (traits for traits in self.target.compiler.engines if traits.compiles)
+            named = (traits for traits in makers if traits.name == self.target.options.engine)
+            return replace(Origin.of(next(named, self.baselines.default_owner)), saved_in=str(self.actual))
         return self.target.engine.origin
+
+    def _snapshot_source(self, all_sources: list[Path]) -> SnapshotSource:
+        if self.actual:
+            return ActualFiles(self.actual, all_sources, self.baselines, self.target.compiler.signs.ir_suffix)
+        source = self.target.engine.snapshot_source()
+        if not source:
+            raise self.target.refusal(Ability.SNAPSHOT)
+        return source
 
     def command(self, verb: str) -> str:
         command = command_for(verb, [self.target], compiles=not self.actual)
@@ -74,32 +89,36 @@ class Corpus:
         """Programs in order, then the leftovers of those that are gone."""
         found = find_inputs(self.root)
         everything = found.sources
-        self.unread = found.unread + (find_inputs(self.actual, hidden=True).unread if self.actual else [])
+        self.unread = list(found.unread)
+        if self.actual:
+            self.unread += find_inputs(self.actual, hidden=True).unread
         if not everything:
-            problem = "has no `.ori` files" if self.root.is_dir() else "is not a folder"
+            problem = f"has no `{self.target.source_suffix}` files" if self.root.is_dir() else "is not a folder"
             raise ArctuiError("\n".join([f"the corpus {self.root} {problem}", *found.unread]))
-        baselines = group_baselines(found.ir_files, everything)
-        rules = rules_of(self.origin.engine)
-        gone = sorted(filter(self._is_wanted, baselines.keys() - set(everything)))
-        planted_at = self.origin.planted.partition("@")[2]
-        results = [
-            ProgramResult(path, read_bytes(path), self.target.config.builtins, rules, planted_at)
-            for path in filter(self._is_wanted, everything)
-        ]
+        files = self.baselines.group(found.ir_files, everything)
+        snapshot_source = self._snapshot_source(everything)
+        results = [self._result_for(path, read_bytes(path)) for path in filter(self._is_wanted, everything)]
+        gone = sorted(filter(self._is_wanted, files.keys() - set(everything)))
         if not results and not gone:
             wanted = f"is {self.only}" if self.only else f"has '{self.name_filter}' in its path"
             raise ArctuiError(f"no program in {self.root} {wanted}")
-        directives = {result.source: _directives_of(result) for result in results}
-        produced = iter(self._produce([result.source for result in results if not result.errors], everything, job))
+        plans = {result.source: self.baselines.plan(result.source, decode(result.text or b"")) for result in results}
+        produced = iter(snapshot_source.produce([source for source, plan in plans.items() if not plan.errors], job))
         for done, result in enumerate(results, 1):
-            if not result.errors:
-                _compare(result, directives[result.source], next(produced), baselines.get(result.source, []))
+            plan = plans[result.source]
+            if plan.errors:
+                result.errors += plan.errors
+            else:
+                _compare(result, plan, next(produced), files.get(result.source, []))
             job.progress(f"testing {done}/{len(results)}")
             yield result
         for source in gone:
-            result = ProgramResult(source, None)
-            result.snapshots = [_stale(baseline, result) for baseline in baselines[source]]
+            result = self._result_for(source, None)
+            result.snapshots = [_stale(file, result) for file in files[source]]
             yield result
+
+    def _result_for(self, source: Path, text: bytes | None) -> ProgramResult:
+        return ProgramResult(source, text, self.origin, self.baselines, self.target.config.builtins)
 
     def is_current(self, results: list[ProgramResult]) -> bool:
         """Whether a whole run's programs are still all that there are, and unedited."""
@@ -107,58 +126,48 @@ class Corpus:
         sources = filter(self._is_wanted, find_inputs(self.root).sources)
         return tested == {source: read_bytes(source) for source in sources}
 
-    def exit_code(self, results: list[ProgramResult]) -> int:
+    def exit_code(self, results: list[ProgramResult]) -> ExitCode:
         if any(result.failed for result in results):
-            return 1
-        return 3 if self.unread else 0
-
-    def _produce(self, sources: list[Path], everything: list[Path], job: Job) -> Iterable[actuals.Produced]:
-        if self.actual:
-            return actuals.from_folder(sources, everything, self.actual)
-        if self.origin.engine == "builtin":
-            return actuals.from_builtin(sources, self.target.options, job)
-        return actuals.from_harness(sources, self.target, self.target.engine, job) if sources else ()
+            return ExitCode.FAULT
+        return ExitCode.UNVERIFIED if self.unread else ExitCode.CLEAN
 
 
-def _directives_of(result: ProgramResult) -> Directives:
-    directives = read_directives(decode(result.text or b""))
-    result.errors += (f"{result.source}:{line}: {reason}" for line, reason in directives.errors)
-    if not directives.phases and not result.errors:
-        result.errors.append(f"{result.source}: no directive; add a line such as `// @test-arc-pass: realize_rc_reuse`")
-    return directives
+def _stale(file: BaselineFile, result: ProgramResult) -> Snapshot:
+    return Snapshot(file.path, file.function, file.phase, read_bytes(file.path), None, result)
 
 
-def _stale(baseline: Baseline, result: ProgramResult) -> Snapshot:
-    return Snapshot(baseline.path, baseline.function, baseline.phase, read_bytes(baseline.path), None, result)
-
-
-def _compare(
-    result: ProgramResult, directives: Directives, produced: actuals.Produced, baselines: list[Baseline]
-) -> None:
-    source, texts = result.source, {key: text for key, text in produced.texts.items() if text}
+def _compare(result: ProgramResult, plan: SnapshotPlan, produced: Produced, files: list[BaselineFile]) -> None:
+    """Gives `result` its snapshots and its errors."""
+    source = result.source
+    texts = {key: text for key, text in produced.texts.items() if text}
     functions = sorted({function for function, _ in texts})
     if produced.error or not functions:
         result.errors.append(f"{source}: {produced.error or 'no IR was produced for it'}")
         return
-    wanted = [(function, phase) for function in functions for phase in dict.fromkeys([LOWERED, *directives.phases])]
-    if missed := next((key for key in wanted if key not in texts), None):
-        result.errors.append(
-            f"{source}: pass '{missed[1]}' was requested but never captured for function '{missed[0]}'"
-        )
+    wanted = [(function, phase) for function in functions for phase in plan.phases]
+    if missed := [key for key in wanted if key not in texts]:
+        function, phase = missed[0]
+        result.errors.append(f"{source}: pass '{phase}' was requested but never captured for function '{function}'")
         return
-    existing = {(baseline.function, baseline.phase): baseline for baseline in baselines}
+    existing = {file.key: file for file in files}
     snapshots = {}
     for key in wanted:
-        baseline = existing.pop(key, None)
-        path = baseline.path if baseline else source.with_name(baseline_name(source.stem, *key))
-        snapshots[key] = Snapshot(path, *key, read_bytes(path) if baseline else None, texts[key], result)
-    result.snapshots = [*snapshots.values(), *(_stale(baseline, result) for baseline in existing.values())]
-    for pin in directives.pins:
-        key = pin.function, pin.phase
-        if key not in texts or (pin.text in f"{decode(texts[key])}\n{produced.notes.get(key, '')}") != pin.present:
-            failure = f"{source}:{pin.line}: expected that {pin.claim}" + ", but that IR was not captured" * (
-                key not in texts
-            )
+        file = existing.pop(key, None)
+        path = file.path if file else result.baselines.path_of(source, *key)
+        snapshots[key] = Snapshot(path, *key, read_bytes(path) if file else None, texts[key], result)
+    result.snapshots = [*snapshots.values(), *(_stale(file, result) for file in existing.values())]
+    for pin in plan.pins:
+        if failure := _pin_failure(pin, source, produced):
             result.errors.append(failure)
-            if key in snapshots:
-                snapshots[key].broken_pins.append(failure)
+            if (pin.function, pin.phase) in snapshots:
+                snapshots[pin.function, pin.phase].broken_pins.append(failure)
+
+
+def _pin_failure(pin: Pin, source: Path, produced: Produced) -> str | None:
+    key = pin.function, pin.phase
+    expectation = f"{source}:{pin.line}: expected that {pin.claim}"
+    text = produced.texts.get(key)
+    if not text:
+        return f"{expectation}, but that IR was not captured"
+    is_present = pin.text in f"{decode(text)}\n{produced.notes.get(key, '')}"
+    return None if is_present == pin.present else expectation

@@ -7,8 +7,7 @@ from msgspec.structs import replace
 
 from arctui.analysis.findings import Finding, Verdict, verdict_of
 from arctui.blame.judge import Judgement
-from arctui.captures.model import Capture, Checkpoint, History, Origin, Program
-from arctui.ori.dialect.definition import ORI
+from arctui.captures.model import Capture, Checkpoint, History, Program
 from arctui.snapshots.model import ProgramResult, Snapshot
 from arctui.support.job import Job
 
@@ -22,37 +21,53 @@ class Assessment(Struct):
     """Why no bulk action may bless it."""
 
     @property
-    def verdicts(self) -> tuple[Verdict | None, ...]:
-        return tuple(None if findings is None else verdict_of(findings) for findings in (self.before, self.after))
+    def verdicts(self) -> list[Verdict | None]:
+        return [None if findings is None else verdict_of(findings) for findings in (self.before, self.after)]
 
 
-def _findings(snapshot: Snapshot, *, candidate: bool) -> list[Finding] | None:
-    """A function is judged together with its program's others at the same phase."""
-    program, known = snapshot.program, _judged.setdefault(snapshot.program, {})
-    if (key := (snapshot.phase, candidate)) not in known:
-        siblings = [
-            (other.function, other.listings[candidate]) for other in program.snapshots if other.phase == snapshot.phase
-        ]
-        histories = [History(name, [Checkpoint(snapshot.phase, listing)]) for name, listing in siblings if listing]
-        together = Program("", ORI, histories, rules=replace(program.rules, exact_calls=candidate))
-        judgement = Judgement(Capture(Origin("recorded"), [together]), program.builtins, Job())
-        known[key] = {judged.history.name: judged.at.get(0, []) for judged in judgement.functions}
+def faults_among(findings: list[Finding] | None) -> list[Finding]:
+    return [finding for finding in findings or () if finding.severity == "fault"]
+
+
+def _findings(snapshot: Snapshot, *, actual: bool) -> list[Finding] | None:
+    known = _judged.setdefault(snapshot.program, {})
+    key = snapshot.phase, actual
+    if key not in known:
+        known[key] = _judge_together(snapshot.program, snapshot.phase, actual=actual)
     return known[key].get(snapshot.function)
 
 
+def _judge_together(program: ProgramResult, phase: str, *, actual: bool) -> dict[str, list[Finding]]:
+    """A function is judged with its program's others at the same phase."""
+    histories = []
+    for snapshot in program.snapshots:
+        if snapshot.phase != phase:
+            continue
+        listing = snapshot.actual_listing if actual else snapshot.expected_listing
+        if listing:
+            histories.append(History(snapshot.function, [Checkpoint(phase, listing)]))
+    # Sibling baselines may have been blessed at different commits.
+    rules = replace(program.origin.traits.rules, exact_calls=actual)
+    together = Program("", program.baselines.dialect, histories, rules=rules)
+    judgement = Judgement(Capture(program.origin, [together]), program.builtins, Job())
+    return {judged.history.name: judged.at.get(0, []) for judged in judgement.functions}
+
+
 def assess(snapshot: Snapshot) -> Assessment:
-    before, after = _findings(snapshot, candidate=False), _findings(snapshot, candidate=True)
+    before = _findings(snapshot, actual=False)
+    after = _findings(snapshot, actual=True)
     objections = list(snapshot.broken_pins)
-    if (listing := snapshot.listings[1]) and listing.damage:
-        objections.append(listing.damage)
-    faults = [finding for finding in after or () if finding.severity == "fault"]
-    if faults:
+    if snapshot.actual_listing and snapshot.actual_listing.damage:
+        objections.append(snapshot.actual_listing.damage)
+    planted_at = snapshot.program.origin.planted_at
+    rank = snapshot.program.baselines.dialect.phase_rank
+    if faults := faults_among(after):
         # Fixing one leak and adding another must not pass as no new fault, so faults are matched by place.
         partners = snapshot.step.diff.partners
-        known = {
-            (f.kind, partners.get(f.row), partners.get(f.born or 0)) for f in before or () if f.severity == "fault"
-        }
-        objections += (f"{f.kind}: {f.message}" for f in faults if (f.kind, f.row, f.born or 0) not in known)
-    elif (planted_at := snapshot.program.planted_at) and ORI.phase_rank(snapshot.phase) >= ORI.phase_rank(planted_at):
+        known = {(old.kind, partners.get(old.row), partners.get(old.born or 0)) for old in faults_among(before)}
+        objections += (
+            f"{new.kind}: {new.message}" for new in faults if (new.kind, new.row, new.born or 0) not in known
+        )
+    elif planted_at and rank(snapshot.phase) >= rank(planted_at):
         objections.append(f"a fault was planted in {planted_at}")
     return Assessment(before, after, objections)

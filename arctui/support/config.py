@@ -1,4 +1,4 @@
-"""`arctui.toml`: the user's own file, overlaid by the one nearest the target."""
+"""One `arctui.toml`, and where to find it."""
 
 import os
 from pathlib import Path
@@ -12,7 +12,8 @@ from arctui.support.files import ancestors, read_text
 from arctui.support.stored import refuse_newer
 
 FILE_NAME = "arctui.toml"
-EngineName = Literal["ori", "builtin", "recorded"]
+EngineName = str
+"""Only the registry of compilers knows which there are."""
 T = TypeVar("T")
 
 
@@ -26,7 +27,7 @@ class BuiltinEffect(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     version: Literal[1] = 1
     engine: EngineName | None = None
-    baselines_by: Literal["ori", "builtin"] | None = None
+    baselines_by: EngineName | None = None
     theme: str | None = None
     keys: dict[str, str] = {}
     builtins: dict[str, BuiltinEffect] = {}
@@ -45,23 +46,5 @@ def read_toml(path: Path, shape: type[T]) -> T:
         raise ArctuiError(f"{path}: {error}") from error
 
 
-def read_config(folder: Path) -> Config:
-    path = folder / FILE_NAME
-    return read_toml(path, Config) if os.path.isfile(path) else Config()
-
-
 def nearest_folder(target: Path) -> Path | None:
     return next((folder for folder in ancestors(target) if os.path.isfile(folder / FILE_NAME)), None)
-
-
-def load_config(target: Path) -> Config:
-    """Only a project's file picks the engine; the user's file adds looks, keys and builtins."""
-    user = read_config(user_folder())
-    folder = nearest_folder(target)
-    project = read_config(folder) if folder else Config()
-    return Config(
-        engine=project.engine,
-        theme=project.theme or user.theme,
-        keys=user.keys | project.keys,
-        builtins=user.builtins | project.builtins,
-    )

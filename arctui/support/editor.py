@@ -18,7 +18,8 @@ def editor_command(path: Path, line: int) -> list[str]:
     if not words:
         raise ArctuiError(f"Set $EDITOR to open {path.name}:{line} from here.")
     # An absolute path cannot be taken for an option or a `+command`.
-    file, flags = os.path.abspath(path), _TAKES_FILE_COLON_LINE.get(Path(words[0]).name)
+    file = os.path.abspath(path)
+    flags = _TAKES_FILE_COLON_LINE.get(Path(words[0]).name)
     return [*words, f"+{line}", file] if flags is None else [*words, *flags, f"{file}:{line}"]
 
 

@@ -9,7 +9,7 @@ _SAMPLE_SECONDS = 0.02
 
 def _resident_bytes(pid: int | None) -> int:
     """Of a child and all its descendants or, for None, of this process alone."""
-    import psutil
+    import psutil  # noqa: PLC0415 - every command loads this module, and few run long enough to take a sample
 
     if pid is None:
         return psutil.Process().memory_info().rss

@@ -7,8 +7,8 @@ import subprocess
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from enum import StrEnum
 from pathlib import Path
-from typing import Literal
 
 from msgspec import Struct
 
@@ -17,8 +17,6 @@ from arctui.support.files import MAX_BYTES
 from arctui.support.job import Job
 from arctui.support.memory import MemoryLimit
 
-Stop = Literal["", "timeout", "output-limit", "memory-limit"]
-
 # The guard leads the child's process group and waits on a pipe from arctui. The pipe
 # closes however arctui ends, SIGKILL included, and the guard then kills the whole group.
 _GUARD = ("/bin/sh", "-c", "trap '' HUP INT TERM; read _; kill -s KILL 0")
@@ -26,18 +24,26 @@ _POLL_SECONDS = 0.025
 _OUTSIDE_SIGNALS = (signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
 
 
+class Stop(StrEnum):
+    """Why arctui ended a child."""
+
+    TIMEOUT = "timeout"
+    OUTPUT_LIMIT = "output-limit"
+    MEMORY_LIMIT = "memory-limit"
+
+
 class Finished(Struct, frozen=True):
     code: int
     """Negative for death by a signal."""
     stdout: bytes
     stderr: bytes
-    stopped: Stop
+    stopped: Stop | None
     seconds: float
 
     @property
     def interrupted(self) -> bool:
         """Whether a limit or someone else ended it. A wrapper script reports a signal as 128 and its number."""
-        return bool(self.stopped) or -self.code in _OUTSIDE_SIGNALS or self.code - 128 in _OUTSIDE_SIGNALS
+        return self.stopped is not None or -self.code in _OUTSIDE_SIGNALS or self.code - 128 in _OUTSIDE_SIGNALS
 
 
 def run(
@@ -68,9 +74,10 @@ def run(
         except OSError as error:
             raise ArctuiError(f"cannot run {command[0]}: {error.strerror}") from error
         memory = MemoryLimit(memory_mib, child.pid) if memory_mib else None
+        limits = _Limits(started + timeout, output_limit, stdout_limit, memory)
         with child:
             try:
-                stdout, stderr, stopped = _collect(child, started + timeout, (output_limit, stdout_limit), memory, job)
+                stdout, stderr, stopped = _collect(child, limits, job)
             finally:
                 with suppress(ProcessLookupError, PermissionError):
                     os.killpg(guard.pid, signal.SIGKILL)
@@ -78,16 +85,31 @@ def run(
     return Finished(child.returncode, stdout, stderr, stopped, time.monotonic() - started)
 
 
-def _collect(
-    child: "subprocess.Popen[bytes]", deadline: float, limits: tuple[int, int], memory: MemoryLimit | None, job: Job
-) -> tuple[bytes, bytes, Stop]:
+class _Limits(Struct, frozen=True):
+    deadline: float
+    output_bytes: int
+    stdout_bytes: int
+    memory: MemoryLimit | None
+
+    def exceeded(self, stdout: bytearray, stderr: bytearray) -> Stop | None:
+        if len(stdout) + len(stderr) > self.output_bytes or len(stdout) > self.stdout_bytes:
+            return Stop.OUTPUT_LIMIT
+        if time.monotonic() > self.deadline:
+            return Stop.TIMEOUT
+        if self.memory and self.memory.is_exceeded():
+            return Stop.MEMORY_LIMIT
+        return None
+
+
+def _collect(child: "subprocess.Popen[bytes]", limits: _Limits, job: Job) -> tuple[bytes, bytes, Stop | None]:
     assert child.stdout and child.stderr
-    outputs = bytearray(), bytearray()
-    stopped: Stop = ""
+    stdout = bytearray()
+    stderr = bytearray()
+    stopped = None
     with selectors.DefaultSelector() as selector:
-        selector.register(child.stdout, selectors.EVENT_READ, outputs[0])
-        selector.register(child.stderr, selectors.EVENT_READ, outputs[1])
-        while not stopped:
+        selector.register(child.stdout, selectors.EVENT_READ, stdout)
+        selector.register(child.stderr, selectors.EVENT_READ, stderr)
+        while stopped is None:
             job.check()
             exited = child.poll() is not None
             if selector.get_map():
@@ -104,10 +126,5 @@ def _collect(
                     key.data.extend(chunk)
                 else:
                     selector.unregister(key.fileobj)
-            if sum(map(len, outputs)) > limits[0] or len(outputs[0]) > limits[1]:
-                stopped = "output-limit"
-            elif time.monotonic() > deadline:
-                stopped = "timeout"
-            elif memory and memory.is_exceeded():
-                stopped = "memory-limit"
-    return bytes(outputs[0]), bytes(outputs[1]), stopped
+            stopped = limits.exceeded(stdout, stderr)
+    return bytes(stdout), bytes(stderr), stopped

@@ -5,15 +5,15 @@ from pathlib import Path
 
 from arctui.support.walk import walk
 
-_SUFFIXES = (".ori", ".arc", ".toml")
 Stamps = dict[Path, tuple[int, int, int, int] | None]
 
 
-def stamp(paths: Iterable[Path]) -> Stamps:
-    """What would differ if a file, or a program or baseline in a folder, were edited, added or removed."""
+def stamp(paths: Iterable[Path], suffixes: tuple[str, ...] = ()) -> Stamps:
+    """What would differ if a file were edited, added or removed. A folder stands for its files with these suffixes."""
     stamps: Stamps = {}
     for path in paths:
-        for file in walk(path, *_SUFFIXES) if path.is_dir() else _matches(path):
+        files = walk(path, *suffixes) if path.is_dir() else _matches(path, suffixes)
+        for file in files:
             try:
                 status = file.stat()
                 stamps[file] = status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
@@ -22,9 +22,9 @@ def stamp(paths: Iterable[Path]) -> Stamps:
     return stamps
 
 
-def _matches(path: Path) -> list[Path]:
-    """`stem.*.arc` stands for a program's baselines, including those not yet written."""
-    stem = path.name.removesuffix("*.arc")
-    if stem == path.name:
+def _matches(path: Path, suffixes: tuple[str, ...]) -> list[Path]:
+    """A star before the suffix stands for all such files, as a program's baselines, even those not yet written."""
+    stem, star, suffix = path.name.rpartition("*")
+    if not star or suffix not in suffixes:
         return [path]
-    return [file for file in path.parent.glob("*.arc") if file.name.startswith(stem)]
+    return [file for file in path.parent.glob(f"*{suffix}") if file.name.startswith(stem)]

@@ -48,7 +48,15 @@ class Format(Generic[T]):
             refuse_newer(path, envelope.version, self.version, self.kind)
             return msgspec.json.decode(envelope.body, type=self.body)
         except (msgspec.MsgspecError, RecursionError) as error:
-            raise ArctuiError(f"{path}: damaged {self.kind}: {error}") from error
+            raise self.damaged(path, str(error)) from error
+
+    def damaged(self, path: Path, reason: str) -> ArctuiError:
+        return ArctuiError(f"{path}: damaged {self.kind}: {reason}")
+
+
+def unknown_value(value: str, place: str) -> str:
+    """For a name that is checked after decoding, in the words that the decoder has for an enum."""
+    return f"Invalid enum value {value!r} - at `$.{place}`"
 
 
 def refuse_newer(path: Path, version: object, known: int = 1, kind: str = "file") -> None:

@@ -25,7 +25,9 @@ class _Cancellation:
         return self._job.cancelled
 
 
-def changes(watched: Callable[[], list[Path]], job: Job, since: Stamps) -> Iterator[None]:
+def changes(
+    watched: Callable[[], list[Path]], job: Job, since: Stamps, suffixes: tuple[str, ...] = ()
+) -> Iterator[None]:
     """Yield after each change to the watched paths, until the job is cancelled.
 
     Folders are watched, not files, because editors and linkers replace a file by renaming.
@@ -52,7 +54,7 @@ def changes(watched: Callable[[], list[Path]], job: Job, since: Stamps) -> Itera
                 continue
             must_look = False
             paths = watched()
-            now = stamp(paths)
+            now = stamp(paths, suffixes)
             if now != seen:
                 seen = now
                 yield

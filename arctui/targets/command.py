@@ -16,13 +16,13 @@ def command_for(verb: str, targets: Sequence[Target], *, compiles: bool = True) 
     inherited = {name: value for origin in origins for name, value in origin.env.items() if name not in options.env}
     for name, value in inherited.items():
         command.variable(name, value)
-    engines = {origin.engine for origin in origins}
+    has_one_engine = len({origin.engine for origin in origins}) == 1
     binaries = list(dict.fromkeys(origin.binary for origin in origins))
-    if engines == {"ori"} and (len(binaries) == 1 or verb == "diff"):
+    if has_one_engine and origins[0].traits.binary_option and (len(binaries) == 1 or verb == "diff"):
         for binary in binaries:
-            command.executable_option("--ori", binary)
-    elif len(engines) == 1 and len(origins) == len(targets):
-        command.option("--engine", engines.pop())
+            command.executable_option(origins[0].traits.binary_option, binary)
+    elif has_one_engine and len(origins) == len(targets):
+        command.option("--engine", origins[0].engine)
     else:
         # One flag would change what the other targets get.
         add_engine_choice(command, options)

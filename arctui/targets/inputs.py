@@ -10,17 +10,16 @@ from msgspec import Struct
 
 from arctui.support.files import MAX_BYTES
 from arctui.support.walk import survey
+from arctui.targets.registry import compiler_among, compilers, ir_suffixes, source_suffixes
 
-_IR_FILE = re.compile(r"\.arc(?:\.gz)?$", re.IGNORECASE)
 _LOG_FILE = re.compile(r"\.log(?:[.-]\d+)?(?:\.gz)?$", re.IGNORECASE)
 _TEXT_FILE = re.compile(r"(?:^[^.]*|\.(?:txt|out|err|stderr|stdout|dump))(?:\.gz)?$", re.IGNORECASE)
 _JSON_FILE = re.compile(r"\.json(?:\.gz)?$", re.IGNORECASE)
-_PACKED_PROGRAM = re.compile(r"\.(?:ori\.gz|(?:ori|arc)\.(?:bz2|xz|zst|zip))$", re.IGNORECASE)
+_PACKINGS = (".bz2", ".xz", ".zst", ".zip")
 _PACKED_LOG = re.compile(r"\.log(?:[.-]\d+)?\.(?:bz2|xz|zst|zip)$", re.IGNORECASE)
 _PROSE = re.compile(r"README|LICEN[CS]E|NOTICE|CHANGELOG|CONTRIBUTING", re.IGNORECASE)
-_COMPILER_SIGNS = (b"fn @", b"=== ARC IR", b"AIMS phase checkpoint", b"error[E")
-_FAILURE_SIGNS = (b"error: ", b" panicked at ")
-_SAVED_SIGNS = (b'"arctui-capture"', b'"arctui-recording"')
+CAPTURE_SIGN = '"arctui-capture"'
+RECORDING_SIGN = '"arctui-recording"'
 _EXECUTABLE_MAGIC = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"#!")
 
 
@@ -33,31 +32,51 @@ class Inputs(Struct):
     """A run with any of these is never green."""
 
 
+class _Endings:
+    """How the names of every compiler's files end. Only a source's is matched by case."""
+
+    def __init__(self) -> None:
+        self.source = source_suffixes()
+        self.ir = tuple(suffix.lower() + packing for suffix in ir_suffixes() for packing in ("", ".gz"))
+        packed_sources = [suffix + packing for suffix in self.source for packing in (".gz", *_PACKINGS)]
+        packed_ir = [suffix + packing for suffix in ir_suffixes() for packing in _PACKINGS]
+        self.packed = tuple(map(str.lower, packed_sources + packed_ir))
+
+
 def find_inputs(folder: Path, *, logs: bool = False, hidden: bool = False) -> Inputs:
     """`logs` is for the commands to which a log or a capture is an input."""
     tree = survey(folder, hidden=hidden)
+    endings = _Endings()
     inputs = Inputs()
-    unread = {path: reason for path, reason in tree.unread.items() if _may_hide_input(path, logs)}
+    sources = []
+    unread = {path: reason for path, reason in tree.unread.items() if _may_hide_input(path, endings, logs)}
     for path in tree.files:
         name = path.name
-        if name.endswith(".ori"):
-            inputs.sources.append(path)
-        elif _IR_FILE.search(name):
+        if name.endswith(endings.source):
+            sources.append(path)
+        elif name.lower().endswith(endings.ir):
             inputs.ir_files.append(path)
-        elif _PACKED_PROGRAM.search(name) or (logs and _PACKED_LOG.search(name)):
+        elif name.lower().endswith(endings.packed) or (logs and _PACKED_LOG.search(name)):
             unread[path] = "arctui cannot read it packed like this; unpack it"
         elif logs and _is_compiler_output(path):
             inputs.logs.append(path)
+    # A folder has one engine, so it has the sources of one compiler.
+    compiler = compiler_among(sources)
+    for path in sources:
+        if path.name.endswith(compiler.dialect.source_suffix):
+            inputs.sources.append(path)
+        else:
+            unread[path] = f"this folder is read as {compiler.name}; name this source on its own"
     inputs.unread = [f"{path}: {reason}" for path, reason in sorted(unread.items())]
     return inputs
 
 
-def _may_hide_input(path: Path, logs: bool) -> bool:
+def _may_hide_input(path: Path, endings: _Endings, logs: bool) -> bool:
     """A name with no extension may be a folder's."""
     name = path.name
     if _PROSE.match(name):
         return False
-    if name.endswith(".ori") or _IR_FILE.search(name) or (logs and _LOG_FILE.search(name)):
+    if name.endswith(endings.source) or name.lower().endswith(endings.ir) or (logs and _LOG_FILE.search(name)):
         return True
     with suppress(OSError):
         if path.is_fifo() or path.is_socket():
@@ -71,11 +90,11 @@ def _is_compiler_output(path: Path) -> bool:
     name = path.name
     is_log = bool(_LOG_FILE.search(name))
     if _JSON_FILE.search(name):
-        signs: tuple[bytes, ...] = _SAVED_SIGNS
+        signs = [CAPTURE_SIGN, RECORDING_SIGN]
     elif is_log:
-        signs = _COMPILER_SIGNS + _FAILURE_SIGNS
+        signs = [sign for compiler in compilers() for sign in compiler.signs.output + compiler.signs.failure]
     elif _TEXT_FILE.search(name) and not _PROSE.match(name):
-        signs = _COMPILER_SIGNS
+        signs = [sign for compiler in compilers() for sign in compiler.signs.output]
     else:
         return False
     try:
@@ -90,4 +109,4 @@ def _is_compiler_output(path: Path) -> bool:
         return True
     # Without its NULs, UTF-16 shows the signs too.
     content = content.replace(b"\0", b"")
-    return any(sign in content for sign in signs)
+    return any(sign.encode() in content for sign in signs)

@@ -3,25 +3,32 @@
 import os
 from collections import deque
 from contextlib import suppress
+from enum import StrEnum
 from pathlib import Path
-from typing import Literal
 
 from msgspec import Struct
 
 from arctui.engines.protocol import Options
-from arctui.ori.recorded.baselines import phase_of
+from arctui.support.config import FILE_NAME
+from arctui.support.files import bundled
 from arctui.support.shell import ShellCommand
 from arctui.targets.command import add_engine_choice, add_settings
+from arctui.targets.inputs import CAPTURE_SIGN, RECORDING_SIGN
+from arctui.targets.registry import compiler_of_file, compilers, source_suffixes
 
-Verb = Literal["step", "dual", "review", "census"]
-_MAX_ENTRIES, _MAX_DEPTH = 5000, 4
 SEARCH_CUT = "There are more folders than were searched; run arctui in one of them."
+TOUR_ENGINE = "builtin"
+"""It needs nothing installed."""
+_MAX_ENTRIES = 5000
+_MAX_DEPTH = 4
 _SNIFFED_BYTES = 2**16
-_SIGNS: dict[bytes, tuple[Verb, str]] = {
-    b'"arctui-recording"': ("dual", "a recorded run"),
-    b'"arctui-capture"': ("step", "a saved capture"),
-}
-_SIGNS |= dict.fromkeys((b"=== ARC IR", b"AIMS phase checkpoint", b"[entry: bb"), ("step", "a compiler log"))
+
+
+class Verb(StrEnum):
+    STEP = "step"
+    DUAL = "dual"
+    REVIEW = "review"
+    CENSUS = "census"
 
 
 class Offer(Struct, frozen=True):
@@ -31,7 +38,7 @@ class Offer(Struct, frozen=True):
 
     def options(self, given: Options) -> Options:
         """The choice of engine applies to what is compiled."""
-        return given if self.path.suffix == ".ori" or self.path.is_dir() else given.limits_only()
+        return given if self.path.suffix in source_suffixes() or self.path.is_dir() else given.limits_only()
 
     def command(self, given: Options) -> str:
         command = ShellCommand(self.verb, self.path)
@@ -45,43 +52,78 @@ class Offers(Struct):
     complete: bool
 
 
-def _sniffed(path: Path) -> list[Offer]:
-    with suppress(OSError), path.open("rb") as file:
-        head = file.read(_SNIFFED_BYTES)
-        return [Offer(verb, path, what) for sign, (verb, what) in _SIGNS.items() if sign in head][:1]
-    return []
+def tour() -> Offer:
+    return Offer(Verb.STEP, bundled("sample-ir") / "tour.ori", "the bundled tour")
 
 
 def offers_in(root: Path) -> Offers:
     """The search is shallow and bounded, since the folder may be a home or a whole checkout."""
-    files: list[Offer] = []
-    corpora: list[Offer] = []
-    queue, seen = deque([(root, 0)]), 0
-    while queue and seen < _MAX_ENTRIES and queue[0][1] <= _MAX_DEPTH:
-        folder, depth = queue.popleft()
+    search = _Search(root)
+    while search.can_go_on:
         with suppress(OSError):
-            entries = sorted(
-                (e for e in os.scandir(folder) if not e.name.startswith(".") and e.name != "target"),
-                key=lambda e: e.name,
-            )
-            seen += len(entries)
-            if (folder / "facts.json").is_file() and (folder / "cases").is_dir():
-                corpora.append(Offer("census", folder, "a recorded census"))
-                continue
-            for entry in entries:
-                path = folder / entry.name
-                if entry.is_dir(follow_symlinks=False):
-                    queue.append((path, depth + 1))
-                elif phase_of(path):
-                    owner = next(
-                        (up for up in (folder, *folder.parents) if (up / "arctui.toml").exists() or up == root), root
-                    )
-                    corpora.append(Offer("review", owner, "snapshots and their baselines"))
-                elif path.suffix in (".ori", ".arc"):
-                    files.append(Offer("step", path, "Ori source" if path.suffix == ".ori" else "ARC IR"))
-                elif path.suffix in (".log", ".txt", ".json") and entry.is_file():
-                    files += _sniffed(path)
-    if folders := {offer.path.parent for offer in files if offer.path.suffix == ".ori"}:
+            search.look_in_next_folder()
+    corpora = search.corpora
+    if search.source_folders:
         # The programs' own folder, where the `arctui.toml` that picks their engine applies.
-        corpora.insert(0, Offer("census", Path(os.path.commonpath(list(folders))), "every program here"))
-    return Offers([*dict.fromkeys(corpora), *files], complete=not queue)
+        common = Path(os.path.commonpath(search.source_folders))
+        corpora = [Offer(Verb.CENSUS, common, "every program here"), *corpora]
+    return Offers([*dict.fromkeys(corpora), *search.files], complete=not search.queue)
+
+
+class _Search:
+    def __init__(self, root: Path) -> None:
+        self.queue = deque([(root, 0)])
+        """Folders, each with its depth."""
+        self.files: list[Offer] = []
+        self.corpora: list[Offer] = []
+        self.source_folders: list[Path] = []
+        self._root = root
+        self._seen = 0
+        self._baselines = list(filter(None, (compiler.baselines() for compiler in compilers())))
+
+    @property
+    def can_go_on(self) -> bool:
+        return bool(self.queue) and self._seen < _MAX_ENTRIES and self.queue[0][1] <= _MAX_DEPTH
+
+    def look_in_next_folder(self) -> None:
+        folder, depth = self.queue.popleft()
+        entries = [entry for entry in os.scandir(folder) if not entry.name.startswith(".") and entry.name != "target"]
+        self._seen += len(entries)
+        if (folder / "facts.json").is_file() and (folder / "cases").is_dir():
+            self.corpora.append(Offer(Verb.CENSUS, folder, "a recorded census"))
+            return
+        for entry in sorted(entries, key=lambda entry: entry.name):
+            if entry.is_dir(follow_symlinks=False):
+                self.queue.append((folder / entry.name, depth + 1))
+            else:
+                self._look_at(folder / entry.name)
+
+    def _look_at(self, path: Path) -> None:
+        compiler = compiler_of_file(path)
+        if any(baselines.is_baseline(path) for baselines in self._baselines):
+            owners = (above for above in path.parents if above == self._root or (above / FILE_NAME).exists())
+            self.corpora.append(Offer(Verb.REVIEW, next(owners, self._root), "snapshots and their baselines"))
+        elif compiler and path.suffix == compiler.dialect.source_suffix:
+            self.files.append(Offer(Verb.STEP, path, f"{compiler.name} source"))
+            self.source_folders.append(path.parent)
+        elif compiler:
+            self.files.append(Offer(Verb.STEP, path, compiler.signs.ir_name))
+        elif path.suffix in (".log", ".txt", ".json") and os.path.isfile(path):
+            offer = _sniffed(path)
+            if offer:
+                self.files.append(offer)
+
+
+def _sniffed(path: Path) -> Offer | None:
+    try:
+        with path.open("rb") as file:
+            head = file.read(_SNIFFED_BYTES)
+    except OSError:
+        return None
+    if RECORDING_SIGN.encode() in head:
+        return Offer(Verb.DUAL, path, "a recorded run")
+    if CAPTURE_SIGN.encode() in head:
+        return Offer(Verb.STEP, path, "a saved capture")
+    if any(sign.encode() in head for compiler in compilers() for sign in compiler.signs.ir):
+        return Offer(Verb.STEP, path, "a compiler log")
+    return None

@@ -22,10 +22,7 @@ class Request(Struct, frozen=True):
     @property
     def is_slow(self) -> bool:
         """Whether loading is long enough to need a progress line."""
-        return any(
-            target.path.is_dir() or (target.is_source and target.engine.origin.engine == "ori")
-            for target in self.targets
-        )
+        return any(target.path.is_dir() or (target.is_source and target.engine.is_slow) for target in self.targets)
 
     def load(self, job: Job) -> Comparison:
         other = self.other.capture(job) if self.other else None

@@ -3,46 +3,55 @@
 import os
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from arctui.captures.model import Capture, Origin, Program
+from arctui.captures.model import RECORDED, Capture, Origin, Program, can_be_shown
+from arctui.engines.compiler import Ability, Compiler
 from arctui.engines.protocol import Engine, Options
-from arctui.ori.choose import choose_engine
-from arctui.ori.dialect.definition import ORI
-from arctui.ori.dialect.rules import rules_of
-from arctui.ori.recorded.baselines import Baseline, baselines_beside, group_baselines
-from arctui.ori.recorded.engine import can_be_shown, from_baselines, from_text, no_baselines
-from arctui.support.config import Config, load_config
+from arctui.support.config import Config
 from arctui.support.errors import ArctuiError
 from arctui.support.files import STDIN, read_text
 from arctui.support.job import Job
 from arctui.support.walk import walk
 from arctui.targets.inputs import find_inputs
+from arctui.targets.registry import compiler_of_file, compiler_of_target, compiler_of_text, has_engine
+from arctui.targets.settings import load_config
+
+if TYPE_CHECKING:
+    from arctui.engines.baselines import BaselineFile
 
 NOTHING = Path(os.devnull)
 """What git names as the other side of an added or deleted file."""
-_FROM_FILE = Origin("recorded", "the IR is read from the file")
+_FROM_FILE = Origin.of(RECORDED, "the IR is read from the file")
 
 
 class Target:
-    """An Ori source, an `.arc` file, a log, a saved capture, a folder of these, or stdin."""
+    """A source, a file of IR, a log, a saved capture, a folder of these, or stdin."""
 
     def __init__(self, path: Path, options: Options, copy_of: Path | None = None) -> None:
         """`copy_of` is the file whose settings and engine apply, where `path` is git's temporary copy of it."""
-        self.path, self.options = path, options
+        self.path = path
+        self.options = options
         self._home = copy_of or path
 
     def with_options(self, **changes: object) -> "Target":
         return Target(self.path, replace(self.options, **changes), self._home)
 
+    def with_engine(self, engine: Engine) -> "Target":
+        target = Target(self.path, engine.options, self._home)
+        target.engine = engine
+        return target
+
     def document(self, path: Path) -> "Target":
         """One file of this folder. A source uses the folder's engine; IR is taken as it is."""
-        if path.suffix != ".ori":
+        if path.suffix != self.source_suffix:
             return Target(path, self.options.limits_only())
         inner = Target(path, self.options)
         if self.compiles:
-            inner.engine, inner.config = self.engine, self.config
+            inner.engine = self.engine
+            inner.config = self.config
         return inner
 
     @cached_property
@@ -50,20 +59,40 @@ class Target:
         return load_config(self._home)
 
     @cached_property
+    def compiler(self) -> Compiler:
+        """As far as names tell. A log is read by whichever compiler knows its text."""
+        return compiler_of_target(self.path)
+
+    @cached_property
     def engine(self) -> Engine:
-        return choose_engine(self._home, self.options, self.config)
+        compiler = self.compiler
+        config = self.config
+        if self.options.engine and not has_engine(compiler, self.options.engine):
+            raise ArctuiError(f"{self.path}: {compiler.name} has no engine named {self.options.engine}")
+        if config.engine and not has_engine(compiler, config.engine):
+            # The preference is for the project's other sources.
+            config = replace(config, engine=None)
+        return compiler.choose_engine(self._home, self.options, config)
+
+    def refusal(self, lacking: Ability) -> ArctuiError:
+        return ArctuiError(self.compiler.refusal(lacking))
+
+    @property
+    def source_suffix(self) -> str:
+        return self.compiler.dialect.source_suffix
 
     @property
     def is_source(self) -> bool:
-        return self.path.suffix == ".ori" and not self.path.is_dir()
+        return self.path.suffix == self.source_suffix and not self.path.is_dir()
 
     @cached_property
     def compiles(self) -> bool:
         """Whether an engine is involved at all."""
-        return self.is_source or (self.path.is_dir() and bool(walk(self.path, ".ori")))
+        return self.is_source or (self.path.is_dir() and bool(walk(self.path, self.source_suffix)))
 
     def has_baselines(self) -> bool:
-        return bool(baselines_beside(self.path))
+        baselines = self.compiler.baselines()
+        return baselines is not None and bool(baselines.beside(self.path))
 
     @cached_property
     def _stdin(self) -> str:
@@ -80,58 +109,58 @@ class Target:
 
     def capture(self, job: Job) -> Capture:
         if self.path == NOTHING:
-            return Capture(_FROM_FILE, [Program(str(NOTHING), ORI)])
+            return Capture(_FROM_FILE, [Program(str(NOTHING), self.compiler.dialect)])
         if self.path != STDIN and self.path.is_dir():
             capture = self._folder(job)
         elif self.is_source:
+            # A source that cannot be read is said to be so before any engine is looked for.
             read_text(self.path)
             program = self._compiled(self.path, job)
             capture = Capture(self.engine.origin, [program])
         else:
             capture = self._file(self.path, job)
+        traits = capture.origin.traits
         if self.options.plant and not capture.origin.planted:
-            raise ArctuiError("only the built-in engine plants faults; add --engine builtin, on a source or lowered IR")
-        if self.options.full and capture.origin.engine == "recorded":
-            raise ArctuiError("--full needs an `.ori` source and the real compiler; recorded IR cannot be filled in")
+            raise self.refusal(Ability.PLANT)
+        if self.options.full and not (traits.has_all_ir or traits.can_fill_in):
+            raise self.refusal(Ability.FILL_IN)
         return capture
 
     def _compiled(self, source: Path, job: Job) -> Program:
         program = self.engine.capture(source, job)
         if can_be_shown([program]):
             return program
-        raise ArctuiError(
-            program.errors or f"{source}: no ARC IR came of it; does it define a function that is not generic?"
-        )
+        if program.errors:
+            raise ArctuiError(program.errors, program.error_location)
+        ir_name = self.compiler.signs.ir_name
+        raise ArctuiError(f"{source}: no {ir_name} came of it; does it define a function that is not generic?")
 
     def _file(self, path: Path, job: Job) -> Capture:
         text = self._stdin if path == STDIN else read_text(path)
         if text[:100].lstrip().startswith("{"):
-            from arctui.captures.saved import CAPTURE, RECORDED_CAPTURE, thaw
+            from arctui.targets.stored import read_saved  # noqa: PLC0415 - most files are not saved captures
 
-            saved = None
-            if CAPTURE.recognises(text):
-                saved = CAPTURE.load(text, path)
-            elif RECORDED_CAPTURE.recognises(text):
-                saved = RECORDED_CAPTURE.load(text, path).capture
-            if saved:
-                return thaw(saved, path, ORI, rules_of(saved.origin.engine))
-        programs, problems = from_text(text, path)
-        if self.options.engine != "builtin" or path != self.path or path.suffix != ".arc":
+            if saved := read_saved(text, path):
+                return saved
+        compiler = compiler_of_file(path) or compiler_of_text(text, self.compiler)
+        programs, problems = compiler.read_ir(text, path)
+        is_named_ir_file = path == self.path and path.suffix == compiler.signs.ir_suffix
+        passes = compiler.passes_for_ir(self.options) if is_named_ir_file else None
+        if not passes:
             return Capture(_FROM_FILE, programs, problems)
-        from arctui.ori.builtin.engine import BuiltinEngine
-
-        engine = BuiltinEngine(self.options, "named by --engine, and run on recorded IR")
-        return Capture(engine.origin, [engine.continue_from(program, job) for program in programs], problems)
+        return Capture(passes.origin, [passes.continue_from(program, job) for program in programs], problems)
 
     def _folder(self, job: Job) -> Capture:
         found = find_inputs(self.path, logs=True)
         origin = self.engine.origin if found.sources else _FROM_FILE
         capture = Capture(origin, [], list(found.unread), str(self.path).removesuffix("."))
-        groups = group_baselines(found.ir_files, found.sources)
-        grouped = {baseline.path for baselines in groups.values() for baseline in baselines}
+        baselines = self.compiler.baselines()
+        groups = baselines.group(found.ir_files, found.sources) if baselines else {}
+        grouped = {file.path for files in groups.values() for file in files}
         paths = sorted({*found.sources, *found.ir_files, *found.logs, *groups} - grouped)
-        to_compile = set() if origin.engine == "recorded" else set(found.sources)
+        to_compile = set(found.sources) if origin.traits.compiles else set()
         compiled = 0
+        first_location = None
         for done, path in enumerate(paths, 1):
             job.progress(f"reading {path.name} ({done}/{len(paths)})")
             try:
@@ -139,21 +168,22 @@ class Target:
                     capture.programs.append(self._compiled(path, job))
                     compiled += 1
                 else:
-                    self._add_recorded(capture, path, groups.get(path), job)
+                    recorded = self._recorded(path, groups.get(path, []), job)
+                    capture.programs += recorded.programs
+                    capture.problems += recorded.problems
             except ArctuiError as error:
                 capture.problems.append(str(error) if str(path) in str(error) else f"{path}: {error}")
+                first_location = first_location or error.location
         if not capture.functions:
-            raise ArctuiError("\n".join(capture.problems) or f"{self.path}: no `.ori`, `.arc` or log files in here")
+            kinds = f"`{self.source_suffix}`, `{self.compiler.signs.ir_suffix}` or log files"
+            raise ArctuiError("\n".join(capture.problems) or f"{self.path}: no {kinds} in here", first_location)
         if to_compile:
             capture.origin = replace(origin, recorded_files=len(capture.programs) - compiled)
         return capture
 
-    def _add_recorded(self, capture: Capture, path: Path, baselines: list[Baseline] | None, job: Job) -> None:
-        if baselines:
-            capture.programs.append(from_baselines(path, baselines, read_text(path) if path.exists() else ""))
-        elif path.suffix == ".ori":
-            raise no_baselines(path)
-        else:
-            found = self._file(path, job)
-            capture.programs += found.programs
-            capture.problems += found.problems
+    def _recorded(self, path: Path, files: "list[BaselineFile]", job: Job) -> Capture:
+        """A source's baselines, or else a file of its own."""
+        baselines = self.compiler.baselines()
+        if baselines and (files or path.suffix == self.source_suffix):
+            return Capture(_FROM_FILE, [baselines.read_program(path, files)])
+        return self._file(path, job)

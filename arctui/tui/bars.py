@@ -15,9 +15,9 @@ class Bar(Strips):
 class Header(Bar):
     """The origin is always on screen: beside the heading if it fits, and otherwise below it."""
 
-    def show_heading(self, heading: list[Span], origin: str) -> None:
+    def show_heading(self, heading: list[Span], origin: str, *, planted: bool) -> None:
         spans = [(" ", ""), *heading]
-        role = "fault" if "PLANTED" in origin else "muted"
+        role = "fault" if planted else "muted"
         if len(Line(spans).text) + len(origin) + 3 <= self.app.size.width:
             self.show([Line([*spans, (f"{origin} ", f"right {role}")])])
         else:

@@ -10,7 +10,7 @@ from textual.widget import Widget
 from arctui.report.steps import Place
 from arctui.sessions.review import ReviewSession, ReviewView
 from arctui.sessions.session import NotReady, Reply, aside
-from arctui.snapshots.model import ProgramResult
+from arctui.snapshots.model import Decision, ProgramResult
 from arctui.snapshots.runner import Corpus
 from arctui.support.job import Job
 from arctui.tui.diff_view import DiffView
@@ -70,11 +70,11 @@ class Review(Workbench[ReviewView]):
         session = self.session
         return {
             "bless": partial(self._decide_one, session.bless),
-            "reject": partial(self._decide_one, partial(session.set_aside, "rejected")),
-            "skip": partial(self._decide_one, partial(session.set_aside, "skipped")),
+            "reject": partial(self._decide_one, partial(session.set_aside, Decision.REJECTED)),
+            "skip": partial(self._decide_one, partial(session.set_aside, Decision.SKIPPED)),
             "bless_all": partial(self._over_queue, session.bless_all, session.take_bulk),
-            "reject_all": partial(self._when_idle, partial(session.set_all_aside, "rejected")),
-            "skip_all": partial(self._when_idle, partial(session.set_all_aside, "skipped")),
+            "reject_all": partial(self._when_idle, partial(session.set_all_aside, Decision.REJECTED)),
+            "skip_all": partial(self._when_idle, partial(session.set_all_aside, Decision.SKIPPED)),
             "bless_renumbered": partial(self._over_queue, session.bless_renumbered, session.take_bulk),
             "undo": partial(self._when_idle, session.undo),
             "redo": partial(self._when_idle, session.redo),

@@ -13,6 +13,7 @@ from textual.app import ComposeResult, SuspendNotSupported
 from textual.screen import Screen
 from textual.widget import Widget
 
+from arctui.captures.model import Origin
 from arctui.report.styled import Line, Span, line, paragraph
 from arctui.sessions.routes import ToHome
 from arctui.sessions.session import Confirmation, NotReady, Question, Remark, Reply, Session, View, aside
@@ -22,6 +23,7 @@ from arctui.support.errors import ArctuiError
 from arctui.support.job import Job
 from arctui.support.stamps import stamp
 from arctui.support.text import printable
+from arctui.targets.registry import watched_suffixes
 from arctui.tui.actions import ACTIONS, NEEDS, action_for, bindings, keys_of
 from arctui.tui.app import ArctuiApp
 from arctui.tui.bars import Header, StatusBar
@@ -44,6 +46,7 @@ class _Turn(Struct, Generic[View]):
     view: View
     heading: list[Span]
     origin: str
+    planted: bool
 
 
 class Workbench(Screen[None], Generic[View], inherit_bindings=False):
@@ -116,13 +119,15 @@ class Workbench(Screen[None], Generic[View], inherit_bindings=False):
                 reply = aside(str(reason))
             except ArctuiError as error:
                 reply = error
-            return _Turn(reply, self.session.view(width), self.session.heading(), self.session.origin())
+            planted = any(origin.planted for origin in self.origins())
+            return _Turn(reply, self.session.view(width), self.session.heading(), self.session.origin(), planted)
 
         with self.app.batch_update():
             turn = await self.in_session(take_turn)
             if self.is_attached:
                 self.set_class(width < NARROW, "narrow")
-                self._header.show_heading(turn.heading, f"{turn.origin} · watching" if self.watching else turn.origin)
+                origin = f"{turn.origin} · watching" if self.watching else turn.origin
+                self._header.show_heading(turn.heading, origin, planted=turn.planted)
                 self.present(turn.view)
                 self._answer(turn.reply)
 
@@ -157,7 +162,7 @@ class Workbench(Screen[None], Generic[View], inherit_bindings=False):
     def ask(
         self, question: str, then: Callable[[str], Awaitable[object]], initial: str = "", *, live: bool = False
     ) -> None:
-        from arctui.tui.prompt import Prompt
+        from arctui.tui.prompt import Prompt  # noqa: PLC0415 - its input widget is not needed for the first paint
 
         async def answered(answer: str | None) -> None:
             if answer is not None:
@@ -191,6 +196,9 @@ class Workbench(Screen[None], Generic[View], inherit_bindings=False):
         else:
             self._show_error(error)
 
+    def origins(self) -> list[Origin]:
+        return self.session.origins()
+
     # Long work
 
     def work(
@@ -200,13 +208,14 @@ class Workbench(Screen[None], Generic[View], inherit_bindings=False):
         self.jobs.start(name, task, self.takes(command), self.complain, after_paint=after_paint)
 
     async def watch_files(self, inputs: Callable[[], list[Path]]) -> None:
-        from arctui.support.watch import changes
+        from arctui.support.watch import changes  # noqa: PLC0415 - watchfiles is loaded only for --watch
 
         self.watching = True
-        since = await self.in_session(lambda: stamp(inputs()))
+        suffixes = watched_suffixes()
+        since = await self.in_session(lambda: stamp(inputs(), suffixes))
 
         def wait(job: Job) -> None:
-            for _ in changes(inputs, job, since):
+            for _ in changes(inputs, job, since, suffixes):
                 self.jobs.post(job, self.reload)
 
         self.work(WATCH, wait, lambda _: None)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from arctui.census import run as census_run
 from arctui.census import store
-from arctui.census.model import classify
+from arctui.census.buckets import classify
 from arctui.census.request import CensusRequest
 from arctui.engines.protocol import Options
 from arctui.support.job import Job
@@ -100,7 +100,7 @@ def test_a_false_admission_cannot_be_recorded_or_edited_away(cli, toolchain, wri
 
 def test_a_failed_probe_is_published_as_failed(cli, folder, monkeypatch):
     assert cli("census", folder, "--json").json["probe"]["holds"]
-    monkeypatch.setattr(store, "FALSE_ADMISSION", "nothing")
+    monkeypatch.setattr(store, "can_be_allowed", lambda _: True)
     result = cli("census", folder, "--record", "--json")
     assert (result.code, result.json["probe"]["holds"]) == (1, False)
     assert json.loads((folder / "census/facts.json").read_text())["probe"]["dropped_by_record"] is False

@@ -6,7 +6,7 @@ from arctui.machine.history import HeapHistory
 from arctui.mutate.faults import Mutation
 from arctui.ori.builtin.compiled import reconcile
 from arctui.ori.driver.rc_trace import read_trace
-from arctui.ori.llvm_dump import demangle
+from arctui.ori.symbols import OriSymbols
 from arctui.targets.target import Target
 from arctui.tui.replay import ReplayScreen
 from tests.helpers import SAMPLES, drive, function, tree
@@ -182,7 +182,14 @@ def test_the_builtin_audit_notices_a_lost_call():
 
 def test_demangling():
     symbols = ["_ori_main", "_ori_math$add", "_ori_int$$Eq$equals", "_ori_drop$141", "_ori_id$m$3_int", "main"]
-    assert list(map(demangle, symbols)) == ["@main", "math.@add", "int.Eq.@equals", "drop #141", "@id$m$3_int", "main"]
+    assert list(map(OriSymbols().demangle, symbols)) == [
+        "@main",
+        "math.@add",
+        "int.Eq.@equals",
+        "drop #141",
+        "@id$m$3_int",
+        "main",
+    ]
 
 
 def test_real_llvm_dumps(cli, corpus):

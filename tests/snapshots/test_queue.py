@@ -6,6 +6,7 @@ import pytest
 from arctui.engines.protocol import Options
 from arctui.snapshots import bless, journal
 from arctui.snapshots.bless import Conflict
+from arctui.snapshots.model import Decision
 from arctui.snapshots.queue import ReviewQueue
 from arctui.snapshots.runner import Corpus
 from arctui.support.errors import ArctuiError
@@ -39,13 +40,13 @@ def opened(folder):
 
 
 def decisions(session):
-    return [item.decision for item in session.items]
+    return [item.decision or "" for item in session.items]
 
 
 def test_undo_takes_back_a_rejection_and_never_an_earlier_blessing(folder):
     before, session = tree(folder), opened(folder)
-    session.set_aside("rejected", [session.current])
-    session.set_aside("skipped", session.undecided)
+    session.set_aside(Decision.REJECTED, [session.current])
+    session.set_aside(Decision.SKIPPED, session.undecided)
     assert session.undo().name == "the skipping of 5 snapshots"
     assert session.undo().name == "the rejection of a.main.lowered.arc"
     assert (session.undo(), decisions(session), tree(folder)) == (None, [""] * 6, before)
@@ -67,7 +68,7 @@ def test_a_new_decision_ends_what_can_be_redone(folder):
     session = opened(folder)
     session.bless(session.current)
     session.undo()
-    session.set_aside("skipped", [session.current])
+    session.set_aside(Decision.SKIPPED, [session.current])
     assert session.redo() is None
 
 
@@ -95,7 +96,7 @@ def test_one_review_never_undoes_anothers_decision(folder):
 
 def test_a_batch_comes_back_whole_or_not_at_all(folder):
     session = opened(folder)
-    session.set_aside("skipped", [session.current])
+    session.set_aside(Decision.SKIPPED, [session.current])
     session.bless_all(session.items, Job())
     (folder / "b.main.lowered.arc").write_text(LEAKY)
     edited = tree(folder)

@@ -5,9 +5,9 @@ import pytest
 
 from arctui.engines.protocol import Options
 from arctui.ori.builtin.pipeline import Pass
+from arctui.ori.directives import read_directives
 from arctui.report.snapshots import summary_lines
 from arctui.snapshots.bless import Blesser, Conflict
-from arctui.snapshots.directives import read_directives
 from arctui.snapshots.runner import Corpus
 from arctui.support.errors import ArctuiError
 from arctui.support.job import Job
@@ -189,7 +189,7 @@ async def test_review_keys_and_undo_after_a_restart(folder, write):
         await ui.press("r", "s", "V")
         assert "+++ actual" in ui.text
         await ui.press("a", "A")
-        assert [item.decision for item in ui.screen.session.queue.items] == [
+        assert [item.decision or "" for item in ui.screen.session.queue.items] == [
             "rejected",
             "skipped",
             "blessed",

@@ -9,9 +9,9 @@ import pytest
 from arctui.engines.protocol import Options
 from arctui.snapshots.queue import ReviewQueue
 from arctui.snapshots.runner import Corpus
-from arctui.support.config import read_config
 from arctui.support.job import Job
 from arctui.support.themes import load_theme
+from arctui.targets.settings import read_config
 from arctui.targets.target import Target
 from tests.helpers import tree
 

@@ -33,7 +33,7 @@ def test_a_greedy_program_is_stopped_on_both_sides(cli, write):
 )
 def test_the_limit_is_on_the_resident_memory_of_all_a_childs_processes(code, stopped):
     command = ["sh", "-c", '"$0" -c "$1"; true', sys.executable, f"import mmap, time; {code}"]
-    assert run(command, timeout=20, job=Job(), memory_mib=100).stopped == stopped
+    assert (run(command, timeout=20, job=Job(), memory_mib=100).stopped or "") == stopped
 
 
 def test_an_idle_watch_reads_nothing_and_sees_a_new_log(write):

@@ -265,7 +265,7 @@ async def test_keys_that_come_at_once_keep_their_order(cli, write):
         for key in ("down", "r", "down", "s", "a"):
             ui.app.post_message(events.Key(key, key if len(key) == 1 else None))
         await ui.until(lambda: "blessed" in ui.text)
-        assert [item.decision for item in ui.screen.session.queue.items] == [
+        assert [item.decision or "" for item in ui.screen.session.queue.items] == [
             "",
             "rejected",
             "",

@@ -1,72 +1,145 @@
-"""The built-in engine's compiled side: LLVM IR, its own audit of that, and the native run."""
+"""The built-in engine's back ends: the evaluator, and LLVM IR with its audit and its native run."""
 
 import time
 from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+from typing import assert_never
 
 from msgspec.structs import replace
 
 from arctui.captures.model import Program
-from arctui.engines.runs import Audit, AuditFinding, Build, CompiledRun, Run, RunSettings, Trace
+from arctui.engines.llvm_dump import LlvmDump, RcCall
+from arctui.engines.protocol import Options
+from arctui.engines.runs import (
+    FAILED_BEFORE_AUDIT,
+    OUT_OF_TIME,
+    RUN_SECONDS,
+    Audit,
+    AuditFinding,
+    AuditSeverity,
+    AuditState,
+    BackEnds,
+    Build,
+    CompiledRun,
+    Executable,
+    Run,
+    RunSettings,
+    Trace,
+)
 from arctui.ir import ops
 from arctui.ir.cfg import reverse_postorder
+from arctui.machine.endings import Ending
+from arctui.ori.builtin.errors import CompileError
+from arctui.ori.builtin.evaluator.evaluator import evaluate
+from arctui.ori.builtin.front import check_source
 from arctui.ori.builtin.llvm.emit import emit_module, symbol
 from arctui.ori.builtin.llvm.launch import NativeJob, NativeResult, run_native
 from arctui.ori.builtin.pipeline import Compiled, Functions
-from arctui.ori.llvm_dump import LlvmDump
+from arctui.ori.symbols import OriSymbols
+from arctui.support.files import read_text
 from arctui.support.job import Job
 from arctui.support.memory import over_limit
+from arctui.support.process import Stop
+from arctui.support.text import strip_colour
 
 _START_SECONDS = 5.0
 """Starting Python and compiling are not the program's time."""
-_UNVERIFIED = "LLVM did not get to verify the module"
+_VERIFY_SECONDS = 60
 
 
-def build_native(program: Program, compiled: Compiled | None) -> Build:
-    if not compiled:
-        return Build(program, Audit("could-not-run", reason="the build failed before the audit"))
-    module = emit_module(compiled.functions)
-    program.llvm = module.text
-    findings = reconcile(compiled.functions, module.text)
-    # The verifier runs in the child, with the program, so the audit is not clean until then.
-    audit = Audit("findings", findings) if findings else Audit("could-not-run", reason=_UNVERIFIED)
-    return Build(program, audit, NativeJob(list(compiled.functions.values()), module, []))
+class BuiltinBackEnds(BackEnds):
+    ignored_arguments = None
+
+    def __init__(self, options: Options, compile: Callable[[Path, Job], tuple[Program, Compiled | None]]) -> None:
+        self._options = options
+        self._compile = compile
+
+    def interpret(self, source: Path, settings: RunSettings, job: Job) -> Run:
+        text = strip_colour(read_text(source))
+        started = time.monotonic()
+        try:
+            program = check_source(text, job)
+        except CompileError as error:
+            ending = Ending.UNSUPPORTED if error.unsupported else Ending.COMPILE_ERROR
+            return Run(ending, None, message=error.render(str(source), text))
+        ran = evaluate(program, settings.arguments, self._options.timeout or RUN_SECONDS, job, self._options.memory_mib)
+        seconds = time.monotonic() - started
+        return Run(Ending(ran.outcome), ran.exit_code, ran.stdout, message=ran.message, seconds=seconds)
+
+    def build(self, source: Path, settings: RunSettings, job: Job) -> Build:
+        program, compiled = self._compile(source, job)
+        if not compiled:
+            return Build(program, Audit(AuditState.COULD_NOT_RUN, reason=FAILED_BEFORE_AUDIT))
+        module = emit_module(compiled.functions)
+        program.llvm = module.text
+        findings = reconcile(compiled.functions, module.text)
+        if findings:
+            audit = Audit(AuditState.FINDINGS, findings)
+        else:
+            # The verifier runs in the child, with the program, so the audit is not clean until then.
+            audit = Audit(AuditState.COULD_NOT_RUN, reason="LLVM did not get to verify the module")
+        task = NativeJob(list(compiled.functions.values()), module, [])
+        return Build(program, audit, _JitProgram(task, findings, self._options))
 
 
 def reconcile(functions: Functions, llvm: str) -> list[AuditFinding]:
     """Each function must have one LLVM call for each of its reachable RC ops."""
-    dump, findings = LlvmDump(llvm), []
+    dump = LlvmDump(llvm, OriSymbols())
+    findings = []
     for name, function in functions.items():
         counts = Counter(type(instr) for block in reverse_postorder(function) for instr in block.instrs)
         native = dump.functions.get(symbol(name))
-        for op, kind in ((ops.RcInc, "inc"), (ops.RcDec, "dec")):
+        for op, kind in ((ops.RcInc, RcCall.INC), (ops.RcDec, RcCall.DEC)):
             calls = native.counts[kind] if native else 0
             if calls != counts[op]:
                 text = f"{calls} calls of `ori_rc_{kind}` for {counts[op]} {op.__name__} in the ARC IR"
-                findings.append(AuditFinding("error", symbol(name), text))
+                findings.append(AuditFinding(AuditSeverity.ERROR, symbol(name), text))
     return findings
 
 
-def run_build(build: Build, settings: RunSettings, seconds: float, memory_mib: int, job: Job) -> CompiledRun:
-    """Also completes the build's audit."""
-    assert isinstance(build.artifact, NativeJob)
-    started = time.monotonic()
-    task = replace(build.artifact, arguments=list(settings.arguments))
-    result = run_native(task, seconds + min(seconds, _START_SECONDS), job, memory_mib)
-    elapsed = time.monotonic() - started
-    verified = result if isinstance(result, NativeResult) else run_native(replace(task, run=False), 60, job)
-    if isinstance(verified, NativeResult):
-        findings = list(build.audit.findings)
+class _JitProgram(Executable):
+    def __init__(self, task: NativeJob, findings: list[AuditFinding], options: Options) -> None:
+        self._task = task
+        self._findings = findings
+        self._options = options
+
+    def run(self, settings: RunSettings, job: Job) -> CompiledRun:
+        seconds = self._options.timeout or RUN_SECONDS
+        started = time.monotonic()
+        task = replace(self._task, arguments=list(settings.arguments))
+        result = run_native(task, seconds + min(seconds, _START_SECONDS), job, self._options.memory_mib)
+        elapsed = time.monotonic() - started
+        if isinstance(result, NativeResult):
+            return replace(_finished(result, elapsed), audit=self._audit(result))
+        verified = run_native(replace(task, run=False), _VERIFY_SECONDS, job)
+        audit = self._audit(verified) if isinstance(verified, NativeResult) else None
+        return CompiledRun(self._stopped(result, elapsed), audit=audit)
+
+    def _audit(self, verified: NativeResult) -> Audit:
+        findings = list(self._findings)
         if verified.invalid:
-            findings.append(AuditFinding("error", "", verified.invalid))
-        build.audit = Audit("findings" if findings else "clean", findings)
-    if result == "memory-limit":
-        return CompiledRun(Run("limit", None, message=over_limit(memory_mib), seconds=elapsed))
-    if not isinstance(result, NativeResult):
-        message = "it ran past the time limit; raise --timeout if it needs more"
-        return CompiledRun(Run("timeout", None, message=message, seconds=elapsed))
-    if not result.outcome or not result.history:
-        return CompiledRun(Run("compile-error", None, message=f"LLVM refused the module: {result.invalid}"))
+            findings.append(AuditFinding(AuditSeverity.ERROR, "", verified.invalid))
+        return Audit(AuditState.FINDINGS if findings else AuditState.CLEAN, findings)
+
+    def _stopped(self, stop: Stop, seconds: float) -> Run:
+        match stop:
+            case Stop.MEMORY_LIMIT:
+                return Run(Ending.LIMIT, None, message=over_limit(self._options.memory_mib), seconds=seconds)
+            case Stop.TIMEOUT | Stop.OUTPUT_LIMIT:
+                return Run(Ending.TIMEOUT, None, message=OUT_OF_TIME, seconds=seconds)
+            case _:
+                assert_never(stop)
+
+
+def _finished(result: NativeResult, seconds: float) -> CompiledRun:
     outcome = result.outcome
-    remark = "" if result.complete else "The run had more events than are kept; the replay stops early."
-    trace = Trace(result.history, result.output, outcome.culprit if result.complete else None, outcome.at, remark)
-    return CompiledRun(Run(outcome.outcome, outcome.exit_code, outcome.stdout, "", outcome.message, elapsed), trace)
+    if not outcome or not result.history:
+        return CompiledRun(Run(Ending.COMPILE_ERROR, None, message=f"LLVM refused the module: {result.invalid}"))
+    trace = Trace(result.history, result.output, stopped_at=outcome.at)
+    if result.complete:
+        trace.culprit = outcome.culprit
+    else:
+        trace.remark = "The run had more events than are kept; the replay stops early."
+    run = Run(Ending(outcome.outcome), outcome.exit_code, outcome.stdout, message=outcome.message, seconds=seconds)
+    return CompiledRun(run, trace)

@@ -1,14 +1,15 @@
 """The built-in engine, behind the same seam as the real compiler."""
 
-import time
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from arctui.analysis.scope import Scope
 from arctui.analysis.structure import check_structure
-from arctui.captures.model import REFUSED, UNSUPPORTED, Checkpoint, Diagnostic, History, Origin, Program
-from arctui.engines.protocol import Options
-from arctui.engines.runs import RUN_SECONDS, Build, CompiledRun, Run, RunSettings
+from arctui.captures.model import Checkpoint, Diagnostic, DiagnosticCode, History, Origin, Program, damage_error
+from arctui.engines.protocol import Engine, EngineDescription, IrPasses, Options, Switches
 from arctui.ir import ops
 from arctui.ir.cfg import reverse_postorder
 from arctui.ir.listing import Listing
@@ -19,13 +20,17 @@ from arctui.ori.builtin.front import check_source, lower
 from arctui.ori.builtin.pipeline import Compiled, Functions, Pass, Plant, run_passes
 from arctui.ori.dialect import phases
 from arctui.ori.dialect.definition import ORI
-from arctui.ori.dialect.rules import BUILTIN_RULES
-from arctui.support.errors import ArctuiError
+from arctui.ori.traits import BUILTIN
+from arctui.support.errors import ArctuiError, error_at
 from arctui.support.files import read_text
 from arctui.support.job import Job
 from arctui.support.text import strip_colour
 
-SWITCHES = {f"ORI_DISABLE_{each.upper()}": each for each in Pass if each is not Pass.LOWERED}
+if TYPE_CHECKING:
+    from arctui.engines.baselines import SnapshotSource
+    from arctui.engines.runs import BackEnds
+
+_SWITCHES = {f"ORI_DISABLE_{each.upper()}": each for each in Pass if each is not Pass.LOWERED}
 """Given with --env, each turns one pass off."""
 
 
@@ -48,100 +53,94 @@ def parse_plant(text: str) -> Plant:
 @cache
 def _llvm_version() -> str:
     """The package alone does not load LLVM."""
-    import llvmlite
+    import llvmlite  # noqa: PLC0415 - only a census asks
 
     return str(llvmlite.__version__)
 
 
-class BuiltinEngine:
+class BuiltinEngine(Engine, IrPasses, Switches):
     def __init__(self, options: Options, reason: str) -> None:
         self.options = options
         self._plant = parse_plant(options.plant) if options.plant else None
-        if unknown := {name for name in options.env if name.startswith("ORI_DISABLE_")} - SWITCHES.keys():
-            raise ArctuiError(f"the built-in engine has no switch {min(unknown)}; choose from {', '.join(SWITCHES)}")
-        switched = {name: value for name, value in options.env.items() if name in SWITCHES}
-        self._disabled = [SWITCHES[name] for name, value in switched.items() if value == "1"]
+        if unknown := {name for name in options.env if name.startswith("ORI_DISABLE_")} - _SWITCHES.keys():
+            raise ArctuiError(f"the built-in engine has no switch {min(unknown)}; choose from {', '.join(_SWITCHES)}")
+        switched = {name: value for name, value in options.env.items() if name in _SWITCHES}
+        self._disabled = [_SWITCHES[name] for name, value in switched.items() if value == "1"]
         planted = f"{self._plant.mutation}@{self._plant.after}" if self._plant else ""
-        self.origin = Origin("builtin", reason, env=switched, planted=planted)
+        self._origin = replace(Origin.of(BUILTIN, reason), env=switched, planted=planted)
 
-    def inputs(self, source: Path) -> list[Path]:
-        return [source]
+    @property
+    def origin(self) -> Origin:
+        return self._origin
 
-    def sources_of(self, source: Path) -> list[Path]:
-        return [source]
+    def describe(self) -> EngineDescription:
+        return EngineDescription(
+            can=["IR at every checkpoint of its own pipeline", "contracts, LLVM IR and dual runs"],
+            cannot=["what the real compiler does", "imports, capabilities or FFI"],
+        )
 
     def fingerprint(self, source: Path) -> str | None:
         return _llvm_version()
 
+    def back_ends(self) -> "BackEnds":
+        from arctui.ori.builtin.compiled import BuiltinBackEnds  # noqa: PLC0415 - it loads the evaluator and the machine
+
+        return BuiltinBackEnds(self.options, self.compile)
+
+    def snapshot_source(self) -> "SnapshotSource":
+        from arctui.engines.captured_snapshots import CapturedSnapshots  # noqa: PLC0415 - it loads multiprocessing
+
+        return CapturedSnapshots(self)
+
+    def switches(self) -> Switches:
+        return self
+
+    def switch_names(self) -> list[str]:
+        return list(_SWITCHES)
+
+    def with_switch(self, name: str) -> Engine:
+        options = replace(self.options, env={**self.options.env, name: "1"}, full=False)
+        return BuiltinEngine(options, self._origin.reason)
+
     def capture(self, source: Path, job: Job) -> Program:
-        return self.compile(source, job)[0]
+        program, _ = self.compile(source, job)
+        return program
 
     def compile(self, source: Path, job: Job) -> tuple[Program, Compiled | None]:
         text = strip_colour(read_text(source))
-        program = Program(str(source), ORI, source=text, source_path=str(source), rules=BUILTIN_RULES)
+        program = Program(str(source), ORI, source=text, source_path=str(source), rules=BUILTIN.rules)
         try:
             lowered = lower(check_source(text, job))
         except CompileError as error:
+            code = DiagnosticCode.UNSUPPORTED if error.unsupported else DiagnosticCode.REFUSED
             program.failed = True
-            code = UNSUPPORTED if error.unsupported else REFUSED
             program.diagnostics.append(Diagnostic(error.render(str(source), text), code))
+            program.error_location = source, error.span[0]
             return program, None
         return program, self._run_passes(program, lowered, str(source), job)
 
-    def interpret(self, source: Path, settings: RunSettings, job: Job) -> Run:
-        from arctui.ori.builtin.evaluator.evaluator import evaluate
-
-        text, started = strip_colour(read_text(source)), time.monotonic()
-        try:
-            program = check_source(text, job)
-        except CompileError as error:
-            return Run(
-                UNSUPPORTED if error.unsupported else "compile-error", None, message=error.render(str(source), text)
-            )
-        ran = evaluate(program, settings.arguments, self.options.timeout or RUN_SECONDS, job, self.options.memory_mib)
-        return Run(ran.outcome, ran.exit_code, ran.stdout, message=ran.message, seconds=time.monotonic() - started)
-
-    def build(self, source: Path, settings: RunSettings, job: Job) -> Build:
-        from arctui.ori.builtin.compiled import build_native
-
-        return build_native(*self.compile(source, job))
-
-    def run_compiled(self, build: Build, settings: RunSettings, job: Job) -> CompiledRun:
-        from arctui.ori.builtin.compiled import run_build
-
-        return run_build(build, settings, self.options.timeout or RUN_SECONDS, self.options.memory_mib, job)
-
     def continue_from(self, recorded: Program, job: Job) -> Program:
         """Run the passes on IR that another compiler lowered."""
-        listings = [next(filter(None, (point.listing for point in h.checkpoints)), None) for h in recorded.functions]
-        functions = {listing.function.name: listing.function for listing in listings if listing and listing.function}
+        listings = _first_listings(recorded)
+        functions = {listing.function.name: listing.function for listing in listings if listing.function}
         scope = Scope(functions)
-        for listing in filter(None, listings):
-            if not (function := listing.function):
-                raise ArctuiError(listing.damage)
-            problems = [(f.row, f.message) for f in check_structure(function, reverse_postorder(function), scope)]
-            problems += (
-                (row, "it already has RC ops; give it a `.lowered.arc` file")
-                for row, i in function.instrs
-                if isinstance(i, ops.RcOp)
-            )
-            if problems:
-                row, reason = problems[0]
-                raise ArctuiError(
-                    f"{listing.file}:{listing.file_line(row)}: the built-in passes cannot run on this IR: {reason}"
-                )
-        program = Program(recorded.name, ORI, rules=BUILTIN_RULES)
+        for listing in listings:
+            _require_lowered(listing, scope)
+        program = Program(recorded.name, ORI, rules=BUILTIN.rules)
         self._run_passes(program, list(functions.values()), "", job)
         return program
 
     def _run_passes(self, program: Program, lowered: list[Function], file: str, job: Job) -> Compiled:
+        """Fills `program` in."""
         histories = {function.name: History(function.name, [], complete=True) for function in lowered}
 
         def observe(phase: str, functions: Functions) -> None:
             for name, function in functions.items():
                 points = histories[name].checkpoints
-                unchanged = points and points[-1].function is function
-                listing = points[-1].listing if unchanged else Listing.of(function, file or f"<{name} after {phase}>")
+                if points and points[-1].function is function:
+                    listing = points[-1].listing
+                else:
+                    listing = Listing.of(function, file or f"<{name} after {phase}>")
                 points.append(Checkpoint(phase, listing))
 
         compiled = run_passes(lowered, job, observe, fault=self._plant, disabled=self._disabled)
@@ -152,3 +151,25 @@ class BuiltinEngine:
             where = f"in @{compiled.planted_in}" if compiled.planted_in else "nowhere: this program has no place for it"
             program.diagnostics.append(Diagnostic(f"{self.origin.planted} was planted {where}", error=False))
         return compiled
+
+
+def _first_listings(program: Program) -> list[Listing]:
+    listings = []
+    for history in program.functions:
+        if found := [point.listing for point in history.checkpoints if point.listing]:
+            listings.append(found[0])
+    return listings
+
+
+def _require_lowered(listing: Listing, scope: Scope) -> None:
+    function = listing.function
+    if not function:
+        raise damage_error(listing)
+    findings = check_structure(function, reverse_postorder(function), scope)
+    problems = [(finding.row, finding.message) for finding in findings]
+    for row, instr in function.instrs:
+        if isinstance(instr, ops.RcOp):
+            problems.append((row, "it already has RC ops; give it a `.lowered.arc` file"))
+    if problems:
+        row, reason = problems[0]
+        raise error_at(listing.file, listing.file_line(row), f"the built-in passes cannot run on this IR: {reason}")

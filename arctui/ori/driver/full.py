@@ -1,14 +1,14 @@
 """`--full`: IR at every checkpoint, from the checkout's snapshot harness."""
 
 import re
-from collections.abc import Mapping
 
-from arctui.captures.model import Checkpoint, Program
+from arctui.captures.model import Checkpoint, Diagnostic, History, Program
+from arctui.engines.protocol import Options
 from arctui.ir.model import Counts
 from arctui.ori.dialect import phases
-from arctui.ori.driver.checkout import Checkout
-from arctui.ori.recorded.baselines import baseline_name
-from arctui.ori.recorded.engine import listing_of
+from arctui.ori.driver.harness import Harness
+from arctui.ori.recorded.names import baseline_name
+from arctui.ori.recorded.text import listing_of
 from arctui.support.errors import ArctuiError
 from arctui.support.files import read_text
 from arctui.support.job import Job
@@ -19,50 +19,52 @@ _STEM = "program"
 _DIRECTIVE_LIKE = re.compile(r"^(\s*//)(?=\s*(?:@|CHECK|CHEKC|CHCK|CEHCK))", re.MULTILINE)
 
 
-def fill_in(program: Program, checkout: Checkout, env: Mapping[str, str], timeout: float | None, job: Job) -> list[str]:
-    """Give IR to the checkpoints that have only counts. Returns what the user should know about it."""
+def fill_in(program: Program, harness: Harness, options: Options, job: Job) -> None:
+    """Give IR to the checkpoints that have only counts, and add what the user should know about it."""
+    directives = "".join(f"// @test-arc-pass: {phase}\n" for phase in _shared_phases(program))
+    with harness.borrowed(job):
+        harness.scratch.mkdir()
+        copy = _DIRECTIVE_LIKE.sub(r"\1 .", program.source) + "\n" + directives
+        (harness.scratch / f"{_STEM}.ori").write_text(copy, encoding="utf-8")
+        _, output = harness.run(options, job)
+        actuals = {path.name: read_text(path) for path in harness.actuals_for(harness.scratch).glob("*.arc")}
+    if not actuals:
+        lines = output.splitlines()
+        about_it = [line for line in lines if harness.scratch.name in line]
+        said = "\n".join(about_it or last_of(lines, 12))
+        raise ArctuiError(f"the snapshot harness wrote no IR for this program:\n{said}")
+    for history in program.functions:
+        if remark := _merge(history, actuals):
+            program.diagnostics.append(Diagnostic(f"@{history.name}: {remark}", error=False))
+
+
+def _shared_phases(program: Program) -> list[str]:
+    """The harness stops at a phase that any function lacks."""
     traced = [[point.phase for point in history.checkpoints if point.traced] for history in program.functions]
     if not any(traced):
         raise ArctuiError("--full needs the checkpoint trace to learn the phase names, and this build printed none")
-    # The harness stops at a phase that any function lacks.
     longest = max(traced, key=len)
-    wanted = [phase for phase in dict.fromkeys(longest) if all(phase in run for run in traced if run)]
-    directives = "".join(f"// @test-arc-pass: {phase}\n" for phase in wanted)
-    with checkout.borrowed(job):
-        checkout.scratch.mkdir()
-        copy = _DIRECTIVE_LIKE.sub(r"\1 .", program.source) + "\n" + directives
-        (checkout.scratch / f"{_STEM}.ori").write_text(copy, encoding="utf-8")
-        _, output = checkout.run_harness(env, timeout, job)
-        actuals = {path.name: read_text(path) for path in checkout.actuals_for(checkout.scratch).glob("*.arc")}
-    if not actuals:
-        said = [line for line in output.splitlines() if checkout.scratch.name in line] or last_of(
-            output.splitlines(), 12
-        )
-        raise ArctuiError("the snapshot harness wrote no IR for this program:\n" + "\n".join(said))
-    return _merge(program, actuals)
+    return [phase for phase in dict.fromkeys(longest) if all(phase in run for run in traced if run)]
 
 
-def _merge(program: Program, actuals: dict[str, str]) -> list[str]:
-    remarks = []
-    for history in program.functions:
-        if (lowered := baseline_name(_STEM, history.name, phases.LOWERED)) not in actuals:
-            remarks.append(f"@{history.name}: the harness lowers no generic instances, methods or imports")
+def _merge(history: History, actuals: dict[str, str]) -> str | None:
+    """Returns a remark, if there is one to make."""
+    lowered = baseline_name(_STEM, history.name, phases.LOWERED)
+    if lowered not in actuals:
+        return "the harness lowers no generic instances, methods or imports"
+    history.checkpoints.insert(0, Checkpoint(phases.LOWERED, listing_of(actuals[lowered], lowered)))
+    differing = []
+    # A repeated phase keeps only its last occurrence in the harness.
+    for point in {point.phase: point for point in history.checkpoints}.values():
+        name = baseline_name(_STEM, history.name, point.phase)
+        if point.listing or name not in actuals:
             continue
-        history.checkpoints.insert(0, Checkpoint(phases.LOWERED, listing_of(actuals[lowered], lowered)))
-        differs = ""
-        # A repeated phase keeps only its last occurrence in the harness.
-        for point in {point.phase: point for point in history.checkpoints}.values():
-            name = baseline_name(_STEM, history.name, point.phase)
-            if not point.listing and name in actuals:
-                point.listing = listing_of(actuals[name], name)
-                seen = point.function and Counts.of(point.function)
-                if (
-                    seen
-                    and point.traced
-                    and (seen.rc_incs, seen.rc_decs) != (point.traced.rc_incs, point.traced.rc_decs)
-                ):
-                    differs = differs or point.phase
-                point.traced = seen or point.traced
-        if differs:
-            remarks.append(f"@{history.name}: from {differs} on, the harness placed other RC ops than `ori build` did")
-    return remarks
+        point.listing = listing_of(actuals[name], name)
+        if point.function:
+            seen = Counts.of(point.function)
+            if point.traced and (seen.rc_incs, seen.rc_decs) != (point.traced.rc_incs, point.traced.rc_decs):
+                differing.append(point.phase)
+            point.traced = seen
+    if differing:
+        return f"from {differing[0]} on, the harness placed other RC ops than `ori build` did"
+    return None

@@ -11,44 +11,75 @@ _UNFREED = re.compile(r"ptr=(0x\w+)[^\n]*\(unfreed\)")
 TRACE_LINE = re.compile(r"\[RC\] [^\n]*\n?")
 
 
-def read_trace(text: str, *, leaked: bool = False) -> Trace:
+class _TraceReader:
     """An address names a new object at each `alloc`, and follows its object through a `realloc`."""
-    history = FrozenHistory([], [], [], [], [], [], [])
-    labels, kinds, subjects, counts = history.labels, history.kinds, history.subjects, history.counts
-    owners: dict[str, int] = {}
-    held: list[int] = []
-    for found in _EVENT.finditer(text):
-        verb, address, size, count, moved_to = found.groups()
-        subject = None if verb == "alloc" else owners.get(address)
-        if subject is None:
-            subject = owners[address] = len(labels)
-            labels.append(f"{address} {size} bytes" if verb == "alloc" else f"{address}, allocated out of sight")
-            held.append(1)
-            kinds.append(ALLOC)
-            subjects.append(subject)
-            counts.append(1)
+
+    def __init__(self) -> None:
+        self.history = FrozenHistory([], [], [], [], [], [], [])
+        self.owners: dict[str, int] = {}
+        self.held: list[int] = []
+
+    def read(self, text: str) -> None:
+        # A trace may have millions of events, so this loop looks nothing up that it can keep at hand.
+        owners = self.owners
+        held = self.held
+        add_kind = self.history.kinds.append
+        add_subject = self.history.subjects.append
+        add_count = self.history.counts.append
+        for found in _EVENT.finditer(text):
+            verb, address, size, count, moved_to = found.groups()
             if verb == "alloc":
+                self._allocate(address, f"{address} {size} bytes")
                 continue
-        if not held[subject]:
-            # `free` follows the release that reached zero. Anything else is a touch of freed memory.
-            if verb == "free":
-                continue
-            kind = FAULT
-        elif moved_to:
-            kind, owners[moved_to] = MUTATE, owners.pop(address)
-        else:
-            held[subject] = max(0, int(count or 0))
-            kind = RETAIN if verb == "inc" else RELEASE if held[subject] else FREE
-        kinds.append(kind)
-        subjects.append(subject)
-        counts.append(held[subject])
-    named = _FATAL.search(text) or (leaked and _UNFREED.search(text))
-    culprit = owners.get(named[1]) if named else None
-    if culprit is None and leaked:
-        culprit = next((subject for subject, count in enumerate(held) if count), None)
+            subject = owners.get(address)
+            if subject is None:
+                subject = self._allocate(address, f"{address}, allocated out of sight")
+            if not held[subject]:
+                # `free` follows the release that reached zero. Anything else is a touch of freed memory.
+                if verb == "free":
+                    continue
+                add_kind(FAULT)
+            elif moved_to:
+                owners[moved_to] = owners.pop(address)
+                add_kind(MUTATE)
+            else:
+                held[subject] = max(0, int(count or 0))
+                if verb == "inc":
+                    add_kind(RETAIN)
+                else:
+                    add_kind(RELEASE if held[subject] else FREE)
+            add_subject(subject)
+            add_count(held[subject])
+
+    def _allocate(self, address: str, label: str) -> int:
+        subject = self.owners[address] = len(self.held)
+        self.history.labels.append(label)
+        self.held.append(1)
+        self.record(ALLOC, subject)
+        return subject
+
+    def record(self, kind: int, subject: int) -> None:
+        history = self.history
+        history.kinds.append(kind)
+        history.subjects.append(subject)
+        history.counts.append(self.held[subject])
+
+    def culprit(self, text: str, leaked: bool) -> int | None:
+        named = _FATAL.search(text)
+        if not named and leaked:
+            named = _UNFREED.search(text)
+        if named and named[1] in self.owners:
+            return self.owners[named[1]]
+        if leaked:
+            return next((subject for subject, count in enumerate(self.held) if count), None)
+        return None
+
+
+def read_trace(text: str, *, leaked: bool = False) -> Trace:
+    reader = _TraceReader()
+    reader.read(text)
+    culprit = reader.culprit(text, leaked)
     if culprit is not None:
-        kinds.append(FAULT)
-        subjects.append(culprit)
-        counts.append(held[culprit])
-    history.places = [-1] * len(kinds)
-    return Trace(history, culprit=culprit)
+        reader.record(FAULT, culprit)
+    reader.history.places = [-1] * len(reader.history.kinds)
+    return Trace(reader.history, culprit=culprit)

@@ -19,6 +19,7 @@ from arctui.support.sharing import hide_home_in_message
 FindingsOf = Callable[[Side], Iterable[Finding]]
 _STATUS_CODES = {"same": 0, "added": 1, "removed": 2, "changed": 3, "moved": 4}
 _SHOWN_CHANGES = 2000
+_MISSING = -1
 
 
 def anchor(number: int, function: str, phase: str, row: int) -> str:
@@ -33,23 +34,38 @@ def _shared_text(line: Line) -> str:
 def _runs(diff: FunctionDiff) -> list[list[int]]:
     """Aligned rows as [status, first old row, first new row, length], with -1 for a missing side."""
     runs: list[list[int]] = []
+    continuation = None
     for row in diff.rows:
-        entry = [
-            _STATUS_CODES[row.status],
-            -1 if row.before is None else row.before,
-            -1 if row.after is None else row.after,
-        ]
-        if runs and entry == [runs[-1][0], *(start + runs[-1][3] * (start >= 0) for start in runs[-1][1:3])]:
+        status = _STATUS_CODES[row.status]
+        old = _MISSING if row.before is None else row.before
+        new = _MISSING if row.after is None else row.after
+        if (status, old, new) == continuation:
             runs[-1][3] += 1
         else:
-            runs.append([*entry, 1])
+            runs.append([status, old, new, 1])
+        continuation = status, _following(old), _following(new)
     return runs
+
+
+def _following(row: int) -> int:
+    return _MISSING if row == _MISSING else row + 1
+
+
+def _fault_data(function: Function, fault: Finding) -> dict[str, Any]:
+    return {
+        "text": f"{fault.kind}: {fault.message}",
+        "row": fault.row,
+        "path": fault.path,
+        "marks": landmarks(fault),
+        "stops": witness_rows(function, fault),
+    }
 
 
 class _TrackWriter:
     def __init__(self, findings_of: FindingsOf) -> None:
         self.listings: list[dict[str, Any]] = []
-        self._findings_of, self._fresh = findings_of, count()
+        self._findings_of = findings_of
+        self._fresh = count()
         self._indexes: dict[int, int] = {}
 
     def listing(self, function: Function, aliases: Aliases, inherited: dict[int, int]) -> int:
@@ -75,7 +91,8 @@ class _TrackWriter:
         return self._indexes[id(function)]
 
     def step(self, step: Step) -> dict[str, Any]:
-        diff, counts = step.diff, step.side.checkpoint.counts
+        diff = step.diff
+        counts = step.side.checkpoint.counts
         data: dict[str, Any] = {
             "phase": step.phase,
             "from": step.before.checkpoint.phase if step.before else None,
@@ -91,25 +108,16 @@ class _TrackWriter:
         renamed = {new: inherited[var] for var, new in diff.renames.items() if var in inherited}
         new = self.listing(diff.after, diff.new_aliases, renamed) if diff.after and diff.new_aliases else None
         changes = [(line.text, line.link or Place()) for line in first_lines(change_lines(step), _SHOWN_CHANGES)]
-        faults = (
-            [finding for finding in self._findings_of(step.after) if finding.severity == "fault"] if step.after else []
-        )
+        faults = []
+        if step.after and diff.after:
+            findings = self._findings_of(step.after)
+            faults = [_fault_data(diff.after, finding) for finding in findings if finding.severity == "fault"]
         return data | {
             "old": None if step.alone else old,
             "new": new,
             "runs": _runs(diff),
             "changes": [[text, place.before, place.after] for text, place in changes],
-            "faults": [
-                {
-                    "text": f"{f.kind}: {f.message}",
-                    "row": f.row,
-                    "path": f.path,
-                    "marks": landmarks(f),
-                    "stops": witness_rows(diff.after, f),
-                }
-                for f in faults
-                if diff.after
-            ],
+            "faults": faults,
         }
 
 

@@ -4,6 +4,8 @@ import re
 
 from msgspec import Struct
 
+from arctui.engines.baselines import Pin
+
 PIN_KEY = "arctui-expect"
 """Upstream ignores a key that it does not know."""
 _COMMENT = re.compile(r"\s*//\s*(.*)")
@@ -13,20 +15,6 @@ _BAD_CHECK = re.compile(rf"{_GATE}?(?:CHECK\b|CHEKC|CHCK|CEHCK)")
 _DIRECTIVE = re.compile(rf"(?:{_GATE}|@)(\S+?):(.*)")
 _PIN = re.compile(r"(\w+) @(\S+) (has|lacks) (.+)")
 _BANNED_REVISIONS = {"true", "false", "check", "com", "next", "same", "empty", "not", "count", "dag", "label"}
-
-
-class Pin(Struct, frozen=True):
-    """Something that must hold of a function's IR at a phase, whatever its baseline says."""
-
-    line: int
-    phase: str
-    function: str
-    present: bool
-    text: str
-
-    @property
-    def claim(self) -> str:
-        return f"@{self.function} {'has' if self.present else 'lacks'} `{self.text}` at {self.phase}"
 
 
 class Directives(Struct):
@@ -39,8 +27,10 @@ class Directives(Struct):
 def read_directives(source: str) -> Directives:
     found = Directives()
     for number, text in enumerate(source.split("\n"), 1):
-        if "//" not in text or not (comment := _COMMENT.match(text)) or _CHECK.match(rest := comment[1]):
+        comment = _COMMENT.match(text) if "//" in text else None
+        if not comment or _CHECK.match(comment[1]):
             continue
+        rest = comment[1]
         if _BAD_CHECK.match(rest):
             found.errors.append((number, "malformed CHECK directive"))
         elif directive := _DIRECTIVE.match(rest):
@@ -51,8 +41,10 @@ def read_directives(source: str) -> Directives:
 
 
 def _take(found: Directives, number: int, gate: str | None, key: str, value: str) -> None:
-    revisions = [gate] * bool(gate) + (value.split() if key == "revisions" else [])
-    if banned := [name for name in revisions if name and name.lower() in _BANNED_REVISIONS]:
+    revisions = [gate] if gate else []
+    if key == "revisions":
+        revisions += value.split()
+    if banned := [name for name in revisions if name.lower() in _BANNED_REVISIONS]:
         found.errors.append((number, f"`{banned[0]}` cannot name a revision"))
     elif key == "revisions" and (not value or key in found.values):
         found.errors.append((number, "`@revisions` must come once, and not be empty"))

@@ -1,0 +1,128 @@
+"""Functions, blocks and RC calls in the text of an LLVM module."""
+
+import re
+from collections import Counter
+from enum import StrEnum
+from typing import Protocol
+
+from msgspec import Struct
+
+from arctui.ir import ops
+from arctui.ir.model import Function
+
+_DEFINE = re.compile(r'\s*define [^@]*@(?:"([^"]*)"|([\w.$-]+))\(')
+_LABEL = re.compile(r'\s*("[^"]*"|[\w.$-]+):')
+_CALL = re.compile(r'\s*(?:%\S+ = )?(?:\w*tail )?(?:call|invoke) [^@;]*@"?(\w+)"?\(')
+
+
+class RcCall(StrEnum):
+    """What a call into the runtime does to a count."""
+
+    ALLOC = "alloc"
+    INC = "inc"
+    DEC = "dec"
+    FREE = "free"
+    COW = "cow"
+    OTHER = "other"
+
+
+COUNTED_CALLS = (RcCall.ALLOC, RcCall.INC, RcCall.DEC, RcCall.FREE, RcCall.COW)
+
+
+class LlvmSymbols(Protocol):
+    """What a compiler's names in LLVM IR stand for."""
+
+    runtime_prefix: str
+    """How the name of each of the runtime's functions starts."""
+
+    def rc_call(self, callee: str) -> RcCall | None: ...
+
+    def symbol_of(self, function: str) -> str:
+        """Of a function that belongs to no module or type."""
+
+    def mangled_in(self, line: str) -> list[str]: ...
+
+    def demangle(self, symbol: str) -> str:
+        """As `@name`, or `owner.@name`."""
+
+    def blames_last_mention(self, finding: str) -> bool:
+        """Whether an audit's finding is about the last line that has the names it quotes, and not the first."""
+
+
+class LlvmFunction(Struct):
+    symbol: str
+    name: str
+    line: int
+    end: int
+    blocks: dict[str, int] = {}
+    counts: dict[RcCall, int] = {}
+
+
+class LlvmDump:
+    def __init__(self, text: str, symbols: LlvmSymbols) -> None:
+        self.symbols = symbols
+        self.lines = text.removesuffix("\n").split("\n")
+        self.functions: dict[str, LlvmFunction] = {}
+        self.rc_calls: dict[int, RcCall] = {}
+        """By line."""
+        function = None
+        for number, line in enumerate(self.lines):
+            if function is None:
+                function = self._begin_function(number, line)
+            elif line.strip() == "}":
+                function.end = number
+                function = None
+            else:
+                self._read_body_line(function, number, line)
+        for function in self.functions.values():
+            tally = Counter(self.rc_calls.get(number) for number in range(function.line, function.end))
+            function.counts = {kind: tally[kind] for kind in COUNTED_CALLS}
+
+    def _begin_function(self, number: int, line: str) -> LlvmFunction | None:
+        found = _DEFINE.match(line)
+        if not found:
+            return None
+        symbol = found[1] or found[2] or ""
+        self.functions[symbol] = LlvmFunction(symbol, self.symbols.demangle(symbol), number, len(self.lines))
+        return self.functions[symbol]
+
+    def _read_body_line(self, function: LlvmFunction, number: int, line: str) -> None:
+        call = _CALL.match(line) if self.symbols.runtime_prefix in line else None
+        if call:
+            if kind := self.symbols.rc_call(call[1]):
+                self.rc_calls[number] = kind
+        elif label := _LABEL.match(line):
+            function.blocks[label[1].strip('"')] = number
+
+    def for_arc(self, name: str) -> LlvmFunction | None:
+        owned = (function for function in self.functions.values() if function.name.endswith(f".@{name}"))
+        return self.functions.get(self.symbols.symbol_of(name)) or next(owned, None)
+
+    def line_of_row(self, native: LlvmFunction, function: Function, row: int) -> int:
+        """The label of a row's block or, if the block's RC ops and RC calls pair off, the call for that row."""
+        block = function.block_at(row)
+        start = native.blocks.get(f"bb{block.id}") if block else None
+        if not block or start is None:
+            return native.line
+        later_blocks = (at for label, at in native.blocks.items() if at > start and label.startswith("bb"))
+        end = min(later_blocks, default=native.end)
+        calls = [at for at in range(start, end) if self.rc_calls.get(at) in (RcCall.INC, RcCall.DEC)]
+        rows = [at for at, instr in function.instrs_of(block) if isinstance(instr, ops.RcInc | ops.RcDec)]
+        return calls[rows.index(row)] if row in rows and len(rows) == len(calls) else start
+
+    def line_of_finding(self, symbol: str, text: str) -> int | None:
+        """The audit gives no line, so this is the one that has most of the names that the finding quotes."""
+        function = self.functions.get(symbol)
+        if not function:
+            return None
+        names = [word.lstrip("%@") for word in re.findall(r"`([^`]+)`", text)]
+        patterns = [re.compile(rf'[%@]"?{re.escape(name)}(?![\w.])') for name in names]
+        scores = {
+            at: sum(1 for pattern in patterns if pattern.search(self.lines[at]))
+            for at in range(function.line, function.end)
+        }
+        best = max(scores.values(), default=0)
+        if not best:
+            return function.line
+        hits = [at for at, score in scores.items() if score == best]
+        return hits[-1] if self.symbols.blames_last_mention(text) else hits[0]

@@ -1,0 +1,35 @@
+"""The report of a census."""
+
+from arctui.census.buckets import is_passing
+from arctui.census.standing import Standing
+from arctui.report import census
+from arctui.report.html.page import Page, Section
+from arctui.report.styled import line
+
+
+def census_page(standing: Standing, problems: list[str], title: str, command: str) -> Page:
+    if problems:
+        verdict = f"✗ {len(problems):,} to resolve", "fault"
+    else:
+        verdict = f"n = {len(standing.census.cases):,}", "strong"
+    reach = [census.reach_line(standing.figures)] if standing.figures else []
+    largest = max(map(len, standing.buckets.values()), default=1)
+    sections = [
+        Section("Problems", [line((text, "fault paths")) for text in problems]),
+        *(_bucket_section(standing, bucket, largest) for bucket in standing.buckets),
+        Section("Summary", [*census.summary_lines(standing), *census.progress_lines(standing)]),
+        Section("Reach", reach + [census.gap_line(standing, gap) for gap in standing.gaps], open=False),
+        Section("Provenance", census.provenance_lines(standing), open=False),
+    ]
+    return Page(title, verdict, standing.census.origin.label, command, sections)
+
+
+def _bucket_section(standing: Standing, bucket: str, largest: int) -> Section:
+    cases = standing.buckets[bucket]
+    lines = [line((census.bucket_meaning(standing, bucket), "muted"))]
+    for case in cases:
+        lines.append(line(census.case_mark(standing, case), case.id))
+        if not is_passing(bucket):
+            lines += (line((f"        {text}", "muted")) for text in case.evidence)
+    title = f"{len(cases):,} {bucket}"
+    return Section(title, lines, open=False, share=len(cases) / largest, role=census.bucket_role(bucket))

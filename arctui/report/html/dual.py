@@ -1,0 +1,73 @@
+"""The report of a dual run."""
+
+from arctui.blame.judge import Judgement
+from arctui.captures.comparison import Comparison, Track
+from arctui.dual.model import Cause, DualRun
+from arctui.dual.replay import Replay
+from arctui.dual.sweep import Trial
+from arctui.engines.runs import Run
+from arctui.report import dual
+from arctui.report.html.heap import heap_chart
+from arctui.report.html.page import Page, Section
+from arctui.report.html.pages import judged_page
+from arctui.report.html.stepper import anchor
+from arctui.report.llvm import llvm_lines
+from arctui.report.styled import Line, line, message, paragraph
+from arctui.support.config import Config
+from arctui.support.job import Job
+
+_SHOWN_OUTPUT = 5000
+_LEXED_LLVM_LINES = 4000
+
+
+def dual_page(run: DualRun, trials: list[Trial], command: str, config: Config, job: Job) -> Page:
+    replay = Replay(run)
+    tracks = list(Comparison(run.capture))
+    page = judged_page(f"dual {run.program.name}", command, tracks, [Judgement(run.capture, config.builtins, job)])
+    page.verdict = dual.verdict_span(run.verdict)
+    checker_sections = page.sections if run.program.functions else []
+    page.sections = [
+        Section("Result", _result_lines(run, tracks)),
+        _output_section("Interpreter", run.results.interpreter, replay.differing_line),
+        _output_section("Compiled", run.results.aot, replay.differing_line),
+        Section("Audit", dual.audit_lines(run), half=True),
+        Section("RC counts", dual.count_lines(run), half=True),
+        Section("Sweep", list(map(dual.trial_line, trials))),
+        *checker_sections,
+    ]
+    page.heap = heap_chart(replay.history, replay.trace.culprit if replay.trace else None)
+    if run.llvm:
+        lines = llvm_lines(run.llvm, lexed=len(run.llvm.lines) <= _LEXED_LLVM_LINES)
+        page.appendix.insert(0, Section("LLVM IR", lines, open=False))
+    return page
+
+
+def _result_lines(run: DualRun, tracks: list[Track]) -> list[Line]:
+    results = run.results
+    remarks = [results.reason]
+    if results.trace:
+        remarks.append(results.trace.remark)
+    if not run.program.at():
+        remarks.append(dual.no_arc(run))
+    lines = []
+    for remark in filter(None, remarks):
+        lines += message(remark) if run.program.failed else paragraph(remark)
+    if results.cause:
+        lines += _cause_lines(results.cause, tracks)
+    return lines + list(map(dual.test_line, results.tests))
+
+
+def _cause_lines(cause: Cause, tracks: list[Track]) -> list[Line]:
+    lines = dual.cause_lines(cause)
+    if cause.phase:
+        function = cause.function or "main"
+        number = next((at for at, track in enumerate(tracks) if track.name == function), 0)
+        lines[0].link = anchor(number, function, cause.phase, 0)
+    return lines
+
+
+def _output_section(side: str, ran: Run | None, differing: int | None) -> Section:
+    start = max(0, (differing or 0) - _SHOWN_OUTPUT // 2)
+    shown = dual.excerpt(dual.Transcript(ran).lines(differing), start, _SHOWN_OUTPUT)
+    title = side + Line(dual.run_title(ran)).text
+    return Section(title, shown or [line(("No output.", "muted"))], half=True)

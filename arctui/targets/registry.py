@@ -1,0 +1,78 @@
+"""The compilers that arctui knows, and which of them a file or a name belongs to.
+
+This is the only module that imports from a compiler's folder.
+"""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from arctui.captures.model import RECORDED, EngineTraits
+from arctui.engines.compiler import Compiler
+from arctui.ori.compiler import OriCompiler
+from arctui.support.config import EngineName
+from arctui.support.walk import walk
+
+COMPILERS: list[Compiler] = [
+    OriCompiler(),
+]
+"""The first takes whatever no other claims."""
+
+
+def compilers() -> list[Compiler]:
+    return COMPILERS
+
+
+def source_suffixes() -> tuple[str, ...]:
+    return tuple(compiler.dialect.source_suffix for compiler in COMPILERS)
+
+
+def ir_suffixes() -> tuple[str, ...]:
+    return tuple(compiler.signs.ir_suffix for compiler in COMPILERS)
+
+
+def watched_suffixes() -> tuple[str, ...]:
+    """Of the files in a watched folder whose edits count."""
+    return (*source_suffixes(), *ir_suffixes(), ".toml")
+
+
+def known_engines() -> dict[EngineName, EngineTraits]:
+    listed = (traits for compiler in COMPILERS for traits in compiler.engines)
+    return {traits.name: traits for traits in (*listed, RECORDED)}
+
+
+def has_engine(compiler: Compiler, name: EngineName) -> bool:
+    return any(traits.name == name for traits in compiler.engines)
+
+
+def compiler_of_engine(name: EngineName) -> Compiler:
+    return next((compiler for compiler in COMPILERS if has_engine(compiler, name)), COMPILERS[0])
+
+
+def compiler_of_file(path: Path) -> Compiler | None:
+    """By its name alone, so None for a log."""
+    suffix = path.suffix
+    owners = (each for each in COMPILERS if suffix in (each.dialect.source_suffix, each.signs.ir_suffix))
+    return next(owners, None)
+
+
+def compiler_of_text(text: str, likely: Compiler) -> Compiler:
+    """`likely` is asked first, and is the answer if no compiler knows the text."""
+    knowing = (each for each in (likely, *COMPILERS) if any(sign in text for sign in each.signs.ir))
+    return next(knowing, likely)
+
+
+def compiler_among(files: Iterable[Path]) -> Compiler:
+    """The first that has a source among them or, with no sources, a file of IR."""
+    suffixes = {path.suffix for path in files}
+    with_sources = [compiler for compiler in COMPILERS if compiler.dialect.source_suffix in suffixes]
+    with_ir = [compiler for compiler in COMPILERS if compiler.signs.ir_suffix in suffixes]
+    return [*with_sources, *with_ir, *COMPILERS][0]
+
+
+def compiler_of_target(path: Path) -> Compiler:
+    if len(COMPILERS) == 1:
+        # This saves walking a folder.
+        return COMPILERS[0]
+    if path.is_dir():
+        return compiler_among(walk(path, *source_suffixes(), *ir_suffixes()))
+    return compiler_of_file(path) or COMPILERS[0]
