@@ -15,7 +15,9 @@ from arctui.targets.request import Request
 def launch(request: Request, comparison: Comparison, side: Side) -> Reply:
     """A function that takes arguments is asked about first."""
     capture, target = comparison.capture, request.target
-    program, phase, name = side.program, side.checkpoint.phase, side.history.name
+    program = side.program
+    phase = side.checkpoint.phase
+    name = side.history.name
     # A function that only the older side of a comparison has runs as that side's.
     if comparison.other and request.other and not any(other is program for other in capture.programs):
         capture, target = comparison.other, request.other

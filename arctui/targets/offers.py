@@ -58,7 +58,7 @@ def tour() -> Offer:
 
 def offers_in(root: Path) -> Offers:
     """The search is shallow and bounded, since the folder may be a home or a whole checkout."""
-    search = _Search(root)
+    search = _FolderSearch(root)
     while search.can_go_on:
         with suppress(OSError):
             search.look_in_next_folder()
@@ -70,7 +70,7 @@ def offers_in(root: Path) -> Offers:
     return Offers([*dict.fromkeys(corpora), *search.files], complete=not search.queue)
 
 
-class _Search:
+class _FolderSearch:
     def __init__(self, root: Path) -> None:
         self.queue = deque([(root, 0)])
         """Folders, each with its depth."""

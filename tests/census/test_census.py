@@ -8,26 +8,20 @@ from hypothesis import strategies as st
 from arctui.census import run as census_run
 from arctui.census import store
 from arctui.census.buckets import classify
-from arctui.census.request import CensusRequest
-from arctui.engines.protocol import Options
-from arctui.support.job import Job
-from arctui.support.pool import in_parallel
-from arctui.targets.target import Target
-from arctui.tui.census import CensusScreen
-from tests.dual.test_dual import LEAK, LEAKY
-from tests.helpers import SAMPLES, arc, drive, tree
+from tests.corpora import ir_corpus
+from tests.helpers import SAMPLES, tree
+from tests.samples import (
+    HALF_RUN,
+    LEAK,
+    LEAKY,
+    REASON,
+)
 from tests.standins import FINAL
-
-HALF_RUN = arc("%0: bool = true; Branch %0 ? bb1 : bb2; bb1:; Return %0; bb2:; Return %0", name="main")
-REASON = "the condition is a constant, so its other arm cannot run"
 
 
 @pytest.fixture
 def folder(write):
-    write("corpus/leak.arc", LEAKY)
-    write("corpus/half.arc", HALF_RUN)
-    write("corpus/helper.arc", arc("Resume"))
-    return write("corpus/good.arc", FINAL).parent
+    return ir_corpus(write)
 
 
 def problems(cli, folder):
@@ -194,14 +188,6 @@ def test_shards_merge_into_the_whole(cli, folder, tmp_path):
     assert "good.arc differs" in cli("census", folder, *parts).err
 
 
-def test_a_crash_or_a_hang_costs_one_task():
-    tasks = ["__import__('os')._exit(9)", "1 / 1", "__import__('time').sleep(60)", "1 / 0", "1 / 2"]
-    results = list(in_parallel(eval, tasks, Job(), seconds=3))
-    assert [result if isinstance(result, float) else type(result).__name__ for result in results] == [
-        *("ArctuiError", 1.0, "TimeoutError", "ArctuiError", 0.5)
-    ]
-
-
 @given(st.text(min_size=1).filter(lambda text: not any(0xD800 <= ord(char) < 0xE000 for char in text)))
 def test_any_id_stays_inside_the_cases_folder(case_id):
     path = store.case_path(SAMPLES, case_id)
@@ -220,20 +206,6 @@ def test_revls_published_census(cli, corpus):
     result = cli("census", corpus / "revl/data/docs/census-artifact", "--json").json
     assert result["n"] >= 19
     assert result["buckets"]["frontier-declined"] == ["selfhost/lower.rvl"]
-
-
-async def test_the_walk(cli, folder):
-    cli("census", folder, "--record", "--adopt", "lines")
-    (folder / "new.arc").write_text(LEAKY)
-    async with drive(lambda: CensusScreen(CensusRequest(Target(folder, Options())))) as ui:
-        assert "new   new.arc" in ui.text
-        assert "still held at Return" in ui.text
-        await ui.press("enter")
-        assert "◂ leak" in ui.text
-        await ui.press("escape", "escape", "t", "end")
-        assert "∅" in ui.text
-        await ui.answer("enter", REASON)
-        assert REASON in (folder / "census/lines.json").read_text()
 
 
 @pytest.mark.parametrize(

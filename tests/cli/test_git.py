@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from tests.snapshots.test_snapshots import LEAKY
+from tests.samples import LEAKY
 from tests.standins import FINAL, SOURCE
 
 pytestmark = pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from arctui.support.shell import quote
 from tests.helpers import ARCTUI, drive, wait_for
-from tests.snapshots.test_snapshots import LEAKY, PROGRAM
+from tests.samples import LEAKY, PROGRAM
 from tests.standins import FINAL, SOURCE
-from tests.tui.test_stepper import stepper
+from tests.tui.screens import stepper
 
 SECRETS = {
     "APIKEY": "hunter2",

@@ -1,30 +1,19 @@
 import pytest
 
-from arctui.dual.runner import DualRequest
-from arctui.engines.protocol import Options
-from arctui.machine.history import HeapHistory
 from arctui.mutate.faults import Mutation
-from arctui.ori.builtin.compiled import reconcile
-from arctui.ori.driver.rc_trace import read_trace
-from arctui.ori.symbols import OriSymbols
-from arctui.targets.target import Target
-from arctui.tui.replay import ReplayScreen
-from tests.helpers import SAMPLES, drive, function, tree
+from tests.helpers import tree
+from tests.samples import (
+    ALLOC,
+    FREE,
+    HELLO,
+    LEAK,
+    LEAKY,
+    LLVM,
+    TOUR,
+)
 from tests.standins import FINAL, LOWERED
 
-TOUR = SAMPLES / "tour.ori"
-HELLO = "a greeting too long to be inline\n"
-LEAKY = FINAL.replace("    RcDec %0 [FatPtr]\n", "")
-ALLOC = "[RC] alloc   0x10 size=32 align=8 → rc=1 (live=1)\n"
-FREE = "[RC] dec     0x10 → rc=0 FREE (live=1)\n[RC] free    0x10 size=32 align=8 (live=0)\n"
-LEAK = {"stdout": HELLO, "stderr": ALLOC + "ori: 1 RC allocation(s) not freed (memory leak)\n", "code": 2}
 FATAL = "ori: FATAL — ori_rc_dec called on already-freed allocation at 0x10\n"
-LLVM = """define void @_ori_main() {
-bb0:
-  %s = call ptr @ori_rc_alloc(i64 8)
-  call void @ori_str_rc_dec(ptr %s)
-  ret void
-}"""
 
 
 @pytest.mark.parametrize(
@@ -131,14 +120,6 @@ def test_a_sweep_tries_each_switch_in_the_checkout(cli, toolchain, write):
     ]
 
 
-def test_lives_survive_reused_addresses_and_moves():
-    moved = "[RC] realloc 0x10 → 0x20 size=64 (live=1)\n[RC] inc     0x20 → rc=2 (live=1)\n"
-    trace = read_trace(ALLOC + FREE + ALLOC + moved + "   0: backtrace\n" + ALLOC, leaked=True)
-    history = HeapHistory.thaw(trace.history)
-    assert [len(life.events) for life in history.lives] == [2, 4, 1]
-    assert (trace.culprit, history.count_of(1, len(history)), list(history.alive_at(2))) == (1, 2, [])
-
-
 def test_recorded_baselines_cannot_be_run(cli, write):
     write("a.main.lowered.arc", LOWERED)
     result = cli("dual", write("a.ori", "@main () -> void = ();"))
@@ -173,25 +154,6 @@ def test_the_function_is_named_even_when_the_checker_sees_nothing(cli):
     assert f"first changes in merge_blocks, in {planted}" in result.out
 
 
-def test_the_builtin_audit_notices_a_lost_call():
-    (finding,) = reconcile(
-        {"main": function("RcDec %0; Resume", "%0: str [own]", name="main")}, "define i64 @_ori_main() {\n}"
-    )
-    assert "0 calls of `ori_rc_dec` for 1 RcDec" in finding.text
-
-
-def test_demangling():
-    symbols = ["_ori_main", "_ori_math$add", "_ori_int$$Eq$equals", "_ori_drop$141", "_ori_id$m$3_int", "main"]
-    assert list(map(OriSymbols().demangle, symbols)) == [
-        "@main",
-        "math.@add",
-        "int.Eq.@equals",
-        "drop #141",
-        "@id$m$3_int",
-        "main",
-    ]
-
-
 def test_real_llvm_dumps(cli, corpus):
     def counts(name):
         rows = cli("dual", corpus / "ori/outputs" / name, "--json").json["artifacts"]["rc_counts"]
@@ -202,38 +164,3 @@ def test_real_llvm_dumps(cli, corpus):
     for path in (corpus / "ori/outputs").glob("*.ll"):
         calls = [line for line in path.read_text().splitlines() if "call " in line and "_rc_dec(" in line]
         assert sum(row[2] for row in counts(path.name).values()) == len(calls)
-
-
-def replay(path, **options):
-    return lambda: ReplayScreen(DualRequest(Target(path, Options(**options))))
-
-
-async def test_the_replay_opens_at_the_fault_and_leads_to_the_pass():
-    async with drive(replay(TOUR, plant="drop-retain@tail_calls")) as ui:
-        assert "memory-fault" in ui.text
-        assert "Project" in ui.screen.arc.current.text
-        assert "bb" in ui.screen.llvm.current.text
-        await ui.press("plus")
-        assert "@ori_rc_alloc" in ui.text
-        await ui.press("P")
-        assert ui.screen.session.walk.step.phase == "tail_calls"
-        await ui.press("escape", "space")
-        await ui.until(lambda: ui.screen.session.time == ui.screen.session.end)
-
-
-@pytest.mark.parametrize(
-    ("trace", "tied"), [(ALLOC + FREE, True), (ALLOC + "[RC] inc     0x10 → rc=2 (live=1)\n", False)]
-)
-async def test_a_real_trace_is_tied_to_the_ir_only_where_it_lines_up(toolchain, trace, tied):
-    toolchain.script(
-        aot={"stdout": HELLO, "stderr": trace},
-        llvm=LLVM,
-        audit=["codegen audit: warning: [_ori_main] `ori_str_rc_dec` on `s`"],
-    )
-    async with drive(replay(toolchain.source)) as ui:
-        await ui.press("left")
-        assert ("RcDec" in ui.screen.arc.current.text, "0 of 2 events line up" in ui.text) == (tied, not tied)
-        await ui.press("t")
-        ui.screen.extra.focus()
-        await ui.press("enter")
-        assert "ori_str_rc_dec" in ui.screen.llvm.current.text

@@ -22,7 +22,7 @@ from arctui.support.job import Job
 from arctui.targets.request import Request
 from arctui.targets.target import Target
 from tests.helpers import SAMPLES, tree
-from tests.snapshots.test_snapshots import LEAKY, PROGRAM
+from tests.samples import LEAKY, PROGRAM
 from tests.standins import FINAL
 
 PLANTED = Target(SAMPLES / "tour.ori", Options(plant="drop-release"))

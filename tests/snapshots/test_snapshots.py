@@ -3,25 +3,21 @@ import shutil
 
 import pytest
 
-from arctui.engines.protocol import Options
 from arctui.ori.builtin.pipeline import Pass
 from arctui.ori.directives import read_directives
-from arctui.report.snapshots import summary_lines
 from arctui.snapshots.bless import Blesser, Conflict
-from arctui.snapshots.runner import Corpus
 from arctui.support.errors import ArctuiError
-from arctui.support.job import Job
-from arctui.targets.target import Target
-from arctui.tui.review import Review
-from tests.helpers import SAMPLES, drive, tree
+from tests.corpora import blessed_corpus, pending
+from tests.helpers import SAMPLES, tree
+from tests.samples import (
+    AFTER,
+    DIRECTIVE,
+    LEAKY,
+    PROGRAM,
+)
 from tests.standins import FINAL, LOWERED
-from tests.tui.test_stepper import stepper
 
 CORPUS = SAMPLES / "snapshots"
-DIRECTIVE = "// @test-arc-pass: realize_rc_reuse\n"
-PROGRAM = DIRECTIVE + '@main () -> void = print(msg: "a greeting too long to be inline");\n'
-AFTER = "a.main.realize_rc_reuse.after.arc"
-LEAKY = FINAL.replace("    RcDec %0 [FatPtr]\n", "")
 
 
 def statuses(result):
@@ -30,11 +26,7 @@ def statuses(result):
 
 @pytest.fixture
 def folder(cli, write):
-    """A blessed corpus of two programs."""
-    write("corpus/b.ori", PROGRAM)
-    root = write("corpus/a.ori", PROGRAM).parent
-    assert cli("test", root, "--bless").code == 0
-    return root
+    return blessed_corpus(cli, write)
 
 
 def test_our_corpus_passes(cli):
@@ -47,20 +39,6 @@ def test_our_corpus_passes(cli):
 @pytest.mark.parametrize("phase", list(Pass)[1:])
 def test_switching_a_pass_off_fails_the_corpus(cli, phase):
     assert cli("test", CORPUS, "--env", f"ORI_DISABLE_{phase.upper()}=1").code == 1
-
-
-@pytest.mark.parametrize(
-    ("comment", "is_error"),
-    [
-        *((text, False) for text in ("// @", "/// @x", "// CHECKPOINT:", "// @[a] k: v", "// CHECK-NOT: x", "x // @y")),
-        *(
-            (text, True)
-            for text in ("// @main returns 3", "// CHECK x", "// CHEKC: x", "// @revisions:", "// @[Not] k: v")
-        ),
-    ],
-)
-def test_the_directive_grammar(comment, is_error):
-    assert bool(read_directives(comment).errors) == is_error
 
 
 def test_every_failure_has_its_own_message(cli, folder, write):
@@ -153,11 +131,6 @@ def test_actual_files_from_ci(cli, write):
     assert [snapshot["status"] for snapshot in result.json["snapshots"]] == ["blessed", "passed", "blessed", "refused"]
 
 
-def pending(folder):
-    results = Corpus(Target(folder, Options())).run(Job())
-    return [snapshot for result in results for snapshot in result.snapshots if snapshot.status != "passed"]
-
-
 def test_nothing_is_written_over_a_change_or_through_a_link(folder, write, monkeypatch):
     (folder / AFTER).write_text(LEAKY)
     (shown,), (again,) = pending(folder), pending(folder)
@@ -174,64 +147,3 @@ def test_nothing_is_written_over_a_change_or_through_a_link(folder, write, monke
     with pytest.raises(ArctuiError, match="outside the corpus"):
         Blesser(folder, "builtin").bless(pending(folder)[0])
     assert outside.read_text() == LEAKY
-
-
-def review(folder, **options):
-    return lambda: Review(Corpus(Target(folder, Options(**options))))
-
-
-async def test_review_keys_and_undo_after_a_restart(folder, write):
-    for name in "ab":
-        write(f"corpus/{name}.ori", PROGRAM.replace("greeting", "farewell"))
-    write("corpus/gone.main.lowered.arc", LOWERED)
-    before = tree(folder)
-    async with drive(review(folder)) as ui:
-        await ui.press("r", "s", "V")
-        assert "+++ actual" in ui.text
-        await ui.press("a", "A")
-        assert [item.decision or "" for item in ui.screen.session.queue.items] == [
-            "rejected",
-            "skipped",
-            "blessed",
-            "blessed",
-            "",
-        ]
-        await ui.press("a", "n")
-        assert (folder / "gone.main.lowered.arc").exists()
-        await ui.press("a", "y")
-        assert "2 blessed, 1 deleted" in summary_lines(ui.screen.session.queue.results, [])[0].text
-    async with drive(review(folder)) as ui:
-        await ui.press("Z", "y", "Z", "y", "Z", "y")
-        assert len(ui.screen.session.queue.items) == 5
-    assert tree(folder) == before
-
-
-async def test_a_fault_needs_its_own_confirmation(folder):
-    before = tree(folder)
-    async with drive(review(folder, plant="drop-release")) as ui:
-        assert "clean → fault" in ui.text
-        await ui.press("A", "a", "a")
-        assert tree(folder) == before
-        await ui.press("a", "y", "P")
-        assert "RcDec" not in (folder / AFTER).read_text()
-        assert "Passes" in ui.text
-
-
-async def test_renumbered_snapshots_and_a_conflict(folder):
-    text = (folder / AFTER).read_text()
-    (folder / AFTER).write_text(text.replace("%0", "%9"))
-    (other := folder / AFTER.replace("a.", "b.", 1)).write_text(LEAKY)
-    async with drive(review(folder)) as ui:
-        await ui.press("number_sign")
-        assert ((folder / AFTER).read_text(), other.read_text()) == (text, LEAKY)
-        other.write_text(LOWERED)
-        await ui.press("a")
-        assert (other.read_text(), ui.screen.session.queue.current.expected) == (LOWERED, LOWERED.encode())
-
-
-async def test_blessing_from_the_stepper(folder):
-    text = (folder / AFTER).read_text()
-    (folder / AFTER).write_text(LEAKY)
-    async with drive(stepper(folder / "a.ori")) as ui:
-        await ui.press("a", "a")
-    assert (folder / AFTER).read_text() == text

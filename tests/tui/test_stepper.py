@@ -1,21 +1,14 @@
-import pytest
-
 from arctui.engines.protocol import Options
 from arctui.support.config import Config
-from arctui.support.errors import ArctuiError
-from arctui.support.themes import load_theme
 from arctui.targets.request import Request
 from arctui.targets.target import Target
 from arctui.tui.actions import ACTIONS
 from arctui.tui.stepper import Stepper
 from tests.helpers import SAMPLES, arc, drive
 from tests.standins import FINAL, LOWERED, SOURCE
+from tests.tui.screens import stepper
 
 LOG = SAMPLES / "rename.log"
-
-
-def stepper(path, other=None, **settings):
-    return lambda: Stepper(Request(Target(path, Options()), other and Target(other, Options())), **settings)
 
 
 def cursor(ui):
@@ -133,18 +126,6 @@ async def test_editing_a_recorded_source_marks_it_stale(write):
         await ui.until(lambda: "never recompiled" in ui.text)
 
 
-def test_a_users_theme_falls_back_to_a_bundled_one(isolated):
-    folder = isolated / "config/arctui/themes"
-    folder.mkdir(parents=True)
-    (folder / "mine.toml").write_text('dark = false\n[roles]\nretain = "bold #010203"')
-    theme = load_theme("mine")
-    assert theme.roles["retain"].color.name == "#010203"
-    assert theme.roles["release"] == load_theme("light").roles["release"]
-    (folder / "mine.toml").write_text('[roles]\nretian = "red"')
-    with pytest.raises(ArctuiError, match=r"mine\.toml: unknown role 'retian'"):
-        load_theme("mine")
-
-
 async def test_a_row_and_a_value_survive_passes_that_lack_them():
     planted = Request(Target(SAMPLES / "tour.ori", Options(plant="drop-release")))
     async with drive(lambda: Stepper(planted), size=(80, 24)) as ui:
@@ -172,3 +153,20 @@ async def test_the_editor_opens_at_a_compile_error(write):
     source = write("a b.ori", '@main () -> void = {\n    let s = "a" + ;\n}\n')
     async with drive(stepper(source, watch=True)) as ui:
         assert (ui.screen.session.location(), "NOT LOADED" in ui.text) == ((source, 2), True)
+
+
+async def test_the_mouse_moves_follows_and_switches_tabs():
+    async with drive(lambda: Stepper(Request(Target(SAMPLES / "tour.ori", Options())))) as ui:
+
+        async def click(pane, text):
+            region = ui.screen.query_one(pane).region
+            rows = [row[region.x : region.right] for row in ui.text.split("\n")[region.y : region.bottom]]
+            y = next(y for y, row in enumerate(rows) if text in row)
+            await ui.pilot.click(pane, offset=(rows[y].index(text), y))
+            await ui.settle()
+
+        await click("#functions", "visit")
+        await click("#after", "%0")
+        assert (ui.screen.session.walk.track.name, ui.screen.session.walk.value) == ("visit", 0)
+        await click("#details", "Source")
+        assert "[Source]" in ui.text

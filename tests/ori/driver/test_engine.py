@@ -4,6 +4,10 @@ from pathlib import Path
 
 import pytest
 
+from arctui.engines.protocol import Options
+from arctui.support.errors import ArctuiError
+from arctui.support.job import Job
+from arctui.targets.target import Target
 from tests.helpers import ARCTUI, tree, wait_for
 from tests.standins import FINAL, LOWERED, SOURCE
 
@@ -128,3 +132,10 @@ def test_a_compiler_that_hangs_or_crashes(cli, toolchain, act, message):
     result = cli("step", toolchain.source, "--timeout", "1")
     assert result.code == 2
     assert message in result.err
+
+
+def test_a_compile_error_carries_its_place(toolchain):
+    toolchain.source.write_text("SYNTAX ERROR")
+    with pytest.raises(ArctuiError) as failure:
+        Target(toolchain.source, Options()).capture(Job())
+    assert failure.value.location == (toolchain.source, 1)

@@ -1,0 +1,56 @@
+import pytest
+
+from arctui.dual.runner import DualRequest
+from arctui.engines.protocol import Options
+from arctui.targets.target import Target
+from arctui.tui.replay import ReplayScreen
+from tests.helpers import SAMPLES, drive
+from tests.samples import (
+    ALLOC,
+    FREE,
+    HELLO,
+    LLVM,
+    TOUR,
+)
+from tests.tui.screens import replay
+
+
+async def test_the_replay_opens_at_the_fault_and_leads_to_the_pass():
+    async with drive(replay(TOUR, plant="drop-retain@tail_calls")) as ui:
+        assert "memory-fault" in ui.text
+        assert "Project" in ui.screen.arc.current.text
+        assert "bb" in ui.screen.llvm.current.text
+        await ui.press("plus")
+        assert "@ori_rc_alloc" in ui.text
+        await ui.press("P")
+        assert ui.screen.session.walk.step.phase == "tail_calls"
+        await ui.press("escape", "space")
+        await ui.until(lambda: ui.screen.session.time == ui.screen.session.end)
+
+
+@pytest.mark.parametrize(
+    ("trace", "tied"), [(ALLOC + FREE, True), (ALLOC + "[RC] inc     0x10 → rc=2 (live=1)\n", False)]
+)
+async def test_a_real_trace_is_tied_to_the_ir_only_where_it_lines_up(toolchain, trace, tied):
+    toolchain.script(
+        aot={"stdout": HELLO, "stderr": trace},
+        llvm=LLVM,
+        audit=["codegen audit: warning: [_ori_main] `ori_str_rc_dec` on `s`"],
+    )
+    async with drive(replay(toolchain.source)) as ui:
+        await ui.press("left")
+        assert ("RcDec" in ui.screen.arc.current.text, "0 of 2 events line up" in ui.text) == (tied, not tied)
+        await ui.press("t")
+        ui.screen.extra.focus()
+        await ui.press("enter")
+        assert "ori_str_rc_dec" in ui.screen.llvm.current.text
+
+
+async def test_a_replay_keeps_the_chosen_function_until_time_moves():
+    async with drive(lambda: ReplayScreen(DualRequest(Target(SAMPLES / "tour.ori", Options())))) as ui:
+        await ui.press("left")
+        at_event = ui.screen.arc.lines[0].text
+        await ui.press("right_square_bracket", "t")
+        assert ui.screen.arc.lines[0].text != at_event
+        await ui.press("left", "right")
+        assert ui.screen.arc.lines[0].text == at_event
