@@ -1,6 +1,5 @@
 """Judge one document: the gate's verdict against what a run of it does."""
 
-import json
 from typing import assert_never
 
 from arctui.captures.model import DiagnosticCode
@@ -8,14 +7,13 @@ from arctui.census.buckets import BucketFamily, classify, static_bucket
 from arctui.census.documents import support_for
 from arctui.census.gate import Gate
 from arctui.census.model import Case, Judged, digest_of
+from arctui.census.outcomes import case_of_outcome, unmet_expectations
 from arctui.census.reach import Reach
 from arctui.dual.model import DualRun
 from arctui.dual.runner import DualRequest, run_dual
 from arctui.dual.verdict import DualVerdict, TestPair, TestVerdict
 from arctui.engines.census import Expectation
 from arctui.engines.runs import Run, TestStatus
-from arctui.machine.endings import Ending
-from arctui.machine.machine import Outcome
 from arctui.support.errors import ArctuiError
 from arctui.support.files import read_text
 from arctui.support.job import Job
@@ -50,20 +48,6 @@ def _not_run(target: Target, name: str, family: BucketFamily, reason: str) -> Ca
     return Case(name, family.bucket(), evidence=first_of(reason.split("\n"), 6))
 
 
-def _unmet(wanted: Expectation, exit_code: int | None, stdout: str) -> list[str]:
-    unmet = []
-    if wanted.exit_code is not None and wanted.exit_code != str(exit_code):
-        unmet.append(f"expected exit code {wanted.exit_code}, got {exit_code}")
-    if wanted.stdout:
-        trimmed = stdout.removesuffix("\n")
-        quoted = json.dumps(stdout, ensure_ascii=False)
-        matches_by_line = wanted.stdout == [line.strip() for line in trimmed.split("\n")]
-        matches_quoted = "".join(wanted.stdout) in (quoted, json.dumps(trimmed, ensure_ascii=False))
-        if not matches_by_line and not matches_quoted:
-            unmet.append(f"expected stdout {json.dumps(wanted.stdout)}, got {shortened(quoted, 200)}")
-    return unmet
-
-
 def _judge_ir(target: Target, name: str, text: str) -> Judged:
     capture = target.capture(Job())
     gate = Gate(capture, target)
@@ -76,21 +60,6 @@ def _judge_ir(target: Target, name: str, text: str) -> Judged:
     case.coverage = reach.coverage()
     case.constructs = reach.constructs()
     return Judged([case])
-
-
-def case_of_outcome(name: str, gate: Gate, outcome: Outcome, wanted: Expectation) -> Case:
-    """For IR that the machine ran."""
-    ending = Ending(outcome.outcome)
-    fault = ending if ending.is_memory_fault else None
-    unmet = [] if fault else _unmet(wanted, outcome.exit_code, outcome.stdout)
-    if ending.is_unfinished:
-        bucket = BucketFamily.TIMEOUT.bucket()
-    elif ending is Ending.UNSUPPORTED:
-        bucket = BucketFamily.UNSUPPORTED.bucket()
-    else:
-        bucket = classify(gate.verdict, gate.kinds, fault, diverges=False, expected=not unmet)
-    evidence = [*gate.evidence, f"run: {ending} {outcome.message or outcome.exit_code}", *unmet]
-    return Case(name, bucket, evidence=evidence, counts_references=outcome.rc_ops > 0)
 
 
 def _judge_source(target: Target, name: str, text: str) -> Judged:
@@ -126,7 +95,7 @@ def _why_not_run(run: DualRun) -> BucketFamily:
 def _main_case(name: str, run: DualRun, aot: Run, gate: Gate, wanted: Expectation) -> Case:
     # Tests are compared only after @main has matched.
     verdict = DualVerdict.MATCH if run.results.tests else run.verdict
-    unmet = _unmet(wanted, aot.exit_code, aot.stdout) if verdict is DualVerdict.MATCH else []
+    unmet = unmet_expectations(wanted, aot.exit_code, aot.stdout) if verdict is DualVerdict.MATCH else []
     match verdict:
         case DualVerdict.MATCH | DualVerdict.MISMATCH | DualVerdict.MEMORY_FAULT:
             fault = aot.ending if aot.ending.is_memory_fault else None

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from arctui.census import ratchet, store
 from arctui.census.buckets import BucketFamily
-from arctui.census.cases import case_of_outcome
 from arctui.census.gate import Gate
 from arctui.census.model import Census, Probe
+from arctui.census.outcomes import case_of_outcome
 from arctui.engines.census import Expectation
 from arctui.engines.protocol import Options
 from arctui.ir.linker import Linker

@@ -10,7 +10,6 @@ from pathlib import Path
 from arctui.captures.model import RECORDED, Origin
 from arctui.census.buckets import BucketFamily
 from arctui.census.cache import Cache
-from arctui.census.cases import judge_document
 from arctui.census.documents import documents_in, support_for
 from arctui.census.model import Case, Census, Incomplete, Judged, checker_version, code_digest
 from arctui.census.probe import run_probe
@@ -107,7 +106,8 @@ class CensusRun:
     def _judge(self, documents: dict[str, Path], job: Job) -> Iterator[tuple[str, Judged]]:
         if not documents:
             return
-        from arctui.support.pool import in_parallel  # noqa: PLC0415 - a census that is all cached starts no process
+        from arctui.census.cases import judge_document  # noqa: PLC0415 - a census that is all cached judges nothing
+        from arctui.support.pool import in_parallel  # noqa: PLC0415 - and starts no process
 
         tasks = [(self.target.document(path), name) for name, path in documents.items()]
         results = in_parallel(judge_document, tasks, job, seconds=60 + 5 * (self.target.options.timeout or 120))

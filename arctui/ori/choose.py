@@ -8,7 +8,7 @@ from arctui.captures.model import RECORDED
 from arctui.engines.protocol import Engine, Options
 from arctui.ori.driver.checkout import Checkout, find_checkout
 from arctui.ori.driver.version import version_of
-from arctui.ori.recorded.engine import RecordedEngine, has_baselines
+from arctui.ori.recorded.names import has_baselines
 from arctui.ori.traits import BUILTIN
 from arctui.support.config import Config
 from arctui.support.errors import ArctuiError
@@ -25,14 +25,14 @@ def choose_engine(target: Path, options: Options, config: Config) -> Engine:
         wanted = config.engine
         reason = "named in arctui.toml"
     if wanted == RECORDED.name:
-        return RecordedEngine(options, reason)
+        return _recorded(options, reason)
     if wanted == BUILTIN.name:
         return _builtin(options, reason)
     checkout = find_checkout(target)
     if driver := _find_driver(named_binary, checkout, options):
         return driver
     if not wanted and has_baselines(target):
-        return RecordedEngine(options, "no compiler found, and baselines lie beside the source")
+        return _recorded(options, "no compiler found, and baselines lie beside the source")
     if checkout:
         raise ArctuiError(f"this Ori checkout has no compiler yet; {checkout.build_advice}")
     if wanted:
@@ -61,6 +61,12 @@ def _driver(binary: Path, checkout: Checkout | None, options: Options, reason: s
     engine = OriEngine(binary, checkout or find_checkout(binary.resolve()), options, reason)
     engine.recover()
     return engine
+
+
+def _recorded(options: Options, reason: str) -> Engine:
+    from arctui.ori.recorded.engine import RecordedEngine  # noqa: PLC0415 - only the chosen engine is loaded
+
+    return RecordedEngine(options, reason)
 
 
 def _builtin(options: Options, reason: str) -> Engine:

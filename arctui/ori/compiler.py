@@ -7,7 +7,6 @@ from arctui.captures.model import RECORDED, Program
 from arctui.engines.compiler import Ability, Compiler, FileSigns
 from arctui.engines.protocol import Engine, IrPasses, Options
 from arctui.ori.dialect.definition import ORI
-from arctui.ori.recorded.text import read_ir
 from arctui.ori.source import declared_tests, has_main
 from arctui.ori.traits import BUILTIN, DRIVER
 from arctui.support.config import Config
@@ -39,6 +38,8 @@ class OriCompiler(Compiler):
         return choose_engine(target, options, config)
 
     def read_ir(self, text: str, path: Path) -> tuple[list[Program], list[str]]:
+        from arctui.ori.recorded.text import read_ir  # noqa: PLC0415 - the built-in engine reads no log
+
         return read_ir(text, path)
 
     def refusal(self, lacking: Ability) -> str:

@@ -1,11 +1,11 @@
 """One `arctui.toml`, and where to find it."""
 
 import os
+import sys
 from pathlib import Path
 from typing import Literal, TypeVar
 
 import msgspec
-from platformdirs import user_config_path
 
 from arctui.support.errors import ArctuiError
 from arctui.support.files import ancestors, read_text
@@ -34,6 +34,12 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def user_folder() -> Path:
+    """Every command asks, and loading platformdirs is a twentieth of a short one, so the usual case goes without."""
+    usual = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
+    if sys.platform == "linux" and os.path.isabs(usual):
+        return Path(usual, "arctui")
+    from platformdirs import user_config_path  # noqa: PLC0415 - start-up
+
     return user_config_path("arctui")
 
 

@@ -16,7 +16,6 @@ from arctui.ir.listing import Listing
 from arctui.ir.model import Function
 from arctui.mutate.faults import Mutation
 from arctui.ori.builtin.errors import CompileError
-from arctui.ori.builtin.front import check_source, lower
 from arctui.ori.builtin.pipeline import Compiled, Functions, Pass, Plant, run_passes
 from arctui.ori.dialect import phases
 from arctui.ori.dialect.definition import ORI
@@ -107,6 +106,8 @@ class BuiltinEngine(Engine, IrPasses, Switches):
         return program
 
     def compile(self, source: Path, job: Job) -> tuple[Program, Compiled | None]:
+        from arctui.ori.builtin.front import check_source, lower  # noqa: PLC0415 - a cached census compiles nothing
+
         text = strip_colour(read_text(source))
         program = Program(str(source), ORI, source=text, source_path=str(source), rules=BUILTIN.rules)
         try:

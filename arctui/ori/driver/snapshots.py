@@ -9,7 +9,7 @@ from arctui.engines.baselines import BaselineFile, Produced, SnapshotSource
 from arctui.engines.protocol import Options
 from arctui.ori.driver.checkout import Checkout
 from arctui.ori.driver.harness import Harness
-from arctui.ori.recorded.baselines import OriBaselines
+from arctui.ori.recorded.names import group_baselines
 from arctui.support.errors import ArctuiError
 from arctui.support.files import read_bytes
 from arctui.support.job import Job
@@ -64,6 +64,6 @@ def _written_for(places: list[Path], harness: Harness) -> dict[Path, list[Baseli
     written = {}
     for folder in {place.parent for place in places}:
         stems = {path.stem for path in folder.glob("*.ori")}
-        for program, files in OriBaselines().group(harness.actuals_for(folder).glob("*.arc"), (), stems).items():
+        for program, files in group_baselines(harness.actuals_for(folder).glob("*.arc"), (), stems).items():
             written[folder / program.name] = files
     return written

@@ -1,7 +1,5 @@
 """Ori's `Baselines`: the files of upstream's snapshot harness."""
 
-import re
-from collections import defaultdict
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
@@ -16,13 +14,11 @@ from arctui.ori.dialect.names import is_generated
 from arctui.ori.dialect.rules import UPSTREAM_RULES
 from arctui.ori.directives import read_directives
 from arctui.ori.driver.checkout import find_checkout
-from arctui.ori.recorded.names import baseline_name, phase_of
+from arctui.ori.recorded.names import baseline_name, baselines_beside, group_baselines, phase_of
 from arctui.ori.recorded.text import listing_of
 from arctui.ori.traits import DRIVER
 from arctui.support.errors import ArctuiError
 from arctui.support.files import read_text
-
-_NAME = re.compile(r"(.+\..+)\.(?:lowered|(\w+)\.after)\.arc", re.DOTALL)
 
 
 class OriBaselines(Baselines):
@@ -42,23 +38,10 @@ class OriBaselines(Baselines):
     def group(
         self, files: Iterable[Path], sources: Collection[Path], anywhere: Collection[str] = ()
     ) -> dict[Path, list[BaselineFile]]:
-        stems = defaultdict(set)
-        for source in sources:
-            stems[source.parent].add(source.stem)
-        groups: dict[tuple[Path, str], list[BaselineFile]] = defaultdict(list)
-        for path in files:
-            if found := _NAME.fullmatch(path.name):
-                # Stems and function names may both hold dots, so the longest stem that exists wins.
-                head = found[1]
-                folder = path.parent
-                cuts = [at for at in range(len(head) - 2, 0, -1) if head[at] == "."]
-                cut = next((at for at in cuts if head[:at] in stems[folder] or head[:at] in anywhere), cuts[0])
-                groups[folder, head[:cut]].append(BaselineFile(path, head[cut + 1 :], found[2] or phases.LOWERED))
-        return {folder / f"{stem}.ori": members for (folder, stem), members in groups.items()}
+        return group_baselines(files, sources, anywhere)
 
     def beside(self, source: Path) -> list[BaselineFile]:
-        siblings = sorted(path for path in source.parent.glob("*") if path.name.startswith(source.stem + "."))
-        return self.group(siblings, [path for path in siblings if path.suffix == ".ori"]).get(source, [])
+        return baselines_beside(source)
 
     def read_program(self, source: Path, files: list[BaselineFile]) -> Program:
         if not files:

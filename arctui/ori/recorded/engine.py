@@ -6,17 +6,8 @@ from arctui.captures.model import RECORDED, Origin, Program
 from arctui.engines.protocol import Engine, EngineDescription, Options
 from arctui.ori.recorded.baselines import OriBaselines
 from arctui.support.job import Job
-from arctui.support.walk import walk
 
 _BASELINES = OriBaselines()
-
-
-def has_baselines(target: Path) -> bool:
-    """Whether a source, or any source in a folder, has some."""
-    if not target.is_dir():
-        return bool(_BASELINES.beside(target))
-    sources = walk(target, ".ori")
-    return not _BASELINES.group(walk(target, ".arc"), sources).keys().isdisjoint(sources)
 
 
 class RecordedEngine(Engine):
