@@ -4,7 +4,10 @@ import random
 
 from benchmarks.inputs import FunctionWriter
 
-PAIR, MAYBE, LIST, THUNK = "(str, [str])", "str?", "[str]", "() -> int"
+PAIR = "(str, [str])"
+MAYBE = "str?"
+LIST = "[str]"
+THUNK = "() -> int"
 REPS = {"str": "FatVal", THUNK: "FatVal", LIST: "RcPtr", PAIR: "Aggregate", MAYBE: "Aggregate"}
 HELPERS = """
 fn @__lambda_f_0(%0: str [borrow]) -> int [entry: bb0]
@@ -46,7 +49,8 @@ class Writer(FunctionWriter):
     def __init__(self, rng):
         super().__init__("f", rng)
         self.lines[0] = "fn @f(%0: str [borrow], %1: int [own]) -> int [entry: bb0]"
-        self.owned, self.outer = [], []
+        self.owned = []
+        self.outer = []
 
     def let(self, ty, text):
         var = self.var()
@@ -64,22 +68,30 @@ class Writer(FunctionWriter):
         """A variable with one reference to give away."""
         held = [entry for entry in self.owned if entry[1] == ty]
         if held and self.rng.random() < 0.8:
-            var, _ = entry = self.rng.choice(held)
-            self.owned.remove(entry) if self.rng.random() < 0.6 else self.emit(f"RcInc {var}")
+            var, _ = self.rng.choice(held)
+            if self.rng.random() < 0.6:
+                self.owned.remove((var, ty))
+            else:
+                self.emit(f"RcInc {var}")
             return self.let(ty, var) if self.rng.random() < 0.5 else var
         if ty == "str" and self.rng.random() < 0.2:
             self.emit("RcInc %0")
             return "%0"
-        makers = {
-            "str": lambda: f'"string {self.rng.randrange(99)} is too long to be inline"',
-            LIST: lambda: f"Construct List({self.take('str')})",
-            PAIR: lambda: f"Construct Tuple({self.take('str')}, {self.take(LIST)})",
-            THUNK: lambda: f"PartialApply @__lambda_f_0({self.take('str')})",
-            MAYBE: lambda: (
-                "Construct Variant(Option." + (f"0)({self.take('str')})" if self.rng.random() < 0.6 else "1)()")
-            ),
-        }
-        return self.let(ty, makers[ty]())
+        return self.let(ty, self.make(ty))
+
+    def make(self, ty):
+        """The text of a new value."""
+        if ty == "str":
+            return f'"string {self.rng.randrange(99)} is too long to be inline"'
+        if ty == LIST:
+            return f"Construct List({self.take('str')})"
+        if ty == PAIR:
+            return f"Construct Tuple({self.take('str')}, {self.take(LIST)})"
+        if ty == THUNK:
+            return f"PartialApply @__lambda_f_0({self.take('str')})"
+        if self.rng.random() < 0.6:
+            return f"Construct Variant(Option.0)({self.take('str')})"
+        return "Construct Variant(Option.1)()"
 
     def release_all(self):
         for var, _ in self.rng.sample(self.owned, len(self.owned)):
@@ -88,7 +100,8 @@ class Writer(FunctionWriter):
 
     def straight(self):
         ty = self.rng.choice(list(REPS))
-        var, roll = self.take(ty), self.rng.random()
+        var = self.take(ty)
+        roll = self.rng.random()
         if ty == PAIR and roll < 0.7:
             field = self.rng.randrange(2)
             self.own(("str", LIST)[field], f"Project {var}.{field}")
@@ -102,7 +115,10 @@ class Writer(FunctionWriter):
             self.let("int", f"ApplyIndirect {var}()")
         else:
             self.let("bool", f"{var} == {var}")
-        self.emit(f"RcDec {var}") if self.rng.random() < 0.5 else self.owned.append((var, ty))
+        if self.rng.random() < 0.5:
+            self.emit(f"RcDec {var}")
+        else:
+            self.owned.append((var, ty))
 
     def hand_over(self, label, types, *extra):
         args = [self.take(ty) for ty in types]
@@ -118,15 +134,16 @@ class Writer(FunctionWriter):
         """Set some references aside, to outlive a nested construct untouched."""
         self.rng.shuffle(self.owned)
         cut = self.rng.randint(0, len(self.owned))
-        kept, self.owned = self.owned[:cut], self.owned[cut:]
-        self.outer.append(kept)
+        self.outer.append(self.owned[:cut])
+        self.owned = self.owned[cut:]
         return [self.rng.choice(list(REPS)) for _ in range(self.rng.randint(1, 2))]
 
     def rejoin(self, params, types):
         self.owned = self.outer.pop() + list(zip(params, types, strict=False))
 
     def branch(self, depth, subject=None):
-        types, (*arms, join) = self.split(), self.labels(3)
+        types = self.split()
+        *arms, join = self.labels(3)
         if subject:
             self.emit(f"Switch {self.let('int', f'Project {subject}.0')} [0 => {arms[0]}, default => {arms[1]}]")
         else:
@@ -145,7 +162,8 @@ class Writer(FunctionWriter):
         self.branch(depth, self.take(MAYBE))
 
     def loop(self, depth):
-        types, (head, body, end) = self.split(), self.labels(3)
+        types = self.split()
+        head, body, end = self.labels(3)
         self.hand_over(head, types, self.let("int", 0))
         *params, index = self.start(head, *types, "int")
         limit = self.let("int", 2)

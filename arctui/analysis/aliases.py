@@ -36,12 +36,17 @@ class Aliases:
                     self.inputs[instr.dst].append(instr.args[0])
                 elif type(instr) is ops.Project:
                     self.parents[instr.dst] = instr.args[0]
-                elif type(instr) is ops.Jump and (target := function.by_id.get(instr.targets[0])):
-                    for param, arg in zip(target.params, instr.args, strict=False):
-                        self.inputs[param.var].append(arg)
+                elif type(instr) is ops.Jump and instr.args:
+                    self._add_inputs(instr)
         self.redefined = repeated(definitions)
         self.roots = self._solve()
         """The first name of the value, for each variable that is only another name for it."""
+
+    def _add_inputs(self, jump: ops.Jump) -> None:
+        target = self.function.by_id.get(jump.target)
+        if target:
+            for param, arg in zip(target.params, jump.args, strict=False):
+                self.inputs[param.var].append(arg)
 
     def _solve(self) -> dict[int, int]:
         # Optimistic: an input not reached yet is assumed to agree, which is what sees through loops.
@@ -51,14 +56,14 @@ class Aliases:
         while changed:
             changed = False
             for var, inputs in pending.items():
-                if (old := roots.get(var)) == var:
+                old = roots.get(var)
+                if old == var:
                     continue
                 if len(inputs) == 1:
                     new = roots.get(inputs[0], NO_VAR) if inputs[0] in pending else inputs[0]
                 else:
                     found = {roots.get(source, NO_VAR) if source in pending else source for source in inputs}
-                    found -= {NO_VAR, var}
-                    new = var if len(found) > 1 else found.pop() if found else NO_VAR
+                    new = _agreed_root(var, found)
                 if new not in (NO_VAR, old):
                     roots[var] = new
                     changed = True
@@ -101,3 +106,11 @@ class Aliases:
             children[self.root(parent)].append(view)
         roots = search_tree([self.root(var)], children).keys() - {self.root(var)}
         return {member for root in roots for member in self.same(root)}
+
+
+def _agreed_root(param: int, roots: set[int]) -> int:
+    """A block parameter that receives different values is a value of its own. `NO_VAR` stands for not known yet."""
+    others = roots - {NO_VAR, param}
+    if len(others) > 1:
+        return param
+    return others.pop() if others else NO_VAR

@@ -1,11 +1,14 @@
-"""The checker's picture of the heap on one path: a cell for each allocation, and names for the cells.
+"""A cell: what the checker knows of one value on one path. docs/ownership.md defines the words.
 
-A cell counts only the references that this function holds directly. An inline struct, tuple or
-variant has no count of its own, so a reference to it is a reference to each of its fields; a
-field's own count goes negative when it is moved out from under its parent.
+Facts are string enums because states are hashed at every join, and any other enum hashes slowly.
 """
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
+from enum import StrEnum, auto
+from itertools import count
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from arctui.ir.types import VarType
 from arctui.ir.vocabulary import NO_TAG
@@ -13,38 +16,127 @@ from arctui.ir.vocabulary import NO_TAG
 VIEW = -1
 """The field of a link through which a child is kept alive but cannot be moved out."""
 _MAX_VISITS = 400
+_MAX_DEPTH = 32
 
 
 class TooTangled(Exception):
-    """A value sits inside more containers than the checker will follow."""
+    """A value sits inside more containers, or takes more forms in one block, than the checker will follow."""
 
 
-class Cell:
-    __slots__ = (
-        *("anchored", "born", "excused", "fields", "free", "inline", "last", "latent"),
-        *("loaded", "own", "param", "parents", "shared", "tag", "ty", "unsure", "var"),
-    )
+class Storage(StrEnum):
+    BOXED = auto()
+    """It has a count of its own."""
+    INLINE = auto()
+    """It has none, so a reference to it is a reference to each of its fields."""
 
-    def __init__(self, var: int, ty: VarType, born: int, own: int, inline: bool = False) -> None:
-        self.var, self.ty, self.own, self.inline = var, ty, own, inline
-        self.born = self.last = born
-        self.tag = NO_TAG
-        self.anchored = False
-        """Someone outside the function keeps it alive."""
-        self.free = False
-        """It needs no RC ops, or nothing can be known of it: anything may be done to it."""
-        self.excused = False
-        """It may be left unreleased."""
-        self.unsure = False
-        """It is some variant that may have no payload, and so may need no release."""
-        self.loaded = False
-        """It is a variant whose payload was seen to carry a reference."""
-        self.shared = False
-        """The last IsShared on it was sure to say yes."""
-        self.latent = False
-        self.param: int | None = None
-        self.parents: list[tuple[Cell, int]] = []
-        self.fields: dict[int, Cell] = {}
+
+class Duty(StrEnum):
+    """What the function must do with its references."""
+
+    EXACT = auto()
+    """Give each up once."""
+    EXCUSED = auto()
+    """Give each up at most once: an unknown callee has seen the value, and may have taken one."""
+    UNCONSTRAINED = auto()
+    """Anything: the value needs no RC ops, or nothing can be known of it."""
+    ESCAPED = auto()
+    """Anything, and an unknown callee has seen it, so even widening cannot hold it to an exact count."""
+
+
+_UNCONSTRAINED = frozenset({Duty.UNCONSTRAINED, Duty.ESCAPED})
+
+
+class Keeper(StrEnum):
+    """Who keeps a value alive."""
+
+    FUNCTION = auto()
+    """Only the references that the state shows."""
+    OUTSIDE = auto()
+    """Someone else as well, such as the caller who lends it."""
+
+
+class Payload(StrEnum):
+    """What is known of a variant's payload, where its type does not say."""
+
+    UNSEEN = auto()
+    MAYBE_EMPTY = auto()
+    """A tag test left a variant that may have none, and so may need no release."""
+    COUNTED = auto()
+    """A projection showed that it carries a reference."""
+
+
+class Sharing(StrEnum):
+    """What the last `IsShared` on a value answered."""
+
+    UNKNOWN = auto()
+    SHARED = auto()
+
+
+class Footprint(StrEnum):
+    HEAP = auto()
+    NONE = auto()
+    """The value happens to own no heap memory, so a fault on it is latent."""
+
+
+class Cell(Struct, eq=False):
+    var: int
+    """The name that messages give it."""
+    ty: VarType
+    born: int
+    last: int
+    """The row that last changed `own`, or else `born`."""
+    own: int
+    """The references that the function holds directly. Negative for a field that was moved out of its parent."""
+    storage: Storage = Storage.BOXED
+    duty: Duty = Duty.EXACT
+    keeper: Keeper = Keeper.FUNCTION
+    tag: int = NO_TAG
+    payload: Payload = Payload.UNSEEN
+    sharing: Sharing = Sharing.UNKNOWN
+    footprint: Footprint = Footprint.HEAP
+    param: int | None = None
+    """Its position, if it came in as a borrowed parameter."""
+    parents: list[tuple["Cell", int]] = []
+    """Each cell that contains it, with the field that it is in, or `VIEW`."""
+    fields: dict[int, "Cell"] = {}
+
+    def facts(self) -> Hashable:
+        """All that decides how it behaves, apart from its links. The other fields only word a finding."""
+        return self.own, self.storage, self.duty, self.keeper, self.tag, self.payload, self.sharing, self.footprint
+
+    def unlinked_copy(self) -> "Cell":
+        return replace(self, parents=[], fields={})
+
+    @property
+    def is_inline(self) -> bool:
+        return self.storage is Storage.INLINE
+
+    @property
+    def is_unconstrained(self) -> bool:
+        return self.duty in _UNCONSTRAINED
+
+    @property
+    def is_kept_outside(self) -> bool:
+        return self.keeper is Keeper.OUTSIDE
+
+    @property
+    def is_latent(self) -> bool:
+        return self.footprint is Footprint.NONE
+
+    @property
+    def is_untouched(self) -> bool:
+        return self.last == self.born
+
+    def excuse(self) -> None:
+        self.duty = Duty.ESCAPED if self.is_unconstrained else Duty.EXCUSED
+
+    def unconstrain(self) -> None:
+        if not self.is_unconstrained:
+            self.duty = Duty.ESCAPED if self.duty is Duty.EXCUSED else Duty.UNCONSTRAINED
+
+    def constrain(self) -> None:
+        if self.is_unconstrained:
+            self.duty = Duty.EXCUSED if self.duty is Duty.ESCAPED else Duty.EXACT
 
     def link(self, parent: "Cell", field: int = VIEW) -> None:
         self.parents.append((parent, field))
@@ -55,129 +147,59 @@ class Cell:
         self.parents.remove((parent, field))
         parent.fields.pop(field, None)
 
-    def spendable(self, budget: list[int] | None = None) -> int:
-        """How many references to it this function could give up."""
-        held = self.own
-        if self.parents:
-            budget = budget or [_MAX_VISITS]
-            budget[0] -= 1
-            if budget[0] < 0:
-                raise TooTangled
-            for parent, field in self.parents:
-                if field != VIEW:
-                    held += parent.spendable(budget) if parent.inline else min(1, parent.spendable(budget))
-        return held
+    def detach(self) -> None:
+        """Unlink it from every parent."""
+        for parent, field in list(self.parents):
+            self.unlink(parent, field)
 
     def ancestors(self) -> list["Cell"]:
+        """Nearest first."""
         found = [self]
         for cell in found:
-            found += (parent for parent, _ in cell.parents if parent not in found)
+            for parent, _ in cell.parents:
+                if parent not in found:
+                    found.append(parent)
             if len(found) > _MAX_VISITS:
                 raise TooTangled
         return found[1:]
 
-    def alive(self, depth: int = 0) -> bool:
-        return self.free or self.anchored or self.spendable() > 0 or self.lent(depth)
+    def held(self) -> int:
+        """How many references to it the function could give up: its own, and those that it could move out."""
+        return self._held(count(1)) if self.parents else self.own
 
-    def lent(self, depth: int = 0) -> bool:
-        """Whether it is alive through a reference that this function could not give up."""
-        if depth > 32:
+    def _held(self, visits: Iterator[int]) -> int:
+        if self.parents and next(visits) > _MAX_VISITS:
             raise TooTangled
-        lenders = (
-            parent.alive(depth + 1) if field == VIEW else parent.lent(depth + 1) for parent, field in self.parents
-        )
-        return self.free or self.anchored or any(lenders)
+        held = self.own
+        for parent, field in self.parents:
+            if field != VIEW:
+                through_parent = parent._held(visits)
+                # However many refer to a box, the box has one reference to its field.
+                held += through_parent if parent.is_inline else min(1, through_parent)
+        return held
+
+    def is_alive(self, depth: int = 0) -> bool:
+        return self.is_unconstrained or self.is_kept_outside or self.held() > 0 or self._is_lent(depth)
+
+    def _is_lent(self, depth: int) -> bool:
+        """Whether it is alive through a reference that the function could not give up."""
+        if depth > _MAX_DEPTH:
+            raise TooTangled
+        if self.is_unconstrained or self.is_kept_outside:
+            return True
+        for parent, field in self.parents:
+            lends = parent.is_alive(depth + 1) if field == VIEW else parent._is_lent(depth + 1)
+            if lends:
+                return True
+        return False
 
     def last_touched(self) -> int:
         """The row that last changed what keeps it alive."""
-        if self.last != self.born:
+        if not self.is_untouched:
             moved_in = self.own == 0 and any(parent.born == self.last for parent, _ in self.parents)
             if not moved_in:
                 return self.last
-        return next((cell.last for cell in reversed(self.ancestors()) if cell.last != cell.born), self.last)
-
-    def copy(self) -> "Cell":
-        twin = Cell(self.var, self.ty, self.born, self.own, self.inline)
-        twin.last, twin.tag, twin.anchored, twin.free = self.last, self.tag, self.anchored, self.free
-        twin.excused, twin.unsure, twin.latent, twin.param = self.excused, self.unsure, self.latent, self.param
-        twin.shared, twin.loaded = self.shared, self.loaded
-        return twin
-
-
-class State:
-    __slots__ = ("cells", "moved", "names")
-
-    def __init__(self) -> None:
-        self.names: dict[int, Cell] = {}
-        self.cells: list[Cell] = []
-        self.moved: list[Cell] = []
-        """Fields that have been moved out, which a release of their parent would release again."""
-
-    def add(self, cell: Cell) -> Cell:
-        self.cells.append(cell)
-        return cell
-
-    def copy(self) -> "State":
-        twin = State()
-        twins = {cell: cell.copy() for cell in self.cells}
-        for cell, copy in twins.items():
-            for parent, field in cell.parents:
-                copy.link(twins[parent], field)
-        twin.cells = list(twins.values())
-        twin.names = {var: twins[cell] for var, cell in self.names.items()}
-        twin.moved = [cell for cell in twin.cells if cell.own < 0]
-        return twin
-
-    def key(self) -> Hashable:
-        """Equal for states that behave alike from here on, however they came about."""
-        numbers: dict[Cell, int] = {}
-        names = tuple([(var, numbers.setdefault(cell, len(numbers))) for var, cell in sorted(self.names.items())])
-        order = list(numbers)
-        rows = []
-        for cell in order:
-            for other in [parent for parent, _ in cell.parents] + [cell.fields[at] for at in sorted(cell.fields)]:
-                if other not in numbers:
-                    numbers[other] = len(numbers)
-                    order.append(other)
-            links = frozenset([(numbers[parent], field) for parent, field in cell.parents])
-            flags = (
-                cell.inline,
-                cell.anchored,
-                cell.free,
-                cell.excused,
-                cell.unsure,
-                cell.latent,
-                cell.shared,
-                cell.loaded,
-            )
-            rows.append((cell.own, cell.tag, flags, links))
-        return names, tuple(rows)
-
-    def loosen(self) -> None:
-        """Forget what only multiplies states. Code that is right afterwards was right before, but not the reverse."""
-        holders: dict[Cell, list[int]] = {}
-        for var, cell in sorted(self.names.items()):
-            holders.setdefault(cell, []).append(var)
-        for cell, variables in holders.items():
-            if cell.free:
-                cell.free, cell.own = False, len(variables)
-            if cell.own >= len(variables):
-                for parent, field in list(cell.parents):
-                    cell.unlink(parent, field)
-        needed = [cell for cell in self.cells if cell.own or cell in holders]
-        related = {parent for cell in needed for parent in cell.ancestors()}
-        for cell in self.cells:
-            for parent, field in [] if cell.own or cell in holders or cell in related else list(cell.parents):
-                cell.unlink(parent, field)
-        self.cells = [cell for cell in self.cells if cell.own or cell in holders or cell in related]
-        for cell, variables in holders.items():
-            cell.latent = cell.unsure = cell.shared = cell.loaded = False
-            if cell in related:
-                continue
-            cell.tag = NO_TAG
-            for var in variables[1:] if not cell.parents else ():
-                if cell.own > 1 or cell.anchored:
-                    part = self.names[var] = self.add(cell.copy())
-                    part.own = min(1, cell.own)
-                    cell.own -= part.own
-                    part.anchored = cell.anchored and not part.own
+        for ancestor in reversed(self.ancestors()):
+            if not ancestor.is_untouched:
+                return ancestor.last
+        return self.last

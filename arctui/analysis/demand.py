@@ -10,8 +10,12 @@ from arctui.ir.ops import Instr
 from arctui.ir.vocabulary import Representation
 
 _LEVELS = tuple(Consumption)
-_DEAD, _LINEAR, _AFFINE, _UNRESTRICTED = range(4)
+_DEAD = _LEVELS.index(Consumption.DEAD)
+_LINEAR = _LEVELS.index(Consumption.LINEAR)
+_AFFINE = _LEVELS.index(Consumption.AFFINE)
+_UNRESTRICTED = _LEVELS.index(Consumption.UNRESTRICTED)
 Demands = dict[int, int]
+"""The level of each variable that is not dead, as its place in `_LEVELS`, so that levels can be compared."""
 
 
 def consumption_by_demand(function: Function) -> list[Consumption]:
@@ -21,7 +25,8 @@ def consumption_by_demand(function: Function) -> list[Consumption]:
     pending = dict.fromkeys(entries)
     while pending:
         block, _ = pending.popitem()
-        if (demands := _on_entry(function.by_id[block], function, entries)) != entries[block]:
+        demands = _on_entry(function.by_id[block], function, entries)
+        if demands != entries[block]:
             entries[block] = demands
             pending.update(dict.fromkeys(sources[block]))
     return [_LEVELS[entries[function.entry].get(param.var, _DEAD)] for param in function.params]
@@ -29,7 +34,7 @@ def consumption_by_demand(function: Function) -> list[Consumption]:
 
 def _then(demands: Demands, var: int, level: int) -> None:
     """Two demands on one path add up to more than either."""
-    if level:
+    if level != _DEAD:
         demands[var] = _UNRESTRICTED if var in demands else level
 
 
@@ -64,8 +69,10 @@ def _add_demands(demands: Demands, instr: Instr, result: int) -> None:
         case ops.RcOp() | ops.Literal() | ops.String():
             pass
         case ops.Select():
-            for arg, level in zip(instr.args, (_LINEAR, result, result), strict=True):
-                _then(demands, arg, level)
+            condition, if_true, if_false = instr.args
+            _then(demands, condition, _LINEAR)
+            _then(demands, if_true, result)
+            _then(demands, if_false, result)
         case ops.Resume() | ops.Unreachable() | ops.Switch() | ops.Unary() | ops.Primitive() | ops.Unknown():
             _use_each(demands, instr.args)
         case ops.Reset() | ops.IsShared() | ops.Set() | ops.SetTag():

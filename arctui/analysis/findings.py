@@ -1,27 +1,66 @@
-"""What a check has to say about one function."""
+"""What a check has to say about one function. The values of verdicts and kinds are printed in JSON, and stored."""
 
 from collections.abc import Iterable
-from typing import Literal
+from enum import Enum, StrEnum, auto
 
 from msgspec import Struct
 
-Verdict = Literal["clean", "unverified", "fault"]
-Severity = Literal["fault", "doubt", "note", "hint"]
-"""A doubt is a reason for `unverified`. Notes and hints leave the verdict alone."""
+from arctui.analysis.terms import ContractTerm
 
-LEAK, DOUBLE_FREE, USE_AFTER_FREE, CONTRACT, STRUCTURE = (
-    "leak",
-    "double-free",
-    "use-after-free",
-    "contract",
-    "structure",
-)
+
+class Verdict(StrEnum):
+    CLEAN = auto()
+    UNVERIFIED = auto()
+    FAULT = auto()
+
+
+class Severity(StrEnum):
+    """From the gravest to the lightest. Notes and hints leave the verdict alone."""
+
+    FAULT = auto()
+    DOUBT = auto()
+    """It makes the verdict `unverified`."""
+    NOTE = auto()
+    HINT = auto()
+
+
+class FindingKind(StrEnum):
+    LEAK = "leak"
+    DOUBLE_FREE = "double-free"
+    USE_AFTER_FREE = "use-after-free"
+    CONTRACT = "contract"
+    STRUCTURE = "structure"
+    REDUNDANT_PAIR = "redundant-pair"
+    UNVERIFIED = "unverified"
+    """The kind of every doubt."""
+
+
+class DoubtReason(Enum):
+    """Why the checker cannot vouch for a function."""
+
+    BEFORE_RC_INSERTION = auto()
+    UNKNOWN_PHASE = auto()
+    MISSING_CHECKPOINT = auto()
+    ONLY_COUNTS = auto()
+    DAMAGED_IR = auto()
+    UNKNOWN_INSTRUCTION = auto()
+    UNKNOWN_CALLEE = auto()
+    UNKNOWN_LAYOUT = auto()
+    MARKS_DISAGREE = auto()
+    """A call and its callee's header do, and the rules allow that."""
+    NULL_PLACEHOLDER = auto()
+    NO_CALLER_IN_VIEW = auto()
+    """A borrowed parameter is consumed, and no one is seen to pay for it."""
+    FUNDED_BUT_HELD = auto()
+    """A funded parameter is consumed on some paths only."""
+    BUDGET_EXHAUSTED = auto()
 
 
 class Finding(Struct, frozen=True):
     severity: Severity
-    kind: str
+    kind: FindingKind
     message: str
+    """For display. Whatever logic needs is in another field."""
     row: int = 0
     var: int | None = None
     born: int | None = None
@@ -32,17 +71,37 @@ class Finding(Struct, frozen=True):
     latent: bool = False
     unfunded: int | None = None
     """The borrowed parameter that is spent here, if a caller could be paying for it."""
+    reason: DoubtReason | None = None
+    """Every doubt has one."""
+    term: ContractTerm | None = None
+    """What the oracle compared."""
+
+    @property
+    def is_fault(self) -> bool:
+        return self.severity is Severity.FAULT
 
 
-def doubt(message: str, row: int = 0) -> Finding:
-    return Finding("doubt", "unverified", message, row)
+def doubt(reason: DoubtReason, message: str, row: int = 0) -> Finding:
+    return Finding(Severity.DOUBT, FindingKind.UNVERIFIED, message, row, reason=reason)
+
+
+def faults_among(findings: Iterable[Finding]) -> list[Finding]:
+    return [finding for finding in findings if finding.is_fault]
 
 
 def verdict_of(findings: Iterable[Finding]) -> Verdict:
     severities = {finding.severity for finding in findings}
-    return "fault" if "fault" in severities else "unverified" if "doubt" in severities else "clean"
+    if Severity.FAULT in severities:
+        return Verdict.FAULT
+    if Severity.DOUBT in severities:
+        return Verdict.UNVERIFIED
+    return Verdict.CLEAN
 
 
 def worst(verdicts: Iterable[Verdict]) -> Verdict:
     found = set(verdicts)
-    return "fault" if "fault" in found else "unverified" if "unverified" in found else "clean"
+    if Verdict.FAULT in found:
+        return Verdict.FAULT
+    if Verdict.UNVERIFIED in found:
+        return Verdict.UNVERIFIED
+    return Verdict.CLEAN

@@ -1,127 +1,21 @@
 """The contract oracle: derive a contract again from finished IR, and compare it with the inferred one."""
 
-from collections.abc import Iterator
-
 from msgspec import Struct
+from msgspec.structs import replace
 
 from arctui.analysis.aliases import Aliases
 from arctui.analysis.demand import consumption_by_demand
-from arctui.analysis.findings import CONTRACT, DOUBLE_FREE, Finding
+from arctui.analysis.findings import Finding, FindingKind, Severity
+from arctui.analysis.terms import ContractTerm, Dimension, ParamSlot, Possibility
 from arctui.ir import ops
 from arctui.ir.contract import Access, Consumption, Contract, Era, ParamContract
 from arctui.ir.effects import spent_operands
 from arctui.ir.model import Function
+from arctui.ir.ops import Instr
 from arctui.ir.representations import counted_vars
 from arctui.ir.vocabulary import Mark, Representation
 
-_ORDERS: dict[str, tuple[str, ...]] = {"access": tuple(Access), "consumption": tuple(Consumption)}
-_FLAGS = ("false", "true")
-
-
-class Cell(Struct, frozen=True):
-    """One dimension of one parameter, or of the function."""
-
-    subject: str
-    dimension: str
-    inferred: str | None
-    realized: str | None
-    evidence: int | None = None
-    """The row that makes it so."""
-    binding: bool = True
-    """False where a gap between the two is not an error under the rules that apply."""
-
-    @property
-    def gap(self) -> int:
-        """Positive if the inferred contract promised more than the IR keeps; negative if it was conservative."""
-        order = _ORDERS.get(self.dimension, _FLAGS)
-        if self.inferred not in order or self.realized not in order:
-            return 0
-        return order.index(self.realized) - order.index(self.inferred)
-
-    @property
-    def text(self) -> str:
-        return f"{self.subject}: {self.dimension} inferred={self.inferred}, realized={self.realized}"
-
-
-def _flag(value: bool | None) -> str | None:
-    return None if value is None else _FLAGS[value]
-
-
-class _Uses:
-    """The first row at which any alias of a parameter is retained, released, handed over or otherwise used."""
-
-    def __init__(self, function: Function, names: set[int]) -> None:
-        self.first: dict[str, int] = {}
-        for row, instr in function.instrs:
-            if names.isdisjoint(instr.args) or isinstance(instr, ops.Copy | ops.Marker):
-                continue
-            if isinstance(instr, ops.RcInc):
-                kind = "retain"
-            elif isinstance(instr, ops.Release):
-                kind = "release"
-            elif any(instr.args[at] in names for at in spent_operands(instr)):
-                kind = "transfer"
-            else:
-                kind = "use"
-            self.first.setdefault(kind, row)
-
-    def pick(self, *cases: tuple[str, str]) -> tuple[str, int | None]:
-        """The first answer for which one of its kinds of use occurs. The last case is the default."""
-        for answer, kinds in cases:
-            if rows := [self.first[kind] for kind in kinds.split() if kind in self.first]:
-                return answer, min(rows)
-        return cases[-1][0], None
-
-
-def contract_cells(aliases: Aliases, inferred: Contract | None, ownership: list[Finding]) -> list[Cell]:
-    """`ownership` is what the checker found, which decides whether a borrowed parameter is really overspent."""
-    function = aliases.function
-    latest = inferred is not None and inferred.era is Era.LATEST
-    demands = consumption_by_demand(function) if latest else []
-    counted = counted_vars(function)
-    cells = []
-    for index, param in enumerate(function.params):
-        subject, names = f"param {index} (%{param.var})", aliases.reached(param.var)
-        promised = inferred.params[index] if inferred and index < len(inferred.params) else ParamContract()
-        uses, matters = _Uses(function, names), param.var in counted
-        overspent = [f.row for f in ownership if f.kind == DOUBLE_FREE and f.born == 0 and f.var in names]
-        access, row = uses.pick(("Owned", "retain release transfer"), ("Borrowed", ""))
-        header = Access.BORROWED if param.mark is Mark.BORROW else Access.OWNED
-        if header is Access.BORROWED:
-            # April's rule would condemn a retain that is followed by a release.
-            access, row = ("Owned", overspent[0]) if overspent else ("Borrowed", row)
-        cells.append(Cell(subject, "access", header, access, row, matters))
-        level, row = uses.pick(
-            ("Unrestricted", "retain"), ("Linear", "use transfer"), ("Affine", "release"), ("Dead", "")
-        )
-        cells.append(
-            Cell(subject, "consumption", promised.consumption, demands[index] if latest else level, row, matters)
-        )
-        cells.append(
-            Cell(
-                subject, "may_share", _flag(promised.may_share), *uses.pick(("true", "retain"), ("false", "")), matters
-            )
-        )
-    return cells + list(_effects(function, inferred, latest))
-
-
-def _effects(function: Function, inferred: Contract | None, latest: bool) -> Iterator[Cell]:
-    promised = inferred or Contract((), Era.APRIL)
-    rows = {
-        "may_allocate": (
-            row
-            for row, instr in function.instrs
-            if type(instr) is ops.PartialApply
-            or (type(instr) is ops.Construct and not (latest and instr.rep is Representation.SCALAR))
-        ),
-        "may_share": (row for row, instr in function.instrs if type(instr) is ops.RcInc),
-    }
-    for dimension, found in rows.items():
-        row = next(found, None)
-        yield Cell("function", dimension, _flag(getattr(promised, dimension)), _FLAGS[row is not None], row)
-    # Missed reuses leave no mark in IR text.
-    missed = None if promised.missed_reuses is None else promised.missed_reuses > 0
-    yield Cell("function", "may_deallocate", _flag(promised.may_deallocate), _flag(missed))
+_NO_PROMISES = Contract((), Era.APRIL)
 
 
 def contract_findings(aliases: Aliases, inferred: Contract | None, ownership: list[Finding]) -> list[Finding]:
@@ -131,12 +25,132 @@ def contract_findings(aliases: Aliases, inferred: Contract | None, ownership: li
     findings = []
     if inferred and len(inferred.params) != len(function.params):
         message = f"parameter arity: function={len(function.params)}, inferred={len(inferred.params)}"
-        findings.append(Finding("fault", CONTRACT, message))
-    for cell in contract_cells(aliases, inferred, ownership):
-        if cell.gap > 0 and cell.binding:
-            cause = next((f for f in ownership if f.row == cell.evidence and cell.dimension == "access"), None)
-            path, latent = (cause.path, cause.latent) if cause else ((), False)
-            findings.append(Finding("fault", CONTRACT, cell.text, cell.evidence or 0, path=path, latent=latent))
-        elif cell.gap < 0 and cell.binding and inferred:
-            findings.append(Finding("hint", CONTRACT, f"conservative: {cell.text}", cell.evidence or 0))
+        findings.append(Finding(Severity.FAULT, FindingKind.CONTRACT, message))
+    for term in contract_terms(aliases, inferred, ownership):
+        if term.is_broken:
+            findings.append(_breach(term, ownership))
+        elif inferred and term.is_conservative:
+            message = f"conservative: {term.text}"
+            findings.append(Finding(Severity.HINT, FindingKind.CONTRACT, message, term.evidence or 0, term=term))
     return findings
+
+
+def _breach(term: ContractTerm, ownership: list[Finding]) -> Finding:
+    breach = Finding(Severity.FAULT, FindingKind.CONTRACT, term.text, term.evidence or 0, term=term)
+    if term.dimension is Dimension.ACCESS:
+        for cause in ownership:
+            if cause.row == term.evidence:
+                return replace(breach, path=cause.path, latent=cause.latent)
+    return breach
+
+
+def contract_terms(aliases: Aliases, inferred: Contract | None, ownership: list[Finding]) -> list[ContractTerm]:
+    """`ownership` is what the checker found, which decides whether a borrowed parameter is really overspent."""
+    function = aliases.function
+    promises = inferred or _NO_PROMISES
+    demands = consumption_by_demand(function) if promises.era is Era.LATEST else None
+    counted = counted_vars(function)
+    terms = []
+    for index, param in enumerate(function.params):
+        slot = ParamSlot(index, param.var)
+        promised = promises.params[index] if index < len(promises.params) else ParamContract()
+        names = aliases.reached(param.var)
+        uses = _param_uses(function, names)
+        binding = param.var in counted
+
+        if param.mark is Mark.BORROW:
+            header = Access.BORROWED
+            access, row = _access_when_borrowed(uses, names, ownership)
+        else:
+            header = Access.OWNED
+            access, row = uses.access()
+        terms.append(ContractTerm(slot, Dimension.ACCESS, header, access, row, binding))
+
+        consumption, row = uses.consumption()
+        if demands:
+            consumption = demands[index]
+        terms.append(ContractTerm(slot, Dimension.CONSUMPTION, promised.consumption, consumption, row, binding))
+
+        terms.append(_shown_by(uses.retains, slot, Dimension.MAY_SHARE, promised.may_share, binding=binding))
+    return terms + _function_terms(function, promises)
+
+
+class _ParamUses(Struct, frozen=True):
+    """The rows that use a parameter under any of its names. Each level comes with the first row that shows it."""
+
+    retains: list[int] = []
+    releases: list[int] = []
+    transfers: list[int] = []
+    reads: list[int] = []
+
+    def access(self) -> tuple[Access, int | None]:
+        owning = self.retains + self.releases + self.transfers
+        if owning:
+            return Access.OWNED, min(owning)
+        return Access.BORROWED, None
+
+    def consumption(self) -> tuple[Consumption, int | None]:
+        if self.retains:
+            return Consumption.UNRESTRICTED, self.retains[0]
+        if self.reads or self.transfers:
+            return Consumption.LINEAR, min(self.reads + self.transfers)
+        if self.releases:
+            return Consumption.AFFINE, self.releases[0]
+        return Consumption.DEAD, None
+
+
+def _param_uses(function: Function, names: set[int]) -> _ParamUses:
+    uses = _ParamUses()
+    for row, instr in function.instrs:
+        if names.isdisjoint(instr.args) or isinstance(instr, (ops.Copy, ops.Marker)):
+            continue
+        if isinstance(instr, ops.RcInc):
+            uses.retains.append(row)
+        elif isinstance(instr, ops.Release):
+            uses.releases.append(row)
+        elif any(instr.args[at] in names for at in spent_operands(instr)):
+            uses.transfers.append(row)
+        else:
+            uses.reads.append(row)
+    return uses
+
+
+def _access_when_borrowed(uses: _ParamUses, names: set[int], ownership: list[Finding]) -> tuple[Access, int | None]:
+    """Going by the uses alone would condemn a retain that is followed by a release."""
+    for finding in ownership:
+        if finding.kind is FindingKind.DOUBLE_FREE and finding.born == 0 and finding.var in names:
+            return Access.OWNED, finding.row
+    _, row = uses.access()
+    return Access.BORROWED, row
+
+
+def _function_terms(function: Function, promises: Contract) -> list[ContractTerm]:
+    allocations = [row for row, instr in function.instrs if _allocates(instr, promises.era)]
+    retains = [row for row, instr in function.instrs if type(instr) is ops.RcInc]
+    # Missed reuses leave no mark in IR text.
+    misses_reuse = None if promises.missed_reuses is None else promises.missed_reuses > 0
+    return [
+        _shown_by(allocations, None, Dimension.MAY_ALLOCATE, promises.may_allocate),
+        _shown_by(retains, None, Dimension.MAY_SHARE, promises.may_share),
+        ContractTerm(None, Dimension.MAY_DEALLOCATE, _possibility(promises.may_deallocate), _possibility(misses_reuse)),
+    ]
+
+
+def _allocates(instr: Instr, era: Era) -> bool:
+    if type(instr) is ops.Construct:
+        return era is Era.APRIL or instr.rep is not Representation.SCALAR
+    return type(instr) is ops.PartialApply
+
+
+def _shown_by(
+    rows: list[int], param: ParamSlot | None, dimension: Dimension, inferred: bool | None, *, binding: bool = True
+) -> ContractTerm:
+    """For something that may happen if any row does it."""
+    evidence = rows[0] if rows else None
+    return ContractTerm(param, dimension, _possibility(inferred), _possibility(bool(rows)), evidence, binding)
+
+
+def _possibility(may: bool | None) -> Possibility | None:
+    if may is None:
+        return None
+    return Possibility.MAYBE if may else Possibility.NEVER

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from arctui.analysis.aliases import Aliases
+from arctui.analysis.findings import Finding, FindingKind, Severity
 from arctui.ir import ops
 from arctui.ir.ops import Instr
 from arctui.ir.types import TypeKind
@@ -10,6 +11,15 @@ from arctui.ir.vocabulary import Mark
 
 _HARMLESS = (ops.Copy, ops.Literal, ops.Project, ops.String, ops.Unary, ops.Marker)
 _NUMBERS = (TypeKind.INT, TypeKind.BOOL, TypeKind.FLOAT)
+
+
+def redundancy_hints(aliases: Aliases, funded: frozenset[str]) -> list[Finding]:
+    hints = []
+    for retain, release in redundant_pairs(aliases, funded):
+        var = aliases.function.vars_at(retain)[0]
+        message = f"this retain of %{var} and its release cancel out: nothing between them gives up a reference"
+        hints.append(Finding(Severity.HINT, FindingKind.REDUNDANT_PAIR, message, retain, var, last=release))
+    return hints
 
 
 def redundant_pairs(aliases: Aliases, funded: frozenset[str] = frozenset()) -> Iterator[tuple[int, int]]:
@@ -25,8 +35,8 @@ def redundant_pairs(aliases: Aliases, funded: frozenset[str] = frozenset()) -> I
                 open_retains.setdefault(aliases.root(instr.var), []).append(row)
             elif not open_retains:
                 continue
-            elif type(instr) is ops.RcDec and (retains := open_retains.get(aliases.root(instr.var))):
-                yield retains.pop(), row
+            elif type(instr) is ops.RcDec and open_retains.get(aliases.root(instr.var)):
+                yield open_retains[aliases.root(instr.var)].pop(), row
             elif _may_give_up(instr, aliases, funded):
                 open_retains.clear()
 

@@ -1,7 +1,9 @@
 """What the checker knows of a program beyond the function in hand."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
+
+from msgspec import Struct
 
 from arctui.ir import ops
 from arctui.ir.linker import Linker
@@ -12,6 +14,17 @@ from arctui.ir.rules import Rules
 from arctui.ir.types import WRAPPERS, TypeKind, VarType
 from arctui.ir.vocabulary import NO_TAG, Representation, Strategy, StructOf, VariantOf, tag_of
 from arctui.support.config import BuiltinEffect
+
+
+class CountedFields(Struct, frozen=True):
+    """The fields of a struct, tuple or variant that carry a reference."""
+
+    known: set[int]
+    is_complete: bool
+    """False if the IR does not show whether there are more."""
+
+    def are_exactly(self, fields: Iterable[int]) -> bool:
+        return self.is_complete and self.known == set(fields)
 
 
 class Scope:
@@ -26,11 +39,11 @@ class Scope:
         rules: Rules | None = None,
     ) -> None:
         """`known` names functions whose IR is not at hand."""
-        self.functions, self.known = functions, known
+        self.functions = functions
+        self.known = known
         self.linker = Linker(functions, builtins)
         self.rules = rules or Rules()
-        self.funded: set[tuple[str, int]] = set()
-        """Borrowed parameters, by function and position, that use up the caller's reference."""
+        """As the program came with them. A check settles what they leave open, and returns that as a `Convention`."""
 
     @cached_property
     def callers(self) -> dict[str, dict[str, bool]]:
@@ -38,47 +51,64 @@ class Scope:
         callers: dict[str, dict[str, bool]] = {name: {} for name in self.functions}
         for name, function in self.functions.items():
             for _, instr in function.instrs:
-                callee = self.linker.resolve(instr, function) if isinstance(instr, ops.DirectCall) else None
+                if not isinstance(instr, ops.DirectCall):
+                    continue
+                callee = self.linker.resolve(instr, function)
                 if isinstance(callee, Function) and callee is not function:
                     sites = callers.setdefault(callee.name, {})
                     sites[name] = sites.get(name, False) or type(instr) is ops.Invoke
         return callers
+
+    def is_invoked(self, function: str) -> bool:
+        """Whether another function calls it with an unwind edge."""
+        return any(self.callers[function].values())
 
     @cached_property
     def _layouts(self) -> "_Layouts":
         return _Layouts(self.functions.values())
 
     def is_counted(self, ty: VarType) -> bool | None:
-        plain = ty.counted
-        if plain is None and (rep := self._layouts.reps.get(ty)):
-            return rep is not Representation.SCALAR
-        return True if plain is None and ty in self._layouts.counted else plain
+        """None, here and below, where the IR does not show."""
+        if ty.counted is not None:
+            return ty.counted
+        layouts = self._layouts
+        if ty in layouts.reps:
+            return layouts.reps[ty] is not Representation.SCALAR
+        return True if ty in layouts.counted else None
 
     def representation(self, ty: VarType) -> Representation | None:
         """Parameters are printed without one, so it may have to come from another function."""
         layouts = self._layouts
-        return layouts.reps.get(ty) or (Representation.POINTER if ty in layouts.boxed else None)
+        if ty in layouts.reps:
+            return layouts.reps[ty]
+        return Representation.POINTER if ty in layouts.boxed else None
 
     def is_enum(self, ty: VarType) -> bool | None:
         if ty.kind in WRAPPERS:
             return True
-        return False if ty.kind is TypeKind.TUPLE else self._layouts.enums.get(ty)
+        if ty.kind is TypeKind.TUPLE:
+            return False
+        return self._layouts.enums.get(ty)
 
     def is_payload_free(self, ty: VarType, tag: int) -> bool:
         return self._layouts.fields.get((ty, tag)) == ()
 
-    def counted_fields(self, ty: VarType, tag: int) -> tuple[set[int], bool]:
-        """The fields of a struct, tuple or variant that carry a reference, and whether that is all of them."""
-        args = ty.args
+    def counted_fields(self, ty: VarType, tag: int) -> CountedFields:
+        field_types = self._field_types(ty, tag)
+        if field_types is not None:
+            counted = [self.is_counted(field_type) for field_type in field_types]
+            known = {field for field, is_counted in enumerate(counted) if is_counted}
+            return CountedFields(known, is_complete=None not in counted)
+        if tag == NO_TAG and not self.is_enum(ty):
+            return CountedFields(self._layouts.projected.get(ty, set()), is_complete=False)
+        return CountedFields(set(), is_complete=False)
+
+    def _field_types(self, ty: VarType, tag: int) -> tuple[VarType, ...] | None:
         if ty.kind in WRAPPERS and tag != NO_TAG:
-            args = args[tag : tag + 1]
-        elif ty.kind is not TypeKind.TUPLE:
-            layouts = self._layouts
-            if (ty, tag) not in layouts.fields:
-                return (layouts.projected.get(ty, set()) if tag == NO_TAG and not self.is_enum(ty) else set()), False
-            args = layouts.fields[ty, tag]
-        counted = [self.is_counted(arg) for arg in args]
-        return {field for field, is_it in enumerate(counted) if is_it}, None not in counted
+            return ty.args[tag : tag + 1]
+        if ty.kind is TypeKind.TUPLE:
+            return ty.args
+        return self._layouts.fields.get((ty, tag))
 
 
 class _Layouts:

@@ -18,21 +18,33 @@ class Stretches:
 
     def __init__(self, order: Sequence[Block], sources: Mapping[int, Sequence[int]], dead_ends: Container[int]) -> None:
         tree = Dominators(order, sources)
-        self._blocks, self._positions = tree.preorder, tree.positions
-        self._sources, self._dead_ends = sources, dead_ends
+        self._blocks = tree.preorder
+        self._positions = tree.positions
+        self._sources = sources
+        self._dead_ends = dead_ends
         self._leaving: dict[int, list[int]] = {}
         self._arriving: dict[int, list[int]] = {}
+        """The chain of the stretch that starts at each block, and of the one that ends there."""
         self._exits: dict[type[Instr] | None, list[int]] = defaultdict(list)
         """By the terminator, or None for a panic before it."""
-        for start, block in enumerate(self._blocks):
+        for position, block in enumerate(self._blocks):
             if not block.terminator.targets:
-                self._exits[None if block.id in dead_ends else type(block.terminator)].append(start)
-            elif block.id in tree.heirs and self._is_closed(start, end := self._positions[tree.heirs[block.id]]):
-                chain = self._arriving.get(block.id)
-                if not chain or not self._within(sources[block.id], chain[-2], end):
-                    chain = [start]
-                chain.append(end)
-                self._leaving[block.id] = self._arriving[tree.heirs[block.id]] = chain
+                way = None if block.id in dead_ends else type(block.terminator)
+                self._exits[way].append(position)
+            elif block.id in tree.heirs:
+                self._add_if_closed(block.id, tree.heirs[block.id])
+
+    def _add_if_closed(self, first: int, heir: int) -> None:
+        start = self._positions[first]
+        end = self._positions[heir]
+        if not self._is_closed(start, end):
+            return
+        chain = self._arriving.get(first)
+        if not chain or not self._within(self._sources[first], chain[-2], end):
+            chain = [start]
+        chain.append(end)
+        self._leaving[first] = chain
+        self._arriving[heir] = chain
 
     def _within(self, blocks: Iterable[int], start: int, end: int) -> bool:
         return all(start <= self._positions[block] < end for block in blocks)
@@ -53,19 +65,25 @@ class Stretches:
 
     def ahead(self, block: int, stops: list[int]) -> int:
         """The furthest block to which control goes from the top of this one without passing a stop."""
-        if not (chain := self._leaving.get(block)):
+        chain = self._leaving.get(block)
+        if not chain:
             return block
-        index = bisect_left(stops, self._positions[block])
-        return self._blocks[chain[bisect_right(chain, stops[index]) - 1 if index < len(stops) else -1]].id
+        next_stop = bisect_left(stops, self._positions[block])
+        if next_stop == len(stops):
+            return self._blocks[chain[-1]].id
+        furthest = bisect_right(chain, stops[next_stop]) - 1
+        return self._blocks[chain[furthest]].id
 
     def sources(self, block: int, stops: list[int]) -> Sequence[int]:
         """A block's predecessors, with the start of a skipped stretch standing for those inside it."""
         sources = self._sources[block]
-        if not (chain := self._arriving.get(block)):
+        chain = self._arriving.get(block)
+        if not chain:
             return sources
         end = self._positions[block]
-        index = bisect_left(stops, end)
-        start = chain[bisect_right(chain, stops[index - 1]) if index else 0]
+        stops_before = bisect_left(stops, end)
+        earliest = bisect_right(chain, stops[stops_before - 1]) if stops_before else 0
+        start = chain[earliest]
         if start == end:
             return sources
         return [self._blocks[start].id, *(source for source in sources if not start <= self._positions[source] < end)]

@@ -1,9 +1,9 @@
 """Checks that hold at every checkpoint. Unreachable blocks are left alone: real IR has broken ones."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from arctui.analysis.findings import STRUCTURE, Finding, doubt
+from arctui.analysis.findings import DoubtReason, Finding, FindingKind, Severity, doubt
 from arctui.analysis.scope import Scope
 from arctui.ir import ops
 from arctui.ir.cfg import live_in, predecessors
@@ -19,14 +19,14 @@ _SPECIAL = frozenset({ops.Apply, ops.Invoke, ops.RcInc, ops.RcDec, ops.PartialAp
 
 
 def _fault(message: str, row: int, var: int | None = None) -> Finding:
-    return Finding("fault", STRUCTURE, message, row, var)
+    return Finding(Severity.FAULT, FindingKind.STRUCTURE, message, row, var)
 
 
 def check_structure(function: Function, order: list[Block], scope: Scope) -> list[Finding]:
     """`order` holds the reachable blocks."""
     if function.entry not in function.by_id:
         return [_fault(f"the entry block bb{function.entry} does not exist", 0)]
-    findings = []
+    findings: list[Finding] = []
     reps = representations(function)
     definers: dict[int, list[int]] = defaultdict(list)
     exposed: dict[int, dict[int, int]] = defaultdict(dict)
@@ -39,12 +39,12 @@ def check_structure(function: Function, order: list[Block], scope: Scope) -> lis
                 if arg not in defined and not isinstance(instr, ops.Marker):
                     exposed[arg].setdefault(block.id, row)
             defined.add(instr.dst)
-            if type(instr) in _SPECIAL and (finding := _check_instr(instr, row, function, reps, scope)):
-                findings.append(finding)
+            if type(instr) in _SPECIAL:
+                findings += _check_instr(instr, row, function, reps, scope)
         for var in defined:
             definers[var].append(block.id)
         findings += _check_edges(block.terminator, row, function)
-    if any(finding.severity == "doubt" for finding in findings):
+    if any(finding.reason is DoubtReason.UNKNOWN_INSTRUCTION for finding in findings):
         # An unknown instruction may define anything.
         return findings
     findings += _undefined(function, order, exposed, definers)
@@ -58,59 +58,80 @@ def _undefined(
     params = {param.var for param in function.params}
     if exposed.keys() <= params:
         return
-    sources = predecessors(order)
-    tree = Dominators(order, sources)
-
-    def is_defined(var: int, block: int) -> bool:
-        if not (places := definers[var]):
-            return False
-        end = function.by_id[places[0]].terminator
-        if len(places) == 1 and end.dst != var:
-            return places[0] != block and tree.dominates(places[0], block)
-        # An Invoke defines its result on one edge, for which the block at its end can usually stand.
-        normal = end.targets[0] if end.dst == var and isinstance(end, ops.Unwinding) else function.entry
-        if normal != function.entry and sources.get(normal) == [places[0]] and tree.dominates(normal, block):
-            return True
-        return function.entry not in live_in(var, [block], places, sources, function.by_id)
-
+    definitions = _Definitions(function, order, definers)
     for var, uses in exposed.items():
         if var in params:
             continue
-        if len(definers[var]) > 1 and function.entry not in live_in(var, uses, definers[var], sources, function.by_id):
-            continue
-        if row := next((row for block, row in uses.items() if not is_defined(var, block)), None):
+        row = definitions.first_use_without(var, uses)
+        if row is not None:
             reason = "is used before it is defined" if var in function.definitions else "is never defined"
             yield _fault(f"%{var} {reason}", row, var)
 
 
+class _Definitions:
+    """Whether every way to a use passes a definition. Dominance answers quickly; liveness answers the rest."""
+
+    def __init__(self, function: Function, order: list[Block], definers: dict[int, list[int]]) -> None:
+        self._function = function
+        self._definers = definers
+        self._sources = predecessors(order)
+        self._tree = Dominators(order, self._sources)
+
+    def first_use_without(self, var: int, uses: dict[int, int]) -> int | None:
+        if len(self._definers[var]) > 1 and not self._is_live_at_entry(var, uses):
+            return None
+        for block, row in uses.items():
+            if not self._is_defined(var, block):
+                return row
+        return None
+
+    def _is_defined(self, var: int, block: int) -> bool:
+        places = self._definers[var]
+        if not places:
+            return False
+        definer = places[0]
+        end = self._function.by_id[definer].terminator
+        if len(places) == 1 and end.dst != var:
+            return definer != block and self._tree.dominates(definer, block)
+        if end.dst == var and isinstance(end, ops.Unwinding):
+            # An Invoke defines its result on one edge, for which the block at its end can usually stand.
+            is_only_way_in = end.normal != self._function.entry and self._sources.get(end.normal) == [definer]
+            if is_only_way_in and self._tree.dominates(end.normal, block):
+                return True
+        return not self._is_live_at_entry(var, [block])
+
+    def _is_live_at_entry(self, var: int, users: Iterable[int]) -> bool:
+        return self._function.entry in live_in(var, users, self._definers[var], self._sources, self._function.by_id)
+
+
 def _check_instr(
     instr: Instr, row: int, function: Function, reps: dict[VarType, Representation], scope: Scope
-) -> Finding | None:
+) -> list[Finding]:
     if type(instr) is ops.RcDec or type(instr) is ops.RcInc:
         ty = function.type_of(instr.var)
         scalar = reps[ty] is Representation.SCALAR if ty in reps else ty.kind in IMMEDIATES
         if scalar and instr.strategy not in (Strategy.USER_DROP, Strategy.ITERATOR):
-            return _fault(f"{instr.mnemonic} on %{instr.var}, which is a scalar `{ty}`", row, instr.var)
-        return None
+            return [_fault(f"{instr.mnemonic} on %{instr.var}, which is a scalar `{ty}`", row, instr.var)]
+        return []
     if isinstance(instr, (ops.DirectCall, ops.PartialApply)):
         return _check_arity(instr, row, function, scope)
     if isinstance(instr, ops.Unknown):
-        return doubt(f"unknown instruction `{instr.text}`", row)
-    return None
+        return [doubt(DoubtReason.UNKNOWN_INSTRUCTION, f"unknown instruction `{instr.text}`", row)]
+    return []
 
 
-def _check_arity(call: ops.DirectCall | ops.PartialApply, row: int, function: Function, scope: Scope) -> Finding | None:
+def _check_arity(call: ops.DirectCall | ops.PartialApply, row: int, function: Function, scope: Scope) -> list[Finding]:
     callee = scope.functions.get(call.callee.name)
     if not callee:
-        return None
+        return []
     given = len(call.args)
     if isinstance(call, ops.PartialApply):
         fits = given <= len(callee.params)
     else:
         fits = given == len(callee.params) or scope.linker.resolve(call, function) is not callee
     if fits:
-        return None
-    return _fault(f"@{call.callee} takes {plural(len(callee.params), 'argument')} and is given {given}", row)
+        return []
+    return [_fault(f"@{call.callee} takes {plural(len(callee.params), 'argument')} and is given {given}", row)]
 
 
 def _check_edges(terminator: Instr, row: int, function: Function) -> Iterator[Finding]:
@@ -118,7 +139,8 @@ def _check_edges(terminator: Instr, row: int, function: Function) -> Iterator[Fi
         return
     passed = len(terminator.args) if type(terminator) is ops.Jump else 0
     for target in terminator.targets:
-        if not (block := function.by_id.get(target)):
+        block = function.by_id.get(target)
+        if not block:
             yield _fault(f"bb{target} does not exist", row)
         elif len(block.params) != passed:
             yield _fault(f"bb{target} takes {plural(len(block.params), 'argument')} and is given {passed}", row)

@@ -1,97 +1,141 @@
-"""Dropping the cells that no live variable can reach, which is where leaks come to light."""
+"""Sweeping: dropping the cells that no name can reach, which is where leaks come to light."""
 
 from collections import defaultdict
 
-from arctui.analysis.cells import VIEW, Cell, State
+from msgspec import Struct
+
+from arctui.analysis.cells import VIEW, Cell, Duty, Keeper, Payload
 from arctui.analysis.scope import Scope
+from arctui.analysis.state import State, moved_out
 from arctui.ir.vocabulary import NO_TAG
 
 
-class Sweep:
-    """Leaves `state` in a normal form, so that it stays small round a loop and equal states merge."""
+class LostCell(Struct, frozen=True):
+    """A cell that was still held when its last name went."""
 
-    def __init__(self, state: State, scope: Scope, keep_free_fields: bool) -> None:
-        self.leaked: list[Cell] = []
-        self.unclear: list[Cell] = []
-        """Never released whole, and of a layout that the IR does not show."""
-        self._scope, self._keep_free_fields = scope, keep_free_fields
-        for parent in {parent for field in state.moved for parent, _ in field.parents if parent.inline}:
-            self._cancel_moves(parent)
-        named = set(state.names.values())
-        pending = [cell for cell in state.cells if cell not in named]
-        if not pending:
-            return
+    cell: Cell
+    is_certain: bool
+    """False if it may have been released field by field, in a layout that the IR does not show."""
+
+
+def sweep(state: State, scope: Scope, *, mutates: bool) -> list[LostCell]:
+    """Leaves `state` in a normal form, so that it stays small round a loop and equal states merge.
+
+    `mutates` says whether the family is ever changed in place. Certain losses come first.
+    """
+    if len(state.cells) == 1 and not state.cells[0].own:
+        return []
+    if state.moved:
+        wholes = [parent for field in state.moved for parent, _ in field.parents if parent.is_inline]
+        for whole in dict.fromkeys(wholes):
+            _cancel_moves(whole, scope)
+    named = set(state.names.values())
+    if named.issuperset(state.cells):
+        return []
+    return _Sweeper(state, scope, mutates).drop_all_but(named)
+
+
+def _cancel_moves(whole: Cell, scope: Scope) -> None:
+    """A spare reference to an inline value whose every counted field was moved out is no reference at all."""
+    fields = whole.fields.values()
+    spare = min([whole.own - 1, *(-field.own for field in fields)])
+    is_sole_parent = all(len(field.parents) == 1 for field in fields)
+    if spare > 0 and is_sole_parent and scope.counted_fields(whole.ty, whole.tag).are_exactly(whole.fields):
+        whole.own -= spare
+        for field in fields:
+            field.own += spare
+
+
+class _Sweeper:
+    def __init__(self, state: State, scope: Scope, mutates: bool) -> None:
+        self._state = state
+        self._scope = scope
+        self._mutates = mutates
+        self._leaked: list[LostCell] = []
+        self._unclear: list[LostCell] = []
         self._children: dict[Cell, list[Cell]] = defaultdict(list)
         for cell in state.cells:
             for parent, _ in cell.parents:
                 self._children[parent].append(cell)
+
+    def drop_all_but(self, named: set[Cell]) -> list[LostCell]:
+        state = self._state
+        pending = [cell for cell in state.cells if cell not in named]
         gone: set[Cell] = set()
         while pending:
             cell = pending.pop()
-            if cell not in named and cell not in gone:
-                neighbours = [parent for parent, _ in cell.parents] + self._children[cell]
-                if self._drop(cell):
-                    gone.add(cell)
-                    pending += neighbours
+            if cell in named or cell in gone:
+                continue
+            if any(field != VIEW for _, field in cell.parents):
+                if self._is_needed_as_a_field(cell):
+                    continue
+            elif cell.own > 0 and not cell.is_unconstrained:
+                self._settle(cell)
+            pending += [parent for parent, _ in cell.parents]
+            pending += self._children[cell]
+            self._drop(cell)
+            gone.add(cell)
         state.cells = [cell for cell in state.cells if cell not in gone]
-        state.moved = [cell for cell in state.cells if cell.own < 0]
+        state.moved = moved_out(state.cells)
+        return self._leaked + self._unclear
 
-    def _cancel_moves(self, whole: Cell) -> None:
-        """A spare reference to an inline value whose every counted field was moved out is no reference at all."""
-        spare = min([whole.own - 1, *(-field.own for field in whole.fields.values())])
-        counted, complete = self._scope.counted_fields(whole.ty, whole.tag)
-        unshared = all(len(field.parents) == 1 for field in whole.fields.values())
-        if spare > 0 and unshared and complete and counted == whole.fields.keys():
-            whole.own -= spare
-            for field in whole.fields.values():
-                field.own += spare
+    def _is_needed_as_a_field(self, cell: Cell) -> bool:
+        """A field can be projected again, so it goes only if it says nothing new."""
+        if cell.is_unconstrained and self._mutates:
+            return True
+        children = self._children[cell]
+        # A recursive type would make an endless chain of links, so there the middle ones go too.
+        if children and all(ancestor.ty != cell.ty for ancestor in cell.ancestors()):
+            return True
+        if cell.own and not cell.is_unconstrained:
+            return True
+        return any(child.own < 0 for child in children)
 
-    def _drop(self, cell: Cell) -> bool:
-        is_field = any(field != VIEW for _, field in cell.parents)
-        if is_field:
-            if cell.free and self._keep_free_fields:
-                return False
-            # It can be projected again, so it goes only if it says nothing new. A recursive type
-            # would make an endless chain of such links, so there the middle ones go too.
-            needed = self._children[cell] and not any(above.ty == cell.ty for above in cell.ancestors())
-            if (cell.own and not cell.free) or needed or any(child.own < 0 for child in self._children[cell]):
-                return False
-        elif cell.own > 0 and not cell.free:
-            self._settle(cell)
+    def _drop(self, cell: Cell) -> None:
         for child in self._children.pop(cell, ()):
-            for parent, field in [link for link in child.parents if link[0] is cell]:
-                child.unlink(parent, field)
-            child.anchored |= cell.anchored or cell.free
-            for parent, _ in cell.parents:
-                if parent is not child and (parent, VIEW) not in child.parents:
-                    child.link(parent)
-                    self._children[parent].append(child)
-        for parent, field in list(cell.parents):
-            cell.unlink(parent, field)
+            self._hand_up(child, cell)
+        for parent, _ in cell.parents:
             self._children[parent] = [child for child in self._children[parent] if child is not cell]
-        return True
+        cell.detach()
+
+    def _hand_up(self, child: Cell, dropped: Cell) -> None:
+        """Whatever kept a dropped cell alive now keeps its child alive."""
+        for parent, field in list(child.parents):
+            if parent is dropped:
+                child.unlink(parent, field)
+        if dropped.is_kept_outside or dropped.is_unconstrained:
+            child.keeper = Keeper.OUTSIDE
+        for parent, _ in dropped.parents:
+            if parent is not child and (parent, VIEW) not in child.parents:
+                child.link(parent)
+                self._children[parent].append(child)
 
     def _settle(self, cell: Cell) -> None:
         """A held value has lost its last name. Only an inline one can still be released, field by field."""
-        if cell.excused:
-            cell.free = True
-        elif not cell.inline or (not cell.fields and (cell.tag == NO_TAG or cell.loaded)):
+        if cell.duty is Duty.EXCUSED:
+            cell.unconstrain()
+            return
+        has_no_field_to_release = not cell.fields and (cell.tag == NO_TAG or cell.payload is Payload.COUNTED)
+        if not cell.is_inline or has_no_field_to_release:
             self._leak(cell)
-        else:
-            counted, complete = self._scope.counted_fields(cell.ty, cell.tag)
-            if counted - cell.fields.keys():
-                self._leak(cell)
-                return
-            if not complete:
-                self.unclear.append(cell)
-            for child in cell.fields.values():
-                if not child.own and child.last == child.born:
-                    child.var, child.born, child.last = cell.var, cell.born, cell.last
-                child.own += cell.own
+            return
+        counted = self._scope.counted_fields(cell.ty, cell.tag)
+        if counted.known - cell.fields.keys():
+            self._leak(cell)
+            return
+        if not counted.is_complete:
+            self._unclear.append(LostCell(cell, is_certain=False))
+        for field in cell.fields.values():
+            if not field.own and field.is_untouched:
+                # Should the field leak, the value to name is the one that was never released.
+                field.var = cell.var
+                field.born = cell.born
+                field.last = cell.last
+            field.own += cell.own
 
     def _leak(self, cell: Cell) -> None:
-        self.leaked.append(cell)
+        self._leaked.append(LostCell(cell, is_certain=True))
         # What is inside leaks with it; saying so again would only be noise.
-        for child in cell.fields.values():
-            child.own = max(child.own, 0)
-        cell.anchored = True
+        for field in cell.fields.values():
+            field.own = max(field.own, 0)
+        cell.keeper = Keeper.OUTSIDE

@@ -1,365 +1,320 @@
-"""What one instruction does to the checker's state."""
+"""What one instruction does to a state. Operands of other families have no cell, and are passed over."""
 
-from collections.abc import Callable
 from typing import assert_never
 
-from arctui.analysis.cells import VIEW, Cell, State
-from arctui.analysis.families import Families, Family
-from arctui.analysis.findings import CONTRACT, DOUBLE_FREE, USE_AFTER_FREE, Finding, doubt
+from arctui.analysis.calls import call_directly, operate
+from arctui.analysis.cells import VIEW, Cell, Footprint, Payload, Sharing
+from arctui.analysis.findings import DoubtReason, Finding, FindingKind, doubt
+from arctui.analysis.moment import GOES_ON, Consequence, Moment, Operand, Violation
 from arctui.ir import ops
-from arctui.ir.effects import spent_operands
-from arctui.ir.model import Function
 from arctui.ir.ops import Instr
-from arctui.ir.rules import Party
-from arctui.ir.types import INLINE_KINDS, SELF_COUNTED_KINDS, UNTYPED, WRAPPERS, VarType
-from arctui.ir.vocabulary import NO_TAG, ClosureOf, HandleUse, Mark, Representation, Strategy, is_record, tag_of
-from arctui.support.config import BuiltinEffect
+from arctui.ir.types import WRAPPERS
+from arctui.ir.vocabulary import NO_TAG, ClosureOf, Representation, Strategy, is_record, tag_of
 
 
-class Stop(Exception):
-    """This path ends here: at a fault, or at a call that never returns."""
+def transfer(now: Moment, instr: Instr, *, unwinding: bool = False) -> Consequence:
+    """Changes `now.state` in place. `unwinding` picks the unwind edge of a call that has one."""
+    try:
+        return _apply(now, instr, unwinding)
+    except Violation as violation:
+        return Consequence(goes_on=False, findings=(violation.finding,))
 
-    def __init__(self, finding: Finding | None = None) -> None:
-        self.finding = finding
+
+def _apply(now: Moment, instr: Instr, unwinding: bool) -> Consequence:  # noqa: C901
+    match instr:
+        case ops.RcDec():
+            _release(now, instr)
+        case ops.DirectCall():
+            return call_directly(now, instr, unwinding=unwinding)
+        case ops.String():
+            _string(now, instr)
+        case ops.RcInc():
+            _retain(now, instr)
+        case ops.Project():
+            _project(now, instr)
+        case ops.Building():
+            _build(now, instr)
+        case ops.Return():
+            return operate(now, instr, "returned")
+        case ops.Binary() | ops.IndirectCall() | ops.Unary() | ops.Primitive() | ops.Select():
+            return operate(now, instr, "used", unwinding=unwinding)
+        case ops.Copy() | ops.Reset():
+            _alias(now, instr)
+        case ops.Literal():
+            now.new_unconstrained(instr.dst)
+        case ops.PartialApply():
+            _capture(now, instr)
+        case ops.PartialRelease():
+            return _release_partly(now, instr)
+        case ops.FieldRelease():
+            _release_field(now, instr)
+        case ops.PayloadRelease():
+            _release_payload(now, instr)
+        case ops.IsShared():
+            _test_sharing(now, instr)
+        case ops.Set():
+            _set(now, instr)
+        case ops.SetTag():
+            _set_tag(now, instr)
+        case ops.Marker() | ops.Resume() | ops.Unreachable():
+            pass
+        case ops.Jump() | ops.Branch() | ops.Switch() | ops.Unknown():
+            raise AssertionError("the explorer follows edges itself, and never starts on unknown instructions")
+        case _:
+            assert_never(instr)
+    return GOES_ON
 
 
-class Transfer:
-    """Applies instructions to the cells of one family. Operands of other families are not its concern."""
+# Names and views
 
-    def __init__(self, families: Families, report: Callable[[Finding], object]) -> None:
-        self.families, self.scope, self.function, self.report = families, families.scope, families.function, report
-        self.roots = families.roots
-        self.family, self.state, self.row = Family(), State(), 0
 
-    def apply(self, instr: Instr) -> None:  # noqa: C901
-        match instr:
-            case ops.RcDec():
-                self._release(instr)
-            case ops.Calling():
-                self.call(instr)
-            case ops.String():
-                self._string(instr)
-            case ops.RcInc():
-                self._retain(instr)
-            case ops.Project():
-                self._project(instr)
-            case ops.Building():
-                self._build(instr)
-            case ops.Return() | ops.Binary() | ops.Unary() | ops.Primitive() | ops.Select():
-                self.call(instr)
-            case ops.Copy() | ops.Reset():
-                self._alias(instr)
-            case ops.Literal():
-                self.new(instr.dst, 0).free = True
-            case ops.PartialApply():
-                self._capture(instr)
-            case ops.PartialRelease():
-                self._release_partly(instr)
-            case ops.FieldRelease():
-                self._release_field(instr)
-            case ops.PayloadRelease():
-                self._release_payload(instr)
-            case ops.IsShared():
-                self._test_sharing(instr)
-            case ops.Set():
-                self._set(instr)
-            case ops.SetTag():
-                self._set_tag(instr)
-            case ops.Marker() | ops.Resume() | ops.Unreachable():
-                pass
-            case ops.Jump() | ops.Branch() | ops.Switch() | ops.Unknown():
-                raise AssertionError("the walk follows edges itself, and never starts on unknown instructions")
-            case _:
-                assert_never(instr)
+def _alias(now: Moment, instr: ops.Copy | ops.Reset) -> None:
+    source = now.cell(instr.source)
+    if source:
+        if isinstance(instr, ops.Reset):
+            now.read(instr.source, source, "reset")
+        now.state.names[instr.dst] = source
+    elif now.defines(instr):
+        now.new_unconstrained(instr.dst)
 
-    def cell(self, var: int) -> Cell | None:
-        return self.state.names.get(self.roots.get(var, -1))
 
-    def new(self, var: int, own: int) -> Cell:
-        ty = self.function.types.get(var, UNTYPED)
-        cell = self.state.names[var] = self.state.add(Cell(var, ty, self.row, own, self._is_inline(ty)))
-        return cell
+def _project(now: Moment, instr: ops.Project) -> None:
+    whole = now.cell(instr.whole)
+    if whole and _is_in_memory(now, whole) and not whole.is_alive():
+        now.read(instr.whole, whole, "read")
+    if not now.defines(instr):
+        return
+    if not whole:
+        now.new_unconstrained(instr.dst)
+        return
+    if _shows_a_counted_payload(now, whole, instr):
+        whole.payload = Payload.COUNTED
+    elif whole.payload is Payload.MAYBE_EMPTY:
+        whole.payload = Payload.UNSEEN
+    # Project counts an enum's tag as field 0; constructors and Set do not.
+    field = max(0, instr.field - 1) if _is_variant(now, whole) else instr.field
+    now.state.names[instr.dst] = now.field(whole, field, instr.dst, instr.ty)
 
-    def _is_inline(self, ty: VarType) -> bool:
-        if rep := self.families.reps.get(ty):
-            return rep is Representation.AGGREGATE
-        if ty.kind in SELF_COUNTED_KINDS or ty.kind in INLINE_KINDS:
-            return ty.kind in INLINE_KINDS
-        return self.scope.representation(ty) is not Representation.POINTER
 
-    def _defines(self, instr: ops.Node) -> bool:
-        return instr.dst in self.family.members
+def _is_in_memory(now: Moment, cell: Cell) -> bool:
+    """Any other value is in registers, so a field of it can be read even after its release."""
+    return not cell.is_inline and now.survey.reps.get(cell.ty) is not Representation.SCALAR
 
-    def _fail(self, kind: str, message: str, var: int, cell: Cell, unfunded: int | None = None) -> Stop:
-        last = cell.last_touched()
-        last_row = None if last == cell.born else last
-        born = cell.ancestors()[-1].born if cell.parents and cell.born == cell.last and not last_row else cell.born
-        return Stop(Finding("fault", kind, message, self.row, var, born, last_row, (), cell.latent, unfunded))
 
-    def _via(self, var: int, cell: Cell) -> str:
-        last = self.function.instr_at(cell.last_touched())
-        if not last or cell.last_touched() == cell.born:
-            return "its last reference was given up"
-        if isinstance(last, ops.Release):
-            via = "" if last.var == var else f" via %{last.var}"
-            return f"its last reference was released{via}"
-        if isinstance(last, ops.DirectCall):
-            return f"its last reference was given to @{last.callee}"
-        return "its last reference was given away"
+def _is_variant(now: Moment, cell: Cell) -> bool:
+    return cell.tag != NO_TAG or bool(now.scope.is_enum(cell.ty))
 
-    def read(self, var: int, cell: Cell, verb: str) -> None:
-        if cell.own <= 0 and not cell.alive() and not self._held_by_its_fields(cell):
-            raise self._fail(USE_AFTER_FREE, f"%{var} is {verb} after {self._via(var, cell)}", var, cell)
-        for field in self.state.moved:
-            if not field.alive() and cell in field.ancestors():
-                raise self._fail(
-                    USE_AFTER_FREE, f"%{var} is {verb} after its field %{field.var} was given up", var, field
-                )
 
-    def spend(self, var: int, cell: Cell, verb: str, *, fundable: bool = False) -> None:
-        if cell.free:
-            return
-        if cell.own <= 0 and cell.spendable() <= 0:
-            if self._held_by_its_fields(cell):
-                for field in cell.fields.values():
-                    self.spend(var, field, verb)
-                return
-            if not cell.alive():
-                raise self._fail(DOUBLE_FREE, f"%{var} is {verb} after {self._via(var, cell)}", var, cell)
-            whose = "a borrowed parameter" if cell.param is not None else "only borrowed"
-            message = f"%{var} is {verb}, but it is {whose} and no reference to it is held"
-            raise self._fail(DOUBLE_FREE, message, var, cell, cell.param if fundable else None)
-        cell.own -= 1
-        cell.last = self.row
-        if cell.own < 0 and cell not in self.state.moved:
-            self.state.moved.append(cell)
-        for field in self.state.moved:
-            if field.spendable() < 0:
-                raise self._fail(
-                    DOUBLE_FREE, f"%{var} is {verb} whole after its field %{field.var} was given up", var, field
-                )
+def _shows_a_counted_payload(now: Moment, whole: Cell, instr: ops.Project) -> bool:
+    if whole.tag == NO_TAG or now.counted_fields(whole).is_complete:
+        return False
+    return instr.dst not in now.survey.uncertain and not now.scope.is_enum(instr.ty)
 
-    def _held_by_its_fields(self, cell: Cell) -> bool:
-        """An inline value has no count of its own, so a reference to each field is a reference to it."""
-        if not cell.inline or not cell.fields or any(field.own <= 0 for field in cell.fields.values()):
-            return False
-        return self.scope.counted_fields(cell.ty, cell.tag) == (set(cell.fields), True)
 
-    def _alias(self, instr: ops.Copy | ops.Reset) -> None:
-        if source := self.cell(instr.source):
-            if isinstance(instr, ops.Reset):
-                self.read(instr.source, source, "reset")
-            self.state.names[instr.dst] = source
-        elif self._defines(instr):
-            self.new(instr.dst, 0).free = True
+# New values
 
-    def _string(self, instr: ops.String) -> None:
-        if instr.text:
-            self.new(instr.dst, 1).latent = len(instr.text.encode()) <= self.scope.rules.inline_string_bytes
-        else:
-            self.new(instr.dst, 0).free = True
 
-    def _retain(self, instr: ops.RcInc) -> None:
-        # An iterator has one owner and no count, so codegen emits nothing for this.
-        if instr.strategy is not Strategy.ITERATOR and (cell := self.cell(instr.var)) and not cell.free:
-            self.read(instr.var, cell, "retained")
-            cell.own += instr.count
-            cell.last = self.row
+def _string(now: Moment, instr: ops.String) -> None:
+    if not instr.text:
+        now.new_unconstrained(instr.dst)
+        return
+    cell = now.new(instr.dst, 1)
+    if len(instr.text.encode()) <= now.rules.inline_string_bytes:
+        cell.footprint = Footprint.NONE
 
-    def _release(self, instr: ops.RcDec) -> None:
-        var = instr.var
-        if cell := self.cell(var):
-            self.spend(var, cell, "released")
 
-    def _field(self, parent: Cell, field: int, var: int, ty: VarType = UNTYPED) -> Cell:
-        if not (child := parent.fields.get(field)):
-            child = self.state.add(Cell(var, ty, self.row, 0, ty != UNTYPED and self._is_inline(ty)))
-            child.free, child.latent = parent.free, parent.latent
-            child.link(parent, field)
-        return child
+def _move_in(now: Moment, variables: tuple[int, ...], verb: str) -> list[Operand]:
+    """Spend the operands that go into a new value, and return them."""
+    parts = now.operands(variables)
+    for part in parts:
+        now.read(part.var, part.cell, "stored")
+    for part in parts:
+        now.spend(part.var, part.cell, verb)
+    return parts
 
-    def _project(self, instr: ops.Project) -> None:
-        var, parent = instr.whole, self.cell(instr.whole)
-        # An inline value is in registers, so reading a field of it touches no memory.
-        if (
-            parent
-            and not parent.inline
-            and not parent.alive()
-            and self.families.reps.get(parent.ty) is not Representation.SCALAR
-        ):
-            self.read(var, parent, "read")
-        if not self._defines(instr):
-            return
-        if not parent:
-            self.new(instr.dst, 0).free = True
-            return
-        # Project counts an enum's tag as field 0; constructors and Set do not.
-        is_enum = parent.tag != NO_TAG or self.scope.is_enum(parent.ty)
-        parent.unsure = False
-        if parent.tag != NO_TAG and not self.scope.counted_fields(parent.ty, parent.tag)[1]:
-            parent.loaded |= instr.dst not in self.families.uncertain and not self.scope.is_enum(instr.ty)
-        field = max(0, instr.field - 1) if is_enum else instr.field
-        self.state.names[instr.dst] = self._field(parent, field, instr.dst, instr.ty)
 
-    def _move_in(self, variables: tuple[int, ...], verb: str) -> list[tuple[int, int, Cell]]:
-        """Spend the operands that go into a new value. Returns the position, variable and cell of each."""
-        parts = [(at, var, cell) for at, var in enumerate(variables) if (cell := self.cell(var))]
-        for _, var, cell in parts:
-            self.read(var, cell, "stored")
-        for _, var, cell in parts:
-            self.spend(var, cell, verb)
-        return parts
+def _capture(now: Moment, instr: ops.PartialApply) -> None:
+    parts = _move_in(now, instr.args, "captured")
+    if not now.defines(instr):
+        return
+    closure = now.new(instr.dst, 1)
+    if not instr.args:
+        closure.footprint = Footprint.NONE
+    for part in parts:
+        part.cell.link(closure, VIEW)
 
-    def _capture(self, instr: ops.PartialApply) -> None:
-        parts = self._move_in(instr.args, "captured")
-        if self._defines(instr):
-            closure = self.new(instr.dst, 1)
-            closure.latent = not instr.args
-            for _, _, cell in parts:
-                cell.link(closure)
 
-    def _build(self, instr: ops.Construct | ops.Reusing) -> None:
-        parts = self._move_in(instr.parts, "stored")
-        if isinstance(instr, ops.Reusing) and (old := self.cell(instr.old)):
-            self.spend(instr.old, old, "reused")
-        if not self._defines(instr):
-            return
-        whole = self.new(instr.dst, 1)
-        record = is_record(instr.constructor)
-        whole.tag = tag_of(instr.constructor)
-        for at, _, cell in parts:
-            cell.link(whole, at if record else VIEW)
-        if not record:
-            whole.latent = not instr.args and isinstance(instr.constructor, ClosureOf)
-        elif not instr.parts or (whole.inline and not self.family.mutates):
-            # A type that looks counted with no counted field in sight may be boxed by a rule the text hides.
-            whole.free = all(cell.free for _, _, cell in parts) and (bool(parts) or whole.tag != NO_TAG)
-            whole.latent = bool(parts) and all(cell.free or cell.latent for _, _, cell in parts)
+def _build(now: Moment, instr: ops.Construct | ops.Reuse | ops.CollectionReuse) -> None:
+    parts = _move_in(now, instr.parts, "stored")
+    if isinstance(instr, ops.Reusing):
+        old = now.cell(instr.old)
+        if old:
+            now.spend(instr.old, old, "reused")
+    if not now.defines(instr):
+        return
+    whole = now.new(instr.dst, 1)
+    whole.tag = tag_of(instr.constructor)
+    has_fields = is_record(instr.constructor)
+    for part in parts:
+        part.cell.link(whole, part.position if has_fields else VIEW)
+    if has_fields:
+        is_only_its_parts = not instr.parts or (whole.is_inline and not now.family.mutates)
+        if is_only_its_parts:
+            _take_after_parts(whole, [part.cell for part in parts])
+    elif isinstance(instr.constructor, ClosureOf) and not instr.args:
+        whole.footprint = Footprint.NONE
 
-    def _release_partly(self, instr: ops.PartialRelease) -> None:
-        var, whole = instr.var, self.cell(instr.var)
-        if not whole or whole.free:
-            return
-        skipped = set(instr.skipped)
-        counted, complete = self.scope.counted_fields(whole.ty, whole.tag)
-        if whole.tag != NO_TAG or self.scope.is_enum(whole.ty):
-            # For an enum the list names variants, whose whole payload is skipped.
-            wrapper = whole.ty.kind in WRAPPERS
-            active = whole.tag in skipped or (bool(skipped) and (wrapper or whole.tag == NO_TAG))
-            skipped = counted | whole.fields.keys() if active else set()
-            if active and not skipped and not complete:
-                self.report(doubt(f"the IR does not show what %{var} holds when its payload is skipped", self.row))
-        elif not complete and skipped - counted - whole.fields.keys():
-            self.report(doubt(f"the IR does not show whether the skipped fields of %{var} are counted", self.row))
-        if whole.inline or whole.spendable() == 1:
-            for field in skipped & (counted | whole.fields.keys()):
-                self._field(whole, field, var).own += 1
-        self.spend(var, whole, "released")
 
-    def _release_field(self, instr: ops.FieldRelease) -> None:
-        if whole := self.cell(instr.var):
-            self.spend(instr.var, self._field(whole, instr.field, instr.var), f"released in field {instr.field}")
+def _take_after_parts(whole: Cell, parts: list[Cell]) -> None:
+    """A record that is no more than its counted parts needs no more care than they do."""
+    if not parts:
+        # A struct that looks counted with no counted field in sight may be boxed by a rule that the text hides.
+        if whole.tag != NO_TAG:
+            whole.unconstrain()
+        return
+    if all(part.is_unconstrained for part in parts):
+        whole.unconstrain()
+    if all(part.is_unconstrained or part.is_latent for part in parts):
+        whole.footprint = Footprint.NONE
 
-    def _release_payload(self, instr: ops.PayloadRelease) -> None:
-        var, whole = instr.var, self.cell(instr.var)
-        if whole and (self.family.mutates or not whole.inline):
-            for field in self.scope.counted_fields(whole.ty, whole.tag)[0] | whole.fields.keys():
-                self.spend(var, self._field(whole, field, var), "released in its payload")
-        elif whole:
-            self.spend(var, whole, "released")
 
-    def _test_sharing(self, instr: ops.IsShared) -> None:
-        if cell := self.cell(instr.source):
-            self.read(instr.source, cell, "used")
-            cell.shared = cell.free or cell.inline or cell.spendable() + cell.anchored > 1
+# Retains and releases
 
-    def _mutable(self, var: int) -> Cell | None:
-        whole = self.cell(var)
-        if whole and not whole.free and not whole.inline:
-            if not whole.alive():
-                self.read(var, whole, "written to")
-            if whole.spendable() > 1 or (whole.anchored and whole.param is not None):
-                raise self._fail(CONTRACT, f"%{var} is mutated in place while another reference can see it", var, whole)
-        return whole
 
-    def _set(self, instr: ops.Set) -> None:
-        var, value = instr.args
-        field = instr.field
-        whole, new = self._mutable(var), self.cell(value)
-        if new:
-            self.read(value, new, "stored")
-            self.spend(value, new, "stored")
-        if not whole:
-            return
-        known = field in whole.fields or field in self.scope.counted_fields(whole.ty, whole.tag)[0]
-        if known or (new and not self.scope.is_enum(whole.ty)):
-            # Set releases nothing, so the old value is now this function's to release.
-            old = self._field(whole, field, var)
-            old.unlink(whole, field)
-            old.own += 1
-        if new and new is not whole and new not in whole.ancestors():
-            new.link(whole, field)
+def _retain(now: Moment, instr: ops.RcInc) -> None:
+    cell = now.cell(instr.var)
+    # An iterator has one owner and no count, so codegen emits nothing for its retain.
+    if cell and instr.strategy is not Strategy.ITERATOR:
+        now.retain(instr.var, cell, instr.count)
 
-    def _set_tag(self, instr: ops.SetTag) -> None:
-        if whole := self._mutable(instr.whole):
-            whole.tag, whole.loaded = instr.tag, False
 
-    def call(self, instr: Instr, *, unwinding: bool = False) -> None:
-        """Any instruction that reads its operands, spends some of them, and may give a new value."""
-        callee = self.families.callees.get(self.row)
-        builtin = callee if isinstance(callee, BuiltinEffect) else None
-        operands = [(at, var, cell) for at, var in enumerate(instr.args) if (cell := self.cell(var))]
-        marks: tuple[Mark, ...] = ()
-        use = None
-        unknown = False
-        if isinstance(instr, ops.DirectCall):
-            marks = instr.marks
-            use = instr.callee.handle_use
-            verb = f"passed to @{instr.callee.name}"
-            unknown = callee is None and instr.callee.name not in self.scope.known
-            if unknown:
-                advice = "describe it under [builtins] in arctui.toml"
-                self.report(doubt(f"nothing is known of @{instr.callee}; {advice}", self.row))
-        else:
-            verb = "returned" if isinstance(instr, ops.Return) else "used"
-        spent = spent_operands(instr, builtin, self.scope.rules)
-        if not (builtin and use is HandleUse.DROPS):
-            for _, var, cell in operands:
-                self.read(var, cell, verb)
-        keeps = unwinding and self.scope.rules.unwinding_spends is Party.CALLER
-        lent = []
-        for at, var, cell in operands:
-            funded = isinstance(callee, Function) and (callee.name, at) in self.scope.funded
-            takes = self._takes(marks[at], at, callee) if isinstance(callee, Function) else at in spent
-            if unknown and marks[at] is not Mark.OWN:
-                cell.excused = True
-                cell.free |= marks[at] is Mark.UNMARKED
-            elif (takes or funded) and not keeps:
-                self.spend(var, cell, verb, fundable=funded or self._consumes_receiver(instr, at, builtin))
-            elif not (takes or funded):
-                lent.append((var, cell))
-        # The callee may release what it owns first, so what it borrows must not depend on that.
-        if isinstance(callee, Function) and isinstance(instr, ops.DirectCall) and len(lent) < len(operands):
-            for var, cell in lent:
-                self.read(var, cell, f"lent to @{instr.callee}")
-        if builtin and builtin.result == "never" and not unwinding:
-            raise Stop
-        if self._defines(instr) and not unwinding:
-            is_view = builtin and (builtin.result == "view" or use is HandleUse.ADVANCES)
-            result = self.new(instr.dst, 0 if is_view else 1)
-            result.free = unknown or bool(is_view and not (operands and operands[0][0] == 0))
-            if is_view and not result.free:
-                result.link(operands[0][2])
+def _release(now: Moment, instr: ops.RcDec) -> None:
+    var = instr.var
+    cell = now.cell(var)
+    if cell:
+        now.spend(var, cell, "released")
 
-    def _consumes_receiver(self, call: Instr, at: int, builtin: BuiltinEffect | None) -> bool:
-        """A caller may pay for a collection that is used up, or joined to another, but not for an element stored."""
-        types = self.function.types
-        return bool(builtin and at in builtin.consumes) and types.get(call.args[at]) == types.get(call.args[0])
 
-    def _takes(self, mark: Mark, at: int, callee: Function) -> bool:
-        """The callee's header says what really happens to an argument, whatever the call site believes."""
-        site_owns, callee_owns = mark is not Mark.BORROW, callee.params[at].mark is not Mark.BORROW
-        if site_owns != callee_owns and not self.scope.rules.exact_calls and (callee.name, at) not in self.scope.funded:
-            self.report(doubt(f"this call and the header of @{callee.name} disagree on argument {at}", self.row))
-            return site_owns
-        return callee_owns
+def _release_partly(now: Moment, instr: ops.PartialRelease) -> Consequence:
+    """The skipped fields become the function's own, if this release would have reached them."""
+    var = instr.var
+    whole = now.cell(var)
+    if not whole or whole.is_unconstrained:
+        return GOES_ON
+    unclear = _unclear_skip(now, instr, whole)
+    if whole.is_inline or whole.held() == 1:
+        for field in _skipped_fields(now, instr, whole):
+            now.field(whole, field, var).own += 1
+    now.spend(var, whole, "released")
+    return Consequence(goes_on=True, findings=(unclear,)) if unclear else GOES_ON
+
+
+def _skipped_fields(now: Moment, instr: ops.PartialRelease, whole: Cell) -> set[int]:
+    present = _present_fields(now, whole)
+    if _is_variant(now, whole):
+        return present if _skips_payload(instr, whole) else set()
+    return set(instr.skipped) & present
+
+
+def _unclear_skip(now: Moment, instr: ops.PartialRelease, whole: Cell) -> Finding | None:
+    if now.counted_fields(whole).is_complete:
+        return None
+    present = _present_fields(now, whole)
+    if _is_variant(now, whole):
+        is_unclear = _skips_payload(instr, whole) and not present
+        message = f"the IR does not show what %{instr.var} holds when its payload is skipped"
+    else:
+        is_unclear = not present.issuperset(instr.skipped)
+        message = f"the IR does not show whether the skipped fields of %{instr.var} are counted"
+    return doubt(DoubtReason.UNKNOWN_LAYOUT, message, now.row) if is_unclear else None
+
+
+def _skips_payload(instr: ops.PartialRelease, variant: Cell) -> bool:
+    """For an enum the list names variants, whose whole payload is skipped."""
+    if variant.tag == NO_TAG or variant.ty.kind in WRAPPERS:
+        return bool(instr.skipped)
+    return variant.tag in instr.skipped
+
+
+def _release_field(now: Moment, instr: ops.FieldRelease) -> None:
+    whole = now.cell(instr.var)
+    if whole:
+        now.spend(instr.var, now.field(whole, instr.field, instr.var), f"released in field {instr.field}")
+
+
+def _release_payload(now: Moment, instr: ops.PayloadRelease) -> None:
+    var = instr.var
+    whole = now.cell(var)
+    if not whole:
+        return
+    if whole.is_inline and not now.family.mutates:
+        now.spend(var, whole, "released")
+        return
+    for field in _present_fields(now, whole):
+        now.spend(var, now.field(whole, field, var), "released in its payload")
+
+
+def _present_fields(now: Moment, whole: Cell) -> set[int]:
+    """The fields that are known to carry a reference, by the type or by what this path has seen."""
+    return now.counted_fields(whole).known | whole.fields.keys()
+
+
+# Changing in place
+
+
+def _test_sharing(now: Moment, instr: ops.IsShared) -> None:
+    cell = now.cell(instr.source)
+    if cell:
+        now.read(instr.source, cell, "used")
+        cell.sharing = Sharing.SHARED if _is_surely_shared(cell) else Sharing.UNKNOWN
+
+
+def _is_surely_shared(cell: Cell) -> bool:
+    # A value with no count of its own is never reported as unique.
+    if cell.is_unconstrained or cell.is_inline:
+        return True
+    if cell.is_kept_outside:
+        return cell.held() > 0
+    return cell.held() > 1
+
+
+def _require_unique(now: Moment, var: int, whole: Cell) -> None:
+    if whole.is_unconstrained or whole.is_inline:
+        return
+    if not whole.is_alive():
+        now.read(var, whole, "written to")
+    is_the_callers = whole.is_kept_outside and whole.param is not None
+    if whole.held() > 1 or is_the_callers:
+        message = f"%{var} is mutated in place while another reference can see it"
+        raise now.violation(FindingKind.CONTRACT, message, var, whole)
+
+
+def _set(now: Moment, instr: ops.Set) -> None:
+    whole = now.cell(instr.whole)
+    stored = now.cell(instr.stored)
+    if whole:
+        _require_unique(now, instr.whole, whole)
+    if stored:
+        now.read(instr.stored, stored, "stored")
+        now.spend(instr.stored, stored, "stored")
+    if not whole:
+        return
+    # A struct's field is counted if what goes into it is. An enum's may have been another variant's.
+    is_counted_struct_field = stored is not None and not now.scope.is_enum(whole.ty)
+    if is_counted_struct_field or instr.field in _present_fields(now, whole):
+        # Set releases nothing, so the old value is now this function's to release.
+        old = now.field(whole, instr.field, instr.whole)
+        old.unlink(whole, instr.field)
+        old.own += 1
+    if stored and stored is not whole and stored not in whole.ancestors():
+        stored.link(whole, instr.field)
+
+
+def _set_tag(now: Moment, instr: ops.SetTag) -> None:
+    whole = now.cell(instr.whole)
+    if not whole:
+        return
+    _require_unique(now, instr.whole, whole)
+    whole.tag = instr.tag
+    if whole.payload is Payload.COUNTED:
+        whole.payload = Payload.UNSEEN

@@ -8,7 +8,8 @@ from arctui.ir import ops
 
 class FollowedValue:
     def __init__(self, aliases: Aliases, var: int) -> None:
-        self.function, self.var = aliases.function, var
+        self.function = aliases.function
+        self.var = var
         self.names = set(aliases.same(var))
         self.root = aliases.root(var)
         self.merged = aliases.reached(var) - self.names

@@ -1,4 +1,4 @@
-"""Set the machine up for one checkpoint of a program, under the rules that the checker found to fit it."""
+"""Set the machine up for one checkpoint of a program, under the convention that the checker found to fit it."""
 
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
@@ -6,8 +6,9 @@ from functools import cached_property
 from msgspec import Struct
 
 from arctui.analysis.checker import Checker
+from arctui.analysis.convention import Convention
 from arctui.analysis.scope import Scope
-from arctui.captures.model import Capture, Program
+from arctui.captures.model import Capture, History, Program
 from arctui.ir.dialect import Milestone
 from arctui.ir.listing import Listing
 from arctui.ir.model import Function
@@ -66,22 +67,18 @@ class Execution:
         phase: str | None = None,
         builtins: Mapping[str, BuiltinEffect] | None = None,
     ) -> None:
-        self.program, self.entry = program, entry
+        self.program = program
+        self.entry = entry
         self.listings: dict[str, Listing] = program.at(phase)
         history = next(history for history in program.functions if history.name == entry)
         if entry not in self.listings:
             with_ir = ", ".join(point.phase for point in history.checkpoints if point.listing) or "none"
             raise ArctuiError(f"@{entry} has no IR at {phase or 'any checkpoint'}; checkpoints with IR: {with_ir}")
-        if damage := self.listings[entry].damage:
-            raise ArctuiError(damage)
-        index = next(
-            at
-            for at, point in enumerate(history.checkpoints)
-            if point.listing is self.listings[entry] and phase in (None, point.phase)
-        )
-        self.phase = phase or history.phases[history.with_ir() or 0]
-        reached = index if phase else history.with_ir() or 0
-        self.counting = program.dialect.has_run(Milestone.RC_INSERTION, history.phases, reached) is not False
+        if self.listings[entry].damage:
+            raise ArctuiError(self.listings[entry].damage)
+        index = _checkpoint_of(history, phase, self.listings[entry])
+        self.phase = history.phases[index]
+        self.counting = program.dialect.has_run(Milestone.RC_INSERTION, history.phases, index) is not False
         functions = {name: listing.function for name, listing in self.listings.items() if listing.function}
         self._scope = Scope(functions, builtins, rules=program.rules)
 
@@ -94,10 +91,11 @@ class Execution:
         return self._scope.functions
 
     @cached_property
-    def _inferred(self) -> Scope:
-        if self.counting and self._scope.rules.leave_room:
-            Checker(self._scope).run()
-        return self._scope
+    def _convention(self) -> Convention:
+        rules = self._scope.rules
+        if self.counting and rules.leave_room:
+            return Checker(self._scope).run().convention
+        return Convention(rules)
 
     def run(
         self,
@@ -111,16 +109,21 @@ class Execution:
         memory_mib: int = DEFAULT_MIB,
     ) -> tuple[Machine, Outcome]:
         values = parse_arguments(self.function, arguments)
-        scope = self._inferred
         machine = Machine(
-            scope.linker,
+            self._scope.linker,
             counting=self.counting,
-            rules=scope.rules,
+            rules=self._convention.rules,
             max_steps=max_steps,
             recording=recording,
             tracing=tracing,
             unwind_from=unwind_from,
             memory_mib=memory_mib,
         )
-        funded = [index for name, index in scope.funded if name == self.entry]
+        funded = self._convention.funded_positions(self.entry)
         return machine, machine.run(self.function, values, job, funded)
+
+
+def _checkpoint_of(history: History, phase: str | None, listing: Listing) -> int:
+    if not phase:
+        return history.with_ir() or 0
+    return next(at for at, point in enumerate(history.checkpoints) if point.listing is listing and point.phase == phase)

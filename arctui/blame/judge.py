@@ -1,18 +1,18 @@
-"""Check every checkpoint that has IR, and trace each fault back to where it first appears."""
+"""Check every checkpoint that has IR, and give each function and the whole capture a verdict."""
 
-from collections import defaultdict, deque
-from collections.abc import Collection, Hashable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 from typing import assert_never
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from arctui.analysis.checker import Checker, Subject
-from arctui.analysis.findings import CONTRACT, STRUCTURE, Finding, Verdict, doubt, verdict_of, worst
+from arctui.analysis.checker import Checker, ProgramCheck, Subject
+from arctui.analysis.findings import DoubtReason, Finding, FindingKind, Severity, Verdict, doubt, verdict_of, worst
 from arctui.analysis.scope import Scope
+from arctui.blame.tracing import trace_faults
 from arctui.captures.model import Capture, History, Program
-from arctui.diff.changes import FunctionDiff
 from arctui.ir.dialect import Complaint, Milestone
 from arctui.ir.listing import Listing
 from arctui.ir.rules import Rules
@@ -39,26 +39,27 @@ class Blamed(Struct, frozen=True):
         return self.history.checkpoints[self.index].listing
 
     @property
-    def severity(self) -> str:
-        return "note" if self.repaired_by else self.finding.severity
+    def severity(self) -> Severity:
+        return Severity.NOTE if self.repaired_by else self.finding.severity
 
     @property
     def is_conservative_contract(self) -> bool:
         """These are many and harmless, so they are listed only on request."""
-        return self.severity == "hint" and self.finding.kind == CONTRACT
+        return self.severity is Severity.HINT and self.finding.kind is FindingKind.CONTRACT
 
 
 class FunctionJudgement(Struct):
     history: History
     at: dict[int, list[Finding]] = {}
     """The findings at each checkpoint that has IR."""
-    scopes: dict[int, Scope] = {}
+    checks: dict[int, ProgramCheck] = {}
+    """What they came from, where the IR is not damaged."""
     blamed: list[Blamed] = []
-    verdict: Verdict = "unverified"
+    verdict: Verdict = Verdict.UNVERIFIED
 
     @property
     def faults(self) -> list[Blamed]:
-        return [blamed for blamed in self.blamed if blamed.severity == "fault"]
+        return [blamed for blamed in self.blamed if blamed.severity is Severity.FAULT]
 
 
 class Judgement:
@@ -74,7 +75,7 @@ class Judgement:
         self.capture = capture
         self.functions: list[FunctionJudgement] = []
         for program in capture.programs:
-            self.functions += _ProgramJudge(program, builtins, job, phase).judged
+            self.functions += _ProgramJudge(program, builtins, job).judge(phase)
         if only is not None:
             self.functions = [judged for judged in self.functions if judged.history.name in only]
         self.left_out = len(capture.functions) - len(self.functions)
@@ -102,68 +103,131 @@ class Judgement:
 
     @property
     def verdict(self) -> Verdict:
-        return worst([*(function.verdict for function in self.functions), "unverified" if self.gaps else "clean"])
+        verdicts = [function.verdict for function in self.functions]
+        if self.gaps:
+            verdicts.append(Verdict.UNVERIFIED)
+        return worst(verdicts)
+
+
+_Version = tuple[FunctionJudgement, int]
+"""A function at one of its checkpoints."""
 
 
 class _ProgramJudge:
-    def __init__(self, program: Program, builtins: Mapping[str, BuiltinEffect], job: Job, phase: str | None) -> None:
-        self.program, self.builtins, self.job = program, builtins, job
-        self.known = {program.dialect.called_as(history.name) for history in program.functions}
-        self.judged = [FunctionJudgement(history) for history in program.functions if phase in (None, *history.phases)]
-        ends = [_end(judged.history, phase) for judged in self.judged]
-        lasts = [judged.history.with_ir(end) for judged, end in zip(self.judged, ends, strict=True)]
-        finals = [(judged, last) for judged, last in zip(self.judged, lasts, strict=True) if last is not None]
-        # The final IR decides the convention for every checkpoint.
-        settled = replace(self._check(finals, program.rules).rules, convention_is_known=True)
-        earlier: dict[str, list[tuple[FunctionJudgement, int]]] = {}
-        for judged, last in zip(self.judged, lasts, strict=True):
-            for index, point in enumerate(judged.history.checkpoints[: last or 0]):
-                if point.listing:
-                    earlier.setdefault(f"{point.phase} {judged.history.phases[:index].count(point.phase)}", []).append(
-                        (judged, index)
-                    )
-        for group in earlier.values():
-            self._check(group, settled)
-        for judged, end in zip(self.judged, ends, strict=True):
-            _conclude(judged, end, self._missing_at_end(judged.history, end, phase))
-        for history in program.functions:
-            if phase and phase not in history.phases:
-                missing = Blamed(doubt(f"it has no checkpoint named {phase}"), history, len(history.checkpoints) - 1)
-                self.judged.append(FunctionJudgement(history, blamed=[missing]))
-        by_name = {judged.history.name: judged for judged in self.judged}
-        for name, finding in _compiler_findings(program) if self.judged else ():
-            judged = by_name.get(name or "") or next((j for j in self.judged if j.faults), self.judged[0])
-            index = max(judged.at, default=len(judged.history.checkpoints) - 1)
-            judged.at.setdefault(index, []).append(finding)
-            judged.blamed.append(Blamed(finding, judged.history, index))
-            judged.verdict = "fault"
+    def __init__(self, program: Program, builtins: Mapping[str, BuiltinEffect], job: Job) -> None:
+        self._program = program
+        self._builtins = builtins
+        self._job = job
+        self._known = {program.dialect.called_as(history.name) for history in program.functions}
 
-    @staticmethod
-    def _missing_at_end(history: History, end: int, phase: str | None) -> bool:
-        return phase is not None and not history.checkpoints[end - 1].listing
+    def judge(self, phase: str | None) -> list[FunctionJudgement]:
+        histories = self._program.functions
+        functions = [FunctionJudgement(history) for history in histories if phase in (None, *history.phases)]
+        finals = _finals(functions, phase)
+        # The final IR decides the rules for every checkpoint.
+        final_check = self._check(finals, self._program.rules)
+        _file(finals, final_check)
+        settled = replace(final_check.convention.rules, convention_is_known=True)
+        for versions in _earlier(finals):
+            _file(versions, self._check(versions, settled))
+        for judged in functions:
+            _conclude(judged, phase)
+        if phase:
+            functions += [_without_phase(history, phase) for history in histories if phase not in history.phases]
+        if functions:
+            _add_compiler_findings(functions, self._program)
+        return functions
 
-    def _check(self, group: list[tuple[FunctionJudgement, int]], rules: Rules) -> Scope:
-        dialect = self.program.dialect
-        functions, subjects = {}, {}
-        for judged, index in group:
+    def _check(self, versions: list[_Version], rules: Rules) -> ProgramCheck:
+        functions = {}
+        subjects = {}
+        for judged, index in versions:
             history = judged.history
-            point, order = history.checkpoints[index], history.phases
-            if not point.function:
-                judged.at[index] = [doubt(point.listing.damage if point.listing else "")]
-                continue
-            functions[history.name] = point.function
-            subjects[history.name] = Subject(
-                point.phase,
-                dialect.has_run(Milestone.RC_INSERTION, order, index),
-                not rules.cleans_up_unwinding_late or bool(dialect.has_run(Milestone.UNWIND_CLEANUP, order, index)),
-                history.contract,
-            )
-        scope = Scope(functions, self.builtins, known=self.known, rules=rules)
-        found = Checker(scope, subjects, self.job).run()
-        for judged, index in group:
-            if judged.history.name in found:
-                judged.at[index], judged.scopes[index] = found[judged.history.name], scope
-        return scope
+            function = history.checkpoints[index].function
+            if function:
+                functions[history.name] = function
+                subjects[history.name] = self._subject(history, index, rules)
+        scope = Scope(functions, self._builtins, known=self._known, rules=rules)
+        return Checker(scope, subjects, self._job).run()
+
+    def _subject(self, history: History, index: int, rules: Rules) -> Subject:
+        has_run = self._program.dialect.has_run
+        phases = history.phases
+        counted = has_run(Milestone.RC_INSERTION, phases, index)
+        handles_unwind = not rules.cleans_up_unwinding_late or bool(has_run(Milestone.UNWIND_CLEANUP, phases, index))
+        return Subject(phases[index], counted, handles_unwind, history.contract)
+
+
+def _index_of(history: History, phase: str | None) -> int:
+    """The checkpoint to judge: the last of that name, or the last of all."""
+    last = len(history.checkpoints) - 1
+    return last - history.phases[::-1].index(phase) if phase else last
+
+
+def _finals(functions: list[FunctionJudgement], phase: str | None) -> list[_Version]:
+    """Each function's last IR up to a phase."""
+    finals = []
+    for judged in functions:
+        index = judged.history.with_ir(_index_of(judged.history, phase) + 1)
+        if index is not None:
+            finals.append((judged, index))
+    return finals
+
+
+def _earlier(finals: list[_Version]) -> list[list[_Version]]:
+    """The IR before the final, grouped by the run of the pass that made it. A pass may run more than once."""
+    groups: dict[tuple[str, int], list[_Version]] = defaultdict(list)
+    for judged, final in finals:
+        phases = judged.history.phases
+        for index, point in enumerate(judged.history.checkpoints[:final]):
+            if point.listing:
+                earlier_runs = phases[:index].count(point.phase)
+                groups[point.phase, earlier_runs].append((judged, index))
+    return list(groups.values())
+
+
+def _file(versions: list[_Version], check: ProgramCheck) -> None:
+    """Put a check's findings with the functions that they belong to."""
+    for judged, index in versions:
+        name = judged.history.name
+        if name in check.findings:
+            judged.at[index] = check[name]
+            judged.checks[index] = check
+        else:
+            listing = judged.history.checkpoints[index].listing
+            judged.at[index] = [doubt(DoubtReason.DAMAGED_IR, listing.damage if listing else "")]
+
+
+def _conclude(judged: FunctionJudgement, phase: str | None) -> None:
+    history = judged.history
+    index = _index_of(history, phase)
+    if not judged.at or (phase is not None and not history.checkpoints[index].listing):
+        finding = doubt(DoubtReason.ONLY_COUNTS, "only counts are known at this checkpoint")
+        judged.blamed = [Blamed(finding, history, index)]
+        return
+    last = max(judged.at)
+    judged.verdict = verdict_of(judged.at[last])
+    for fault in trace_faults(history, judged.at):
+        judged.blamed.append(Blamed(fault.finding, history, fault.index, fault.introduced_by, fault.repaired_by))
+    judged.blamed += [Blamed(finding, history, last) for finding in judged.at[last] if not finding.is_fault]
+
+
+def _without_phase(history: History, phase: str) -> FunctionJudgement:
+    finding = doubt(DoubtReason.MISSING_CHECKPOINT, f"it has no checkpoint named {phase}")
+    return FunctionJudgement(history, blamed=[Blamed(finding, history, len(history.checkpoints) - 1)])
+
+
+def _add_compiler_findings(functions: list[FunctionJudgement], program: Program) -> None:
+    """One that names no function goes to the first that is faulty already, or else to the first of all."""
+    by_name: dict[str | None, FunctionJudgement] = {judged.history.name: judged for judged in functions}
+    for name, finding in _compiler_findings(program):
+        judged = by_name.get(name)
+        if judged is None:
+            judged = next((other for other in functions if other.faults), functions[0])
+        index = max(judged.at, default=len(judged.history.checkpoints) - 1)
+        judged.at.setdefault(index, []).append(finding)
+        judged.blamed.append(Blamed(finding, judged.history, index))
+        judged.verdict = Verdict.FAULT
 
 
 def _compiler_findings(program: Program) -> Iterator[tuple[str | None, Finding]]:
@@ -172,66 +236,9 @@ def _compiler_findings(program: Program) -> Iterator[tuple[str | None, Finding]]
         for report in program.dialect.compiler_reports(text):
             match report.complaint:
                 case Complaint.CONTRACT:
-                    kind = CONTRACT
+                    kind = FindingKind.CONTRACT
                 case Complaint.STRUCTURE:
-                    kind = STRUCTURE
+                    kind = FindingKind.STRUCTURE
                 case _:
                     assert_never(report.complaint)
-            yield report.function, Finding("fault", kind, f"the compiler reports: {report.text}")
-
-
-def _end(history: History, phase: str | None) -> int:
-    return len(history.checkpoints) - (history.phases[::-1].index(phase) if phase else 0)
-
-
-def _conclude(judged: FunctionJudgement, end: int, only_counts: bool) -> None:
-    history, indexes = judged.history, sorted(judged.at)
-    if not indexes or only_counts:
-        judged.blamed = [Blamed(doubt("only counts are known at this checkpoint"), history, end - 1)]
-        return
-    judged.verdict = verdict_of(judged.at[indexes[-1]])
-    repaired: list[Blamed] = []
-    carried: list[tuple[Blamed, Finding]] = []
-    for previous, index in zip([None, *indexes], indexes, strict=False):
-        passes = history.passes_between(previous, index)
-        faults = [finding for finding in judged.at[index] if finding.severity == "fault"]
-        inherited = dict(_heirs(history, previous, index, carried, faults))
-        if verdict_of(judged.at[index]) != "unverified" or index == indexes[-1]:
-            survivors = set(map(id, inherited.values()))
-            repaired += (replace(blamed, repaired_by=passes) for blamed, _ in carried if id(blamed) not in survivors)
-            carried = [(inherited.get(fault) or Blamed(fault, history, index, passes), fault) for fault in faults]
-    lasting = [blamed for blamed, _ in carried]
-    remarks = [
-        Blamed(finding, history, indexes[-1]) for finding in judged.at[indexes[-1]] if finding.severity != "fault"
-    ]
-    judged.blamed = lasting + repaired + remarks
-
-
-def _heirs(
-    history: History, previous: int | None, index: int, carried: list[tuple[Blamed, Finding]], faults: list[Finding]
-) -> Iterator[tuple[Finding, Blamed]]:
-    """Pair each fault with the same fault at the previous checkpoint: by its value if possible, else by its kind."""
-    if previous is None or not carried or not faults:
-        return
-    diff = FunctionDiff(history.checkpoints[previous].function, history.checkpoints[index].function)
-
-    def value(finding: Finding, born: int | None) -> Hashable:
-        return finding.kind, finding.message if finding.kind == CONTRACT else born
-
-    by_value: dict[Hashable, deque[int]] = defaultdict(deque)
-    for at, (_, old) in enumerate(carried):
-        if old.born in diff.partners or old.kind == CONTRACT:
-            by_value[value(old, diff.partners.get(old.born or 0))].append(at)
-    unclaimed, unmatched = dict(enumerate(carried)), []
-    for fault in faults:
-        if earlier := by_value.get(value(fault, fault.born)):
-            yield fault, unclaimed.pop(earlier.popleft())[0]
-        else:
-            unmatched.append(fault)
-    # A row that has no partner may have become any row.
-    by_row: dict[Hashable, deque[Blamed]] = defaultdict(deque)
-    for blamed, old in unclaimed.values():
-        by_row[old.kind, diff.partners.get(old.row)].append(blamed)
-    for fault in unmatched:
-        if found := by_row.get((fault.kind, fault.row)) or by_row.get((fault.kind, None)):
-            yield fault, found.popleft()
+            yield report.function, Finding(Severity.FAULT, kind, f"the compiler reports: {report.text}")

@@ -21,7 +21,8 @@ class AliasChange(Struct, frozen=True):
 def alias_changes(diff: FunctionDiff) -> list[AliasChange]:
     if not diff.alignment or all(_only_counts(diff, change.before, change.after) for change in diff.changes):
         return []
-    old, new = diff.old_aliases, diff.new_aliases
+    old = diff.old_aliases
+    new = diff.new_aliases
     assert old and new
     successors: dict[int, set[int]] = defaultdict(set)
     ancestors: dict[int, set[int]] = defaultdict(set)
@@ -65,6 +66,8 @@ def _show(aliases: Aliases, roots: list[int]) -> str:
     def one(root: int) -> str:
         members = aliases.same(root)
         names = " ".join(first_of([f"%{var}" for var in members], 8))
-        return f"{{{names}}}" + (f" (a view of %{aliases.parents[root]})" if root in aliases.parents else "")
+        if root in aliases.parents:
+            return f"{{{names}}} (a view of %{aliases.parents[root]})"
+        return f"{{{names}}}"
 
     return " and ".join(map(one, roots))

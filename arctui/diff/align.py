@@ -125,22 +125,23 @@ class Alignment:
         names.pop(NO_VAR, None)
 
     def _gaps(self) -> list[_Gap]:
-        gaps: dict[int, _Gap] = defaultdict(lambda: ([], []))
+        removed: dict[int, list[int]] = defaultdict(list)
+        added: dict[int, list[int]] = defaultdict(list)
         rows = self.rows
         anchor = 0
         for row in self.old_order:
             if row in rows:
                 anchor = rows[row]
             else:
-                gaps[anchor][0].append(row)
+                removed[anchor].append(row)
         taken = set(rows.values())
         anchor = 0
         for row in self.new_order:
             if row in taken:
                 anchor = row
             else:
-                gaps[anchor][1].append(row)
-        return list(gaps.values())
+                added[anchor].append(row)
+        return [(removed[anchor], added[anchor]) for anchor in removed | added]
 
     def _match_leftovers(self) -> None:
         gaps = self._match_within(self._gaps(), self._same_result)
@@ -159,7 +160,8 @@ class Alignment:
                 instr = self.before.instr_at(row)
                 if not instr or instr.targets:
                     continue
-                if found := arrivals.get(self._key(self._same_effect, row, old=True)):
+                found = arrivals.get(self._key(self._same_effect, row, old=True))
+                if found:
                     self.moves[row] = found.popleft()
 
     def _match_within(self, gaps: list[_Gap], likeness: _Likeness) -> list[_Gap]:
@@ -170,7 +172,8 @@ class Alignment:
             if self.moves:
                 removed = [row for row in removed if row not in self.moves]
                 added = [row for row in added if row not in arrived]
-            left = right = 0
+            left = 0
+            right = 0
             if removed and added:
                 old_keys = [self._key(likeness, row, old=True) for row in removed]
                 new_keys = [self._key(likeness, row, old=False) for row in added]
@@ -275,12 +278,12 @@ class _Repair:
             return
         left = self._before.instr_at(old_row)
         right = self._after.instr_at(new_row)
-        both_free = old not in self._names and rival is None
+        both_unpaired = old not in self._names and rival is None
         both_block_parameters = not left and not right
         if left and right and same_shape(left, right, self._after.dialect):
             self._pair_rows(old_row, new_row)
             self._pair_names(old, new)
-        elif both_free or both_block_parameters:
+        elif both_unpaired or both_block_parameters:
             self._pair_names(old, new)
 
     def _pair_rows(self, old: int, new: int) -> None:

@@ -78,9 +78,11 @@ class _Pairing:
                 continue
             arms = list(zip(old_end.targets, new_end.targets, strict=True))
             swapped = zip(old_end.targets, reversed(new_end.targets), strict=True)
-            alike = [arm for arm in (*arms, *swapped) if self.old.contents.get(arm[0]) == self.new.contents.get(arm[1])]
-            for arm in alike + arms:
-                self.pair(*arm)
+            for old_arm, new_arm in (*arms, *swapped):
+                if self.old.contents.get(old_arm) == self.new.contents.get(new_arm):
+                    self.pair(old_arm, new_arm)
+            for old_arm, new_arm in arms:
+                self.pair(old_arm, new_arm)
 
     def spread_backwards(self) -> None:
         while self._backward:

@@ -2,8 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
+from enum import StrEnum, auto
 from functools import cached_property
-from typing import Literal, assert_never
+from typing import assert_never
 
 from msgspec import Struct
 
@@ -14,9 +15,27 @@ from arctui.diff.shapes import same_name, same_shape, say_the_same
 from arctui.ir import ops
 from arctui.ir.model import Block, Function
 from arctui.ir.ops import NO_VAR, Instr
+from arctui.ir.vocabulary import Mark
 
-Status = Literal["same", "added", "removed", "changed", "moved"]
-STATUSES: tuple[Status, ...] = ("added", "removed", "changed", "moved")
+
+class Status(StrEnum):
+    SAME = auto()
+    ADDED = auto()
+    REMOVED = auto()
+    CHANGED = auto()
+    MOVED = auto()
+
+
+class _Noun(StrEnum):
+    """What an instruction is called in a change. With a status, it makes a `ChangeKind`."""
+
+    INSTRUCTION = auto()
+    RETAIN = auto()
+    RELEASE = auto()
+    MARKER = auto()
+
+    def kind(self, status: Status) -> ChangeKind:
+        return ChangeKind(f"{self}-{status}")
 
 
 class Change(Struct, frozen=True):
@@ -73,13 +92,13 @@ class FunctionDiff:
         if self.alignment:
             return self._aligned_rows(self.alignment)
         if self.before and self.after:
-            return [AlignedRow(row, row, "same") for row in range(len(self.after.rows))]
+            return [AlignedRow(row, row, Status.SAME) for row in range(len(self.after.rows))]
         if self.after:
-            return [AlignedRow(None, row, "added") for row in range(len(self.after.rows))]
+            return [AlignedRow(None, row, Status.ADDED) for row in range(len(self.after.rows))]
         if self.before:
-            return [AlignedRow(row, None, "removed") for row in range(len(self.before.rows))]
+            return [AlignedRow(row, None, Status.REMOVED) for row in range(len(self.before.rows))]
         # One blank row, so that a view with nothing to show still has somewhere for its cursor.
-        return [AlignedRow(None, None, "removed")]
+        return [AlignedRow(None, None, Status.REMOVED)]
 
     def _aligned_rows(self, alignment: Alignment) -> list[AlignedRow]:
         before = alignment.before
@@ -94,11 +113,15 @@ class FunctionDiff:
             if row in in_place:
                 anchor = in_place[row]
             else:
-                departures[anchor].append(AlignedRow(row, None, old_status.get(row, "removed")))
+                departures[anchor].append(AlignedRow(row, None, old_status.get(row, Status.REMOVED)))
         origins = {new: old for old, new in in_place.items()}
+        same = Status.SAME
+        added = Status.ADDED
         rows = []
         for row in range(len(after.rows)):
-            rows.append(AlignedRow(origins.get(row), row, new_status.get(row, "same" if row in origins else "added")))
+            origin = origins.get(row)
+            status = new_status.get(row, added if origin is None else same)
+            rows.append(AlignedRow(origin, row, status))
             rows += departures.get(row, ())
         return rows
 
@@ -113,40 +136,40 @@ class FunctionDiff:
 
 def summarise(diffs: Iterable[FunctionDiff]) -> dict[str, int]:
     counts = Counter(change.status for diff in diffs for change in diff.changes if change.counted)
-    return {status: counts[status] for status in STATUSES}
+    return {status: counts[status] for status in Status if status is not Status.SAME}
 
 
-def _noun(instr: Instr) -> str:
+def _noun(instr: Instr) -> _Noun:
     match instr:
         case ops.Release():
-            return "release"
+            return _Noun.RELEASE
         case ops.RcInc():
-            return "retain"
+            return _Noun.RETAIN
         case ops.Marker():
-            return "marker"
+            return _Noun.MARKER
         case ops.Copy() | ops.Literal() | ops.String() | ops.Binary() | ops.Unary() | ops.Primitive() | ops.Select():
-            return "instruction"
+            return _Noun.INSTRUCTION
         case ops.Calling() | ops.PartialApply() | ops.Project() | ops.Building() | ops.Reset() | ops.IsShared():
-            return "instruction"
+            return _Noun.INSTRUCTION
         case ops.Jump() | ops.Branch() | ops.Switch() | ops.Return() | ops.Resume() | ops.Unreachable():
-            return "instruction"
+            return _Noun.INSTRUCTION
         case ops.Set() | ops.SetTag() | ops.Unknown():
-            return "instruction"
+            return _Noun.INSTRUCTION
         case _:
             assert_never(instr)
 
 
 def _removed(function: Function, instr: Instr, row: int) -> Change:
     noun = _noun(instr)
-    return Change("removed", ChangeKind(f"{noun}-removed"), f"{noun} removed: {function.row_text(row)}", row, None)
+    return Change(Status.REMOVED, noun.kind(Status.REMOVED), f"{noun} removed: {function.row_text(row)}", row, None)
 
 
 def _added(function: Function, instr: Instr, row: int) -> Change:
     text = function.row_text(row)
     if isinstance(instr, (ops.Reset, ops.Reusing, ops.IsShared)):
-        return Change("added", ChangeKind.REUSE_INTRODUCED, f"reuse introduced: {text}", None, row)
+        return Change(Status.ADDED, ChangeKind.REUSE_INTRODUCED, f"reuse introduced: {text}", None, row)
     noun = _noun(instr)
-    return Change("added", ChangeKind(f"{noun}-added"), f"{noun} added: {text}", None, row)
+    return Change(Status.ADDED, noun.kind(Status.ADDED), f"{noun} added: {text}", None, row)
 
 
 class _Namer:
@@ -176,10 +199,10 @@ class _Namer:
             if type(old) is Block and type(new) is Block:
                 if self._parameters_differ(old, new):
                     text = f"parameters of bb{new.id} changed from ({_listed(old)}) to ({_listed(new)})"
-                    yield Change("changed", ChangeKind.BLOCK_PARAMETERS_CHANGED, text, row, new_row, counted=False)
+                    yield Change(Status.CHANGED, ChangeKind.BLOCK_PARAMETERS_CHANGED, text, row, new_row, counted=False)
             elif isinstance(old, ops.Node) and isinstance(new, ops.Node) and self._is_edited(old, new):
                 kind, text = self._edit(old, new, self.after.row_text(new_row))
-                yield Change("changed", kind, text, row, new_row)
+                yield Change(Status.CHANGED, kind, text, row, new_row)
         arrived = {*in_place.values(), *alignment.moves.values()}
         for row in alignment.new_order:
             if row not in arrived:
@@ -221,9 +244,10 @@ class _Namer:
         return _differ(old.targets, new.targets, self.alignment.blocks, self.before.by_id, self.after.by_id)
 
     def _header(self) -> Iterator[Change]:
-        old, new = self.before, self.after
+        old = self.before
+        new = self.after
         flips = [
-            (ChangeKind(f"{left.mark}-to-{right.mark}"), f"parameter %{right.var}: {left.mark} to {right.mark}")
+            (_mark_change(left.mark, right.mark), f"parameter %{right.var}: {left.mark} to {right.mark}")
             for left, right in zip(old.params, new.params, strict=False)
             if left.mark != right.mark
         ]
@@ -232,11 +256,13 @@ class _Namer:
         if self._entry_moved():
             flips.append((ChangeKind.ENTRY_CHANGED, f"entry changed from bb{old.entry} to bb{new.entry}"))
         if flips:
-            yield Change("changed", flips[0][0], "; ".join(text for _, text in flips), 0, 0)
+            kind, _ = flips[0]
+            yield Change(Status.CHANGED, kind, "; ".join(text for _, text in flips), 0, 0)
 
     def _entry_moved(self) -> bool:
         """An entry block that was added or removed is reported as that."""
-        old, new = self.before, self.after
+        old = self.before
+        new = self.after
         blocks = self.alignment.blocks
         if (old.entry in old.by_id) != (new.entry in new.by_id):
             return True
@@ -251,7 +277,7 @@ class _Namer:
             return self._move(row, self.alignment.moves[row])
         if _calls_itself(old, self.before) and self._loops_in_place_of_calls:
             text = f"call turned into a jump: {self.before.row_text(row)}"
-            return Change("removed", ChangeKind.CALL_TO_JUMP, text, row, None)
+            return Change(Status.REMOVED, ChangeKind.CALL_TO_JUMP, text, row, None)
         return _removed(self.before, old, row)
 
     def _block_departure(self, block: Block, row: int) -> Change:
@@ -264,8 +290,10 @@ class _Namer:
         host = self.after.block_at(survivor) if survivor else None
         if host:
             text = f"blocks merged: bb{block.id} is now part of bb{host.id}"
-            return Change("removed", ChangeKind.BLOCKS_MERGED, text, row, None, counted=False)
-        return Change("removed", ChangeKind.BLOCK_REMOVED, f"block removed: bb{block.id}", row, None, counted=False)
+            return Change(Status.REMOVED, ChangeKind.BLOCKS_MERGED, text, row, None, counted=False)
+        return Change(
+            Status.REMOVED, ChangeKind.BLOCK_REMOVED, f"block removed: bb{block.id}", row, None, counted=False
+        )
 
     def _move(self, row: int, new_row: int) -> Change:
         origin = self.before.block_at(row)
@@ -275,12 +303,12 @@ class _Namer:
         noun = _noun(instr)
         way = "within" if self.alignment.blocks.get(origin.id) == block.id else "to"
         text = f"{noun} moved {way} bb{block.id}: {self.after.row_text(new_row)}"
-        return Change("moved", ChangeKind(f"{noun}-moved"), text, row, new_row)
+        return Change(Status.MOVED, noun.kind(Status.MOVED), text, row, new_row)
 
     def _arrival(self, row: int) -> Change:
         new = self.after.rows[row]
         if isinstance(new, Block):
-            return Change("added", ChangeKind.BLOCK_ADDED, f"block added: bb{new.id}", None, row, counted=False)
+            return Change(Status.ADDED, ChangeKind.BLOCK_ADDED, f"block added: bb{new.id}", None, row, counted=False)
         assert isinstance(new, ops.Node)
         return _added(self.after, new, row)
 
@@ -310,15 +338,21 @@ class _Namer:
                 return _remarked(old, new)
             if type(old) is type(new) and old.targets and same_name(old, new):
                 return ChangeKind.EDGE_CHANGED, f"edge changed: {text}"
-        return ChangeKind(f"{noun}-changed"), f"{noun} changed: {text}"
+        return noun.kind(Status.CHANGED), f"{noun} changed: {text}"
 
 
 def _remarked(old: ops.Calling, new: ops.Calling) -> tuple[ChangeKind, str]:
     """For a call whose operands are the same, and whose marks are not."""
-    flips = [flip for flip in zip(old.marks, new.marks, new.args, strict=True) if flip[0] != flip[1]]
+    operands = zip(old.marks, new.marks, new.args, strict=True)
+    flips = [(left, right, arg) for left, right, arg in operands if left != right]
     callee = f"@{new.callee}" if isinstance(new, ops.DirectCall) else "the closure"
     words = ", ".join(f"%{arg} {left} to {right}" for left, right, arg in flips)
-    return ChangeKind(f"{flips[0][0]}-to-{flips[0][1]}"), f"{words} in the call of {callee}"
+    first_old, first_new, _ = flips[0]
+    return _mark_change(first_old, first_new), f"{words} in the call of {callee}"
+
+
+def _mark_change(old: Mark, new: Mark) -> ChangeKind:
+    return ChangeKind(f"{old}-to-{new}")
 
 
 def _calls_itself(instr: Instr, function: Function) -> bool:
@@ -335,10 +369,13 @@ def _differ(
     """Real IR keeps dead code that names what only the other side defines; such a name has not changed."""
     if len(old) != len(new):
         return True
-    return any(
-        names.get(left) != right and (left in names or (right in after and (left in before or right in names.values())))
-        for left, right in zip(old, new, strict=True)
-    )
+    for left, right in zip(old, new, strict=True):
+        if left in names:
+            if names[left] != right:
+                return True
+        elif right in after and (left in before or right in names.values()):
+            return True
+    return False
 
 
 def _listed(block: Block) -> str:

@@ -15,10 +15,11 @@ def common(old: Sequence[Hashable], new: Sequence[Hashable]) -> Pairs:
         return _longest(old, new)
     pairs: Pairs = []
     left = right = 0
-    for end in [*landmarks(old, new), (len(old), len(new))]:
-        if end[0] - left >= _PIECE or end[0] == len(old):
-            pairs += ((left + a, right + b) for a, b in _longest(old[left : end[0]], new[right : end[1]]))
-            left, right = end
+    for old_end, new_end in [*landmarks(old, new), (len(old), len(new))]:
+        if old_end - left >= _PIECE or old_end == len(old):
+            pairs += ((left + a, right + b) for a, b in _longest(old[left:old_end], new[right:new_end]))
+            left = old_end
+            right = new_end
     return pairs
 
 
@@ -38,7 +39,10 @@ def landmarks(old: Sequence[Hashable], new: Sequence[Hashable]) -> Pairs:
     for right in origins:
         length = bisect_left(tails, right)
         earlier[right] = tails[length - 1] if length else -1
-        tails[length : length + 1] = [right]
+        if length == len(tails):
+            tails.append(right)
+        else:
+            tails[length] = right
     pairs = []
     right = tails[-1] if tails else -1
     while right >= 0:

@@ -55,7 +55,9 @@ def wording(instr: Instr) -> Wording:  # noqa: C901
 
 
 def same_name(old: Instr, new: Instr) -> bool:
-    return wording(old)[0] == wording(new)[0]
+    old_name, _ = wording(old)
+    new_name, _ = wording(new)
+    return old_name == new_name
 
 
 def shape(instr: Instr, dialect: Dialect) -> Hashable:

@@ -3,9 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from arctui.analysis.findings import LEAK, Finding, Verdict
-from arctui.analysis.oracle import Cell
-from arctui.blame.judge import Blamed, Judgement
+from msgspec import Struct
+
+from arctui.analysis.findings import Finding, FindingKind, Severity, Verdict
+from arctui.analysis.terms import ContractTerm, Level
+from arctui.blame.judge import Blamed, FunctionJudgement, Judgement
 from arctui.ir.model import Function
 from arctui.report.highlight import ir_spans
 from arctui.report.origin import origin_json
@@ -13,51 +15,80 @@ from arctui.report.steps import Place, notices
 from arctui.report.styled import Line, Span, line
 from arctui.support.text import plural
 
-GLYPHS: dict[Verdict, Span] = {"clean": ("✓", "clean"), "fault": ("✗", "fault"), "unverified": ("?", "unverified")}
-SEVERITIES: dict[str, tuple[str, str, str]] = {
-    "fault": ("error", "✗", "fault"),
-    "doubt": ("unverified", "?", "unverified"),
-    "note": ("note", "·", "muted"),
-    "hint": ("hint", "·", "muted"),
+
+class SeverityLook(Struct, frozen=True):
+    word: str
+    glyph: str
+    role: str
+
+
+GLYPHS: dict[Verdict, Span] = {
+    Verdict.CLEAN: ("✓", "clean"),
+    Verdict.FAULT: ("✗", "fault"),
+    Verdict.UNVERIFIED: ("?", "unverified"),
 }
+SEVERITIES = {
+    Severity.FAULT: SeverityLook("error", "✗", "fault"),
+    Severity.DOUBT: SeverityLook("unverified", "?", "unverified"),
+    Severity.NOTE: SeverityLook("note", "·", "muted"),
+    Severity.HINT: SeverityLook("hint", "·", "muted"),
+}
+"""In the order in which findings are listed."""
 LATENT = "latent: this value owns no heap memory, but the same placement corrupts one that does"
+_LONGEST_PATH = 24
+_PATH_ENDS = 10
 
 
 def landmarks(finding: Finding) -> dict[int, str]:
     """The rows that tell a finding's story, in the order in which they happen."""
-    last = (
-        "last owned here"
-        if finding.kind == LEAK
-        else "released here"
-        if finding.severity == "hint"
-        else "given up here"
-    )
-    rows = {finding.born: "born here", finding.last: last, finding.row: finding.kind}
-    return {row: word for row, word in rows.items() if row is not None}
+    rows = {}
+    if finding.born is not None:
+        rows[finding.born] = "born here"
+    if finding.last is not None:
+        rows[finding.last] = _last_remark(finding)
+    rows[finding.row] = finding.kind
+    return rows
+
+
+def _last_remark(finding: Finding) -> str:
+    if finding.kind is FindingKind.LEAK:
+        return "last owned here"
+    if finding.severity is Severity.HINT:
+        return "released here"
+    return "given up here"
 
 
 def witness_rows(function: Function, finding: Finding) -> list[int]:
     """The stops on the way to a finding: each branch that is taken, and each landmark."""
-    marked, rows = landmarks(finding), [0] if finding.born == 0 else []
-    for position, block in enumerate(finding.path):
+    marked = landmarks(finding)
+    rows = [0] if finding.born == 0 else []
+    for position, block in enumerate(finding.path, 1):
         label = function.label_rows[block]
         end = label + len(function.by_id[block].instrs)
-        last = position == len(finding.path) - 1
-        rows += (row for row in range(label, (finding.row if last else end) + 1) if row in marked or row == end)
+        reached = finding.row if position == len(finding.path) else end
+        rows += [row for row in range(label, reached + 1) if row in marked or row == end]
     return rows or list(marked)
 
 
 def path_text(finding: Finding) -> str:
     blocks = [f"bb{block}" for block in finding.path]
-    return " → ".join(blocks if len(blocks) <= 24 else [*blocks[:10], f"({len(blocks) - 20} more)", *blocks[-10:]])
+    if len(blocks) > _LONGEST_PATH:
+        blocks[_PATH_ENDS:-_PATH_ENDS] = [f"({len(blocks) - 2 * _PATH_ENDS} more)"]
+    return " → ".join(blocks)
 
 
 def story(blamed: Blamed) -> list[str]:
     finding = blamed.finding
-    notes = [f"path: {path_text(finding)}"] * bool(finding.path) + [LATENT] * finding.latent
+    notes = []
+    if finding.path:
+        notes.append(f"path: {path_text(finding)}")
+    if finding.latent:
+        notes.append(LATENT)
     if blamed.introduced_by and len(blamed.history.checkpoints) > 1:
         notes.append(f"introduced by: {blamed.introduced_by}")
-    return notes + [f"repaired by: {blamed.repaired_by}"] * bool(blamed.repaired_by)
+    if blamed.repaired_by:
+        notes.append(f"repaired by: {blamed.repaired_by}")
+    return notes
 
 
 def location(blamed: Blamed) -> str:
@@ -66,21 +97,23 @@ def location(blamed: Blamed) -> str:
 
 
 def diagnostic(blamed: Blamed) -> Iterator[Line]:
-    finding, listing = blamed.finding, blamed.listing
-    word, _, role = SEVERITIES[blamed.severity]
-    kind = "" if blamed.severity == "doubt" else f"[{finding.kind}]"
-    yield line(
-        (word + kind, role), (f": {finding.message}", "strong paths" if blamed.severity == "doubt" else "strong")
-    )
+    finding = blamed.finding
+    listing = blamed.listing
+    look = SEVERITIES[blamed.severity]
+    if blamed.severity is Severity.DOUBT:
+        yield line((look.word, look.role), (f": {finding.message}", "strong paths"))
+    else:
+        yield line((f"{look.word}[{finding.kind}]", look.role), (f": {finding.message}", "strong"))
     yield line(
         ("  --> ", "muted"), (location(blamed), "paths"), (f" in @{blamed.history.name} at {blamed.phase}", "muted")
     )
     if listing and listing.function and (finding.row or finding.born is not None):
         for row, remark in landmarks(finding).items():
             spans = ir_spans(listing.function, row)
-            tail = (f"  ◂ {remark}", role if row == finding.row else "accent")
+            tail = (f"  ◂ {remark}", look.role if row == finding.row else "accent")
             yield line((f"{listing.file_line(row):>6} | ", "muted"), *spans, tail)
-    yield from (line(("       = ", "muted"), note) for note in story(blamed))
+    for note in story(blamed):
+        yield line(("       = ", "muted"), note)
     yield line()
 
 
@@ -116,28 +149,51 @@ def finding_lines(found: list[Blamed], current: str) -> list[Line]:
     """For the Findings tab. Each row links to its finding."""
     lines = []
     for blamed in found:
-        _, glyph, role = SEVERITIES[blamed.severity]
-        where = f"@{blamed.history.name} " * (blamed.history.name != current)
+        finding = blamed.finding
+        look = SEVERITIES[blamed.severity]
+        where = "" if blamed.history.name == current else f"@{blamed.history.name} "
         lines.append(
-            line((f"{glyph} {blamed.finding.kind}: ", role), (where, "accent"), blamed.finding.message, link=blamed)
+            line((f"{look.glyph} {finding.kind}: ", look.role), (where, "accent"), finding.message, link=blamed)
         )
-        lines += (line((f"    {note}", "muted"), link=blamed) for note in reversed(story(blamed)))
+        lines += [line((f"    {note}", "muted"), link=blamed) for note in reversed(story(blamed))]
     return lines
 
 
-def contract_lines(function: Function, cells: list[Cell]) -> list[Line]:
-    lines = [line((f"  {'':<16}{'':<16}{'inferred':<14}{'realized':<14}evidence", "muted"))]
-    for cell in cells:
-        glyph, role = ("✗", "fault") if cell.gap > 0 and cell.binding else ("·", "muted") if cell.gap else (" ", "")
-        evidence = "" if cell.evidence is None else function.row_text(cell.evidence)
-        values = [(f"{value or 'unknown':<14}", role if value else "muted") for value in (cell.inferred, cell.realized)]
-        spans = [(f"{glyph} ", role), (f"{cell.subject:<16}", "accent"), (f"{cell.dimension:<16}", ""), *values]
-        lines.append(line(*spans, evidence, link=Place(after=cell.evidence or 0)))
-    return lines
+def contract_lines(function: Function, terms: list[ContractTerm]) -> list[Line]:
+    heading = line((f"  {'':<16}{'':<16}{'inferred':<14}{'realized':<14}evidence", "muted"))
+    return [heading, *(_term_line(function, term) for term in terms)]
+
+
+def _term_line(function: Function, term: ContractTerm) -> Line:
+    glyph, role = _term_glyph(term)
+    return line(
+        (f"{glyph} ", role),
+        (f"{term.subject:<16}", "accent"),
+        (f"{term.dimension:<16}", ""),
+        _level_span(term.inferred, role),
+        _level_span(term.realized, role),
+        "" if term.evidence is None else function.row_text(term.evidence),
+        link=Place(after=term.evidence or 0),
+    )
+
+
+def _term_glyph(term: ContractTerm) -> Span:
+    if term.is_broken:
+        return "✗", "fault"
+    if term.gap:
+        return "·", "muted"
+    return " ", ""
+
+
+def _level_span(level: Level | None, role: str) -> Span:
+    if level is None:
+        return f"{'unknown':<14}", "muted"
+    return f"{level:<14}", role
 
 
 def finding_json(blamed: Blamed) -> dict[str, object]:
-    finding, listing = blamed.finding, blamed.listing
+    finding = blamed.finding
+    listing = blamed.listing
 
     def where(row: int | None) -> int | None:
         return listing.file_line(row) if listing and row is not None else None
@@ -159,21 +215,24 @@ def finding_json(blamed: Blamed) -> dict[str, object]:
     }
 
 
+def _function_json(judged: FunctionJudgement) -> dict[str, object]:
+    files = (point.listing.file for point in judged.history.checkpoints if point.listing)
+    return {"name": judged.history.name, "file": next(files, None), "verdict": judged.verdict}
+
+
 def check_json(judgements: list[Judgement], verdict: Verdict) -> dict[str, object]:
     found = [blamed for judgement in judgements for blamed in judgement.blamed]
-    groups = {"findings": "fault", "unverified": "doubt", "notes": "note", "hints": "hint"}
+
+    def listed(severity: Severity) -> list[dict[str, object]]:
+        return [finding_json(blamed) for blamed in found if blamed.severity is severity]
+
     return {
         "verdict": verdict,
-        **{key: [finding_json(b) for b in found if b.severity == severity] for key, severity in groups.items()},
-        "functions": [
-            {
-                "name": f.history.name,
-                "file": next((c.listing.file for c in f.history.checkpoints if c.listing), None),
-                "verdict": f.verdict,
-            }
-            for judgement in judgements
-            for f in judgement.functions
-        ],
+        "findings": listed(Severity.FAULT),
+        "unverified": listed(Severity.DOUBT),
+        "notes": listed(Severity.NOTE),
+        "hints": listed(Severity.HINT),
+        "functions": [_function_json(judged) for judgement in judgements for judged in judgement.functions],
         "not_checked": sum(judgement.left_out for judgement in judgements),
         "problems": [gap for judgement in judgements for gap in judgement.gaps],
         "origins": [origin_json(judgement.capture.origin) for judgement in judgements],

@@ -5,12 +5,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arctui.analysis import ownership
+from arctui.analysis import explorer
 from arctui.analysis.aliases import Aliases
 from arctui.analysis.checker import Checker
+from arctui.analysis.convention import Convention
 from arctui.analysis.demand import consumption_by_demand
 from arctui.analysis.findings import verdict_of
-from arctui.analysis.oracle import contract_cells, contract_findings
+from arctui.analysis.held import held_counts
+from arctui.analysis.oracle import contract_findings, contract_terms
 from arctui.analysis.scope import Scope
 from arctui.ir.contract import Consumption, Contract, Era, ParamContract
 from arctui.ir.linker import Linker
@@ -36,13 +38,14 @@ def functions_in(text):
 
 def judge(*texts):
     """The verdict, or the kind of the first fault."""
-    findings = [f for found in Checker(Scope(functions_in("\n".join(texts)))).run().values() for f in found]
+    findings = [f for found in Checker(Scope(functions_in("\n".join(texts)))).run().findings.values() for f in found]
     return next((f.kind for f in findings if f.severity == "fault"), verdict_of(findings))
 
 
 @pytest.mark.parametrize("row", rows(SAMPLES / "faults/expected.tsv"), ids=lambda row: row["slug"])
 def test_the_gallery(cli, row):
-    bad, good = (SAMPLES / f"faults/{row['slug']}.{side}.arc" for side in ("bad", "good"))
+    bad = SAMPLES / f"faults/{row['slug']}.bad.arc"
+    good = SAMPLES / f"faults/{row['slug']}.good.arc"
     checked = cli("check", bad, "--json")
     first = checked.json["findings"][0]
     assert (checked.code, first["kind"], first["function"]) == (1, row["check"], row["function"])
@@ -140,7 +143,7 @@ def test_an_iterator_may_be_held_at_resume_only_before_unwind_cleanup(cli, write
 def test_forty_merges_that_all_stay_live(drop):
     body = []
     for n in range(40):
-        a, b, c = 3 * n + 1, 3 * n + 2, 3 * n + 3
+        a, b, c = range(3 * n + 1, 3 * n + 4)
         body.append(f"Branch %2 ? bb{a} : bb{b}; bb{a}:; RcInc %0; Jump bb{c}(%0); bb{b}:; RcInc %1; Jump bb{c}(%1)")
         body.append(f"bb{c}: (%{n + 3}: str)")
     body += [f"RcDec %{n}" for n in range(43) if n != 2 and not (drop and n == 20)]
@@ -206,7 +209,7 @@ def test_the_pass_to_blame_and_the_pass_that_repairs(cli, write):
 )
 def test_realized_contracts(body, access, consumption, demand):
     subject = function(body, "%0: T [own]")
-    assert [cell.realized for cell in contract_cells(Aliases(subject), None, [])[:2]] == [access, consumption]
+    assert [term.realized for term in contract_terms(Aliases(subject), None, [])[:2]] == [access, consumption]
     assert consumption_by_demand(subject) == [demand]
 
 
@@ -266,7 +269,7 @@ def test_no_false_alarm_and_no_missed_fault(seed):
 
 
 def test_an_exhausted_budget_is_never_clean(cli, write, monkeypatch):
-    monkeypatch.setattr(ownership, "MAX_STATES", 1)
+    monkeypatch.setattr(explorer, "MAX_STATES", 1)
     arms = "Branch %1 ? bb1 : bb2; bb1:; Jump bb3; bb2:; RcInc %0; Jump bb3"
     text = arc(f"{arms}; bb3:; RcDec %0; Return %1", "%0: str [own], %1: bool [own]", "bool")
     result = cli("check", write("a.arc", text), "--json").json
@@ -275,7 +278,7 @@ def test_an_exhausted_budget_is_never_clean(cli, write, monkeypatch):
 
 def test_the_references_held_after_each_row():
     body = function("RcInc %0 x2; %1: str = %0; RcDec %1; RcDec %0; Return %0", "%0: str [own]", "str")
-    held = ownership.OwnershipCheck(Aliases(body), Scope({"f": body})).held(0)
+    held = held_counts(Aliases(body), Scope({"f": body}), Convention(Rules()), 0)
     assert {row: held[row] for row in (0, 2, 4, 5, 6)} == {0: {1}, 2: {3}, 4: {2}, 5: {1}, 6: {0}}
 
 

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arctui.analysis import families
+from arctui.analysis import survey
 from arctui.analysis.checker import Checker
 from arctui.analysis.scope import Scope
 from arctui.blame.judge import Judgement
@@ -73,21 +73,23 @@ def checked(text):
 @pytest.mark.parametrize("name", LARGE)
 def test_work_grows_with_the_input(name):
     write, verdict = LARGE[name]
-    small, large = checked(write(120)), checked(write(600))
+    small = checked(write(120))
+    large = checked(write(600))
     assert (small[0], large[0]) == (verdict, verdict)
     assert large[1] < 6 * small[1]
 
 
 @given(st.integers())
 def test_skipping_stretches_changes_no_finding(seed):
-    functions, rng = functions_in(correct_program(seed)), random.Random(seed)
+    functions = functions_in(correct_program(seed))
+    rng = random.Random(seed)
     kinds = Mutation.DROP_RELEASE, Mutation.EARLY_RELEASE
     versions = [mutant for kind in kinds for mutant in mutants(kind, functions["f"])]
     for function in [functions["f"], *rng.sample(versions, min(4, len(versions)))]:
         results = []
         for short in (0, 10**6):
             with pytest.MonkeyPatch.context() as patch:
-                patch.setattr(families, "SHORT", short)
+                patch.setattr(survey, "SHORT", short)
                 found = Checker(Scope(functions | {"f": function})).run()["f"]
             faults = [finding for finding in found if finding.severity == "fault"]
             results.append({finding.kind for finding in faults})

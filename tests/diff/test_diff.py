@@ -72,7 +72,8 @@ def test_a_new_entry_block_leaves_the_old_blocks_paired():
 
 def test_alias_classes_join_and_split():
     branch = '%1: str = "x"; Branch %0 ? bb1 : bb2; bb1:; Jump bb3(%0); bb2:; Jump bb3({}); bb3: (%2: str); Return %2'
-    apart, together = (function(branch.format(var), "%0: str [own]") for var in ("%1", "%0"))
+    apart = function(branch.format("%1"), "%0: str [own]")
+    together = function(branch.format("%0"), "%0: str [own]")
     assert [change.kind for change in alias_changes(FunctionDiff(apart, together))] == ["joined"]
     assert [change.kind for change in alias_changes(FunctionDiff(together, apart))] == ["split"]
     plain, copied = function("Return %0", "%0: str [own]"), function("%1: str = %0; Return %1", "%0: str [own]")
@@ -139,12 +140,13 @@ UNREACHABLE = """%1: str = "a"; Branch %0 ? bb1 : bb2; bb1:; Jump bb2; bb2:; Ret
 def test_unreachable_twins_are_told_apart(seed, dropped):
     after = arc(UNREACHABLE.replace(dropped, ""), "%0: str [own]").splitlines()
     diff = FunctionDiff(function(UNREACHABLE, "%0: str [own]"), parse(renumbered(after, random.Random(seed))))
-    assert [change.kind for change in diff.changes] == ["release-removed"] * bool(dropped)
+    assert [change.kind for change in diff.changes] == (["release-removed"] if dropped else [])
 
 
 @pytest.mark.parametrize(("seed", "size"), [*((seed, 200) for seed in range(20)), (0, 20_000)])
 def test_a_literal_that_becomes_its_neighbours_twin_is_one_change(seed, size):
-    rng, (lines,) = random.Random(seed), functions(1, seed, size)
+    rng = random.Random(seed)
+    (lines,) = functions(1, seed, size)
     edited = [re.sub(r"= \d+$", f"= {rng.randrange(4)}", line) if rng.random() < 0.5 else line for line in lines]
     changed = sum(old != new for old, new in zip(lines, edited, strict=True))
     diff = FunctionDiff(parse(lines), parse(renumbered(edited, rng)))
@@ -161,6 +163,6 @@ def test_long_sequences_keep_all_that_they_share():
 def test_dead_code_that_names_a_removed_value_is_unchanged_in_both_directions(flip):
     dead = "Return %0; bb1:; Return %1"
     sides = [function(body, "%0: int [own]", "int") for body in (dead, f"%1: int [Scalar] = 7; {dead}")]
-    assert [change.status for change in FunctionDiff(*sides[:: -1 if flip else 1]).changes] == [
-        "removed" if flip else "added"
-    ]
+    if flip:
+        sides.reverse()
+    assert [change.status for change in FunctionDiff(*sides).changes] == ["removed" if flip else "added"]

@@ -1,0 +1,81 @@
+"""What to say of a cell that was still held when its last name went: a leak, a doubt, a note, or nothing."""
+
+from arctui.analysis.cells import Cell, Payload
+from arctui.analysis.convention import Convention
+from arctui.analysis.families import Family
+from arctui.analysis.findings import DoubtReason, Finding, FindingKind, Severity, doubt
+from arctui.analysis.survey import Survey
+from arctui.analysis.sweep import LostCell
+from arctui.analysis.witness import Sighting, Trail, WayOut, Witnesses
+from arctui.ir import ops
+from arctui.ir.rules import Party
+from arctui.ir.types import TypeKind
+
+
+def abandoned(cell: Cell, row: int) -> Finding:
+    message = f"%{cell.var} is still held when this panic leaves the function without unwinding"
+    return Finding(Severity.NOTE, FindingKind.LEAK, message, row, cell.var, cell.born)
+
+
+class LeakJudge:
+    def __init__(self, survey: Survey, convention: Convention, witnesses: Witnesses, *, handles_unwind: bool) -> None:
+        """`handles_unwind` is false before `Milestone.UNWIND_CLEANUP`, when handles may still be held at Resume."""
+        self._survey = survey
+        self._function = survey.function
+        self._convention = convention
+        self._witnesses = witnesses
+        self._handles_unwind = handles_unwind
+
+    def judge(self, lost: LostCell, block: int, family: Family, trail: Trail) -> Sighting | None:
+        """The cell has no name from `block` on. That is a leak only if the function can end from there."""
+        cell = lost.cell
+        way_out = self._way_out(cell, block)
+        if not way_out:
+            panic_row = self._survey.dead_ends.get(block)
+            return None if panic_row is None else Sighting(abandoned(cell, panic_row))
+        end = self._function.by_id[way_out.end]
+        row = self._survey.end_row(end)
+        unclear = self._doubt(lost, row)
+        if unclear:
+            return Sighting(unclear)
+        message = f"%{cell.var} is still held at {end.terminator.mnemonic}"
+        if cell.own > 1:
+            message += f", with {cell.own} references"
+        last = self._last_owned(cell, family, trail)
+        leak = Finding(Severity.FAULT, FindingKind.LEAK, message, row, cell.var, cell.born, last, latent=cell.is_latent)
+        return Sighting(leak, trail, way_out)
+
+    def _way_out(self, cell: Cell, block: int) -> WayOut | None:
+        returning = self._witnesses.way_out(block, ops.Return)
+        if returning or self._may_be_held_at_resume(cell):
+            return returning
+        return self._witnesses.way_out(block, ops.Resume)
+
+    def _may_be_held_at_resume(self, cell: Cell) -> bool:
+        is_handle = cell.var in self._survey.handles or cell.ty.kind is TypeKind.ITERATOR
+        if is_handle and not self._handles_unwind:
+            return True
+        is_parameter = cell.born == 0
+        callers_clean_up = self._convention.rules.unwinding_spends is Party.CALLER
+        return is_parameter and callers_clean_up and self._survey.scope.is_invoked(self._function.name)
+
+    def _doubt(self, lost: LostCell, row: int) -> Finding | None:
+        cell = lost.cell
+        opening = f"%{cell.var} is never released whole, and"
+        if cell.param is not None and self._convention.is_funded(self._function.name, cell.param):
+            return doubt(DoubtReason.FUNDED_BUT_HELD, f"{opening} its caller may pay for it only on other paths", row)
+        may_hold_nothing = cell.payload is Payload.MAYBE_EMPTY or cell.var in self._survey.uncertain
+        if not lost.is_certain or (may_hold_nothing and cell.is_untouched and not cell.fields):
+            return doubt(DoubtReason.UNKNOWN_LAYOUT, f"{opening} the IR does not show what `{cell.ty}` holds", row)
+        return None
+
+    def _last_owned(self, cell: Cell, family: Family, trail: Trail) -> int:
+        """The last row on the path so far that uses the value under any of its names."""
+        names = self._survey.aliases.reached(cell.var)
+        step: Trail | None = trail
+        while step:
+            for row, instr in reversed(family.events.get(step.block, ())):
+                if row == cell.born or not names.isdisjoint(instr.args):
+                    return row
+            step = step.previous
+        return cell.last

@@ -1,0 +1,110 @@
+"""What can be known of a function before any path is followed. None of it depends on the convention."""
+
+from arctui.analysis.aliases import Aliases
+from arctui.analysis.cells import Storage
+from arctui.analysis.conditions import edge_facts
+from arctui.analysis.scope import Scope
+from arctui.analysis.stretches import Stretches
+from arctui.ir import ops
+from arctui.ir.cfg import predecessors
+from arctui.ir.model import Block, Function
+from arctui.ir.representations import representations
+from arctui.ir.types import INLINE_KINDS, SELF_COUNTED_KINDS, VarType
+from arctui.ir.vocabulary import HandleUse, Representation
+from arctui.support.config import BuiltinEffect
+
+SHORT = 100
+"""A function with fewer blocks is quicker to walk than to divide into stretches."""
+
+
+class Survey:
+    def __init__(self, aliases: Aliases, scope: Scope) -> None:
+        self.aliases = aliases
+        self.scope = scope
+        self.function = aliases.function
+        self.order = aliases.order
+        self.sources = predecessors(self.order)
+        self.reps = representations(self.function)
+        self._storages: dict[VarType, Storage] = {}
+
+        self.callees: dict[int, Function | BuiltinEffect | None] = {}
+        """What each direct call means, by its row."""
+        self.handles: set[int] = set()
+        """Iterators and scratch lists, which may be held on unwinding until `Milestone.UNWIND_CLEANUP`."""
+        self.uncertain: set[int] = set()
+        """Variables of a type that may or may not be counted."""
+        self._counted: set[int] = set()
+        self._read_types()
+        self._read_instructions()
+        self.roots = {var: aliases.root(var) for var in self._counted | self.handles}
+        """The first name of each counted variable's value."""
+        self.edge_facts = edge_facts(aliases, scope, self.roots) if self.roots else {}
+
+        self.dead_ends: dict[int, int] = {}
+        """Blocks that panic before their terminator, each with the row that does."""
+        self.never_normal: set[int] = set()
+        """Blocks that end by invoking a panic, with code on the normal edge that cannot run."""
+        self._read_panics()
+        self.stretches: Stretches | None = None
+        if len(self.order) >= SHORT:
+            self.stretches = Stretches(self.order, self.sources, self.dead_ends.keys() | self.never_normal)
+
+    def end_row(self, block: Block) -> int:
+        return self.function.label_rows[block.id] + len(block.instrs)
+
+    def storage_of(self, ty: VarType) -> Storage:
+        storage = self._storages.get(ty)
+        if storage is None:
+            storage = Storage.INLINE if self._is_inline(ty) else Storage.BOXED
+            self._storages[ty] = storage
+        return storage
+
+    def _is_inline(self, ty: VarType) -> bool:
+        if ty in self.reps:
+            return self.reps[ty] is Representation.AGGREGATE
+        if ty.kind in INLINE_KINDS:
+            return True
+        if ty.kind in SELF_COUNTED_KINDS:
+            return False
+        return self.scope.representation(ty) is not Representation.POINTER
+
+    def _read_types(self) -> None:
+        shown = {ty: rep is not Representation.SCALAR for ty, rep in self.reps.items()}
+        for var, ty in self.function.types.items():
+            is_counted = shown[ty] if ty in shown else self.scope.is_counted(ty)
+            if is_counted is not False:
+                self._counted.add(var)
+            if is_counted is None:
+                self.uncertain.add(var)
+
+    def _read_instructions(self) -> None:
+        """Handles, their items and reuse tokens carry references, even where they are typed as scalars."""
+        for row, instr in self.function.instrs:
+            if isinstance(instr, ops.DirectCall):
+                self._read_call(row, instr)
+            elif type(instr) is ops.Reset and instr.source in self._counted:
+                self._counted |= self.aliases.reached(instr.dst)
+
+    def _read_call(self, row: int, call: ops.DirectCall) -> None:
+        callee = self.scope.linker.resolve(call, self.function)
+        self.callees[row] = callee
+        use = call.callee.handle_use
+        if use is None:
+            return
+        if use is HandleUse.MAKES and isinstance(callee, BuiltinEffect):
+            self.handles |= self.aliases.reached(call.dst)
+        elif use is HandleUse.ADVANCES and call.dst not in self._counted:
+            self._counted |= self.aliases.reached(call.dst)
+
+    def _read_panics(self) -> None:
+        for row, callee in self.callees.items():
+            if not isinstance(callee, BuiltinEffect) or callee.result != "never":
+                continue
+            block = self.function.block_at(row)
+            assert block
+            if row < self.end_row(block):
+                self.dead_ends.setdefault(block.id, row)
+                continue
+            normal = self.function.by_id.get(block.terminator.targets[0])
+            if normal and type(normal.instrs[0]) is not ops.Unreachable:
+                self.never_normal.add(block.id)
