@@ -63,9 +63,9 @@ class _DisjointSets:
         return item
 
     def unite(self, items: Sequence[int]) -> None:
-        leader = self.leader(items[0])
-        for item in items[1:]:
-            self._above[self.leader(item)] = leader
+        leaders = [self.leader(item) for item in items]
+        for leader in leaders[1:]:
+            self._above[leader] = leaders[0]
 
 
 class _Involvement:
@@ -101,7 +101,8 @@ class _Involvement:
                 defined.add(instr.dst)
                 involved.append(instr.dst)
             if len(involved) > 1 and _links(instr, self._survey.callees.get(row)):
-                self.groups.unite(involved)
+                # A counted variable can be an alias of one that is not, which ties nothing together.
+                self.groups.unite([root for root in involved if root in roots])
             self.events.append((block.id, row, instr, involved))
         for root in defined:
             self.definers[root].append(block.id)
