@@ -7,16 +7,16 @@ from hypothesis import strategies as st
 
 from arctui.analysis import explorer
 from arctui.analysis.aliases import Aliases
-from arctui.analysis.checker import Checker
+from arctui.analysis.checker import Checker, Subject
 from arctui.analysis.convention import Convention
 from arctui.analysis.demand import consumption_by_demand
-from arctui.analysis.findings import verdict_of
+from arctui.analysis.findings import DoubtReason, verdict_of
 from arctui.analysis.held import held_counts
 from arctui.analysis.oracle import contract_findings, contract_terms
 from arctui.analysis.scope import Scope
 from arctui.ir.contract import Consumption, Contract, Era, ParamContract
 from arctui.ir.linker import Linker
-from arctui.ir.rules import Rules
+from arctui.ir.rules import Party, Rules
 from arctui.machine.machine import FAULTS, Machine
 from arctui.mutate.faults import Mutation, mutants
 from arctui.ori.dialect.log import read_log
@@ -40,6 +40,11 @@ def judge(*texts):
     """The verdict, or the kind of the first fault."""
     findings = [f for found in Checker(Scope(functions_in("\n".join(texts)))).run().findings.values() for f in found]
     return next((f.kind for f in findings if f.severity == "fault"), verdict_of(findings))
+
+
+def reasons(text):
+    """None stands for a finding that is no doubt."""
+    return [finding.reason for finding in Checker(Scope(functions_in(text))).run()["f"]]
 
 
 @pytest.mark.parametrize("row", rows(SAMPLES / "faults/expected.tsv"), ids=lambda row: row["slug"])
@@ -274,6 +279,61 @@ def test_an_exhausted_budget_is_never_clean(cli, write, monkeypatch):
     text = arc(f"{arms}; bb3:; RcDec %0; Return %1", "%0: str [own], %1: bool [own]", "bool")
     result = cli("check", write("a.arc", text), "--json").json
     assert (result["verdict"], "budget" in result["unverified"][0]["message"]) == ("unverified", True)
+
+
+def test_too_many_choices_in_one_block_are_never_clean(monkeypatch):
+    monkeypatch.setattr(explorer, "MAX_STATES", 1)
+    body = "%3: str = Select %2 ? %0 : %1; %4: int = Apply @len(%3 [borrow]); RcDec %0; RcDec %1; Return %4"
+    assert reasons(arc(body, "%0: str [own], %1: str [own], %2: bool [own]")) == [DoubtReason.BUDGET_EXHAUSTED]
+
+
+def test_a_fault_that_only_widening_shows_is_not_reported(monkeypatch):
+    monkeypatch.setattr(explorer, "MAX_STATES", 1)
+    body = f"""Branch %0 ? bb1 : bb2; bb1:; %1: str = ""; Jump bb3(%1); bb2:; %2: str = {LONG}; Jump bb3(%2)
+        bb3: (%3: str); %4: str = ""; Branch %0 ? bb4 : bb4; bb4:; %5: (str, str) = Construct Tuple(%3, %4)
+        %6: int = Apply @len(%4 [borrow]); RcDec %5; {{}}; Return %6"""
+    assert reasons(arc(body.format(""), "%0: bool [own]")) == []
+    assert reasons(arc(body.format("RcDec %4"), "%0: bool [own]")) == [DoubtReason.BUDGET_EXHAUSTED]
+
+
+@pytest.mark.parametrize(
+    ("params", "body", "subject", "reason"),
+    [
+        ("", UNIT, Subject(counted=False), DoubtReason.BEFORE_RC_INSERTION),
+        ("", UNIT, Subject(counted=None), DoubtReason.UNKNOWN_PHASE),
+        ("%0: str [own]", f"Frob %0; {UNIT}", Subject(), DoubtReason.UNKNOWN_INSTRUCTION),
+        ("%0: str [own]", "%1: int = Apply @mystery(%0 [borrow]); Return %1", Subject(), DoubtReason.UNKNOWN_CALLEE),
+        ("%0: Colour [own]", UNIT, Subject(), DoubtReason.UNKNOWN_LAYOUT),
+        (
+            "%0: [int] [borrow]",
+            "%1: [int] = Apply @sort(%0 [own]); Return %1",
+            Subject(),
+            DoubtReason.NO_CALLER_IN_VIEW,
+        ),
+    ],
+)
+def test_a_doubt_carries_its_reason(params, body, subject, reason):
+    (finding,) = Checker(Scope({"f": function(body, params)}), {"f": subject}).run()["f"]
+    assert finding.reason is reason
+
+
+def test_a_check_returns_the_convention_that_it_chose():
+    consumes = arc("%1: [int] = Apply @sort(%0 [own]); Return %1", "%0: [int] [borrow]", name="g")
+    keeps = "%1: [int] = Invoke @g(%0 [borrow]) normal bb1 unwind bb2; bb1:; Return %1; bb2:; RcDec %0; Resume"
+    joins = "%1: [int] = Invoke @sort(%0 [own]) normal bb1 unwind bb2; bb1:; Return %1; bb2:; RcDec %0; Resume"
+    scope = Scope(functions_in(consumes + arc(keeps, "%0: [int] [own]") + arc(joins, "%0: [int] [own]", name="h")))
+    check = Checker(scope).run()
+    assert check.fault_count == 0
+    assert check.convention == Convention(Rules(unwinding_spends=Party.CALLER), {("g", 0)})
+    assert scope.rules == Rules()
+
+
+def test_twin_faults_on_one_row_are_not_called_repaired(cli, write):
+    source = write("a.ori", "")
+    for phase in ("tail_calls", "merge_blocks"):
+        write(f"a.f.{phase}.after.arc", arc("Branch %0 ? bb9 : bb9", "%0: bool [own]"))
+    result = cli("check", source, "--json").json
+    assert ([finding["phase"] for finding in result["findings"]], result["notes"]) == (["tail_calls"] * 2, [])
 
 
 def test_the_references_held_after_each_row():

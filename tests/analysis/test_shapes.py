@@ -96,3 +96,11 @@ def test_a_variant_whose_payload_is_read_must_be_released(release, expected):
 def test_no_caller_pays_for_a_borrowed_element_that_is_stored():
     body = "%2: [str] = Apply @push(%0 [own], %1 [own]); Return %2"
     assert judge(fn(body, "%0: [str] [own], %1: str [borrow]")) == "double-free"
+
+
+@pytest.mark.parametrize("option", ["[int]?", "Option<[int]>"])
+@pytest.mark.parametrize(("some", "expected"), [("RcDec %2", "clean"), ("", "leak")])
+def test_an_option_of_a_list_holds_nothing_on_its_none_arm(option, some, expected):
+    body = f"""%1: int = Project %0.0; Switch %1 [0 => bb1, default => bb2]; bb2:; Return %1
+        bb1:; %2: [int] = Project %0.1; {some}; Return %1"""
+    assert judge(fn(body, f"%0: {option} [own]")) == expected
