@@ -72,6 +72,7 @@ class _FamilyWalk:
 
     def run(self) -> Exploration:
         queue = deque(self._starts())
+        # States can also multiply where there is no join to count them.
         longest_queue = MAX_STATES * len(self._survey.order)
         while queue:
             state, trail = queue.popleft()

@@ -14,12 +14,18 @@ from arctui.analysis.findings import DoubtReason, verdict_of
 from arctui.analysis.held import held_counts
 from arctui.analysis.oracle import contract_findings, contract_terms
 from arctui.analysis.scope import Scope
+from arctui.analysis.values import FollowedValue
+from arctui.captures.comparison import Comparison
+from arctui.captures.model import Capture, Origin
 from arctui.ir.contract import Consumption, Contract, Era, ParamContract
 from arctui.ir.linker import Linker
 from arctui.ir.rules import Party, Rules
 from arctui.machine.machine import FAULTS, Machine
 from arctui.mutate.faults import Mutation, mutants
 from arctui.ori.dialect.log import read_log
+from arctui.report.side_by_side import Marks
+from arctui.sessions.verdicts import Verdicts
+from arctui.support.job import Job
 from tests.correct_ir import correct_program
 from tests.helpers import SAMPLES, arc, function
 from tests.standins import FINAL, LOWERED
@@ -287,6 +293,13 @@ def test_too_many_choices_in_one_block_are_never_clean(monkeypatch):
     assert reasons(arc(body, "%0: str [own], %1: str [own], %2: bool [own]")) == [DoubtReason.BUDGET_EXHAUSTED]
 
 
+def test_choices_that_multiply_with_no_join_are_never_clean():
+    choices = [f"%{n}: str = Select %2 ? %0 : %1; Jump bb{n}; bb{n}:" for n in range(3, 15)]
+    uses = [f"%{n}00: int = Apply @len(%{n} [borrow])" for n in range(3, 15)]
+    text = arc(";".join([*choices, *uses, "Return %2"]), "%0: str [borrow], %1: str [borrow], %2: bool [own]")
+    assert reasons(text) == [DoubtReason.BUDGET_EXHAUSTED]
+
+
 def test_a_fault_that_only_widening_shows_is_not_reported(monkeypatch):
     monkeypatch.setattr(explorer, "MAX_STATES", 1)
     body = f"""Branch %0 ? bb1 : bb2; bb1:; %1: str = ""; Jump bb3(%1); bb2:; %2: str = {LONG}; Jump bb3(%2)
@@ -340,6 +353,15 @@ def test_the_references_held_after_each_row():
     body = function("RcInc %0 x2; %1: str = %0; RcDec %1; RcDec %0; Return %0", "%0: str [own]", "str")
     held = held_counts(Aliases(body), Scope({"f": body}), Convention(Rules()), 0)
     assert {row: held[row] for row in (0, 2, 4, 5, 6)} == {0: {1}, 2: {3}, 4: {2}, 5: {1}, 6: {0}}
+
+
+def test_the_gutter_shows_a_range_where_paths_differ():
+    text = arc("Branch %1 ? bb1 : bb2; bb1:; RcInc %0; Jump bb2; bb2:; Return %0", "%0: str [own], %1: bool [own]")
+    comparison = Comparison(Capture(Origin("recorded"), *read_log(text, "t.arc")))
+    side = comparison[0].steps[-1].side
+    marks = Marks(value=FollowedValue(Aliases(side.checkpoint.function), 0))
+    Verdicts(comparison, {}, Job()).annotate(marks, side, None)
+    assert marks.held == {0: " 1", 4: " 2", 7: " 0–1"}
 
 
 def test_a_caller_may_fund_a_list_that_is_prepended_to(cli, write):
