@@ -5,19 +5,27 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arctui.analysis import ownership
+from arctui.analysis import explorer
 from arctui.analysis.aliases import Aliases
-from arctui.analysis.checker import Checker
+from arctui.analysis.checker import Checker, Subject
+from arctui.analysis.convention import Convention
 from arctui.analysis.demand import consumption_by_demand
-from arctui.analysis.findings import verdict_of
-from arctui.analysis.oracle import contract_cells, contract_findings
+from arctui.analysis.findings import DoubtReason, verdict_of
+from arctui.analysis.held import held_counts
+from arctui.analysis.oracle import contract_findings, contract_terms
 from arctui.analysis.scope import Scope
+from arctui.analysis.values import FollowedValue
+from arctui.captures.comparison import Comparison
+from arctui.captures.model import Capture, Origin
 from arctui.ir.contract import Consumption, Contract, Era, ParamContract
 from arctui.ir.linker import Linker
-from arctui.ir.rules import Rules
+from arctui.ir.rules import Party, Rules
 from arctui.machine.machine import FAULTS, Machine
 from arctui.mutate.faults import Mutation, mutants
 from arctui.ori.dialect.log import read_log
+from arctui.report.side_by_side import Marks
+from arctui.sessions.verdicts import Verdicts
+from arctui.support.job import Job
 from tests.correct_ir import correct_program
 from tests.helpers import SAMPLES, arc, function
 from tests.standins import FINAL, LOWERED
@@ -36,13 +44,19 @@ def functions_in(text):
 
 def judge(*texts):
     """The verdict, or the kind of the first fault."""
-    findings = [f for found in Checker(Scope(functions_in("\n".join(texts)))).run().values() for f in found]
+    findings = [f for found in Checker(Scope(functions_in("\n".join(texts)))).run().findings.values() for f in found]
     return next((f.kind for f in findings if f.severity == "fault"), verdict_of(findings))
+
+
+def reasons(text):
+    """None stands for a finding that is no doubt."""
+    return [finding.reason for finding in Checker(Scope(functions_in(text))).run()["f"]]
 
 
 @pytest.mark.parametrize("row", rows(SAMPLES / "faults/expected.tsv"), ids=lambda row: row["slug"])
 def test_the_gallery(cli, row):
-    bad, good = (SAMPLES / f"faults/{row['slug']}.{side}.arc" for side in ("bad", "good"))
+    bad = SAMPLES / f"faults/{row['slug']}.bad.arc"
+    good = SAMPLES / f"faults/{row['slug']}.good.arc"
     checked = cli("check", bad, "--json")
     first = checked.json["findings"][0]
     assert (checked.code, first["kind"], first["function"]) == (1, row["check"], row["function"])
@@ -140,7 +154,7 @@ def test_an_iterator_may_be_held_at_resume_only_before_unwind_cleanup(cli, write
 def test_forty_merges_that_all_stay_live(drop):
     body = []
     for n in range(40):
-        a, b, c = 3 * n + 1, 3 * n + 2, 3 * n + 3
+        a, b, c = range(3 * n + 1, 3 * n + 4)
         body.append(f"Branch %2 ? bb{a} : bb{b}; bb{a}:; RcInc %0; Jump bb{c}(%0); bb{b}:; RcInc %1; Jump bb{c}(%1)")
         body.append(f"bb{c}: (%{n + 3}: str)")
     body += [f"RcDec %{n}" for n in range(43) if n != 2 and not (drop and n == 20)]
@@ -206,7 +220,7 @@ def test_the_pass_to_blame_and_the_pass_that_repairs(cli, write):
 )
 def test_realized_contracts(body, access, consumption, demand):
     subject = function(body, "%0: T [own]")
-    assert [cell.realized for cell in contract_cells(Aliases(subject), None, [])[:2]] == [access, consumption]
+    assert [term.realized for term in contract_terms(Aliases(subject), None, [])[:2]] == [access, consumption]
     assert consumption_by_demand(subject) == [demand]
 
 
@@ -266,17 +280,88 @@ def test_no_false_alarm_and_no_missed_fault(seed):
 
 
 def test_an_exhausted_budget_is_never_clean(cli, write, monkeypatch):
-    monkeypatch.setattr(ownership, "MAX_STATES", 1)
+    monkeypatch.setattr(explorer, "MAX_STATES", 1)
     arms = "Branch %1 ? bb1 : bb2; bb1:; Jump bb3; bb2:; RcInc %0; Jump bb3"
     text = arc(f"{arms}; bb3:; RcDec %0; Return %1", "%0: str [own], %1: bool [own]", "bool")
     result = cli("check", write("a.arc", text), "--json").json
     assert (result["verdict"], "budget" in result["unverified"][0]["message"]) == ("unverified", True)
 
 
+def test_too_many_choices_in_one_block_are_never_clean(monkeypatch):
+    monkeypatch.setattr(explorer, "MAX_STATES", 1)
+    body = "%3: str = Select %2 ? %0 : %1; %4: int = Apply @len(%3 [borrow]); RcDec %0; RcDec %1; Return %4"
+    assert reasons(arc(body, "%0: str [own], %1: str [own], %2: bool [own]")) == [DoubtReason.BUDGET_EXHAUSTED]
+
+
+def test_choices_that_multiply_with_no_join_are_never_clean():
+    choices = [f"%{n}: str = Select %2 ? %0 : %1; Jump bb{n}; bb{n}:" for n in range(3, 15)]
+    uses = [f"%{n}00: int = Apply @len(%{n} [borrow])" for n in range(3, 15)]
+    text = arc(";".join([*choices, *uses, "Return %2"]), "%0: str [borrow], %1: str [borrow], %2: bool [own]")
+    assert reasons(text) == [DoubtReason.BUDGET_EXHAUSTED]
+
+
+def test_a_fault_that_only_widening_shows_is_not_reported(monkeypatch):
+    monkeypatch.setattr(explorer, "MAX_STATES", 1)
+    body = f"""Branch %0 ? bb1 : bb2; bb1:; %1: str = ""; Jump bb3(%1); bb2:; %2: str = {LONG}; Jump bb3(%2)
+        bb3: (%3: str); %4: str = ""; Branch %0 ? bb4 : bb4; bb4:; %5: (str, str) = Construct Tuple(%3, %4)
+        %6: int = Apply @len(%4 [borrow]); RcDec %5; {{}}; Return %6"""
+    assert reasons(arc(body.format(""), "%0: bool [own]")) == []
+    assert reasons(arc(body.format("RcDec %4"), "%0: bool [own]")) == [DoubtReason.BUDGET_EXHAUSTED]
+
+
+@pytest.mark.parametrize(
+    ("params", "body", "subject", "reason"),
+    [
+        ("", UNIT, Subject(counted=False), DoubtReason.BEFORE_RC_INSERTION),
+        ("", UNIT, Subject(counted=None), DoubtReason.UNKNOWN_PHASE),
+        ("%0: str [own]", f"Frob %0; {UNIT}", Subject(), DoubtReason.UNKNOWN_INSTRUCTION),
+        ("%0: str [own]", "%1: int = Apply @mystery(%0 [borrow]); Return %1", Subject(), DoubtReason.UNKNOWN_CALLEE),
+        ("%0: Colour [own]", UNIT, Subject(), DoubtReason.UNKNOWN_LAYOUT),
+        (
+            "%0: [int] [borrow]",
+            "%1: [int] = Apply @sort(%0 [own]); Return %1",
+            Subject(),
+            DoubtReason.NO_CALLER_IN_VIEW,
+        ),
+    ],
+)
+def test_a_doubt_carries_its_reason(params, body, subject, reason):
+    (finding,) = Checker(Scope({"f": function(body, params)}), {"f": subject}).run()["f"]
+    assert finding.reason is reason
+
+
+def test_a_check_returns_the_convention_that_it_chose():
+    consumes = arc("%1: [int] = Apply @sort(%0 [own]); Return %1", "%0: [int] [borrow]", name="g")
+    keeps = "%1: [int] = Invoke @g(%0 [borrow]) normal bb1 unwind bb2; bb1:; Return %1; bb2:; RcDec %0; Resume"
+    joins = "%1: [int] = Invoke @sort(%0 [own]) normal bb1 unwind bb2; bb1:; Return %1; bb2:; RcDec %0; Resume"
+    scope = Scope(functions_in(consumes + arc(keeps, "%0: [int] [own]") + arc(joins, "%0: [int] [own]", name="h")))
+    check = Checker(scope).run()
+    assert check.fault_count == 0
+    assert check.convention == Convention(Rules(unwinding_spends=Party.CALLER), {("g", 0)})
+    assert scope.rules == Rules()
+
+
+def test_twin_faults_on_one_row_are_not_called_repaired(cli, write):
+    source = write("a.ori", "")
+    for phase in ("tail_calls", "merge_blocks"):
+        write(f"a.f.{phase}.after.arc", arc("Branch %0 ? bb9 : bb9", "%0: bool [own]"))
+    result = cli("check", source, "--json").json
+    assert ([finding["phase"] for finding in result["findings"]], result["notes"]) == (["tail_calls"] * 2, [])
+
+
 def test_the_references_held_after_each_row():
     body = function("RcInc %0 x2; %1: str = %0; RcDec %1; RcDec %0; Return %0", "%0: str [own]", "str")
-    held = ownership.OwnershipCheck(Aliases(body), Scope({"f": body})).held(0)
+    held = held_counts(Aliases(body), Scope({"f": body}), Convention(Rules()), 0)
     assert {row: held[row] for row in (0, 2, 4, 5, 6)} == {0: {1}, 2: {3}, 4: {2}, 5: {1}, 6: {0}}
+
+
+def test_the_gutter_shows_a_range_where_paths_differ():
+    text = arc("Branch %1 ? bb1 : bb2; bb1:; RcInc %0; Jump bb2; bb2:; Return %0", "%0: str [own], %1: bool [own]")
+    comparison = Comparison(Capture(Origin("recorded"), *read_log(text, "t.arc")))
+    side = comparison[0].steps[-1].side
+    marks = Marks(value=FollowedValue(Aliases(side.checkpoint.function), 0))
+    Verdicts(comparison, {}, Job()).annotate(marks, side, None)
+    assert marks.held == {0: " 1", 4: " 2", 7: " 0–1"}
 
 
 def test_a_caller_may_fund_a_list_that_is_prepended_to(cli, write):
