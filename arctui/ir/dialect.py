@@ -10,6 +10,7 @@ from typing import Protocol
 from msgspec import Struct
 
 from arctui.ir.model import Function, SourceRange
+from arctui.ir.receivers import BuiltinKey, Receiver
 from arctui.ir.types import VarType
 from arctui.support.config import BuiltinEffect
 from arctui.support.errors import ArctuiError
@@ -100,6 +101,9 @@ class Dialect(Protocol):
 
     def builtin_effect(self, name: str, receiver: VarType) -> BuiltinEffect | None:
         """None if the name is no builtin's, given the type of the first argument."""
+
+    def builtins_meant(self, name: str, receiver: Receiver) -> Sequence[BuiltinKey]:
+        """The declared builtins that a call may mean, the most particular first. The machine runs no others."""
 
     def declaration(self, source: str, function: str) -> SourceRange | None:
         """Where the source declares a function, or the one that the compiler made it from."""

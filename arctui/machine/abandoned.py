@@ -7,7 +7,8 @@ from arctui.ir import ops
 from arctui.ir.model import Function
 from arctui.ir.vocabulary import Mark
 from arctui.machine.frames import Frame
-from arctui.machine.heap import Heap, objects_in
+from arctui.machine.heap import Heap
+from arctui.machine.objects import objects_in
 
 
 class Abandoned:

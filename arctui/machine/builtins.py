@@ -1,117 +1,162 @@
-"""The runtime's functions and the methods of Option and Result; and finding any builtin by name."""
+"""Find the implementation that a call of a builtin means, and see that it is given operands of the right kinds."""
 
-from functools import cache
+import inspect
+from collections.abc import Callable
+from functools import cache, partial
+from types import UnionType
+from typing import Union, assert_never, get_args, get_origin
 
-from arctui.ir.types import TypeKind
-from arctui.machine.call import Builtin, Call, Steps, Table, named
-from arctui.machine.containers import LISTS, MAPS, SETS
-from arctui.machine.cursors import Cursor, cycling
-from arctui.machine.heap import Obj, record
-from arctui.machine.iterators import ITERABLE, option
-from arctui.machine.methods import METHODS, Method, plain_method
-from arctui.machine.plain import NONE, Char, Halt, Panic, Record, Value, show
+from arctui.ir.dialect import Dialect
+from arctui.ir.receivers import Receiver
+from arctui.machine.activation import Activation, Pending
+from arctui.machine.containers import CONTAINERS
+from arctui.machine.errors import unsupported, wrong_operand
+from arctui.machine.iterators import ITERATORS
+from arctui.machine.methods import METHODS
+from arctui.machine.objects import (
+    BoxObj,
+    ClosureObj,
+    CutObj,
+    IteratorObj,
+    ListObj,
+    MapObj,
+    SetObj,
+    StrObj,
+    Value,
+    kind_name,
+)
+from arctui.machine.plain import Char, DeclaredType, Plain, Record, RecordKind
+from arctui.machine.registry import Implementations
+from arctui.machine.runtime import CHECKED_ARITHMETIC, RUNTIME
+from arctui.machine.wrappers import WRAPPER_METHODS
 
-RUNTIME: Table = {
-    "ori_catch_recover": lambda call: call.heap.string(call.heap.panic_message),
-    "ori_list_new": lambda call, *_: call.heap.new("list", []),
-    "repeat": lambda call, _: call.heap.new("iterator", Cursor(cycling, [], [call.take(0)]), latent=True),
-}
-named(RUNTIME, "clone ori_list_take to_dynamic to_fixed __ori_inject_trace")(lambda call, _: call.take(0))
-named(RUNTIME, "ori_iter_drop ori_list_free drop_early")(lambda *_: None)
-WRAPPERS: Table = {}
-_CONVERSIONS = {TypeKind.INT: "int", TypeKind.FLOAT: "float", TypeKind.STRING: "str"}
-
-
-@named(RUNTIME, "ori_print print ori_print_int ori_print_float ori_print_bool")
-def _print(call: Call, value: Value) -> None:
-    call.heap.print(show(call.heap.plain(value)) + "\n")
-
-
-@named(RUNTIME, "ori_panic panic ori_panic_cstr")
-def _panic(call: Call, message: Obj) -> None:
-    raise Panic(message.data if message.kind == "cut" else show(call.heap.plain(message)))
-
-
-@named(RUNTIME, "ori_list_push")
-def _push_scratch(call: Call, scratch: Obj, *_item: Value) -> None:
-    scratch.data.append(call.take(1))
-    call.heap.resize(scratch)
+ON_HEAP = Implementations(CONTAINERS, ITERATORS, WRAPPER_METHODS, RUNTIME)
+"""Each takes an `Activation` and then the operands."""
+ON_PLAIN_VALUES = Implementations(METHODS, CHECKED_ARITHMETIC)
+"""Each takes plain copies of the operands."""
 
 
-@named(RUNTIME, "__cast")
-def _cast(call: Call, value: Value) -> Value:
-    if call.ty.kind is TypeKind.CHAR and type(value) is int:
-        if not (0 <= value < 0xD800 or 0xE000 <= value <= 0x10FFFF):
-            raise Panic(f"{value} is not a character")
-        return Char(chr(value))
-    if call.ty.kind not in _CONVERSIONS:
-        raise Halt("unsupported", f"the machine cannot cast to `{call.ty}`")
-    return call.heap.adopt(METHODS[""][_CONVERSIONS[call.ty.kind]](call.heap.plain(value)))
+class CallSite:
+    """The kinds of its operands are checked when it first meets them, and seldom change after that."""
+
+    __slots__ = ("_chosen", "_dialect", "_name")
+
+    def __init__(self, name: str, dialect: Dialect) -> None:
+        self._name = name
+        self._dialect = dialect
+        self._chosen: dict[tuple[object, ...], Callable[..., Value | Pending]] = {}
+
+    def start(self, call: Activation) -> Value | Pending:
+        """The result or, from a builtin that calls closures, a generator that has not started."""
+        args = call.args
+        kinds: tuple[object, ...] = tuple(map(type, args))
+        receiver = args[0] if args else None
+        if type(receiver) is Record:
+            kinds += (receiver.kind,)
+        elif type(receiver) is BoxObj:
+            kinds += (receiver.contents.kind,)
+        implementation = self._chosen.get(kinds)
+        if implementation is None:
+            implementation = self._chosen[kinds] = self._choose(call)
+        return implementation(call, *args)
+
+    def _choose(self, call: Activation) -> Callable[..., Value | Pending]:
+        args = call.args
+        keys = self._dialect.builtins_meant(self._name, _receiver_of(args[0]) if args else Receiver.ANY)
+        implemented = [key for key in keys if key in ON_HEAP.by_key or key in ON_PLAIN_VALUES.by_key]
+        if not implemented:
+            receiver = f" for a `{kind_name(args[0])}`" if args else ""
+            raise unsupported(f"the machine has no function or builtin @{self._name}{receiver}")
+        for key in implemented:
+            if key in ON_HEAP.by_key:
+                if _accepts(ON_HEAP.by_key[key], Activation, *map(type, args)):
+                    return ON_HEAP.by_key[key]
+            elif _accepted_classes(ON_PLAIN_VALUES.by_key[key], len(args)) is not None:
+                return partial(_on_plain_copies, ON_PLAIN_VALUES.by_key[key])
+        raise wrong_operand()
 
 
-def _payload(call: Call, wrapper: Record) -> Value:
-    return call.heap.retain(wrapper.fields[0])
-
-
-def _unwrap(tag: int) -> Builtin:
-    def unwrap(call: Call, wrapper: Record, message: Obj | None = None) -> Value:
-        if wrapper.tag == tag:
-            return _payload(call, wrapper)
-        found = "None" if wrapper.name == "Option" else ("Ok", "Err")[wrapper.tag]
-        raise Panic(call.heap.plain(message) if message else f"called unwrap{'_err' * tag} on {found}")
-
-    return unwrap
-
-
-def _transform(tag: int, *, rewrap: bool) -> Builtin:
-    """Pass one variant's payload through a closure, and leave the other variant as it is."""
-
-    def transform(call: Call, wrapper: Record, closure: Obj) -> Steps:
-        if wrapper.tag != tag:
-            return call.take(0)
-        result = yield closure, wrapper.fields
-        return record(wrapper.name, tag, (result,)) if rewrap else result
-
-    return transform
-
-
-@named(WRAPPERS, "filter")
-def _filter(call: Call, wrapper: Record, closure: Obj) -> Steps:
-    return call.take(0) if wrapper.tag == 0 and (yield closure, wrapper.fields) else NONE
-
-
-named(WRAPPERS, "is_some is_ok")(lambda _, wrapper: wrapper.tag == 0)
-named(WRAPPERS, "is_none is_err")(lambda _, wrapper: wrapper.tag == 1)
-named(WRAPPERS, "unwrap expect")(_unwrap(0))
-named(WRAPPERS, "unwrap_err expect_err")(_unwrap(1))
-named(WRAPPERS, "and_then flat_map")(_transform(0, rewrap=False))
-WRAPPERS |= {
-    "iter": ITERABLE["iter"],
-    "map": _transform(0, rewrap=True),
-    "map_err": _transform(1, rewrap=True),
-    "or_else": _transform(1, rewrap=False),
-    "or": lambda call, wrapper, _: call.take(wrapper.tag),
-    "unwrap_or": lambda call, wrapper, _: call.take(1) if wrapper.tag else _payload(call, wrapper),
-    "ok_or": lambda call, wrapper, _: record(
-        "Result", wrapper.tag, (call.take(1) if wrapper.tag else _payload(call, wrapper),)
-    ),
-    "ok": lambda call, wrapper: NONE if wrapper.tag else option(_payload(call, wrapper)),
-    "err": lambda call, wrapper: option(_payload(call, wrapper)) if wrapper.tag else NONE,
-}
-
-_TABLES = {"list": LISTS, "map": MAPS, "set": SETS, "Option": WRAPPERS, "Result": WRAPPERS}
-_ITERABLE_KINDS = ("iterator", "list", "map", "set", "range", "str")
-
-
-def _on_heap(method: Method) -> Builtin:
-    return lambda call, *args: call.heap.adopt(method(*map(call.heap.plain, args)))
+def _on_plain_copies(method: Callable[..., Plain], call: Activation, *args: Value) -> Value:
+    copies = tuple(map(call.heap.plain, args))
+    if not _accepts(method, *map(type, copies)):
+        raise wrong_operand()
+    return call.heap.adopt(method(*copies))
 
 
 @cache
-def find_builtin(name: str, kind: str, arity: int) -> Builtin | None:
-    """`kind` is the run-time kind of the first argument."""
-    if builtin := _TABLES.get(kind, {}).get(name):
-        return builtin
-    if (name, arity) != ("repeat", 1) and (method := plain_method(kind, name)):
-        return _on_heap(method)
-    return (ITERABLE.get(name) if kind in _ITERABLE_KINDS else None) or RUNTIME.get(name)
+def _accepts(implementation: Callable[..., object], *classes: type) -> bool:
+    accepted = _accepted_classes(implementation, len(classes))
+    return accepted is not None and all(map(issubclass, classes, accepted))
+
+
+@cache
+def _accepted_classes(implementation: Callable[..., object], count: int) -> list[tuple[type, ...]] | None:
+    """What its annotations allow for each of so many arguments. None if it cannot take that many."""
+    accepted: list[tuple[type, ...]] = []
+    for parameter in inspect.signature(implementation).parameters.values():
+        if parameter.kind is parameter.VAR_POSITIONAL:
+            accepted += [_classes_in(parameter.annotation) for _ in range(count - len(accepted))]
+        elif len(accepted) < count:
+            accepted.append(_classes_in(parameter.annotation))
+        elif parameter.default is parameter.empty:
+            return None
+    return accepted if len(accepted) == count else None
+
+
+def _classes_in(annotation: object) -> tuple[type, ...]:
+    origin = get_origin(annotation)
+    if origin in (Union, UnionType):
+        return tuple(cls for option in get_args(annotation) for cls in _classes_in(option))
+    cls = annotation if origin is None else origin
+    assert isinstance(cls, type) and cls is not inspect.Parameter.empty
+    return (cls,)
+
+
+def _receiver_of(value: Value) -> Receiver:  # noqa: C901
+    match value:
+        case StrObj() | CutObj():
+            return Receiver.STR
+        case ListObj():
+            return Receiver.LIST
+        case IteratorObj():
+            return Receiver.ITERATOR
+        case MapObj():
+            return Receiver.MAP
+        case SetObj():
+            return Receiver.SET
+        case bool():
+            return Receiver.BOOL
+        case int():
+            return Receiver.INT
+        case float():
+            return Receiver.FLOAT
+        case Char():
+            return Receiver.CHAR
+        case Record():
+            return _record_receiver(value.kind)
+        case BoxObj():
+            return _record_receiver(value.contents.kind)
+        case None:
+            return Receiver.STANDARD
+        case ClosureObj():
+            return Receiver.ANY
+        case _:
+            assert_never(value)
+
+
+def _record_receiver(kind: RecordKind | DeclaredType) -> Receiver:
+    match kind:
+        case RecordKind.OPTION:
+            return Receiver.OPTION
+        case RecordKind.RESULT:
+            return Receiver.RESULT
+        case RecordKind.RANGE:
+            return Receiver.RANGE
+        case RecordKind.ORDERING:
+            return Receiver.ORDERING
+        case RecordKind.TUPLE:
+            return Receiver.TUPLE
+        case RecordKind.STEP | DeclaredType():
+            return Receiver.ANY
+        case _:
+            assert_never(kind)

@@ -1,22 +1,28 @@
 """Calls, returns and unwinding, on an explicit stack."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from arctui.ir import ops
 from arctui.ir.effects import spent_operands
+from arctui.ir.linker import Linker
 from arctui.ir.model import Function
 from arctui.ir.ops import Instr
 from arctui.ir.rules import Party
 from arctui.ir.vocabulary import Mark
 from arctui.machine.abandoned import Abandoned
-from arctui.machine.call import Call, Steps
-from arctui.machine.compile import SWITCHED, Registers, Step, compile_function, first_row
-from arctui.machine.frames import Frame, RecordedRegisters
-from arctui.machine.heap import Heap, Obj
+from arctui.machine.activation import Activation, Pending
+from arctui.machine.builtins import CallSite
+from arctui.machine.compile import SWITCHED, compile_function, first_row
+from arctui.machine.errors import Panic, past_limit, unsupported
+from arctui.machine.frames import Frame, RecordedRegisters, Registers, RowCode
+from arctui.machine.heap import Heap
 from arctui.machine.history import Site
-from arctui.machine.operations import begin_call, builtin_spends, is_pending, start_builtin
-from arctui.machine.plain import Halt, Panic, Value
+from arctui.machine.objects import ClosureObj, Value
+from arctui.machine.operations import begin_call, builtin_spends, is_pending
 
 if TYPE_CHECKING:
     from arctui.machine.machine import Machine
@@ -24,64 +30,101 @@ if TYPE_CHECKING:
 MAX_DEPTH = 1_000_000
 
 
-def closure_arguments(
-    heap: Heap, callee: Function, closure: Obj, args: Sequence[Value], spent: Sequence[int]
-) -> tuple[list[Value], tuple[Value, ...]]:
-    """All the arguments of a closure's function, and the references to release after it.
+class ClosureEntry(Struct, frozen=True):
+    function: Function
+    args: list[Value]
+    """The captures, and then the arguments of the call."""
+    borrowed: tuple[Value, ...]
+    """References to release after it."""
 
-    The call site cannot know the function's header, so references are made or given up to fit it.
-    """
-    captures = closure.data[1]
-    values, extra = [*captures, *args], []
+
+def enter_closure(
+    heap: Heap, linker: Linker, closure: Value, args: Sequence[Value], spent: Sequence[int]
+) -> ClosureEntry:
+    """The call site cannot know the function's header, so references are made or given up to fit it."""
+    if type(closure) is not ClosureObj:
+        raise unsupported("a value that is no closure is called")
+    callee = linker.functions.get(closure.function)
+    if callee is None:
+        raise unsupported(f"the IR of @{closure.function} is not in view")
+    values = [*closure.captures, *args]
     if len(values) != len(callee.params):
-        raise Halt("unsupported", f"@{callee.name} is called with the wrong number of arguments")
-    for at, (param, value) in enumerate(zip(callee.params, values, strict=True)):
-        given = at - len(captures) in spent
+        raise unsupported(f"@{callee.name} is called with the wrong number of arguments")
+    borrowed = []
+    for at, (param, value) in enumerate(zip(callee.params, values, strict=True), -len(closure.captures)):
+        given = at in spent
         borrows = param.mark is Mark.BORROW
         if not borrows and not given:
             heap.retain(value)
         elif borrows and given:
-            extra.append(value)
-    return values, tuple(extra)
+            borrowed.append(value)
+    return ClosureEntry(callee, values, tuple(borrowed))
+
+
+def spent_on_closure(call: ops.ApplyIndirect | ops.InvokeIndirect) -> list[int]:
+    """Positions among the arguments, which follow the closure."""
+    return [at - 1 for at in spent_operands(call)]
 
 
 class Calls:
     def __init__(self, machine: "Machine") -> None:
-        self.machine, self.heap = machine, machine.heap
+        self.machine = machine
+        self.heap = machine.heap
         self.frame: Frame | None = None
         self.result: Value = None
         self.panicked = False
         self.abandoned = Abandoned()
-        self._compiled: dict[str, list[Step]] = {}
+        self._compiled: dict[str, list[RowCode]] = {}
 
-    def compile(self, function: Function, instr: ops.AnyCall, row: int) -> Step:
-        heap, site, operands = self.heap, (function.name, row), instr.args
-        direct = instr if isinstance(instr, ops.DirectCall) else None
-        name = direct.callee.name if direct else ""
-        callee = self.machine.linker.resolve(direct, function) if direct else None
-        spent = builtin_spends(instr, callee)
-        after = first_row(function, instr.targets[0]) if instr.targets else row + 1
-        verb = f"passed to @{name}" if direct else "used in a closure call"
+    def compile(self, function: Function, instr: ops.AnyCall, row: int) -> RowCode:
+        if isinstance(instr, ops.IndirectCall):
+            spent = spent_on_closure(instr)
 
-        def enter(r: Registers) -> int:
-            frame, args = self._at(row), [r[arg] for arg in operands]
+            def enter(args: Sequence[Value]) -> int:
+                return self._enter_closure(args[0], args[1:], spent)
+
+            return self._entering(function, instr, row, "used in a closure call", enter)
+        callee = self.machine.linker.resolve(instr, function)
+        if isinstance(callee, Function):
+            return self._entering(function, instr, row, f"passed to @{instr.callee.name}", partial(self.push, callee))
+        return self._calling_builtin(function, instr, row, builtin_spends(instr, callee))
+
+    def _entering(
+        self, function: Function, instr: ops.AnyCall, row: int, verb: str, enter: Callable[[Sequence[Value]], int]
+    ) -> RowCode:
+        heap = self.heap
+        site = function.name, row
+        operands = instr.args
+
+        def run(r: Registers) -> int:
+            self._at(row)
+            args = [r[arg] for arg in operands]
             heap.site = site
             for arg in args:
                 heap.check(arg, verb)
             if instr.targets and self.machine.forces_unwind():
                 return self._force(instr, args)
-            if isinstance(callee, Function):
-                return self.push(callee, args)
-            return self._enter_closure(frame, args[0], args[1:], [at - 1 for at in spent])
+            return enter(args)
 
-        def builtin(r: Registers) -> int:
+        return run
+
+    def _calling_builtin(
+        self, function: Function, instr: ops.Apply | ops.Invoke, row: int, spent: Sequence[int]
+    ) -> RowCode:
+        heap = self.heap
+        site = function.name, row
+        operands = instr.args
+        start = CallSite(instr.callee.name, function.dialect).start
+        after = first_row(function, instr.targets[0]) if instr.targets else row + 1
+
+        def run(r: Registers) -> int:
             heap.site = site
             call = begin_call(heap, instr, [r[arg] for arg in operands], spent)
             if instr.targets and self.machine.forces_unwind():
                 self._at(row)
                 return self._force(instr, call.args)
             try:
-                result = start_builtin(call, name)
+                result = start(call)
             except Panic:
                 self._abort(call, instr)
                 raise
@@ -92,7 +135,7 @@ class Calls:
             r[instr.dst] = result
             return after
 
-        return enter if isinstance(callee, Function) or not direct else builtin
+        return run
 
     def _at(self, row: int) -> Frame:
         assert self.frame
@@ -101,39 +144,38 @@ class Calls:
 
     def push(self, function: Function, args: Sequence[Value]) -> int:
         if len(args) != len(function.params):
-            raise Halt("unsupported", f"@{function.name} is called with the wrong number of arguments")
+            raise unsupported(f"@{function.name} is called with the wrong number of arguments")
         if self.frame and self.frame.depth >= MAX_DEPTH:
-            raise Halt("limit", f"calls nested past the limit of {MAX_DEPTH:,}")
-        if (steps := self._compiled.get(function.name)) is None:
-            steps = self._compiled[function.name] = compile_function(self.machine, function)
+            raise past_limit(f"calls nested past the limit of {MAX_DEPTH:,}")
+        code = self._compiled.get(function.name)
+        if code is None:
+            code = self._compiled[function.name] = compile_function(self.machine, function)
         registers = RecordedRegisters(self.heap) if self.machine.recording else {}
         for param, value in zip(function.params, args, strict=True):
             registers[param.var] = value
-        self.frame = Frame(function, steps, registers, self.frame)
+        self.frame = Frame(function, code, registers, self.frame)
         self.frame.row = first_row(function, function.entry)
         return SWITCHED
 
-    def _enter_closure(self, frame: Frame, closure: Value, args: Sequence[Value], spent: Sequence[int]) -> int:
+    def _enter_closure(self, closure: Value, args: Sequence[Value], spent: Sequence[int]) -> int:
+        assert self.frame
         self.heap.check(closure, "called")
-        if type(closure) is not Obj or closure.kind != "closure":
-            raise Halt("unsupported", "a value that is no closure is called")
-        if not (callee := self.machine.linker.functions.get(closure.data[0])):
-            raise Halt("unsupported", f"the IR of @{closure.data[0]} is not in view")
-        values, frame.borrowed = closure_arguments(self.heap, callee, closure, args, spent)
-        return self.push(callee, values)
+        entry = enter_closure(self.heap, self.machine.linker, closure, args, spent)
+        self.frame.borrowed = entry.borrowed
+        return self.push(entry.function, entry.args)
 
-    def _advance(self, frame: Frame, steps: Steps, call: Call, sent: Value) -> int:
+    def _advance(self, frame: Frame, pending: Pending, call: Activation, sent: Value) -> int:
         """Run a builtin until it needs a closure called, or ends."""
-        frame.builtin = steps, call
+        frame.builtin = pending, call
         try:
-            closure, args = steps.send(sent)
+            closure, args = pending.send(sent)
         except StopIteration as stop:
             frame.builtin = None
             call.finish()
             return self._complete(frame, stop.value)
         except Panic as panic:
             return self.unwind(str(panic))
-        return self._enter_closure(frame, closure, args, ())
+        return self._enter_closure(closure, args, ())
 
     @staticmethod
     def _complete(frame: Frame, value: Value) -> int:
@@ -151,7 +193,8 @@ class Calls:
         frame = self.frame = self.frame.caller
         if frame and (frame.borrowed or frame.builtin):
             self.heap.site = frame.function.name, frame.row
-            borrowed, frame.borrowed = frame.borrowed, ()
+            borrowed = frame.borrowed
+            frame.borrowed = ()
             for value in borrowed:
                 self.heap.release(value)
         return frame
@@ -159,7 +202,8 @@ class Calls:
     def leave(self, value: Value, site: Site) -> int:
         self.heap.site = site
         self.heap.check(value, "returned")
-        if not (frame := self._pop()):
+        frame = self._pop()
+        if frame is None:
             self.result = value
             return SWITCHED
         return self._advance(frame, *frame.builtin, value) if frame.builtin else self._complete(frame, value)
@@ -168,12 +212,13 @@ class Calls:
         self._pop()
         return self.unwind(self.heap.panic_message)
 
-    def _abort(self, call: Call, instr: Instr) -> None:
-        call.finish(release_arguments=not (instr.targets and self.machine.rules.unwinding_spends is Party.CALLER))
+    def _abort(self, call: Activation, instr: Instr) -> None:
+        caller_spends = bool(instr.targets) and self.machine.rules.unwinding_spends is Party.CALLER
+        call.finish(release_arguments=not caller_spends)
 
     def _force(self, instr: Instr, args: Sequence[Value]) -> int:
         """Unwind as if the callee had panicked at once."""
-        self._abort(Call(self.heap, args, spent_operands(instr), instr.ty), instr)
+        self._abort(Activation(self.heap, args, spent_operands(instr), instr.ty), instr)
         return self.unwind("unwinding forced from the debugger")
 
     def unwind(self, message: str) -> int:

@@ -1,6 +1,5 @@
 """Turn each instruction into a Python closure that runs it and returns the next row."""
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING, assert_never
 
 from arctui.ir import ops
@@ -9,14 +8,14 @@ from arctui.ir.ops import Instr
 from arctui.ir.types import TypeKind
 from arctui.ir.vocabulary import Operator
 from arctui.machine import operations
-from arctui.machine.arithmetic import COMPARISONS, INT_OPS
-from arctui.machine.plain import Char, Halt, Value
+from arctui.machine.arithmetic import on_integers
+from arctui.machine.errors import unsupported, wrong_operand
+from arctui.machine.frames import Registers, RowCode
+from arctui.machine.plain import Char
 
 if TYPE_CHECKING:
     from arctui.machine.machine import Machine
 
-Registers = dict[int, Value]
-Step = Callable[[Registers], int]
 SWITCHED = -1
 """Returned in place of a row when the current frame has changed."""
 _UNSIGNED = 2**64 - 1
@@ -24,27 +23,27 @@ _UNSIGNED = 2**64 - 1
 
 def first_row(function: Function, block: int) -> int:
     if block not in function.label_rows:
-        raise Halt("unsupported", f"bb{block} does not exist")
+        raise unsupported(f"bb{block} does not exist")
     return function.label_rows[block] + 1
 
 
-def compile_function(machine: "Machine", function: Function) -> list[Step]:
+def compile_function(machine: "Machine", function: Function) -> list[RowCode]:
     """Rows are compiled when they are first reached, so a part that never runs can cost and break nothing."""
 
-    def stub(row: int) -> Step:
+    def stub(row: int) -> RowCode:
         def compile_and_run(registers: Registers) -> int:
             instr = function.instr_at(row)
             assert instr
-            steps[row] = _compile(machine, function, instr, row)
-            return steps[row](registers)
+            code[row] = _compile(machine, function, instr, row)
+            return code[row](registers)
 
         return compile_and_run
 
-    steps = [stub(row) for row in range(len(function.rows))]
-    return steps
+    code = [stub(row) for row in range(len(function.rows))]
+    return code
 
 
-def _compile(machine: "Machine", function: Function, instr: Instr, row: int) -> Step:  # noqa: C901
+def _compile(machine: "Machine", function: Function, instr: Instr, row: int) -> RowCode:  # noqa: C901
     match instr:
         case ops.Copy():
             return _copy(instr, row + 1)
@@ -55,7 +54,7 @@ def _compile(machine: "Machine", function: Function, instr: Instr, row: int) -> 
         case ops.Jump():
             return _jump(function, instr)
         case ops.Binary():
-            return _calculate(function, instr, row + 1) or _on_heap(machine, function, instr, row)
+            return _binary(machine, function, instr, row)
         case ops.RcInc() | ops.Release() | ops.Project() | ops.String() | ops.Building() | ops.PartialApply():
             return _on_heap(machine, function, instr, row)
         case ops.Branch():
@@ -76,19 +75,20 @@ def _compile(machine: "Machine", function: Function, instr: Instr, row: int) -> 
             assert_never(instr)
 
 
-def _return(machine: "Machine", function: Function, instr: ops.Return, row: int) -> Step:
-    result, site = instr.result, (function.name, row)
+def _return(machine: "Machine", function: Function, instr: ops.Return, row: int) -> RowCode:
+    result = instr.result
+    site = function.name, row
     return lambda r: machine.calls.leave(r[result], site)
 
 
-def _branch(function: Function, instr: ops.Branch) -> Step:
+def _branch(function: Function, instr: ops.Branch) -> RowCode:
     condition = instr.args[0]
     then = first_row(function, instr.targets[0])
     otherwise = first_row(function, instr.targets[1])
     return lambda r: then if r[condition] else otherwise
 
 
-def _switch(function: Function, instr: ops.Switch) -> Step:
+def _switch(function: Function, instr: ops.Switch) -> RowCode:
     tested = instr.args[0]
     *rows, default = [first_row(function, target) for target in instr.targets]
     # Cases are printed as unsigned numbers.
@@ -96,16 +96,21 @@ def _switch(function: Function, instr: ops.Switch) -> Step:
 
     def switch(r: Registers) -> int:
         value = r[tested]
-        return cases.get(ord(value) if type(value) is Char else value & _UNSIGNED, default)
+        if isinstance(value, int):
+            return cases.get(value & _UNSIGNED, default)
+        if type(value) is Char:
+            return cases.get(ord(value), default)
+        raise wrong_operand()
 
     return switch
 
 
-def _jump(function: Function, instr: ops.Jump) -> Step:
-    args, target = instr.args, first_row(function, instr.target)
+def _jump(function: Function, instr: ops.Jump) -> RowCode:
+    args = instr.args
+    target = first_row(function, instr.target)
     params = [param.var for param in function.by_id[instr.target].params]
     if len(params) != len(args):
-        raise Halt("unsupported", f"bb{instr.target} is given the wrong number of arguments")
+        raise unsupported(f"bb{instr.target} is given the wrong number of arguments")
 
     def jump(r: Registers) -> int:
         for param, value in zip(params, [r[arg] for arg in args]):  # noqa: B905 - checked above
@@ -115,8 +120,9 @@ def _jump(function: Function, instr: ops.Jump) -> Step:
     return jump
 
 
-def _assign(instr: ops.Literal, following: int) -> Step:
-    dst, value = instr.dst, operations.literal(instr)
+def _assign(instr: ops.Literal, following: int) -> RowCode:
+    dst = instr.dst
+    value = operations.literal(instr)
 
     def assign(r: Registers) -> int:
         r[dst] = value
@@ -125,8 +131,9 @@ def _assign(instr: ops.Literal, following: int) -> Step:
     return assign
 
 
-def _copy(instr: ops.Copy, following: int) -> Step:
-    dst, source = instr.dst, instr.source
+def _copy(instr: ops.Copy, following: int) -> RowCode:
+    dst = instr.dst
+    source = instr.source
 
     def copy(r: Registers) -> int:
         r[dst] = r[source]
@@ -135,23 +142,31 @@ def _copy(instr: ops.Copy, following: int) -> Step:
     return copy
 
 
-def _calculate(function: Function, instr: ops.Binary, following: int) -> Step | None:
-    """An operator on integers or booleans, which never touches the heap."""
-    dst = instr.dst
+def _binary(machine: "Machine", function: Function, instr: ops.Binary, row: int) -> RowCode:
+    """An operator on integers or booleans never touches the heap."""
     left, right = instr.args
     if not isinstance(instr.operator, Operator) or function.type_of(left).kind not in (TypeKind.INT, TypeKind.BOOL):
-        return None
-    operator = COMPARISONS.get(instr.operator) or INT_OPS[instr.operator]
+        return _on_heap(machine, function, instr, row)
+    operation = on_integers(instr.operator)
+    dst = instr.dst
+    following = row + 1
 
     def calculate(r: Registers) -> int:
-        r[dst] = operator(r[left], r[right])
-        return following
+        first = r[left]
+        second = r[right]
+        if isinstance(first, int) and isinstance(second, int):
+            r[dst] = operation(first, second)
+            return following
+        return _on_heap(machine, function, instr, row)(r)
 
     return calculate
 
 
-def _on_heap(machine: "Machine", function: Function, instr: Instr, row: int) -> Step:
-    heap, site, args, following = machine.heap, (function.name, row), instr.args, row + 1
+def _on_heap(machine: "Machine", function: Function, instr: Instr, row: int) -> RowCode:
+    heap = machine.heap
+    site = function.name, row
+    args = instr.args
+    following = row + 1
     operation = operations.operation_for(heap, instr, machine.rules)
     dst = instr.whole if isinstance(instr, ops.Set | ops.SetTag) else instr.dst
 

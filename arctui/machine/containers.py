@@ -1,173 +1,292 @@
 """Methods of lists, maps and sets. Those that give a changed collection copy on write."""
 
 from collections.abc import Iterable
+from typing import TypeVar
 
-from arctui.machine.call import Builtin, Call, Table, named
-from arctui.machine.heap import Obj, record
-from arctui.machine.iterators import option
-from arctui.machine.methods import in_bounds, natural
-from arctui.machine.plain import NO_TAG, NONE, Panic, Record, Value, as_key, holds_nan, sort_key
+from arctui.ir.receivers import Receiver
+from arctui.machine.activation import Activation, Pending
+from arctui.machine.comparing import as_key, holds_nan, in_order
+from arctui.machine.objects import Container, ListObj, MapObj, SetObj, Value, ValueRecord, option
+from arctui.machine.plain import NONE, Plain, in_bounds, natural, piece_starts
+from arctui.machine.registry import Implementations
 
-_SIZES: Table = {
-    "len": lambda _, whole: len(whole.data),
-    "length": lambda _, whole: len(whole.data),
-    "is_empty": lambda _, whole: not whole.data,
-}
-LISTS, MAPS, SETS = dict(_SIZES), dict(_SIZES), dict(_SIZES)
+CONTAINERS: Implementations[Value | Pending] = Implementations()
 
-
-def _list_of(call: Call, items: Iterable[Value]) -> Obj:
-    return call.heap.new("list", [call.heap.retain(item) for item in items])
+_Container = TypeVar("_Container", bound=Container)
+_ALL = (Receiver.LIST, Receiver.MAP, Receiver.SET)
 
 
-def _grown(call: Call, whole: Obj) -> Obj:
-    call.heap.resize(whole)
+def _list_of(call: Activation, items: Iterable[Value]) -> ListObj:
+    return call.heap.new_list([call.heap.retain(item) for item in items])
+
+
+def _resized(call: Activation, whole: _Container) -> _Container:
+    call.heap.resize(whole, whole.length())
     return whole
 
 
-@named(LISTS, "get")
-def _get(call: Call, items: Obj, index: int) -> Record:
-    return option(call.heap.retain(items.data[index])) if 0 <= index < len(items.data) else NONE
+@CONTAINERS.of(_ALL, "len", "length")
+@CONTAINERS.of(Receiver.LIST, "count")
+def _length(_call: Activation, whole: Container) -> int:
+    return whole.length()
 
 
-def _has_item(call: Call, items: Obj, item: Value) -> bool:
+@CONTAINERS.of(_ALL, "is_empty")
+def _is_empty(_call: Activation, whole: Container) -> bool:
+    return whole.length() == 0
+
+
+# Reading lists
+
+
+@CONTAINERS.of(Receiver.LIST, "__index")
+def _index(call: Activation, whole: ListObj, index: int) -> Value:
+    return call.heap.retain(whole.items[in_bounds(index, len(whole.items))])
+
+
+def _item_at(call: Activation, whole: ListObj, index: int) -> ValueRecord:
+    return option(call.heap.retain(whole.items[index])) if 0 <= index < len(whole.items) else NONE
+
+
+CONTAINERS.add(Receiver.LIST, "get", _item_at)
+
+
+@CONTAINERS.of(Receiver.LIST, "first")
+def _first(call: Activation, whole: ListObj) -> ValueRecord:
+    return _item_at(call, whole, 0)
+
+
+@CONTAINERS.of(Receiver.LIST, "last", "pop")
+def _last(call: Activation, whole: ListObj) -> ValueRecord:
+    return _item_at(call, whole, len(whole.items) - 1)
+
+
+@CONTAINERS.of(Receiver.LIST, "contains")
+def _has_item(call: Activation, whole: ListObj, item: Value) -> bool:
     wanted = call.heap.plain(item)
-    return wanted in call.heap.plain(items) and not holds_nan(wanted)
+    return wanted in call.heap.plain_items(whole) and not holds_nan(wanted)
 
 
-def _pieces(overlapping: bool) -> Builtin:
-    def cut(call: Call, items: Obj, size: int) -> Obj:
-        if size <= 0:
-            raise Panic("the size must be positive")
-        starts = range(len(items.data) - size + 1) if overlapping else range(0, len(items.data), size)
-        return call.heap.new("list", [_list_of(call, items.data[start : start + size]) for start in starts])
-
-    return cut
+@CONTAINERS.of(Receiver.LIST, "slice")
+def _slice(call: Activation, whole: ListObj, start: int, end: int) -> ListObj:
+    return _list_of(call, whole.items[natural(start) : natural(end)])
 
 
-LISTS |= {
-    "count": _SIZES["len"],
-    "__index": lambda call, items, index: call.heap.retain(items.data[in_bounds(index, len(items.data))]),
-    "first": lambda call, items: _get(call, items, 0),
-    "last": lambda call, items: _get(call, items, len(items.data) - 1),
-    "pop": lambda call, items: _get(call, items, len(items.data) - 1),
-    "contains": _has_item,
-    "slice": lambda call, items, start, end: _list_of(call, items.data[natural(start) : natural(end)]),
-    "unique": lambda call, items: _list_of(call, {call.heap.key(item): item for item in items.data}.values()),
-    "chunk": _pieces(False),
-    "window": _pieces(True),
-}
-named(LISTS, "take ori_list_slice_take")(lambda call, items, count: _list_of(call, items.data[: natural(count)]))
-named(LISTS, "skip drop ori_list_slice_drop")(lambda call, items, count: _list_of(call, items.data[natural(count) :]))
+@CONTAINERS.of(Receiver.LIST, "take")
+@CONTAINERS.of(Receiver.ANY, "ori_list_slice_take")
+def _take(call: Activation, whole: ListObj, count: int) -> ListObj:
+    return _list_of(call, whole.items[: natural(count)])
 
 
-@named(LISTS, "push")
-def _push(call: Call, _items: Obj, _item: Value) -> Obj:
-    whole = call.writable()
-    whole.data.append(call.take(1))
-    return _grown(call, whole)
+@CONTAINERS.of(Receiver.LIST, "skip", "drop")
+@CONTAINERS.of(Receiver.ANY, "ori_list_slice_drop")
+def _skip(call: Activation, whole: ListObj, count: int) -> ListObj:
+    return _list_of(call, whole.items[natural(count) :])
 
 
-@named(LISTS, "prepend insert")
-def _insert(call: Call, items: Obj, *rest: Value) -> Obj:
-    index = in_bounds(rest[0], len(items.data) + 1) if len(rest) > 1 else 0
-    whole = call.writable()
-    whole.data.insert(index, call.take(len(rest)))
-    return _grown(call, whole)
+@CONTAINERS.of(Receiver.LIST, "unique")
+def _unique(call: Activation, whole: ListObj) -> ListObj:
+    return _list_of(call, {call.heap.key(item): item for item in whole.items}.values())
 
 
-@named(LISTS, "set updated remove")
-def _replace(call: Call, items: Obj, index: int, *new: Value) -> Obj:
-    in_bounds(index, len(items.data))
-    whole = call.writable()
-    old = whole.data[index]
-    whole.data[index : index + 1] = [call.take(2)] if new else []
+def _pieces(call: Activation, whole: ListObj, size: int, *, overlapping: bool) -> ListObj:
+    starts = piece_starts(len(whole.items), size, overlapping=overlapping)
+    return call.heap.new_list([_list_of(call, whole.items[start : start + size]) for start in starts])
+
+
+@CONTAINERS.of(Receiver.LIST, "chunk")
+def _chunk(call: Activation, whole: ListObj, size: int) -> ListObj:
+    return _pieces(call, whole, size, overlapping=False)
+
+
+@CONTAINERS.of(Receiver.LIST, "window")
+def _window(call: Activation, whole: ListObj, size: int) -> ListObj:
+    return _pieces(call, whole, size, overlapping=True)
+
+
+# Changing lists
+
+
+@CONTAINERS.of(Receiver.LIST, "push")
+def _push(call: Activation, receiver: ListObj, _item: Value) -> ListObj:
+    whole = call.writable(receiver)
+    whole.items.append(call.take(1))
+    return _resized(call, whole)
+
+
+@CONTAINERS.of(Receiver.LIST, "prepend")
+def _prepend(call: Activation, receiver: ListObj, _item: Value) -> ListObj:
+    whole = call.writable(receiver)
+    whole.items.insert(0, call.take(1))
+    return _resized(call, whole)
+
+
+@CONTAINERS.of(Receiver.LIST, "insert")
+def _insert(call: Activation, receiver: ListObj, index: int, _item: Value) -> ListObj:
+    in_bounds(index, len(receiver.items) + 1)
+    whole = call.writable(receiver)
+    whole.items.insert(index, call.take(2))
+    return _resized(call, whole)
+
+
+@CONTAINERS.of(Receiver.LIST, "set", "updated")
+def _replace(call: Activation, receiver: ListObj, index: int, _item: Value) -> ListObj:
+    in_bounds(index, len(receiver.items))
+    whole = call.writable(receiver)
+    old = whole.items[index]
+    whole.items[index] = call.take(2)
     call.heap.release(old)
-    return _grown(call, whole)
+    return whole
 
 
-@named(LISTS, "concat add append")
-def concat(call: Call, _items: Obj, other: Obj) -> Obj:
-    added = [call.heap.retain(item) for item in other.data]
+@CONTAINERS.of(Receiver.LIST, "remove")
+def _remove_item(call: Activation, receiver: ListObj, index: int) -> ListObj:
+    in_bounds(index, len(receiver.items))
+    whole = call.writable(receiver)
+    call.heap.release(whole.items.pop(index))
+    return _resized(call, whole)
+
+
+def concat(call: Activation, receiver: ListObj, other: ListObj) -> ListObj:
+    added = [call.heap.retain(item) for item in other.items]
     call.heap.spend_fuel(len(added) // 8)
-    whole = call.writable()
-    whole.data += added
-    return _grown(call, whole)
+    whole = call.writable(receiver)
+    whole.items += added
+    return _resized(call, whole)
 
 
-@named(LISTS, "reverse")
-def _reverse(call: Call, _items: Obj) -> Obj:
-    whole = call.writable()
-    whole.data.reverse()
+CONTAINERS.add(Receiver.LIST, "concat", concat)
+CONTAINERS.add(Receiver.LIST, "add", concat)
+CONTAINERS.add(Receiver.LIST, "append", concat)
+
+
+@CONTAINERS.of(Receiver.LIST, "reverse")
+def _reverse(call: Activation, receiver: ListObj) -> ListObj:
+    whole = call.writable(receiver)
+    whole.items.reverse()
     return whole
 
 
-@named(LISTS, "sort sort_stable sorted")
-def _sort(call: Call, _items: Obj) -> Obj:
-    whole = call.writable()
-    whole.data.sort(key=lambda item: sort_key(call.heap.plain(item)))
+@CONTAINERS.of(Receiver.LIST, "sort", "sort_stable", "sorted")
+def _sort(call: Activation, receiver: ListObj) -> ListObj:
+    whole = call.writable(receiver)
+    whole.items[:] = in_order(whole.items, call.heap.plain)
     return whole
 
 
-def _release_entry(call: Call, entry: Value) -> None:
-    for part in entry if type(entry) is tuple else (entry,):
-        call.heap.release(part)
+# Maps
 
 
-def _contains(call: Call, whole: Obj, key: Value) -> bool:
-    return call.heap.key(key) in whole.data
-
-
-def _remove(call: Call, _whole: Obj, key: Value) -> Obj:
-    whole = call.writable()
-    _release_entry(call, whole.data.pop(call.heap.key(key), None))
-    return _grown(call, whole)
-
-
-def _put(call: Call, _whole: Obj, key: Value, *value: Value) -> Obj:
-    plain, whole = call.heap.key(key), call.writable()
-    old = whole.data.get(plain)
-    whole.data[plain] = (call.take(1), call.take(2)) if value else call.take(1)
-    _release_entry(call, old)
-    return _grown(call, whole)
-
-
-def _merge(call: Call, _whole: Obj, other: Obj) -> Obj:
-    added = {as_key(key): entry for key, entry in other.data.items()}
-    for child in other.children():
-        call.heap.retain(child)
-    whole = call.writable()
-    for key, entry in added.items():
-        _release_entry(call, whole.data.get(key))
-        whole.data[key] = entry
-    return _grown(call, whole)
-
-
-def _sift(shared: bool) -> Builtin:
-    def sift(call: Call, members: Obj, other: Obj) -> Obj:
-        unwanted = [key for key in members.data if (as_key(key) in other.data) != shared]
-        whole = call.writable()
-        for key in unwanted:
-            call.heap.release(whole.data.pop(key))
-        return _grown(call, whole)
-
-    return sift
-
-
-@named(MAPS, "get __index")
-def _look_up(call: Call, entries: Obj, key: Value) -> Record:
-    entry = entries.data.get(call.heap.key(key))
+@CONTAINERS.of(Receiver.MAP, "get", "__index")
+def _look_up(call: Activation, whole: MapObj, key: Value) -> ValueRecord:
+    entry = whole.entries.get(call.heap.key(key))
     return option(call.heap.retain(entry[1])) if entry else NONE
 
 
-MAPS |= {"contains": _contains, "contains_key": _contains, "insert": _put, "updated": _put, "remove": _remove}
-MAPS |= {
-    "merge": _merge,
-    "keys": lambda call, entries: _list_of(call, (key for key, _ in entries.data.values())),
-    "values": lambda call, entries: _list_of(call, (value for _, value in entries.data.values())),
-    "entries": lambda call, entries: _list_of(
-        call, (record("tuple", NO_TAG, entry) for entry in entries.data.values())
-    ),
-}
-SETS |= {"contains": _contains, "insert": _put, "remove": _remove, "union": _merge}
-SETS |= {"intersection": _sift(True), "difference": _sift(False)}
+@CONTAINERS.of(Receiver.MAP, "contains", "contains_key")
+def _has_key(call: Activation, whole: MapObj, key: Value) -> bool:
+    return call.heap.key(key) in whole.entries
+
+
+@CONTAINERS.of(Receiver.MAP, "keys")
+def _keys(call: Activation, whole: MapObj) -> ListObj:
+    return _list_of(call, (key for key, _ in whole.entries.values()))
+
+
+@CONTAINERS.of(Receiver.MAP, "values")
+def _values(call: Activation, whole: MapObj) -> ListObj:
+    return _list_of(call, (value for _, value in whole.entries.values()))
+
+
+@CONTAINERS.of(Receiver.MAP, "entries")
+def _entries(call: Activation, whole: MapObj) -> ListObj:
+    return _list_of(call, whole.pairs())
+
+
+def _put_entry(call: Activation, whole: MapObj, key: Plain, entry: tuple[Value, Value]) -> None:
+    replaced = whole.entries.get(key, ())
+    whole.entries[key] = entry
+    for part in replaced:
+        call.heap.release(part)
+
+
+@CONTAINERS.of(Receiver.MAP, "insert", "updated")
+def _insert_entry(call: Activation, receiver: MapObj, key: Value, _value: Value) -> MapObj:
+    plain_key = call.heap.key(key)
+    whole = call.writable(receiver)
+    _put_entry(call, whole, plain_key, (call.take(1), call.take(2)))
+    return _resized(call, whole)
+
+
+@CONTAINERS.of(Receiver.MAP, "remove")
+def _remove_entry(call: Activation, receiver: MapObj, key: Value) -> MapObj:
+    whole = call.writable(receiver)
+    for part in whole.entries.pop(call.heap.key(key), ()):
+        call.heap.release(part)
+    return _resized(call, whole)
+
+
+@CONTAINERS.of(Receiver.MAP, "merge")
+def _merge(call: Activation, receiver: MapObj, other: MapObj) -> MapObj:
+    added = {as_key(key): entry for key, entry in other.entries.items()}
+    for child in other.children():
+        call.heap.retain(child)
+    whole = call.writable(receiver)
+    for key, entry in added.items():
+        _put_entry(call, whole, key, entry)
+    return _resized(call, whole)
+
+
+# Sets
+
+
+@CONTAINERS.of(Receiver.SET, "contains")
+def _has_member(call: Activation, whole: SetObj, member: Value) -> bool:
+    return call.heap.key(member) in whole.members
+
+
+def _put_member(call: Activation, whole: SetObj, key: Plain, member: Value) -> None:
+    replaced = whole.members.get(key)
+    whole.members[key] = member
+    call.heap.release(replaced)
+
+
+@CONTAINERS.of(Receiver.SET, "insert")
+def _insert_member(call: Activation, receiver: SetObj, member: Value) -> SetObj:
+    key = call.heap.key(member)
+    whole = call.writable(receiver)
+    _put_member(call, whole, key, call.take(1))
+    return _resized(call, whole)
+
+
+@CONTAINERS.of(Receiver.SET, "remove")
+def _remove_member(call: Activation, receiver: SetObj, member: Value) -> SetObj:
+    whole = call.writable(receiver)
+    call.heap.release(whole.members.pop(call.heap.key(member), None))
+    return _resized(call, whole)
+
+
+@CONTAINERS.of(Receiver.SET, "union")
+def _union(call: Activation, receiver: SetObj, other: SetObj) -> SetObj:
+    added = {as_key(key): call.heap.retain(member) for key, member in other.members.items()}
+    whole = call.writable(receiver)
+    for key, member in added.items():
+        _put_member(call, whole, key, member)
+    return _resized(call, whole)
+
+
+def _without(call: Activation, receiver: SetObj, unwanted: list[Plain]) -> SetObj:
+    whole = call.writable(receiver)
+    for key in unwanted:
+        call.heap.release(whole.members.pop(key))
+    return _resized(call, whole)
+
+
+@CONTAINERS.of(Receiver.SET, "intersection")
+def _intersection(call: Activation, receiver: SetObj, other: SetObj) -> SetObj:
+    return _without(call, receiver, [key for key in receiver.members if as_key(key) not in other.members])
+
+
+@CONTAINERS.of(Receiver.SET, "difference")
+def _difference(call: Activation, receiver: SetObj, other: SetObj) -> SetObj:
+    return _without(call, receiver, [key for key in receiver.members if as_key(key) in other.members])

@@ -1,18 +1,41 @@
 """The state of a lazy iterator, and how each kind yields its next item."""
 
 from collections.abc import Callable, Iterator, Sequence
+from enum import Enum, auto
+from typing import Final, assert_never
 
-from arctui.machine.call import Call, Steps
-from arctui.machine.heap import Heap, Obj, record, runtime_kind
-from arctui.machine.plain import NO_TAG, Char, Halt, Value, numbers_in
+from arctui.machine.activation import Activation, Resumable
+from arctui.machine.errors import unsupported, wrong_operand
+from arctui.machine.heap import Heap
+from arctui.machine.objects import (
+    BoxObj,
+    ClosureObj,
+    CutObj,
+    IteratorObj,
+    ListObj,
+    MapObj,
+    SetObj,
+    StrObj,
+    Value,
+    kind_name,
+    tuple_record,
+)
+from arctui.machine.plain import Char, Record, RecordKind, length_of, numbers_in
 
-DONE = object()
+
+class Exhausted(Enum):
+    DONE = auto()
+
+
+DONE: Final = Exhausted.DONE
+"""In place of an item. None would not do, being the value `()`."""
+Pulling = Resumable[Value | Exhausted]
 
 
 class Cursor:
     """Plain data, so that an iterator, which is a value in Ori, can be copied."""
 
-    __slots__ = ("advance", "back", "current", "front", "held", "items", "sources")
+    __slots__ = ("advance", "back", "count", "current", "front", "held", "items", "sources")
 
     def __init__(
         self,
@@ -20,11 +43,17 @@ class Cursor:
         sources: "list[Cursor]",
         held: list[Value],
         items: Sequence[Value] = (),
-        front: int = 0,
+        count: int = 0,
     ) -> None:
         """With no `advance`, it walks `items`, which `held` keeps alive."""
-        self.advance, self.sources, self.held, self.items, self.front = advance, sources, held, items, front
-        self.back = max(0, -((items.start - items.stop) // items.step)) if isinstance(items, range) else len(items)
+        self.advance = advance
+        self.sources = sources
+        self.held = held
+        self.items = items
+        self.front = 0
+        self.back = length_of(items) if isinstance(items, range) else len(items)
+        self.count = count
+        """The one number that `advance` may keep between items."""
         self.current: Value = None
         """The item that a `for` loop is looking at, where nothing else holds it."""
 
@@ -36,38 +65,49 @@ class Cursor:
 
     def copy(self, heap: Heap) -> "Cursor":
         sources = [source.copy(heap) for source in self.sources]
-        twin = Cursor(self.advance, sources, [heap.retain(value) for value in self.held], self.items, self.front)
+        twin = Cursor(self.advance, sources, [heap.retain(value) for value in self.held], self.items, self.count)
+        twin.front = self.front
         twin.back = self.back
         return twin
 
-    def peek(self, backward: bool = False) -> Value:
+    def next_item(self, backward: bool = False) -> Value | Exhausted:
         """The next of `items`, borrowed."""
         if self.front >= self.back:
             return DONE
         if backward:
             self.back -= 1
-            return self.items[self.back]
-        self.front += 1
-        return self.items[self.front - 1]
+            at = self.back
+        else:
+            at = self.front
+            self.front += 1
+        if type(self.items) is list and at >= len(self.items):
+            # A count that is too low has let the list shrink in place under this cursor.
+            raise wrong_operand()
+        return self.items[at]
 
 
-Advance = Callable[[Call, Cursor, bool], Steps]
+Advance = Callable[[Activation, Cursor, bool], Pulling]
 
 
-def pull(call: Call, cursor: Cursor, backward: bool = False) -> Steps:
+def new_iterator(heap: Heap, cursor: Cursor) -> IteratorObj:
+    # The real runtime does not count iterators, so no RC trace shows one.
+    return heap.new(IteratorObj(cursor), latent=True)
+
+
+def pull(call: Activation, cursor: Cursor, backward: bool = False) -> Pulling:
     """The next item, held by the call, or DONE."""
     call.heap.spend_fuel()
     if backward and cursor.advance not in (None, mapping, filtering, reversing):
         yield from _drain(call, cursor)
     if cursor.advance:
         return (yield from cursor.advance(call, cursor, backward))
-    item = cursor.peek(backward)
-    return item if item is DONE else call.hold(call.heap.retain(item))
+    item = cursor.next_item(backward)
+    return DONE if item is DONE else call.hold(call.heap.retain(item))
 
 
-def _drain(call: Call, cursor: Cursor) -> Steps:
+def _drain(call: Activation, cursor: Cursor) -> Resumable[None]:
     """Turn a cursor that only goes forwards into a walk over its remaining items, which can go either way."""
-    items = []
+    items: list[Value] = []
     while (item := (yield from pull(call, cursor))) is not DONE:
         items.append(item)
     while cursor.sources:
@@ -75,102 +115,119 @@ def _drain(call: Call, cursor: Cursor) -> Steps:
     for value in cursor.held:
         call.heap.release(value)
     cursor.held = [call.keep(item) for item in reversed(items)]
-    cursor.advance, cursor.items, cursor.front, cursor.back = None, items, 0, len(items)
+    cursor.advance = None
+    cursor.items = items
+    cursor.back = len(items)
+
+
+def _elements(heap: Heap, source: Value) -> Sequence[Value]:
+    match source:
+        case ListObj():
+            return source.items
+        case Record(kind=RecordKind.RANGE):
+            return numbers_in(source)
+        case Record(kind=RecordKind.OPTION):
+            return source.fields
+        case StrObj() | CutObj():
+            return list(map(Char, heap.text(source)))
+        case SetObj():
+            return list(source.members.values())
+        case MapObj():
+            return list(source.pairs())
+        case int() | float() | Char() | None | Record() | BoxObj() | ClosureObj() | IteratorObj():
+            raise unsupported(f"a `{kind_name(source)}` cannot be iterated")
+        case _:
+            assert_never(source)
 
 
 def cursor_over(heap: Heap, source: Value) -> Cursor:
     """A cursor that takes over one reference to an iterable value."""
-    match runtime_kind(source):
-        case "iterator":
-            cursor: Cursor = source.data
-            if heap.is_unique(source):
-                heap.discard(source)
-                return cursor
-            cursor = cursor.copy(heap)
-            heap.release(source)
-            return cursor
-        case "list":
-            items = source.data
-        case "set":
-            items = list(source.data.values())
-        case "map":
-            items = [record("tuple", NO_TAG, entry) for entry in source.data.values()]
-        case "str":
-            items = list(map(Char, heap.plain(source)))
-        case "range":
-            items = numbers_in(source)
-        case "Option":
-            items = source.fields
-        case kind:
-            raise Halt("unsupported", f"a `{kind}` cannot be iterated")
-    return Cursor(None, [], [source], items)
-
-
-def borrowed_cursor(call: Call) -> Cursor:
-    """A cursor over the receiver that the call may advance, and that ends with the call."""
-    receiver = call.args[0]
-    if type(receiver) is Obj and receiver.kind == "iterator" and call.owns_alone(0):
-        cursor: Cursor = receiver.data
-    elif runtime_kind(receiver) == "iterator":
-        cursor = call.hold(call.heap.new("iterator", receiver.data.copy(call.heap), latent=True)).data
-    else:
-        cursor = cursor_over(call.heap, receiver)
-        cursor.held = []
+    if type(source) is not IteratorObj:
+        return Cursor(None, [], [source], _elements(heap, source))
+    if heap.is_unique(source):
+        heap.discard(source)
+        return source.cursor
+    cursor = source.cursor.copy(heap)
+    heap.release(source)
     return cursor
 
 
-def mapping(call: Call, cursor: Cursor, backward: bool) -> Steps:
-    if (item := (yield from pull(call, cursor.sources[0], backward))) is DONE:
+def borrowed_cursor(call: Activation) -> Cursor:
+    """A cursor over the receiver that the call may advance, and that ends with the call."""
+    receiver = call.args[0]
+    if type(receiver) is not IteratorObj:
+        return Cursor(None, [], [], _elements(call.heap, receiver))
+    if call.owns_alone(0):
+        return receiver.cursor
+    return call.hold(new_iterator(call.heap, receiver.cursor.copy(call.heap))).cursor
+
+
+def mapping(call: Activation, cursor: Cursor, backward: bool) -> Pulling:
+    item = yield from pull(call, cursor.sources[0], backward)
+    if item is DONE:
         return DONE
-    result = call.hold((yield cursor.held[0], (item,)))
+    result = yield cursor.held[0], (item,)
+    call.hold(result)
     call.drop(item)
     return result
 
 
-def filtering(call: Call, cursor: Cursor, backward: bool) -> Steps:
+def filtering(call: Activation, cursor: Cursor, backward: bool) -> Pulling:
     while (item := (yield from pull(call, cursor.sources[0], backward))) is not DONE:
-        if (yield cursor.held[0], (item,)):
+        wanted = yield cursor.held[0], (item,)
+        if wanted:
             break
         call.drop(item)
     return item
 
 
-def taking(call: Call, cursor: Cursor, _backward: bool) -> Steps:
-    cursor.front -= 1
-    return DONE if cursor.front < 0 else (yield from pull(call, cursor.sources[0]))
+def taking(call: Activation, cursor: Cursor, _backward: bool) -> Pulling:
+    if cursor.count == 0:
+        return DONE
+    cursor.count -= 1
+    return (yield from pull(call, cursor.sources[0]))
 
 
-def skipping(call: Call, cursor: Cursor, _backward: bool) -> Steps:
-    while (item := (yield from pull(call, cursor.sources[0]))) is not DONE and cursor.front:
-        cursor.front -= 1
+def skipping(call: Activation, cursor: Cursor, _backward: bool) -> Pulling:
+    while True:
+        item = yield from pull(call, cursor.sources[0])
+        if item is DONE or cursor.count == 0:
+            return item
+        cursor.count -= 1
         call.drop(item)
-    return item
 
 
-def reversing(call: Call, cursor: Cursor, backward: bool) -> Steps:
+def reversing(call: Activation, cursor: Cursor, backward: bool) -> Pulling:
     return (yield from pull(call, cursor.sources[0], not backward))
 
 
-def enumerating(call: Call, cursor: Cursor, _backward: bool) -> Steps:
-    if (item := (yield from pull(call, cursor.sources[0]))) is DONE:
+def enumerating(call: Activation, cursor: Cursor, _backward: bool) -> Pulling:
+    item = yield from pull(call, cursor.sources[0])
+    if item is DONE:
         return DONE
-    cursor.front += 1
-    return call.hold(record("tuple", NO_TAG, (cursor.front - 1, call.keep(item))))
+    index = cursor.count
+    cursor.count += 1
+    return call.hold(tuple_record(index, call.keep(item)))
 
 
-def zipping(call: Call, cursor: Cursor, _backward: bool) -> Steps:
-    if (left := (yield from pull(call, cursor.sources[0]))) is DONE:
+def zipping(call: Activation, cursor: Cursor, _backward: bool) -> Pulling:
+    left = yield from pull(call, cursor.sources[0])
+    if left is DONE:
         return DONE
-    if (right := (yield from pull(call, cursor.sources[1]))) is DONE:
+    right = yield from pull(call, cursor.sources[1])
+    if right is DONE:
         call.drop(left)
         return DONE
-    return call.hold(record("tuple", NO_TAG, (call.keep(left), call.keep(right))))
+    return call.hold(tuple_record(call.keep(left), call.keep(right)))
 
 
-def chaining(call: Call, cursor: Cursor, _backward: bool) -> Steps:
-    if not cursor.front and (item := (yield from pull(call, cursor.sources[0]))) is not DONE:
-        return item
-    cursor.front = 1
+def chaining(call: Activation, cursor: Cursor, _backward: bool) -> Pulling:
+    """`count` is how many sources are exhausted."""
+    if cursor.count == 0:
+        item = yield from pull(call, cursor.sources[0])
+        if item is not DONE:
+            return item
+        cursor.count = 1
     return (yield from pull(call, cursor.sources[1]))
 
 
@@ -179,25 +236,29 @@ def _end_inner(heap: Heap, cursor: Cursor) -> None:
         heap.release(value)
 
 
-def flattening(call: Call, cursor: Cursor, _backward: bool) -> Steps:
+def flattening(call: Activation, cursor: Cursor, _backward: bool) -> Pulling:
     while True:
         if len(cursor.sources) > 1:
-            if (item := (yield from pull(call, cursor.sources[1]))) is not DONE:
+            item = yield from pull(call, cursor.sources[1])
+            if item is not DONE:
                 return item
             _end_inner(call.heap, cursor)
-        if (inner := (yield from pull(call, cursor.sources[0]))) is DONE:
+        inner = yield from pull(call, cursor.sources[0])
+        if inner is DONE:
             return DONE
         cursor.sources.append(cursor_over(call.heap, call.keep(inner)))
 
 
-def cycling(call: Call, cursor: Cursor, _backward: bool) -> Steps:
+def cycling(call: Activation, cursor: Cursor, _backward: bool) -> Pulling:
     """The first round reads the source and remembers it, so closures run once for each item."""
     if cursor.sources:
-        if (item := (yield from pull(call, cursor.sources[0]))) is not DONE:
+        item = yield from pull(call, cursor.sources[0])
+        if item is not DONE:
             cursor.held.append(call.heap.retain(item))
             return item
         _end_inner(call.heap, cursor)
     if not cursor.held:
         return DONE
-    cursor.front += 1
-    return call.hold(call.heap.retain(cursor.held[(cursor.front - 1) % len(cursor.held)]))
+    remembered = cursor.held[cursor.count % len(cursor.held)]
+    cursor.count += 1
+    return call.hold(call.heap.retain(remembered))

@@ -3,6 +3,7 @@
 from array import array
 from bisect import bisect_left
 from collections.abc import Iterator
+from enum import IntEnum
 from functools import cached_property
 from itertools import accumulate
 
@@ -11,9 +12,26 @@ from msgspec import Struct
 Site = tuple[str, int]
 """A function's name and a row in it."""
 
-ALLOC, RETAIN, RELEASE, FREE, MUTATE, FAULT = range(6)
-EVENT_NAMES = ("alloc", "retain", "release", "free", "mutate", "fault")
+
+class HeapEvent(IntEnum):
+    """The numbers are stored."""
+
+    ALLOC = 0
+    RETAIN = 1
+    RELEASE = 2
+    FREE = 3
+    MUTATE = 4
+    FAULT = 5
+
+    @property
+    def label(self) -> str:
+        return self.name.lower()
+
+
+ALLOC, RETAIN, RELEASE, FREE, MUTATE, FAULT = HeapEvent
+EVENT_NAMES = tuple(event.label for event in HeapEvent)
 _GROWTH = (1, 0, 0, -1, 0, 0)
+"""How each kind of event changes the number of live objects."""
 NEVER = 2**62
 
 
@@ -21,7 +39,8 @@ class Life:
     __slots__ = ("end", "events", "label", "latent")
 
     def __init__(self, label: str, latent: bool = False) -> None:
-        self.label, self.latent = label, latent
+        self.label = label
+        self.latent = latent
         self.events: list[int] = []
         self.end = NEVER
         """The event that freed it."""
@@ -40,14 +59,20 @@ class FrozenHistory(Struct):
 
     def is_sound(self) -> bool:
         """Whether it can be thawed: a stored one may have been edited."""
-        columns = self.kinds, self.subjects, self.counts, self.places
         objects = range(len(self.labels))
-        bounds = (range(len(EVENT_NAMES)), objects, range(NEVER), range(-1, len(self.sites)), objects)
-        within = all(
-            not values or (min(values) in ok and max(values) in ok)
-            for values, ok in zip((*columns, self.latent), bounds, strict=True)
+        return (
+            len(self.kinds) == len(self.subjects) == len(self.counts) == len(self.places)
+            and _all_within(self.kinds, range(len(HeapEvent)))
+            and _all_within(self.subjects, objects)
+            and _all_within(self.counts, range(NEVER))
+            and _all_within(self.places, range(-1, len(self.sites)))
+            and _all_within(self.latent, objects)
+            and len(set(self.subjects)) == len(self.labels)
         )
-        return within and len(set(map(len, columns))) == 1 and len(set(self.subjects)) == len(self.labels)
+
+
+def _all_within(values: list[int], bounds: range) -> bool:
+    return not values or (min(values) in bounds and max(values) in bounds)
 
 
 class HeapHistory:
@@ -66,11 +91,13 @@ class HeapHistory:
     def __len__(self) -> int:
         return len(self.kinds)
 
-    def record(self, time: int, kind: int, subject: int, count: int, site: Site | None = None) -> None:
-        life, event = self.lives[subject], len(self.kinds)
+    def record(self, time: int, kind: HeapEvent, subject: int, count: int, site: Site | None = None) -> None:
+        life = self.lives[subject]
+        event = len(self.kinds)
         life.events.append(event)
-        self._live += _GROWTH[kind]
-        if kind == FREE:
+        growth = _GROWTH[kind]
+        self._live += growth
+        if growth < 0:
             life.end = event
         self.times.append(time)
         self.kinds.append(kind)
@@ -97,13 +124,18 @@ class HeapHistory:
             lives[subject].latent = True
         for event, (kind, subject) in enumerate(zip(frozen.kinds, frozen.subjects, strict=True)):
             lives[subject].events.append(event)
-            if kind == FREE:
+            if _GROWTH[kind] < 0:
                 lives[subject].end = event
-        history.times, history.kinds = array("q", range(len(frozen.kinds))), bytearray(frozen.kinds)
-        history.subjects, history.counts = array("i", frozen.subjects), array("q", frozen.counts)
+        history.times = array("q", range(len(frozen.kinds)))
+        history.kinds = bytearray(frozen.kinds)
+        history.subjects = array("i", frozen.subjects)
+        history.counts = array("q", frozen.counts)
         history.live = array("i", accumulate(map(_GROWTH.__getitem__, frozen.kinds)))
         history.sites = list(map([*frozen.sites, None].__getitem__, frozen.places))
         return history
+
+    def kind_of(self, event: int) -> HeapEvent:
+        return HeapEvent(self.kinds[event])
 
     def position_at(self, time: int) -> int:
         """How many events happened before a step."""

@@ -12,10 +12,13 @@ from arctui.ir.rules import Rules
 from arctui.ir.vocabulary import Mark
 from arctui.machine.abandoned import Abandoned
 from arctui.machine.calls import Calls
+from arctui.machine.endings import Ending
+from arctui.machine.errors import Halt, Panic, nested_too_deeply, past_limit, unsupported
 from arctui.machine.frames import Frame
-from arctui.machine.heap import Heap, Obj, reachable
+from arctui.machine.heap import Heap, MemoryFault
 from arctui.machine.history import HeapHistory, Site
-from arctui.machine.plain import Halt, Panic, Value
+from arctui.machine.objects import Value, reachable
+from arctui.machine.plain import Plain
 from arctui.machine.preview import preview
 from arctui.support.job import Job
 from arctui.support.memory import DEFAULT_MIB, MemoryLimit, over_limit
@@ -23,12 +26,12 @@ from arctui.support.text import plural
 
 MAX_STEPS = 20_000_000
 MAX_RECORDED_STEPS = 3_000_000
-FAULTS = ("leak", "double-free", "use-after-free", "shared-mutation")
+FAULTS = (Ending.LEAK, Ending.DOUBLE_FREE, Ending.USE_AFTER_FREE, Ending.SHARED_MUTATION)
 _BATCH = 5_000
 
 
 class Outcome(Struct, omit_defaults=True):
-    outcome: str
+    outcome: Ending
     exit_code: int | None
     stdout: str
     message: str = ""
@@ -50,33 +53,40 @@ def conclude(
     heap: Heap, result: Value, panicked: bool, halt: Halt | None, abandoned: Abandoned | None = None
 ) -> Outcome:
     """How a run ended, once the result and the harness's own references have been released."""
-    found = Outcome(
-        "returned",
-        None,
-        "".join([text for _, text, _ in heap.output]),
-        allocations=heap.allocations,
-        rc_ops=heap.rc_ops,
-    )
-    if panicked:
-        found.outcome, found.exit_code, found.message = "panicked", 1, heap.panic_message
-    elif not halt:
-        found.exit_code = result & 0xFF if type(result) is int else 0
-        pardoned = abandoned.explains(heap) if abandoned else set()
-        if pardoned:
-            found.notes.append(
-                f"{plural(len(pardoned), 'object')} stayed in frames that a panic left with no unwind edge"
-            )
-        if leaked := [obj for obj in heap.live.values() if obj.id not in pardoned]:
-            inside = reachable(child for obj in leaked for child in obj.children())
-            root = min(leaked, key=lambda obj: (obj.id in inside, obj.latent, obj.id))
-            halt = heap.fault("leak", root, f"never freed; {plural(len(leaked), 'object')} leaked in all")
-            found.latent = all(obj.latent for obj in leaked)
+    stdout = "".join([text for _, text, _ in heap.output])
+    found = Outcome(Ending.RETURNED, None, stdout, allocations=heap.allocations, rc_ops=heap.rc_ops)
     if halt:
-        found.outcome, found.message = halt.outcome, str(halt)
-        if isinstance(culprit := halt.culprit, Obj):
-            found.culprit, found.born, found.ended = culprit.id, culprit.born, culprit.ended
-            found.latent = found.latent if halt.outcome == "leak" else culprit.latent
+        _blame(found, halt)
+    elif panicked:
+        found.outcome = Ending.PANICKED
+        found.exit_code = 1
+        found.message = heap.panic_message
+    else:
+        found.exit_code = result & 0xFF if type(result) is int else 0
+        _look_for_leaks(found, heap, abandoned.explains(heap) if abandoned else set())
     return found
+
+
+def _blame(found: Outcome, halt: Halt) -> None:
+    found.outcome = halt.ending
+    found.message = str(halt)
+    if isinstance(halt, MemoryFault):
+        found.culprit = halt.culprit.id
+        found.born = halt.culprit.born
+        found.ended = halt.culprit.ended
+        found.latent = halt.culprit.latent
+
+
+def _look_for_leaks(found: Outcome, heap: Heap, pardoned: set[int]) -> None:
+    if pardoned:
+        found.notes.append(f"{plural(len(pardoned), 'object')} stayed in frames that a panic left with no unwind edge")
+    leaked = [obj for obj in heap.live.values() if obj.id not in pardoned]
+    if not leaked:
+        return
+    inside = reachable(child for obj in leaked for child in obj.children())
+    root = min(leaked, key=lambda obj: (obj.id in inside, obj.latent, obj.id))
+    _blame(found, heap.fault(Ending.LEAK, root, f"never freed; {plural(len(leaked), 'object')} leaked in all"))
+    found.latent = all(obj.latent for obj in leaked)
 
 
 class Machine:
@@ -98,8 +108,11 @@ class Machine:
 
         The first Invoke at or after each step in `unwind_from` is made to unwind.
         """
-        self.linker, self.rules, self.max_steps = linker, rules or Rules(), max_steps
-        self.recording, self._tracing = recording, tracing
+        self.linker = linker
+        self.rules = Rules() if rules is None else rules
+        self.max_steps = max_steps
+        self.recording = recording
+        self._tracing = tracing
         self.reached: dict[str, set[int]] = defaultdict(set)
         """In a traced run: the rows that were executed."""
         self.heap = Heap(counting=counting, history=HeapHistory() if recording or tracing else None, fuel=max_steps)
@@ -121,25 +134,19 @@ class Machine:
         return True
 
     def run(
-        self, function: Function, args: Sequence[Value] = (), job: Job | None = None, funded: Collection[int] = ()
+        self, function: Function, args: Sequence[Plain] = (), job: Job | None = None, funded: Collection[int] = ()
     ) -> Outcome:
-        """`args` are plain values. `funded` holds the borrowed parameters that use up the caller's reference."""
-        heap, calls, halt, shown = self.heap, self.calls, None, None
-        memory = MemoryLimit(self._memory_mib)
-        heap.now, heap.site = -1, (function.name, 0)
+        """`funded` holds the borrowed parameters that use up the caller's reference."""
+        heap = self.heap
+        calls = self.calls
+        heap.now = -1
+        heap.site = function.name, 0
+        halt = None
+        shown = None
         try:
             values = [heap.adopt(arg) for arg in args]
             calls.push(function, values)
-            while calls.frame:
-                if job:
-                    job.check()
-                if self._steps >= self.max_steps:
-                    raise Halt(
-                        "limit", f"stopped after {self.max_steps:,} steps; raise --max-steps if the program needs more"
-                    )
-                if memory.is_exceeded():
-                    raise Halt("limit", over_limit(memory.mib))
-                self._run_batch(min(self._steps + _BATCH, self.max_steps))
+            self._run_to_end(job)
             if not calls.panicked:
                 shown = preview(calls.result, ids=False)
                 heap.release(calls.result)
@@ -149,26 +156,40 @@ class Machine:
         except Halt as stop:
             halt = stop
         except RecursionError:
-            halt = Halt("limit", "a value is nested too deeply to compare or print")
-        except KeyError as error:
-            halt = Halt("unsupported", f"%{error.args[0]} is used before it is defined")
-        except (TypeError, AttributeError, IndexError, ValueError, OverflowError):
-            # IR text is not type-checked, so any operand can be of the wrong kind.
-            halt = Halt("unsupported", "an operand is not the kind of value that this instruction needs")
+            halt = nested_too_deeply()
         found = conclude(heap, calls.result, calls.panicked, halt, calls.abandoned)
-        found.steps, found.at, found.result = self._steps, self._last, shown
+        found.steps = self._steps
+        found.at = self._last
+        found.result = shown
         return found
 
+    def _run_to_end(self, job: Job | None) -> None:
+        memory = MemoryLimit(self._memory_mib)
+        while self.calls.frame:
+            if job:
+                job.check()
+            if self._steps >= self.max_steps:
+                raise past_limit(f"stopped after {self.max_steps:,} steps; raise --max-steps if the program needs more")
+            if memory.is_exceeded():
+                raise past_limit(over_limit(memory.mib))
+            self._run_batch(min(self._steps + _BATCH, self.max_steps))
+
     def _run_batch(self, limit: int) -> None:
-        calls, heap, timed = self.calls, self.heap, self.recording or self._tracing or bool(self._unwind_from)
-        count, rows, frames = self._steps, self.rows, self.frames
+        calls = self.calls
+        heap = self.heap
+        rows = self.rows
+        frames = self.frames
+        timed = self.recording or self._tracing or bool(self._unwind_from)
+        count = self._steps
         frame = calls.frame
         assert frame
         row = frame.row
         try:
             while calls.frame and count < limit:
                 frame = calls.frame
-                steps, registers, following = frame.steps, frame.registers, frame.row
+                code = frame.code
+                registers = frame.registers
+                following = frame.row
                 try:
                     while following >= 0 and count < limit:
                         row = following
@@ -180,11 +201,23 @@ class Machine:
                             else:
                                 self.reached[frame.function.name].add(row)
                         count += 1
-                        following = steps[row](registers)
+                        following = code[row](registers)
                     if following >= 0:
                         frame.row = following
                 except Panic as panic:
                     frame.row = row
                     calls.unwind(str(panic))
+        except KeyError as error:
+            # Testing each read of a variable would slow every step, so a failed read is examined afterwards.
+            if frame is calls.frame and _is_undefined_operand(frame, row, error):
+                raise unsupported(f"%{error.args[0]} is used before it is defined") from None
+            raise
         finally:
-            self._steps, self._last = count, (frame.function.name, row)
+            self._steps = count
+            self._last = frame.function.name, row
+
+
+def _is_undefined_operand(frame: Frame, row: int, error: KeyError) -> bool:
+    instr = frame.function.instr_at(row)
+    assert instr
+    return any(error.args == (var,) for var in instr.args if var not in frame.registers)

@@ -1,77 +1,390 @@
-"""Methods that need no heap: those of numbers, characters, strings and ranges, and the conversions."""
+"""Builtins that need no heap: those of numbers, characters, strings and ranges, and the conversions.
 
-import json
+The machine and the evaluator share these.
+"""
+
 import math
 import re
-from collections.abc import Callable
 from decimal import ROUND_HALF_UP, Decimal
+from functools import lru_cache
 
-from arctui.machine.arithmetic import CHECKED_CALLS, FLOAT_OPS, INT_OPS, MAX_INT, MIN_INT, UNARY_OPS, checked
+import msgspec
+
+from arctui.ir.receivers import Receiver
+from arctui.machine import arithmetic
+from arctui.machine.arithmetic import checked
+from arctui.machine.comparing import equal, hash_combine, hash_of, ordering_tag
+from arctui.machine.errors import Panic, wrong_operand
 from arctui.machine.plain import (
+    EQUAL_TAG,
+    GREATER_TAG,
+    LESS_TAG,
+    MAX_INT,
+    MIN_INT,
     NONE,
     Char,
-    Halt,
-    Panic,
+    Plain,
+    PlainList,
+    PlainRecord,
     Record,
-    Value,
-    compare,
-    equal,
-    escape,
-    hash_combine,
-    hash_of,
+    RecordKind,
+    in_bounds,
+    length_of,
+    natural,
     numbers_in,
-    show,
     sized,
     some,
 )
+from arctui.machine.printing import DeclaredNames, escape, formatted, show
+from arctui.machine.registry import Implementations
 
-Method = Callable[..., Value]
-_INTEGER = re.compile(r"[-+]?0*[0-9]{1,19}")
-_FLOAT = re.compile(r"[-+]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?|inf|infinity|nan)", re.IGNORECASE)
-FORMAT_SPEC = re.compile(r"(?:(.)?([<>^]))?([-+ ])?(#)?(0)?([0-9]{0,6})(?:\.([0-9]{1,3}))?([bxXof%])?", re.DOTALL)
+METHODS: Implementations[Plain] = Implementations()
 
+_INTEGER = r"[-+]?0*[0-9]{1,19}"
+_FLOAT = r"(?i)[-+]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?|inf|infinity|nan)"
+_LONGEST_INTEGER = 4000
+"""Python refuses to read many more digits."""
+_NUMBERS = (Receiver.INT, Receiver.FLOAT)
+_Number = int | float
 
-def in_bounds(index: int, length: int) -> int:
-    if not 0 <= index < length:
-        raise Panic(f"index out of bounds: index {index}, length {length}")
-    return index
+# Any value
 
-
-def natural(count: int) -> int:
-    if count < 0:
-        raise Panic(f"expected a non-negative number, got {count}")
-    return count
-
-
-def _parse_int(text: str) -> Record:
-    fits = _INTEGER.fullmatch(text) and len(text) < 4000 and MIN_INT <= int(text) <= MAX_INT
-    return some(int(text)) if fits else NONE
-
-
-def _parse_float(text: str) -> Record:
-    return some(float(text)) if _FLOAT.fullmatch(text) else NONE
+METHODS.add(Receiver.ANY, "equals", equal)
+METHODS.add(Receiver.ANY, "hash", hash_of)
+METHODS.add(Receiver.ANY, "ori_format_int", formatted)
+METHODS.add(Receiver.ANY, "ori_format_float", formatted)
+METHODS.add(Receiver.ANY, "ori_format_bool", formatted)
+METHODS.add(Receiver.ANY, "ori_format_char", formatted)
+METHODS.add(Receiver.ANY, "ori_format_str", formatted)
+METHODS.add(Receiver.STANDARD, "hash_combine", hash_combine)
 
 
-def _converted(parsed: Record, text: str) -> Value:
-    if parsed is NONE:
-        raise Panic(f'cannot convert "{text}" to a number')
-    return parsed.fields[0]
+@METHODS.of(Receiver.ANY, "compare")
+def _compare(left: Plain, right: Plain) -> PlainRecord:
+    return Record(RecordKind.ORDERING, ordering_tag(left, right), ())
 
 
-def _to_int(value: Value) -> int:
-    if isinstance(value, float) and not math.isfinite(value):
-        raise Panic("cannot convert a non-finite float to int")
+@lru_cache(maxsize=256)
+def _read_names(names: str) -> DeclaredNames:
+    try:
+        return msgspec.json.decode(names, type=dict[str, list[list[str]]])
+    except msgspec.DecodeError:
+        raise wrong_operand() from None
+
+
+@METHODS.of(Receiver.ANY, "str", "to_str")
+def _to_str(value: Plain, names: str = "{}") -> str:
+    return show(value, False, _read_names(names))
+
+
+@METHODS.of(Receiver.ANY, "debug")
+def _debug(value: Plain, names: str = "{}") -> str:
+    return show(value, True, _read_names(names))
+
+
+# Conversions
+
+
+def _read_int(text: str) -> int | None:
+    if not re.fullmatch(_INTEGER, text) or len(text) >= _LONGEST_INTEGER:
+        return None
+    number = int(text)
+    return number if MIN_INT <= number <= MAX_INT else None
+
+
+def _read_float(text: str) -> float | None:
+    # Ignoring case, the pattern also fits a dotless i, which Python cannot read.
+    return float(text) if text.isascii() and re.fullmatch(_FLOAT, text) else None
+
+
+def _not_a_number(text: str) -> Panic:
+    return Panic(f'cannot convert "{text}" to a number')
+
+
+def to_int(value: int | float | str) -> int:
+    if isinstance(value, Char):
+        return ord(value)
     if isinstance(value, str):
-        return ord(value) if isinstance(value, Char) else int(_converted(_parse_int(value), value))
-    return checked(int(value))
+        number = _read_int(value)
+        if number is None:
+            raise _not_a_number(value)
+        return number
+    return checked(int(_finite(value)))
 
 
-def _rounding(to_whole: Callable[[float], int]) -> Method:
-    return lambda number: checked(to_whole(number)) if math.isfinite(number) else _to_int(number)
+def to_float(value: int | float | str) -> float:
+    if not isinstance(value, str):
+        return float(value)
+    number = _read_float(value)
+    if number is None:
+        raise _not_a_number(value)
+    return number
 
 
-def _found(index: int) -> Record:
+def _finite(number: float) -> float:
+    if not math.isfinite(number):
+        raise Panic("cannot convert a non-finite float to int")
+    return number
+
+
+METHODS.add(Receiver.STANDARD, "int", to_int)
+METHODS.add(Receiver.INT, "to_int", to_int)
+METHODS.add(Receiver.BOOL, "to_int", to_int)
+METHODS.add(Receiver.CHAR, "to_int", to_int)
+METHODS.add(Receiver.FLOAT, "to_int", to_int)
+METHODS.add(Receiver.FLOAT, "trunc", to_int)
+METHODS.add(Receiver.STANDARD, "float", to_float)
+METHODS.add(Receiver.INT, "to_float", to_float)
+METHODS.add(Receiver.INT, "f", to_float)
+METHODS.add(Receiver.INT, "into", to_float)
+
+# Numbers
+
+METHODS.add(Receiver.INT, "pow", arithmetic.power)
+METHODS.add(Receiver.FLOAT, "pow", arithmetic.power_of_float)
+
+
+@METHODS.of(_NUMBERS, "min")
+def _min(number: _Number, other: _Number) -> _Number:
+    return min(number, other)
+
+
+@METHODS.of(_NUMBERS, "max")
+def _max(number: _Number, other: _Number) -> _Number:
+    return max(number, other)
+
+
+@METHODS.of(_NUMBERS, "clamp")
+def _clamp(number: _Number, low: _Number, high: _Number) -> _Number:
+    if low > high:
+        raise Panic("clamp needs low <= high")
+    return max(low, min(number, high))
+
+
+@METHODS.of(_NUMBERS, "is_zero")
+def _is_zero(number: _Number) -> bool:
+    return number == 0
+
+
+@METHODS.of(_NUMBERS, "is_positive")
+def _is_positive(number: _Number) -> bool:
+    return number > 0
+
+
+@METHODS.of(_NUMBERS, "is_negative")
+def _is_negative(number: _Number) -> bool:
+    return number < 0
+
+
+@METHODS.of(Receiver.INT, "abs")
+def _abs_of_int(number: int) -> int:
+    return checked(abs(number))
+
+
+@METHODS.of(Receiver.INT, "signum")
+def _sign_of_int(number: int) -> int:
+    return max(-1, min(number, 1))
+
+
+@METHODS.of(Receiver.INT, "is_even")
+def _is_even(number: int) -> bool:
+    return number % 2 == 0
+
+
+@METHODS.of(Receiver.INT, "is_odd")
+def _is_odd(number: int) -> bool:
+    return number % 2 == 1
+
+
+@METHODS.of(Receiver.FLOAT, "abs")
+def _abs_of_float(number: float) -> float:
+    return abs(number)
+
+
+@METHODS.of(Receiver.FLOAT, "signum")
+def _sign_of_float(number: float) -> float:
+    return number if math.isnan(number) else math.copysign(1, number)
+
+
+@METHODS.of(Receiver.FLOAT, "sqrt")
+def _sqrt(number: float) -> float:
+    return math.sqrt(number) if number >= 0 else math.nan
+
+
+@METHODS.of(Receiver.FLOAT, "is_nan")
+def _is_nan(number: float) -> bool:
+    return math.isnan(number)
+
+
+@METHODS.of(Receiver.FLOAT, "floor")
+def _floor(number: float) -> int:
+    return checked(math.floor(_finite(number)))
+
+
+@METHODS.of(Receiver.FLOAT, "ceil")
+def _ceil(number: float) -> int:
+    return checked(math.ceil(_finite(number)))
+
+
+@METHODS.of(Receiver.FLOAT, "round")
+def _round(number: float) -> int:
+    return checked(int(Decimal(_finite(number)).to_integral_value(ROUND_HALF_UP)))
+
+
+# Characters
+
+
+@METHODS.of(Receiver.CHAR, "is_alpha")
+def _is_alpha(char: Char) -> bool:
+    return char.isalpha()
+
+
+@METHODS.of(Receiver.CHAR, "is_digit")
+def _is_digit(char: Char) -> bool:
+    return char in "0123456789"
+
+
+@METHODS.of(Receiver.CHAR, "is_whitespace")
+def _is_whitespace(char: Char) -> bool:
+    return char.isspace()
+
+
+@METHODS.of(Receiver.CHAR, "is_lowercase")
+def _is_lowercase(char: Char) -> bool:
+    return char.islower()
+
+
+@METHODS.of(Receiver.CHAR, "is_uppercase")
+def _is_uppercase(char: Char) -> bool:
+    return char.isupper()
+
+
+@METHODS.of(Receiver.CHAR, "to_lowercase")
+def _lowercase_char(char: Char) -> Char:
+    return Char(char.lower()[0])
+
+
+@METHODS.of(Receiver.CHAR, "to_uppercase")
+def _uppercase_char(char: Char) -> Char:
+    return Char(char.upper()[0])
+
+
+# Strings
+
+
+@METHODS.of(Receiver.STR, "len", "length", "byte_len")
+def _byte_length(text: str) -> int:
+    return len(text) if text.isascii() else len(text.encode())
+
+
+@METHODS.of(Receiver.STR, "is_empty")
+def _is_empty_text(text: str) -> bool:
+    return not text
+
+
+@METHODS.of(Receiver.STR, "__index")
+def _character_at(text: str, index: int) -> str:
+    return text[in_bounds(index, len(text))]
+
+
+@METHODS.of(Receiver.STR, "contains")
+def _contains_part(text: str, part: str) -> bool:
+    return part in text
+
+
+@METHODS.of(Receiver.STR, "starts_with")
+def _starts_with(text: str, part: str) -> bool:
+    return text.startswith(part)
+
+
+@METHODS.of(Receiver.STR, "ends_with")
+def _ends_with(text: str, part: str) -> bool:
+    return text.endswith(part)
+
+
+@METHODS.of(Receiver.STR, "index_of")
+def _index_of(text: str, part: str) -> PlainRecord:
+    index = text.find(part)
     return NONE if index < 0 else some(index)
+
+
+@METHODS.of(Receiver.STR, "last_index_of")
+def _last_index_of(text: str, part: str) -> PlainRecord:
+    index = text.rfind(part)
+    return NONE if index < 0 else some(index)
+
+
+@METHODS.of(Receiver.STR, "substring", "slice")
+def _substring(text: str, start: int, end: int) -> str:
+    return text[natural(start) : natural(end)]
+
+
+@METHODS.of(Receiver.STR, "split")
+def _split(text: str, separator: str) -> PlainList:
+    return tuple(text.split(separator) if separator else text)
+
+
+@METHODS.of(Receiver.STR, "lines")
+def _lines(text: str) -> PlainList:
+    if not text:
+        return ()
+    return tuple(line.removesuffix("\r") for line in text.removesuffix("\n").split("\n"))
+
+
+@METHODS.of(Receiver.STR, "chars")
+def _chars(text: str) -> PlainList:
+    return tuple(map(Char, text))
+
+
+@METHODS.of(Receiver.STR, "trim")
+def _trim(text: str) -> str:
+    return text.strip()
+
+
+@METHODS.of(Receiver.STR, "trim_start")
+def _trim_start(text: str) -> str:
+    return text.lstrip()
+
+
+@METHODS.of(Receiver.STR, "trim_end")
+def _trim_end(text: str) -> str:
+    return text.rstrip()
+
+
+@METHODS.of(Receiver.STR, "to_uppercase")
+def _uppercase_text(text: str) -> str:
+    return text.upper()
+
+
+@METHODS.of(Receiver.STR, "to_lowercase")
+def _lowercase_text(text: str) -> str:
+    return text.lower()
+
+
+@METHODS.of(Receiver.STR, "escape")
+def _escape(text: str) -> str:
+    return escape(text)
+
+
+def join_texts(left: str, right: str) -> str:
+    sized(len(left) + len(right))
+    return left + right
+
+
+METHODS.add(Receiver.STR, "concat", join_texts)
+METHODS.add(Receiver.STR, "add", join_texts)
+
+
+@METHODS.of(Receiver.STR, "repeat")
+def _repeat(text: str, count: int) -> str:
+    sized(len(text) * natural(count))
+    return text * count if text else ""
+
+
+@METHODS.of(Receiver.STR, "replace")
+def _replace(text: str, old: str, new: str) -> str:
+    sized(len(text) + text.count(old) * (len(new) - len(old)))
+    return text.replace(old, new)
 
 
 def _padding(text: str, width: int, fill: str) -> str:
@@ -79,158 +392,94 @@ def _padding(text: str, width: int, fill: str) -> str:
     return (fill * (missing // max(1, len(fill)) + 1))[:missing]
 
 
-def _replace(text: str, old: str, new: str) -> str:
-    sized(len(text) + text.count(old) * (len(new) - len(old)))
-    return text.replace(old, new)
+@METHODS.of(Receiver.STR, "pad_start")
+def _pad_start(text: str, width: int, fill: str) -> str:
+    return _padding(text, width, fill) + text
 
 
-def _repeat(text: str, count: int) -> str:
-    sized(len(text) * natural(count))
-    return text * count if text else ""
+@METHODS.of(Receiver.STR, "pad_end")
+def _pad_end(text: str, width: int, fill: str) -> str:
+    return text + _padding(text, width, fill)
 
 
-def _clamp(value: Value, low: Value, high: Value) -> Value:
-    if low > high:
-        raise Panic("clamp needs low <= high")
-    return max(low, min(value, high))
+@METHODS.of(Receiver.STR, "parse_int", "to_int")
+def _parse_int(text: str) -> PlainRecord:
+    number = _read_int(text.strip())
+    return NONE if number is None else some(number)
 
 
-def _format(value: Value, spec: str) -> str:
-    if not (found := FORMAT_SPEC.fullmatch(spec)):
-        raise Halt("unsupported", f"the format `{spec}` is not supported")
-    fill, align, sign, alternate, zero, width, precision, style = found.groups("")
-    if type(value) is int and style not in ("f", "%"):
-        text = format(value, f"{sign}{alternate}{zero + width if zero and not align else ''}{style}")
-    elif type(value) in (int, float):
-        size, unit = (abs(value) * 100.0, "%") if style == "%" else (abs(float(value)), "")
-        digits = (format(size, f".{precision}f") if precision and math.isfinite(size) else show(size)) + unit
-        prefix = "-" if math.copysign(1, value) < 0 and not math.isnan(value) else sign.strip("-")
-        text = prefix + (digits.rjust(int(width or 0) - len(prefix), "0") if zero else digits)
-    else:
-        text = show(value)[: int(precision) if precision else None]
-    return format(text, f"{fill or ' '}{align or '<'}{width}")
+@METHODS.of(Receiver.STR, "parse_float", "to_float")
+def _parse_float(text: str) -> PlainRecord:
+    number = _read_float(text.strip())
+    return NONE if number is None else some(number)
 
 
-def _range_length(span: Record) -> int:
+# Ranges
+
+
+@METHODS.of(Receiver.RANGE, "len", "length", "count")
+def _range_length(span: PlainRecord) -> int:
+    return checked(length_of(numbers_in(span)))
+
+
+@METHODS.of(Receiver.RANGE, "is_empty")
+def _is_empty_range(span: PlainRecord) -> bool:
+    return not numbers_in(span)
+
+
+@METHODS.of(Receiver.RANGE, "contains")
+def _contains_number(span: PlainRecord, number: int) -> bool:
+    return number in numbers_in(span)
+
+
+@METHODS.of(Receiver.RANGE, "step_by")
+def _step_by(span: PlainRecord, step: int) -> PlainRecord:
+    match span.fields:
+        case start, end, _, inclusive:
+            return Record(span.kind, span.tag, (start, end, step, inclusive))
+    raise wrong_operand()
+
+
+@METHODS.of(Receiver.RANGE, "to_list")
+def _to_list(span: PlainRecord) -> PlainList:
     numbers = numbers_in(span)
-    return checked(max(0, -((numbers.start - numbers.stop) // numbers.step)))
+    sized(checked(length_of(numbers)))
+    return tuple(numbers)
 
 
-def _aliased(methods: dict[str, Method]) -> dict[str, Method]:
-    return {name: method for names, method in methods.items() for name in names.split()}
+# Orderings
 
 
-_NUMBERS: dict[str, Method] = {
-    "min": min,
-    "max": max,
-    "clamp": _clamp,
-    "is_zero": lambda number: number == 0,
-    "is_positive": lambda number: number > 0,
-    "is_negative": lambda number: number < 0,
-}
-METHODS: dict[str, dict[str, Method]] = {
-    "": _aliased(
-        {
-            "str to_str": lambda value, layouts="{}": show(value, False, json.loads(layouts)),
-            "debug": lambda value, layouts="{}": show(value, True, json.loads(layouts)),
-            "int to_int": _to_int,
-            "float": lambda value: _converted(_parse_float(value), value) if isinstance(value, str) else float(value),
-            "equals": equal,
-            "compare": compare,
-            "hash": hash_of,
-            "ori_format_int ori_format_float ori_format_bool ori_format_char ori_format_str": _format,
-        }
-    ),
-    "int": _aliased(
-        {
-            **_NUMBERS,
-            **{name: INT_OPS[symbol] for symbol, name in CHECKED_CALLS.items()},
-            "__neg": UNARY_OPS["-"],
-            "abs": lambda number: checked(abs(number)),
-            "signum": lambda number: (number > 0) - (number < 0),
-            "pow": INT_OPS["**"],
-            "is_even": lambda number: number % 2 == 0,
-            "is_odd": lambda number: number % 2 == 1,
-            "to_float f into": float,
-            "hash_combine": hash_combine,
-        }
-    ),
-    "float": _aliased(
-        {
-            **_NUMBERS,
-            "abs": abs,
-            "pow": FLOAT_OPS["**"],
-            "sqrt": lambda number: math.sqrt(number) if number >= 0 else math.nan,
-            "is_nan": math.isnan,
-            "floor": _rounding(math.floor),
-            "ceil": _rounding(math.ceil),
-            "trunc": _to_int,
-            "round": _rounding(lambda number: int(Decimal(number).to_integral_value(ROUND_HALF_UP))),
-            "signum": lambda number: number if math.isnan(number) else math.copysign(1, number),
-        }
-    ),
-    "char": {
-        "is_alpha": str.isalpha,
-        "is_digit": lambda char: char in "0123456789",
-        "is_whitespace": str.isspace,
-        "is_lowercase": str.islower,
-        "is_uppercase": str.isupper,
-        "to_lowercase": lambda char: Char(char.lower()[0]),
-        "to_uppercase": lambda char: Char(char.upper()[0]),
-    },
-    "str": _aliased(
-        {
-            "len length byte_len": lambda text: len(text) if text.isascii() else len(text.encode()),
-            "is_empty": lambda text: not text,
-            "__index": lambda text, index: text[in_bounds(index, len(text))],
-            "contains": lambda text, part: part in text,
-            "starts_with": str.startswith,
-            "ends_with": str.endswith,
-            "index_of": lambda text, part: _found(text.find(part)),
-            "last_index_of": lambda text, part: _found(text.rfind(part)),
-            "substring slice": lambda text, start, end: text[natural(start) : natural(end)],
-            "split": lambda text, separator: tuple(text.split(separator) if separator else text),
-            "lines": lambda text: tuple(
-                line.removesuffix("\r") for line in text.removesuffix("\n").split("\n") if text
-            ),
-            "chars": lambda text: tuple(map(Char, text)),
-            "trim": str.strip,
-            "trim_start": str.lstrip,
-            "trim_end": str.rstrip,
-            "to_uppercase": str.upper,
-            "to_lowercase": str.lower,
-            "concat add": lambda left, right: (left + right)[: sized(len(left) + len(right))],
-            "repeat": _repeat,
-            "replace": _replace,
-            "pad_start": lambda text, width, fill: _padding(text, width, fill) + text,
-            "pad_end": lambda text, width, fill: text + _padding(text, width, fill),
-            "parse_int to_int": lambda text: _parse_int(text.strip()),
-            "parse_float to_float": lambda text: _parse_float(text.strip()),
-            "escape": escape,
-        }
-    ),
-    "range": _aliased(
-        {
-            "len length count": _range_length,
-            "is_empty": lambda span: not numbers_in(span),
-            "contains": lambda span, number: number in numbers_in(span),
-            "step_by": lambda span, step: Record("range", span.tag, (*span.fields[:2], step, span.fields[3])),
-            "to_list": lambda span: tuple(numbers_in(span)[: sized(_range_length(span))]),
-        }
-    ),
-    "Ordering": _aliased(
-        {
-            "is_less": lambda order: order.tag == 0,
-            "is_equal": lambda order: order.tag == 1,
-            "is_greater": lambda order: order.tag == 2,
-            "is_less_or_equal": lambda order: order.tag <= 1,
-            "is_greater_or_equal": lambda order: order.tag >= 1,
-            "reverse": lambda order: Record("Ordering", 2 - order.tag, ()),
-            "then": lambda order, other: other if order.tag == 1 else order,
-        }
-    ),
-}
+@METHODS.of(Receiver.ORDERING, "is_less")
+def _is_less(order: PlainRecord) -> bool:
+    return order.tag == LESS_TAG
 
 
-def plain_method(kind: str, name: str) -> Method | None:
-    return METHODS.get(kind, {}).get(name) or METHODS[""].get(name)
+@METHODS.of(Receiver.ORDERING, "is_equal")
+def _is_equal(order: PlainRecord) -> bool:
+    return order.tag == EQUAL_TAG
+
+
+@METHODS.of(Receiver.ORDERING, "is_greater")
+def _is_greater(order: PlainRecord) -> bool:
+    return order.tag == GREATER_TAG
+
+
+@METHODS.of(Receiver.ORDERING, "is_less_or_equal")
+def _is_less_or_equal(order: PlainRecord) -> bool:
+    return order.tag <= EQUAL_TAG
+
+
+@METHODS.of(Receiver.ORDERING, "is_greater_or_equal")
+def _is_greater_or_equal(order: PlainRecord) -> bool:
+    return order.tag >= EQUAL_TAG
+
+
+@METHODS.of(Receiver.ORDERING, "reverse")
+def _reverse(order: PlainRecord) -> PlainRecord:
+    return Record(order.kind, GREATER_TAG - order.tag, ())
+
+
+@METHODS.of(Receiver.ORDERING, "then")
+def _then(order: PlainRecord, other: PlainRecord) -> PlainRecord:
+    return other if order.tag == EQUAL_TAG else order

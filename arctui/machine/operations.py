@@ -3,14 +3,16 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from types import GeneratorType
-from typing import NoReturn, assert_never
+from typing import TYPE_CHECKING, NoReturn, assert_never
 
 from arctui.ir import ops
 from arctui.ir.effects import is_list_add, spent_operands
+from arctui.ir.model import Function
 from arctui.ir.ops import Instr
 from arctui.ir.rules import Rules
 from arctui.ir.types import TypeKind
 from arctui.ir.vocabulary import (
+    NO_TAG,
     Blank,
     ClosureOf,
     Compound,
@@ -23,95 +25,155 @@ from arctui.ir.vocabulary import (
     Unrecognised,
     VariantOf,
 )
-from arctui.machine.arithmetic import COMPARISONS, FLOAT_OPS, INT_OPS, UNARY_OPS
-from arctui.machine.builtins import find_builtin
-from arctui.machine.call import Call
+from arctui.machine.activation import Activation, Pending
+from arctui.machine.arithmetic import COMPARISONS, ON_FLOATS, on_integers, on_one_operand
 from arctui.machine.containers import concat
-from arctui.machine.heap import Heap, Obj, record, runtime_kind
-from arctui.machine.plain import NO_TAG, Char, Halt, Record, Value, order_key, sized
+from arctui.machine.errors import unsupported, wrong_operand
+from arctui.machine.heap import Heap
+from arctui.machine.methods import join_texts
+from arctui.machine.objects import (
+    Allocation,
+    BoxObj,
+    ClosureObj,
+    CutObj,
+    ListObj,
+    MapObj,
+    Obj,
+    SetObj,
+    StrObj,
+    Value,
+    ValueRecord,
+    kind_name,
+    record,
+)
+from arctui.machine.plain import WRAPPER_KINDS, Char, DeclaredType, Plain, Record, RecordKind, kind_of_enum
 from arctui.support.config import BuiltinEffect
 
+if TYPE_CHECKING:
+    from typing_extensions import TypeIs
+
 Operation = Callable[[Sequence[Value]], Value]
-_EQUALITIES = (Operator.EQUAL, Operator.NOT_EQUAL)
+_LARGEST_LITERAL = 2**64 - 1
+"""A size may be printed as an unsigned number."""
+_LARGEST_RECORDED_RETAIN = 2**32
+"""A history keeps counts in 64 bits."""
 
 
-def literal(instr: ops.Literal) -> Value:
+def literal(instr: ops.Literal) -> int | float | Char | None:
     value = instr.value
     match value:
-        case int() | float():
+        case int():
+            if abs(value) > _LARGEST_LITERAL:
+                raise wrong_operand()
+            return value
+        case float():
             return value
         case Blank():
             return None
         case str():
             return Char(value)
         case Unrecognised():
-            raise Halt("unsupported", f"the machine has no durations or sizes, such as {value}")
+            raise unsupported(f"the machine has no durations or sizes, such as {value}")
         case _:
             assert_never(value)
 
 
-def contents(heap: Heap, value: Value, verb: str = "read") -> Record:
-    if type(value) is Obj:
-        heap.check(value, verb)
-        value = Record("list", NO_TAG, (len(value.data),)) if value.kind == "list" else value.data
-    if type(value) is not Record:
-        raise Halt("unsupported", f"a `{runtime_kind(value)}` has no fields")
-    return value
+def _contents(heap: Heap, value: Value, verb: str) -> ValueRecord:
+    if type(value) is Record:
+        return value
+    heap.check(value, verb)
+    if type(value) is BoxObj:
+        return value.contents
+    if type(value) is ListObj:
+        # Upstream reads a list's length as its first field.
+        return Record(RecordKind.TUPLE, NO_TAG, (len(value.items),))
+    raise unsupported(f"a `{kind_name(value)}` has no fields")
 
 
-def project(heap: Heap, value: Value, field: int) -> Value:
-    whole = value if type(value) is Record else contents(heap, value)
-    if whole.tag == NO_TAG:
-        return whole.fields[field]
-    return whole.fields[field - 1] if field else whole.tag
+def _field(whole: ValueRecord, at: int) -> Value:
+    if at >= len(whole.fields):
+        raise wrong_operand()
+    return whole.fields[at]
+
+
+def _projection(heap: Heap, field: int) -> Operation:
+    def project(args: Sequence[Value]) -> Value:
+        value = args[0]
+        whole = value if type(value) is Record else _contents(heap, value, "read")
+        if whole.tag == NO_TAG:
+            return _field(whole, field)
+        return _field(whole, field - 1) if field else whole.tag
+
+    return project
 
 
 def _refuse(what: str, _operands: Sequence[Value]) -> NoReturn:
-    raise Halt("unsupported", f"the machine has no {what}")
+    raise unsupported(f"the machine has no {what}")
 
 
-def binary(heap: Heap, instr: ops.Binary, rules: Rules) -> Operation:
+def _binary(heap: Heap, instr: ops.Binary, rules: Rules) -> Operation:
     operator = instr.operator
     if isinstance(operator, Unrecognised):
         return partial(_refuse, f"operator `{operator}`")
-    adds, adds_lists = operator is Operator.ADD, is_list_add(instr)
+    if operator in COMPARISONS:
+        compare = COMPARISONS[operator]
+        return lambda args: compare(heap.plain(args[0]), heap.plain(args[1]))
+    if is_list_add(instr):
+        return partial(_add_lists, heap, instr, spent_operands(instr, None, rules))
+    return _calculation(heap, operator)
 
-    def apply(args: Sequence[Value]) -> Value:
+
+def _add_lists(heap: Heap, instr: ops.Binary, spent: Sequence[int], args: Sequence[Value]) -> ListObj:
+    call = begin_call(heap, instr, args, spent)
+    left, right = args
+    if type(left) is not ListObj or type(right) is not ListObj:
+        raise wrong_operand()
+    result = concat(call, left, right)
+    call.finish()
+    return result
+
+
+def _calculation(heap: Heap, operator: Operator) -> Operation:
+    adds = operator is Operator.ADD
+    integer_operation = on_integers(operator)
+    float_operation = ON_FLOATS.get(operator)
+
+    def calculate(args: Sequence[Value]) -> Value:
         left, right = args
-        if operator in COMPARISONS:
-            keys = heap.plain(left), heap.plain(right)
-            return COMPARISONS[operator](*(keys if operator in _EQUALITIES else map(order_key, keys)))
-        if adds and runtime_kind(left) == "str":
-            texts = heap.plain(left), heap.plain(right)
-            sized(sum(map(len, texts)))
-            return heap.string("".join(texts))
-        if adds_lists:
-            call = begin_call(heap, instr, args, spent_operands(instr, None, rules))
-            result = concat(call, left, right)
-            call.finish()
-            return result
-        calculate = (FLOAT_OPS if type(left) is float else INT_OPS).get(operator)
-        if not calculate:
-            _refuse(f"operator `{operator}`", args)
-        return calculate(left, right)
+        if adds and (type(left) is StrObj or type(left) is CutObj):
+            return _add_texts(heap, heap.plain(left), heap.plain(right))
+        if type(left) is float:
+            if float_operation is None:
+                _refuse(f"operator `{operator}`", args)
+            if type(right) is float or type(right) is int:
+                return float_operation(left, right)
+        elif isinstance(left, int) and isinstance(right, int):
+            return integer_operation(left, right)
+        raise wrong_operand()
 
-    return apply
+    return calculate
 
 
-def building(heap: Heap, instr: ops.Construct | ops.Reusing) -> Operation:
+def _add_texts(heap: Heap, left: Plain, right: Plain) -> StrObj:
+    if not isinstance(left, str) or not isinstance(right, str):
+        raise wrong_operand()
+    return heap.string(join_texts(left, right))
+
+
+def _building(heap: Heap, instr: ops.Construct | ops.Reusing) -> Operation:
     constructor = instr.constructor
     reuses = isinstance(instr, ops.Reusing)
     boxed = instr.rep is Representation.POINTER and bool(instr.parts)
     match constructor:
         case StructOf(name):
-            return _record(heap, name, NO_TAG, boxed=boxed, reuses=reuses)
+            return _record(heap, DeclaredType(name), NO_TAG, boxed=boxed, reuses=reuses)
         case VariantOf(enum, tag):
-            return _record(heap, enum, tag, boxed=boxed, reuses=reuses)
+            return _record(heap, kind_of_enum(enum), tag, boxed=boxed, reuses=reuses)
         case Compound.TUPLE:
-            name = "range" if instr.ty.kind is TypeKind.RANGE else "tuple"
-            return _record(heap, name, NO_TAG, boxed=boxed, reuses=reuses)
+            kind = RecordKind.RANGE if instr.ty.kind is TypeKind.RANGE else RecordKind.TUPLE
+            return _record(heap, kind, NO_TAG, boxed=boxed, reuses=reuses)
         case Compound.LIST:
-            return _from_parts(heap, lambda parts: heap.new("list", list(parts)), reuses=reuses)
+            return _from_parts(heap, lambda parts: heap.new_list(list(parts)), reuses=reuses)
         case Compound.MAP:
             return _from_parts(heap, partial(_map, heap), reuses=reuses)
         case Compound.SET:
@@ -142,83 +204,97 @@ def _from_parts(heap: Heap, make: Callable[[tuple[Value, ...]], Obj], *, reuses:
     return build
 
 
-def _record(heap: Heap, name: str, tag: int, *, boxed: bool, reuses: bool) -> Operation:
+def _record(heap: Heap, kind: RecordKind | DeclaredType, tag: int, *, boxed: bool, reuses: bool) -> Operation:
     def build(args: Sequence[Value]) -> Value:
-        fields = record(name, tag, _stored(heap, args, reuses))
-        if reuses and boxed and heap.is_unique(args[0]) and args[0].kind == "box":
-            old, box = args[0].data, heap.succeed(args[0])
-            box.data = fields
-            heap.release(old)
-            return box
+        fields = record(kind, tag, _stored(heap, args, reuses))
         if reuses:
-            heap.release(args[0])
-        return heap.new("box", fields) if boxed else fields
+            old = args[0]
+            if boxed and type(old) is BoxObj and heap.is_unique(old):
+                box = heap.succeed(old, BoxObj(fields))
+                heap.release(old.contents)
+                return box
+            heap.release(old)
+        return heap.new(BoxObj(fields)) if boxed else fields
 
     return build
 
 
-def _map(heap: Heap, parts: tuple[Value, ...]) -> Obj:
-    entries: dict[Value, Value] = {}
+def _map(heap: Heap, parts: tuple[Value, ...]) -> MapObj:
+    if len(parts) % 2:
+        raise wrong_operand()
+    entries: dict[Plain, tuple[Value, Value]] = {}
     for entry in zip(parts[::2], parts[1::2], strict=True):
         key = heap.key(entry[0])
         for replaced in entries.get(key, ()):
             heap.release(replaced)
         entries[key] = entry
-    return heap.new("map", entries)
+    return heap.new_container(MapObj(entries))
 
 
-def _set(heap: Heap, parts: tuple[Value, ...]) -> Obj:
-    members: dict[Value, Value] = {}
+def _set(heap: Heap, parts: tuple[Value, ...]) -> SetObj:
+    members: dict[Plain, Value] = {}
     for member in parts:
         key = heap.key(member)
         if key in members:
             heap.release(members[key])
         members[key] = member
-    return heap.new("set", members)
+    return heap.new_container(SetObj(members))
 
 
-def _closure(heap: Heap, function: str, captures: tuple[Value, ...]) -> Obj:
-    return heap.new("closure", (function, captures), latent=not captures)
+def _closure(heap: Heap, function: str, captures: tuple[Value, ...]) -> ClosureObj:
+    return heap.new(ClosureObj(function, captures), latent=not captures)
 
 
-def release_part(heap: Heap, instr: ops.FieldRelease | ops.PayloadRelease | ops.PartialRelease, value: Value) -> None:
-    whole = contents(heap, value, "released")
-    if isinstance(instr, ops.FieldRelease):
-        doomed = [whole.fields[instr.field]]
-    elif isinstance(instr, ops.PayloadRelease):
-        doomed = list(whole.fields)
-    elif whole.tag == NO_TAG:
-        doomed = [field for at, field in enumerate(whole.fields) if at not in instr.skipped]
-    else:
-        skipped = whole.tag in instr.skipped or (bool(instr.skipped) and whole.name in ("Option", "Result"))
-        doomed = [] if skipped else list(whole.fields)
-    if isinstance(instr, ops.PartialRelease) and type(value) is Obj:
-        if not heap.is_unique(value):
-            heap.release(value)
-            return
-        heap.discard(value)
+def _unmoved_fields(whole: ValueRecord, skipped: tuple[int, ...]) -> Sequence[Value]:
+    if whole.tag == NO_TAG:
+        return [field for at, field in enumerate(whole.fields) if at not in skipped]
+    if whole.tag in skipped or (skipped and whole.kind in WRAPPER_KINDS):
+        return ()
+    return whole.fields
+
+
+def _release_part(heap: Heap, instr: ops.FieldRelease | ops.PayloadRelease | ops.PartialRelease, value: Value) -> None:
+    whole = _contents(heap, value, "released")
+    doomed: Sequence[Value]
+    match instr:
+        case ops.FieldRelease():
+            doomed = [_field(whole, instr.field)]
+        case ops.PayloadRelease():
+            doomed = whole.fields
+        case ops.PartialRelease():
+            if isinstance(value, Allocation):
+                if not heap.is_unique(value):
+                    heap.release(value)
+                    return
+                heap.discard(value)
+            doomed = _unmoved_fields(whole, instr.skipped)
+        case _:
+            assert_never(instr)
     for field in doomed:
         heap.release(field)
 
 
-def store(heap: Heap, instr: ops.Set | ops.SetTag, args: Sequence[Value]) -> Value:
+def _store(heap: Heap, instr: ops.Set | ops.SetTag, args: Sequence[Value]) -> Value:
     """Returns the changed value, which is a new one if it is inline."""
-    whole = contents(heap, args[0], "written to")
+    target = args[0]
+    whole = _contents(heap, target, "written to")
     if isinstance(instr, ops.SetTag):
-        changed = record(whole.name, instr.tag, whole.fields)
+        changed = record(whole.kind, instr.tag, whole.fields)
     else:
         at = min(instr.field, len(whole.fields))
         heap.check(args[1], "stored")
-        changed = record(whole.name, whole.tag, (*whole.fields[:at], args[1], *whole.fields[at + 1 :]))
-    if type(args[0]) is not Obj:
+        changed = record(whole.kind, whole.tag, (*whole.fields[:at], args[1], *whole.fields[at + 1 :]))
+    if type(target) is Record:
         return changed
-    heap.rewrite(args[0], changed)
-    return args[0]
+    if type(target) is not BoxObj:
+        raise wrong_operand()
+    heap.rewrite(target, changed)
+    return target
 
 
-def begin_call(heap: Heap, instr: Instr, args: Sequence[Value], spent: Sequence[int]) -> Call:
+def begin_call(heap: Heap, instr: Instr, args: Sequence[Value], spent: Sequence[int]) -> Activation:
     for arg in args:
-        suspect = not arg.count if type(arg) is Obj else type(arg) is Record
+        suspect = not arg.count if isinstance(arg, Allocation) else type(arg) is Record
         if not suspect:
             continue
         if not isinstance(instr, ops.DirectCall):
@@ -226,23 +302,14 @@ def begin_call(heap: Heap, instr: Instr, args: Sequence[Value], spent: Sequence[
         elif instr.callee.handle_use is not HandleUse.DROPS:
             heap.check(arg, f"passed to @{instr.callee.name}")
     in_place = bool(instr.note) and instr.note == Note.UNIQUE_WRITE
-    return Call(heap, args, spent, instr.ty, in_place)
+    return Activation(heap, args, spent, instr.ty, in_place)
 
 
-def start_builtin(call: Call, name: str) -> Value:
-    """The result or, from a builtin that calls closures, a generator that has not started."""
-    args = call.args
-    kind = runtime_kind(args[0]) if args else ""
-    if not (builtin := find_builtin(name, kind, len(args))):
-        raise Halt("unsupported", f"the machine has no function or builtin @{name}" + f" for a `{kind}`" * bool(kind))
-    return builtin(call, *args)
+def builtin_spends(instr: Instr, callee: Function | BuiltinEffect | None) -> tuple[int, ...]:
+    return spent_operands(instr, callee if isinstance(callee, BuiltinEffect) else None)
 
 
-def builtin_spends(instr: Instr, effect: object) -> tuple[int, ...]:
-    return spent_operands(instr, effect if isinstance(effect, BuiltinEffect) else None)
-
-
-def is_pending(result: Value) -> bool:
+def is_pending(result: Value | Pending) -> "TypeIs[Pending]":
     return type(result) is GeneratorType
 
 
@@ -254,14 +321,14 @@ def _alive(heap: Heap, value: Value) -> Value:
 def _string(heap: Heap, instr: ops.String) -> Operation:
     text = instr.text
     if instr.cut:
-        return lambda _: heap.new("cut", text)
+        return lambda _: heap.new(CutObj(text))
     return lambda _: heap.string(text)
 
 
 def _unary(instr: ops.Unary) -> Operation:
-    if instr.operator not in UNARY_OPS:
-        raise Halt("unsupported", f"the machine cannot run `{instr.mnemonic}`")
-    calculate = UNARY_OPS[instr.operator]
+    calculate = on_one_operand(instr.operator)
+    if calculate is None:
+        raise unsupported(f"the machine cannot run `{instr.mnemonic}`")
     return lambda args: calculate(args[0])
 
 
@@ -269,12 +336,14 @@ def _retain(heap: Heap, instr: ops.RcInc) -> Operation:
     if instr.strategy is Strategy.ITERATOR:
         # Codegen emits nothing for a retain of an iterator.
         return lambda _: None
+    if heap.history is not None and instr.count > _LARGEST_RECORDED_RETAIN:
+        raise wrong_operand()
     return lambda args: heap.retain(args[0], instr.count)
 
 
 def _release(heap: Heap, instr: ops.RcDec) -> Operation:
     if instr.strategy is Strategy.USER_DROP:
-        raise Halt("unsupported", "this release runs a user's `drop`, which the IR does not name")
+        raise unsupported("this release runs a user's `drop`, which the IR does not name")
     return lambda args: heap.release(args[0])
 
 
@@ -286,14 +355,13 @@ def operation_for(heap: Heap, instr: Instr, rules: Rules) -> Operation:  # noqa:
         case ops.RcInc():
             return _retain(heap, instr)
         case ops.Project():
-            field = instr.field
-            return lambda args: project(heap, args[0], field)
+            return _projection(heap, instr.field)
         case ops.String():
             return _string(heap, instr)
         case ops.Building():
-            return building(heap, instr)
+            return _building(heap, instr)
         case ops.Binary():
-            return binary(heap, instr, rules)
+            return _binary(heap, instr, rules)
         case ops.PartialApply():
             return _from_parts(heap, partial(_closure, heap, instr.callee.name), reuses=False)
         case ops.Unary():
@@ -305,15 +373,15 @@ def operation_for(heap: Heap, instr: Instr, rules: Rules) -> Operation:  # noqa:
         case ops.Reset():
             return lambda args: _alive(heap, args[0])
         case ops.Set() | ops.SetTag():
-            return partial(store, heap, instr)
+            return partial(_store, heap, instr)
         case ops.PartialRelease() | ops.FieldRelease() | ops.PayloadRelease():
-            return lambda args: release_part(heap, instr, args[0])
+            return lambda args: _release_part(heap, instr, args[0])
         case ops.Unreachable():
-            raise Halt("unsupported", "the run reached `Unreachable`")
+            raise unsupported("the run reached `Unreachable`")
         case ops.Primitive():
-            raise Halt("unsupported", f"the machine cannot run `{instr.mnemonic}`")
+            raise unsupported(f"the machine cannot run `{instr.mnemonic}`")
         case ops.Unknown():
-            raise Halt("unsupported", f"the machine cannot run `{instr.text}`")
+            raise unsupported(f"the machine cannot run `{instr.text}`")
         case (
             ops.Copy()
             | ops.Literal()

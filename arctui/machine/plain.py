@@ -1,210 +1,179 @@
-"""Ori values with no heap behind them, and how they compare, hash and print.
+"""Ori values with no heap behind them. A list is a tuple, and unit is None."""
 
-A list is a tuple, a map a `Map`, a set a `Set`, and unit is None.
-"""
-
-import math
-import struct
-import zlib
-from decimal import Decimal
-from functools import reduce
-from typing import Any
+from enum import StrEnum
+from typing import Generic, TypeVar, final
 
 from msgspec import Struct
 
-Value = Any
-NO_TAG = -1
+from arctui.ir.vocabulary import NO_TAG
+from arctui.machine.errors import Panic, past_limit, wrong_operand
+
+MIN_INT = -(2**63)
+MAX_INT = 2**63 - 1
 MAX_OUTPUT = 16 * 2**20
 MAX_SIZE = 20_000_000
 """The most elements or characters that a program may hold."""
+SUCCESS_TAG = 0
+"""Of `Some` and `Ok`."""
+FAILURE_TAG = 1
+"""Of `None` and `Err`."""
+LESS_TAG, EQUAL_TAG, GREATER_TAG = range(3)
+
+_Field = TypeVar("_Field", covariant=True)
 
 
-class Panic(Exception):
-    """The program panicked."""
-
-
-class Halt(Exception):
-    """The run cannot go on. `outcome` is `limit`, `unsupported` or a kind of memory fault."""
-
-    def __init__(self, outcome: str, message: str, culprit: Value = None) -> None:
-        super().__init__(message)
-        self.outcome, self.culprit = outcome, culprit
-
-
+@final
 class Char(str):
     __slots__ = ()
 
 
-class Record(Struct, frozen=True):
+class RecordKind(StrEnum):
+    """The records that builtins make and read. The values are their names in messages."""
+
+    TUPLE = "tuple"
+    RANGE = "range"
+    """Its fields are the start, the end, the step, and 1 if the end is included."""
+    STEP = "step"
+    """What advancing an iterator gives: 1 and the item, or 0 and unit."""
+    OPTION = "Option"
+    RESULT = "Result"
+    ORDERING = "Ordering"
+
+
+@final
+class DeclaredType(Struct, frozen=True, cache_hash=True, gc=False):
+    name: str
+
+    def __str__(self) -> str:
+        return self.name
+
+
+@final
+class Record(Struct, Generic[_Field], frozen=True):
     """A struct, tuple, range or variant."""
 
-    name: str
+    kind: RecordKind | DeclaredType
     tag: int
-    fields: tuple[Value, ...]
+    fields: tuple[_Field, ...]
     counted: bool = False
     """On the machine: whether any field holds a reference."""
 
 
-class Map(dict[Value, Value]):
-    def __hash__(self) -> int:  # type: ignore[override]
-        return hash(frozenset(self.items()))
+@final
+class PlainMap(Struct, frozen=True):
+    entries: "dict[Plain, Plain]"
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self.entries.items()))
 
 
-class Set(Map):
-    """Its members are the keys, so that they keep their order."""
+@final
+class PlainSet(Struct, frozen=True):
+    members: "dict[Plain, None]"
+    """A dict, so that they keep their order."""
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self.members))
 
 
-NONE = Record("Option", 1, ())
-_VARIANTS = {"Option": ("Some", "None"), "Result": ("Ok", "Err"), "Ordering": ("Less", "Equal", "Greater")}
-_ESCAPES = {"\n": "\\n", "\r": "\\r", "\t": "\\t", "\0": "\\0", "\\": "\\\\"}
+class Opaque:
+    """A closure or an iterator of the evaluator's. Other values can hold one, but nothing compares or prints it."""
+
+    __slots__ = ()
 
 
-def some(value: Value) -> Record:
-    return Record("Option", 0, (value,))
+Plain = int | float | str | None | Record["Plain"] | tuple["Plain", ...] | PlainMap | PlainSet | Opaque
+PlainRecord = Record[Plain]
+PlainList = tuple[Plain, ...]
+
+WRAPPER_KINDS = (RecordKind.OPTION, RecordKind.RESULT)
+VARIANT_NAMES: dict[RecordKind | DeclaredType, tuple[str, ...]] = {
+    RecordKind.OPTION: ("Some", "None"),
+    RecordKind.RESULT: ("Ok", "Err"),
+    RecordKind.ORDERING: ("Less", "Equal", "Greater"),
+}
+NONE: Record[None] = Record(RecordKind.OPTION, FAILURE_TAG, ())
 
 
-def pair(*fields: Value) -> Record:
-    return Record("tuple", NO_TAG, fields)
+def kind_of_enum(name: str) -> RecordKind | DeclaredType:
+    """No program may declare an enum with the name of one of the prelude's."""
+    return RecordKind(name) if name in VARIANT_NAMES else DeclaredType(name)
+
+
+def some(value: Plain) -> PlainRecord:
+    return Record(RecordKind.OPTION, SUCCESS_TAG, (value,))
+
+
+def pair(first: Plain, second: Plain) -> PlainRecord:
+    return Record(RecordKind.TUPLE, NO_TAG, (first, second))
+
+
+def payload(wrapper: Record[_Field]) -> _Field:
+    if not wrapper.fields:
+        raise wrong_operand()
+    return wrapper.fields[0]
+
+
+def unwrap_failure(wrapper: Record[object], wanted: int) -> Panic:
+    call = "unwrap" if wanted == SUCCESS_TAG else "unwrap_err"
+    return Panic(f"called {call} on {variant_name(wrapper)}")
+
+
+def variant_name(variant: Record[object]) -> str:
+    """Of one of the prelude's enums."""
+    names = VARIANT_NAMES[variant.kind]
+    if not 0 <= variant.tag < len(names):
+        raise wrong_operand()
+    return names[variant.tag]
 
 
 def sized(size: int) -> int:
     if size > MAX_SIZE:
-        raise Halt("limit", f"a value grew past the limit of {MAX_SIZE:,} elements")
+        raise past_limit(f"a value grew past the limit of {MAX_SIZE:,} elements")
     return size
 
 
-def kind_of(value: Value) -> str:
-    if isinstance(value, Record):
-        return value.name
-    return _KINDS.get(type(value), "function")
+def in_bounds(index: int, length: int) -> int:
+    if not 0 <= index < length:
+        raise Panic(f"index out of bounds: index {index}, length {length}")
+    return index
 
 
-_KINDS: dict[type, str] = {int: "int", bool: "bool", float: "float", Char: "char", str: "str", tuple: "list"}
-_KINDS |= {Map: "map", Set: "set", type(None): "()"}
+def natural(count: int) -> int:
+    if count < 0:
+        raise Panic(f"expected a non-negative number, got {count}")
+    return count
 
 
-def numbers_in(span: Record) -> range:
-    start, end, step, inclusive = span.fields
-    if step == 0:
-        raise Panic("range step cannot be zero")
-    return range(start, end + (1 if step > 0 else -1) * inclusive, step)
+def piece_starts(length: int, size: int, *, overlapping: bool) -> range:
+    """Where each window of a list starts, or each chunk."""
+    if size <= 0:
+        raise Panic("the size must be positive")
+    return range(length - size + 1) if overlapping else range(0, length, size)
 
 
-def holds_nan(value: Value) -> bool:
-    if isinstance(value, Record):
-        return any(map(holds_nan, value.fields))
-    if isinstance(value, tuple | Map):
-        return any(map(holds_nan, value.items() if isinstance(value, Map) else value))
-    return isinstance(value, float) and math.isnan(value)
+def numbers_in(span: Record[object]) -> range:
+    match span.fields:
+        case int(start), int(end), int(step), int(inclusive):
+            if step == 0:
+                raise Panic("range step cannot be zero")
+            if inclusive:
+                end += 1 if step > 0 else -1
+            return range(start, end, step)
+    raise wrong_operand()
 
 
-def as_key(value: Value) -> Value:
-    """For a map, a set or `unique`. Python finds a NaN again if it is the same object, so each gets a new one."""
-    if type(value) in (int, str) or not holds_nan(value):
-        return value
-    if isinstance(value, Record):
-        return Record(value.name, value.tag, tuple(map(as_key, value.fields)))
-    if isinstance(value, Map):
-        return type(value)({as_key(key): as_key(item) for key, item in value.items()})
-    return tuple(map(as_key, value)) if isinstance(value, tuple) else float("nan")
+def length_of(numbers: range) -> int:
+    """`len` overflows on the longest ranges."""
+    return max(0, -((numbers.start - numbers.stop) // numbers.step))
 
 
-def equal(left: Value, right: Value) -> bool:
-    # Python's containers take an element to equal itself, which NaN does not.
-    return bool(left == right) and (type(left) is int or not holds_nan(left))
+def to_char(code: int) -> Char:
+    if not (0 <= code < 0xD800 or 0xE000 <= code <= 0x10FFFF):
+        raise Panic(f"{code} is not a character")
+    return Char(chr(code))
 
 
-def sort_key(value: Value) -> Value:
-    """A total order, in which -0.0 comes before 0.0 and NaN comes last."""
-    if isinstance(value, Record):
-        # None sorts before Some, though it is declared after it.
-        return -value.tag if value.name == "Option" else value.tag, tuple(map(sort_key, value.fields))
-    if isinstance(value, float):
-        return (math.inf, 2.0) if math.isnan(value) else (value, math.copysign(1, value))
-    return tuple(map(sort_key, value)) if isinstance(value, tuple) else value
-
-
-def order_key(value: Value) -> Value:
-    """What `<` and its kin compare. On bare floats they follow IEEE rules, under which NaN is unordered."""
-    return value if isinstance(value, float) else sort_key(value)
-
-
-def compare(left: Value, right: Value) -> Record:
-    left, right = sort_key(left), sort_key(right)
-    return Record("Ordering", 1 + (left > right) - (left < right), ())
-
-
-def _wrapped(number: int) -> int:
-    return (number + 2**63) % 2**64 - 2**63
-
-
-def hash_combine(seed: int, value: int) -> int:
-    return _wrapped(seed ^ (value + 0x9E3779B9 + (seed << 6) + (seed >> 2)))
-
-
-def hash_of(value: Value) -> int:
-    """Equal values hash alike, and every run gives the same numbers."""
-    if isinstance(value, Record):
-        seed = 0 if value.tag == NO_TAG or value == NONE else value.tag + 1
-        return reduce(hash_combine, map(hash_of, value.fields), seed)
-    if isinstance(value, Map):
-        # A sum, because the order of the entries must not matter.
-        return _wrapped(sum(map(hash_of, value.items())))
-    if isinstance(value, tuple):
-        return reduce(hash_combine, map(hash_of, value), 0)
-    if isinstance(value, str):
-        return ord(value) if isinstance(value, Char) else zlib.crc32(value.encode())
-    if isinstance(value, float):
-        # Both zeroes hash as one, and so does every NaN.
-        return int.from_bytes(struct.pack("<d", value), "little", signed=True) if abs(value) > 0 else 0
-    return int(value or 0)
-
-
-def show_float(number: float) -> str:
-    if not math.isfinite(number):
-        return "NaN" if math.isnan(number) else str(number)
-    return format(Decimal(repr(number)), "f").removesuffix(".0")
-
-
-def escape(text: str, quote: str = '"') -> str:
-    return "".join([_ESCAPES.get(char) or "\\" * (char == quote) + char for char in text])
-
-
-def show(value: Value, debug: bool = False, layouts: dict[str, list[list[str]]] | None = None) -> str:
-    """`to_str`, or `debug`. `layouts` gives each declared type's variants, each as its name and then its fields."""
-
-    def listed(values: Value) -> str:
-        return ", ".join([show(item, debug, layouts) for item in values])
-
-    match kind_of(value):
-        case "bool":
-            return "true" if value else "false"
-        case "int":
-            return str(value)
-        case "float":
-            return show_float(value)
-        case "str" | "char":
-            quote = "'" if isinstance(value, Char) else '"'
-            # Joining turns a Char into a plain string.
-            text: str = "".join([value, ""])
-            return f"{quote}{escape(text, quote)}{quote}" if debug else text
-        case "()":
-            return "()" if debug else "void"
-        case "list":
-            return f"[{listed(value)}]"
-        case "set":
-            return f"Set {{{listed(value)}}}"
-        case "map":
-            return "{" + ", ".join(f"{listed([key])}: {listed([item])}" for key, item in value.items()) + "}"
-        case "tuple":
-            return f"({listed(value.fields)})"
-        case name if name in _VARIANTS:
-            return f"{_VARIANTS[name][value.tag]}" + f"({listed(value.fields)})" * bool(value.fields)
-        case name if layouts and name in layouts:
-            title, *fields = layouts[name][max(0, value.tag)]
-            if value.tag == NO_TAG and debug and fields != ["inner"]:
-                shown = (f"{field}: {listed([item])}" for field, item in zip(fields, value.fields, strict=True))
-                return f"{title} {{ {', '.join(shown)} }}" if fields else f"{title} {{}}"
-            return f"{title}({listed(value.fields)})" if value.fields else f"{title}"
-        case name:
-            raise Halt("unsupported", f"the IR does not say how a `{name}` prints")
+def well_formed(text: str) -> str:
+    """Ori's strings are UTF-8, which the words of a command line need not be."""
+    return text.encode(errors="replace").decode()

@@ -2,56 +2,101 @@
 
 from collections.abc import Iterable
 from itertools import islice
+from typing import assert_never
 
-from arctui.machine.heap import PREVIEW, Obj
+from msgspec import Struct
+
+from arctui.ir.vocabulary import NO_TAG
 from arctui.machine.history import NEVER
-from arctui.machine.plain import NO_TAG, Record, Value, show
+from arctui.machine.objects import (
+    PREVIEW,
+    Allocation,
+    BoxObj,
+    ClosureObj,
+    CutObj,
+    IteratorObj,
+    ListObj,
+    MapObj,
+    Obj,
+    SetObj,
+    StrObj,
+    Value,
+    ValueRecord,
+)
+from arctui.machine.plain import VARIANT_NAMES, DeclaredType, Record, RecordKind
+from arctui.machine.printing import show
 
-_VARIANTS = {"Option": ("Some", "None"), "Result": ("Ok", "Err")}
 _DEPTH = 3
 _TEXT = 40
 
 
-def box_contents(box: Obj, time: int) -> Record:
-    contents: Record = next((old for changed, old in box.past or () if changed >= time), box.data)
-    return contents
-
-
-def preview(value: Value, time: int = NEVER, depth: int = 0, *, ids: bool = True) -> str:
+def preview(value: Value, time: int = NEVER, *, ids: bool = True) -> str:
     """With `ids`, an object is named by its number, and one inside another by that alone."""
+    return _Previewer(time, ids).value(value, 0)
 
-    def listed(items: Iterable[Value], size: int) -> str:
-        shown = [preview(item, time, depth + 1, ids=ids) for item in islice(items, PREVIEW)]
-        return ", ".join(shown + [f"… {size - len(shown)} more"] * (size > len(shown)))
 
-    if type(value) is Record:
-        name = (
-            ""
-            if value.name in ("tuple", "step")
-            else value.name
-            if value.tag == NO_TAG
-            else f"{value.name}.{value.tag}"
-        )
-        name = _VARIANTS[value.name][value.tag % 2] if value.name in _VARIANTS else name
-        return name + ("(…)" if depth > _DEPTH else f"({listed(value.fields, len(value.fields))})") * bool(value.fields)
-    if type(value) is not Obj:
-        return show(value, debug=True)
-    label = f"#{value.id}" if ids and value.id >= 0 else ""
-    if depth and (label or depth > _DEPTH):
-        return label or "…"
-    match value.kind:
-        case "str" | "cut":
-            text = show(value.data[:_TEXT], debug=True) + "…" * (len(value.data) > _TEXT)
-        case "list":
-            text = f"[{listed(value.data, value.size)}]"
-        case "set":
-            text = f"{{{listed(value.data.values(), value.size)}}}"
-        case "map":
-            text = f"{{{listed((Record('tuple', NO_TAG, entry) for entry in value.data.values()), value.size)}}}"
-        case "box":
-            text = preview(box_contents(value, time), time, depth, ids=ids)
-        case "closure":
-            text = f"@{value.data[0]}({listed(value.data[1], len(value.data[1]))})"
+class _Previewer(Struct, frozen=True):
+    time: int
+    ids: bool
+
+    def value(self, value: Value, depth: int) -> str:
+        if type(value) is Record:
+            return self._record(value, depth)
+        if not isinstance(value, Allocation):
+            return show(value, debug=True)
+        if not self.ids or value.id < 0:
+            return "…" if depth > _DEPTH else self._contents(value, depth)
+        return f"#{value.id}" if depth else f"#{value.id} {self._contents(value, depth)}"
+
+    def _listed(self, items: Iterable[Value], size: int, depth: int) -> str:
+        shown = [self.value(item, depth + 1) for item in islice(items, PREVIEW)]
+        if size > len(shown):
+            shown.append(f"… {size - len(shown)} more")
+        return ", ".join(shown)
+
+    def _record(self, record: ValueRecord, depth: int) -> str:
+        title = _title(record)
+        if not record.fields:
+            return title
+        if depth > _DEPTH:
+            return f"{title}(…)"
+        return f"{title}({self._listed(record.fields, len(record.fields), depth)})"
+
+    def _contents(self, obj: Obj, depth: int) -> str:
+        match obj:
+            case StrObj():
+                return _quoted(obj.text)
+            case CutObj():
+                return _quoted(obj.kept)
+            case ListObj():
+                return f"[{self._listed(obj.items, obj.size, depth)}]"
+            case SetObj():
+                return f"{{{self._listed(obj.members.values(), obj.size, depth)}}}"
+            case MapObj():
+                return f"{{{self._listed(obj.pairs(), obj.size, depth)}}}"
+            case BoxObj():
+                return self._record(obj.contents_at(self.time), depth)
+            case ClosureObj():
+                return f"@{obj.function}({self._listed(obj.captures, len(obj.captures), depth)})"
+            case IteratorObj():
+                return obj.label
+            case _:
+                assert_never(obj)
+
+
+def _title(record: ValueRecord) -> str:
+    kind = record.kind
+    match kind:
+        case RecordKind.TUPLE | RecordKind.STEP:
+            return ""
+        case RecordKind.OPTION | RecordKind.RESULT:
+            return VARIANT_NAMES[kind][record.tag % 2]
+        case RecordKind.RANGE | RecordKind.ORDERING | DeclaredType():
+            return str(kind) if record.tag == NO_TAG else f"{kind}.{record.tag}"
         case _:
-            text = "iterator"
-    return f"{label} {text}".lstrip()
+            assert_never(kind)
+
+
+def _quoted(text: str) -> str:
+    shown = show(text[:_TEXT], debug=True)
+    return shown + "…" if len(text) > _TEXT else shown

@@ -4,22 +4,26 @@ Nothing is undone or run again, so going back costs what going forward does.
 """
 
 from bisect import bisect_left
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import islice
 
-from arctui.machine.frames import Frame, RecordedRegisters
-from arctui.machine.heap import Obj, objects_in
+from arctui.machine.frames import Frame, RecordedRegisters, Registers
 from arctui.machine.history import HeapHistory, Site
 from arctui.machine.machine import Machine, Outcome
-from arctui.machine.plain import Value
-from arctui.machine.preview import box_contents
+from arctui.machine.objects import BoxObj, Obj, Value, objects_in
+
+_FRAMES_SEARCHED = 4
+_LARGEST_SEARCHED = 200
 
 
 class Timeline:
     def __init__(self, machine: Machine, outcome: Outcome) -> None:
-        self.outcome, self.forced = outcome, machine.forced
+        self.outcome = outcome
+        self.forced = machine.forced
         self.history = machine.heap.history or HeapHistory()
-        self._rows, self._frames, self._heap = machine.rows, machine.frames, machine.heap
+        self._rows = machine.rows
+        self._frames = machine.frames
+        self._heap = machine.heap
         self.end = len(self._rows)
 
     def frame(self, time: int) -> Frame:
@@ -37,7 +41,7 @@ class Timeline:
             frame = frame.caller
 
     @staticmethod
-    def variables(frame: Frame, time: int) -> dict[int, Value]:
+    def variables(frame: Frame, time: int) -> Registers:
         assert isinstance(frame.registers, RecordedRegisters)
         return frame.registers.before(time)
 
@@ -54,50 +58,62 @@ class Timeline:
     def owners(self, time: int, subjects: Collection[int]) -> dict[int, list[str]]:
         """The variables of the nearest frames, and the objects among `subjects`, that refer to each object."""
         owners: dict[int, list[str]] = {subject: [] for subject in subjects}
-        for depth, (frame, _) in enumerate(islice(self.stack(time), 4)):
+        for depth, (frame, _) in enumerate(islice(self.stack(time), _FRAMES_SEARCHED)):
+            prefix = f"@{frame.function.name} " if depth else ""
             for var, value in self.variables(frame, time).items():
                 for obj in objects_in([value]):
                     if obj.id in owners:
-                        owners[obj.id].append(f"@{frame.function.name} " * bool(depth) + f"%{var}")
+                        owners[obj.id].append(f"{prefix}%{var}")
         for subject in subjects:
-            parent = self.handle(subject, time)
-            children = (
-                box_contents(parent, time).fields
-                if parent.kind == "box"
-                else parent.children()
-                if parent.size < 200
-                else ()
-            )
-            for child in objects_in(children):
+            for child in objects_in(self._children(subject, time)):
                 if child.id in owners:
                     owners[child.id].append(f"#{subject}")
         return owners
 
+    def _children(self, subject: int, time: int) -> Sequence[Value]:
+        parent = self.handle(subject, time)
+        if type(parent) is BoxObj:
+            return parent.contents_at(time).fields
+        return parent.children() if parent.size < _LARGEST_SEARCHED else ()
+
+    def _edge(self, direction: int) -> int:
+        return self.end if direction > 0 else 0
+
     def _first(self, time: int, direction: int, stops: Callable[[int], bool]) -> int:
-        moments = range(time + direction, self.end if direction > 0 else 0, direction)
-        return next((moment for moment in moments if stops(moment)), self.end if direction > 0 else 0)
+        edge = self._edge(direction)
+        return next(filter(stops, range(time + direction, edge, direction)), edge)
 
     def step_over(self, time: int, direction: int) -> int:
-        depth, frames = self.frame(time).depth, self._frames
+        depth = self.frame(time).depth
+        frames = self._frames
         return self._first(time, direction, lambda moment: frames[moment].depth <= depth)
 
     def step_out(self, time: int, direction: int) -> int:
-        depth, frames = self.frame(time).depth, self._frames
+        depth = self.frame(time).depth
+        frames = self._frames
         return self._first(time, direction, lambda moment: frames[moment].depth < depth)
 
     def next_event(self, time: int, direction: int, subject: int) -> int | None:
         """The next step that changes an object."""
-        events, times = self.history.lives[subject].events, self.history.times
-        at = bisect_left(events, time + (direction > 0), key=times.__getitem__) - (direction < 0)
-        return max(0, times[events[at]]) if 0 <= at < len(events) and max(0, times[events[at]]) != time else None
+        events = self.history.lives[subject].events
+        times = self.history.times
+        if direction > 0:
+            at = bisect_left(events, time + 1, key=times.__getitem__)
+        else:
+            at = bisect_left(events, time, key=times.__getitem__) - 1
+        if not 0 <= at < len(events):
+            return None
+        moment = max(0, times[events[at]])
+        return None if moment == time else moment
 
     def run_on(self, time: int, direction: int, breakpoints: Collection[Site], watched: int | None) -> int:
         """The nearest breakpoint or change to the watched object, or else the end."""
-        stop = self.end if direction > 0 else 0
-        if watched is not None and (event := self.next_event(time, direction, watched)) is not None:
-            stop = event
+        change = None if watched is None else self.next_event(time, direction, watched)
+        stop = self._edge(direction) if change is None else change
+        if not breakpoints:
+            return stop
         rows = {row for _, row in breakpoints}
-        moments = range(time + direction, stop, direction) if rows else ()
-        return next(
-            (moment for moment in moments if self._rows[moment] in rows and self.site(moment) in breakpoints), stop
-        )
+        for moment in range(time + direction, stop, direction):
+            if self._rows[moment] in rows and self.site(moment) in breakpoints:
+                return moment
+        return stop

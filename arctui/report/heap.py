@@ -2,19 +2,21 @@
 
 from collections.abc import Callable
 from itertools import islice, pairwise
+from typing import assert_never
 
-from arctui.machine.history import EVENT_NAMES, FAULT, FREE, RELEASE, RETAIN, HeapHistory
+from arctui.machine.history import HeapEvent, HeapHistory
 from arctui.report.styled import LazyLines, Line, Span, line
 
 SHOWN_OBJECTS = 60
 _BARS = "▁▂▃▄▅▆▇█"
-_EVENT_ROLES = {RETAIN: "retain", RELEASE: "release", FREE: "release", FAULT: "fault"}
 
 
 def listed_objects(history: HeapHistory, position: int, watched: int | None) -> list[int]:
     """The watched object, then the newest live ones."""
-    alive = islice(history.alive_at(position), SHOWN_OBJECTS)
-    return list(dict.fromkeys([*([] if watched is None else [watched]), *alive]))
+    alive = list(islice(history.alive_at(position), SHOWN_OBJECTS))
+    if watched is None:
+        return alive
+    return [watched, *(subject for subject in alive if subject != watched)]
 
 
 def heap_lines(
@@ -25,12 +27,35 @@ def heap_lines(
     def make(at: int) -> Line:
         if at == len(subjects):
             return line((f" … and {hidden:,} older" if subjects else " The heap is empty.", "muted"))
-        subject, life = subjects[at], history.lives[subjects[at]]
-        state = "unborn" if life.events[0] >= position else "freed" if life.end < position else None
-        count = (state, "fault") if state else (f"rc={history.count_of(subject, position)}", "retain")
+        subject = subjects[at]
+        count = _count_span(history, subject, position)
         return line(("◉" if subject == watched else " ", "accent"), count, " ", *describe(subject), link=subject)
 
-    return LazyLines(len(subjects) + (hidden > 0 or not subjects), make)
+    has_footer = hidden > 0 or not subjects
+    return LazyLines(len(subjects) + 1 if has_footer else len(subjects), make)
+
+
+def _count_span(history: HeapHistory, subject: int, position: int) -> Span:
+    life = history.lives[subject]
+    if life.events[0] >= position:
+        return "unborn", "fault"
+    if life.end < position:
+        return "freed", "fault"
+    return f"rc={history.count_of(subject, position)}", "retain"
+
+
+def _role_of(kind: HeapEvent) -> str:
+    match kind:
+        case HeapEvent.RETAIN:
+            return "retain"
+        case HeapEvent.RELEASE | HeapEvent.FREE:
+            return "release"
+        case HeapEvent.FAULT:
+            return "fault"
+        case HeapEvent.ALLOC | HeapEvent.MUTATE:
+            return ""
+        case _:
+            assert_never(kind)
 
 
 def life_lines(history: HeapHistory, subject: int, position: int) -> LazyLines:
@@ -39,9 +64,10 @@ def life_lines(history: HeapHistory, subject: int, position: int) -> LazyLines:
 
     def make(at: int) -> Line:
         event = events[at]
-        kind, site = history.kinds[event], history.sites[event]
+        kind = history.kind_of(event)
+        site = history.sites[event]
         where = f"@{site[0]} row {site[1] + 1}" if site else "not tied to the IR"
-        name = f" {EVENT_NAMES[kind]:<8}", _EVENT_ROLES.get(kind, "")
+        name = f" {kind.label:<8}", _role_of(kind)
         return line(
             ("·" if event >= position else "•", "accent"),
             name,
@@ -57,7 +83,8 @@ class Sparkline:
     """The peak number of live objects in each slice of the run."""
 
     def __init__(self, history: HeapHistory, end: int, width: int, position_at: Callable[[int], int]) -> None:
-        self.end, self.width = end, max(1, width)
+        self.end = end
+        self.width = max(1, width)
         edges = [position_at(-(-column * (end + 1) // self.width)) for column in range(self.width + 1)]
         peaks = self.peaks = [max(history.live[max(0, start - 1) : stop], default=0) for start, stop in pairwise(edges)]
         self.peak = max(peaks)

@@ -4,19 +4,20 @@ from collections.abc import Iterator, Mapping
 
 from arctui.blame.execution import Execution
 from arctui.ir.listing import Listing
+from arctui.machine.endings import Ending
 from arctui.machine.history import Site
-from arctui.machine.machine import FAULTS, Outcome
+from arctui.machine.machine import Outcome
 from arctui.report.findings import LATENT
 from arctui.report.styled import Line, Span, line, paragraph
 from arctui.support.text import plural
 
 
 def outcome_span(outcome: Outcome) -> Span:
-    if outcome.outcome in FAULTS:
+    if outcome.outcome.is_memory_fault:
         return f"✗ {outcome.outcome}", "fault"
-    return (
-        (f"✓ {outcome.outcome}", "clean") if outcome.outcome == "returned" else (f"? {outcome.outcome}", "unverified")
-    )
+    if outcome.outcome is Ending.RETURNED:
+        return f"✓ {outcome.outcome}", "clean"
+    return f"? {outcome.outcome}", "unverified"
 
 
 def outcome_line(outcome: Outcome) -> Line:
@@ -24,8 +25,8 @@ def outcome_line(outcome: Outcome) -> Line:
 
 
 def _sites(outcome: Outcome) -> dict[str, Site]:
-    ended = "changed" if outcome.outcome == "shared-mutation" else "freed"
-    stopped = None if outcome.outcome in ("returned", "leak") else outcome.at
+    ended = "changed" if outcome.outcome is Ending.SHARED_MUTATION else "freed"
+    stopped = None if outcome.outcome in (Ending.RETURNED, Ending.LEAK) else outcome.at
     sites = {"born": outcome.born, ended: outcome.ended, "stopped": stopped}
     return {word: site for word, site in sites.items() if site}
 
@@ -43,7 +44,9 @@ def outcome_story(outcome: Outcome, listings: Mapping[str, Listing]) -> Iterator
         place = _place(listings, site)
         where = f"{place['file']}:{place['line']} in @{site[0]}"
         yield line((f"  {word:<8}", "muted"), (where, "paths"), (f"  {place['instruction']}", "muted"))
-    yield from (line(("  = ", "muted"), note) for note in [LATENT] * outcome.latent + outcome.notes)
+    notes = [LATENT, *outcome.notes] if outcome.latent else outcome.notes
+    for note in notes:
+        yield line(("  = ", "muted"), note)
 
 
 def run_report(execution: Execution, outcome: Outcome, origin: str) -> Iterator[Line]:
@@ -57,8 +60,15 @@ def run_report(execution: Execution, outcome: Outcome, origin: str) -> Iterator[
 
 def run_json(execution: Execution, outcome: Outcome) -> dict[str, object]:
     return {
-        **{key: getattr(outcome, key) for key in ("outcome", "exit_code", "stdout", "message", "result", "latent")},
-        **{key: getattr(outcome, key) for key in ("steps", "allocations", "notes")},
+        "outcome": outcome.outcome,
+        "exit_code": outcome.exit_code,
+        "stdout": outcome.stdout,
+        "message": outcome.message,
+        "result": outcome.result,
+        "latent": outcome.latent,
+        "steps": outcome.steps,
+        "allocations": outcome.allocations,
+        "notes": outcome.notes,
         "function": execution.entry,
         "phase": execution.phase,
         "counting": execution.counting,

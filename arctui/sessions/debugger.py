@@ -15,10 +15,11 @@ from arctui.blame.execution import Execution, RunRequest
 from arctui.captures.comparison import Comparison
 from arctui.captures.model import Capture, Origin
 from arctui.engines.protocol import Options
+from arctui.machine.endings import Ending
 from arctui.machine.frames import Frame
-from arctui.machine.heap import objects_in
 from arctui.machine.history import Site
-from arctui.machine.machine import FAULTS, MAX_RECORDED_STEPS
+from arctui.machine.machine import MAX_RECORDED_STEPS
+from arctui.machine.objects import objects_in
 from arctui.machine.preview import preview
 from arctui.machine.timeline import Timeline
 from arctui.report.heap import heap_lines, life_lines, listed_objects
@@ -103,7 +104,7 @@ class DebuggerSession(TimeTravel[DebuggerView | None]):
         if not timeline.end:
             return Remark(timeline.outcome.message, "fault")
         self._adopt(timeline)
-        if timeline.outcome.outcome in FAULTS:
+        if timeline.outcome.outcome.is_memory_fault:
             return self.go_to_fault()
         self.travel(0)
         return None
@@ -125,7 +126,7 @@ class DebuggerSession(TimeTravel[DebuggerView | None]):
 
     def fault_moment(self) -> tuple[int, int | None] | None:
         outcome = self.timeline.outcome
-        return None if outcome.outcome == "returned" else (self.end, outcome.culprit)
+        return None if outcome.outcome is Ending.RETURNED else (self.end, outcome.culprit)
 
     def _frames(self) -> list[tuple[Frame, int]]:
         return list(islice(self.timeline.stack(self.time), _SHOWN_FRAMES))
@@ -225,7 +226,7 @@ class DebuggerSession(TimeTravel[DebuggerView | None]):
         return self.request.target.options
 
     def page(self, job: Job) -> "Page | None":
-        from arctui.report.html.pages import run_page
+        from arctui.report.html.pages import run_page  # noqa: PLC0415 - Jinja is slow to load, and few runs export
 
         if not self._timeline:
             return None
@@ -241,7 +242,8 @@ class DebuggerSession(TimeTravel[DebuggerView | None]):
     def view(self, width: int) -> DebuggerView | None:
         if not self._timeline:
             return None
-        timeline, frames = self._timeline, self._frames()
+        timeline = self._timeline
+        frames = self._frames()
         frame, running_row = frames[self.depth]
         name = frame.function.name
         ending = timeline if self.time == self.end and not self.depth else None
@@ -300,7 +302,8 @@ def _variable_lines(timeline: Timeline, frame: Frame, time: int) -> LazyLines:
     def make(at: int) -> Line:
         var, value = values[at]
         objects = [obj.id for obj in objects_in([value]) if obj.id >= 0]
-        name, shown = (f"%{var:<4}", "accent"), preview(value, time)
+        name = f"%{var:<4}", "accent"
+        shown = preview(value, time)
         link = objects[0] if objects else None
         if any(history.lives[subject].end < position for subject in objects):
             return line(name, (f"{shown} freed", "muted"), link=link)

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from bisect import bisect_left
 
-from arctui.machine.history import FAULT, NEVER, HeapHistory
+from arctui.machine.history import NEVER, HeapEvent, HeapHistory
 from arctui.report.heap import Sparkline
 from arctui.report.styled import Line, line
 from arctui.sessions.session import NotReady, Remark, Reply, Session, View, aside
@@ -110,7 +110,7 @@ class TimeTravel(Session[View]):
             self.travel(self.moment_of(life.end))
             return Remark(f"#{subject} is freed here.")
         last = life.events[-1]
-        if self.history.kinds[last] == FAULT and len(life.events) > 1:
+        if self.history.kind_of(last) is HeapEvent.FAULT and len(life.events) > 1:
             last = life.events[-2]
         self.travel(self.moment_of(last))
         return Remark(f"#{subject} is never freed; this is its last change.")

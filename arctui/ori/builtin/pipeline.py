@@ -67,7 +67,8 @@ def run_passes(
         job.check()
         if current not in disabled:
             compiled.functions = _run(current, compiled.functions)
-            counted |= current is Pass.REALIZE
+            if current is Pass.REALIZE:
+                counted = True
         if fault and fault.after is current:
             from arctui.ori.builtin.planting import plant  # noqa: PLC0415 - it loads the checker and the machine
 

@@ -8,6 +8,7 @@ from arctui.analysis.findings import verdict_of
 from arctui.analysis.scope import Scope
 from arctui.ir.linker import Linker
 from arctui.ir.model import Function
+from arctui.machine.endings import Ending
 from arctui.machine.machine import Machine, Outcome
 from arctui.mutate.faults import Mutation, mutants
 from arctui.ori.dialect.rules import BUILTIN_RULES
@@ -22,7 +23,8 @@ def plant(mutation: Mutation, functions: Mapping[str, Function], *, counted: boo
     def candidates() -> Iterator[Function]:
         return islice((mutant for function in functions.values() for mutant in mutants(mutation, function)), _TRIES)
 
-    if "main" in functions and (shown := _first_that_shows(candidates(), functions, counted)):
+    shown = _first_that_shows(candidates(), functions, counted) if "main" in functions else None
+    if shown:
         return shown
     for mutant in candidates():
         if _is_flagged(mutant, functions, counted):
@@ -40,7 +42,7 @@ def _first_that_shows(
         ran = _run({**functions, mutant.name: mutant}, counted)
         if _behaviour(ran) == usual:
             continue
-        if not ran.latent and ran.outcome != "limit":
+        if not ran.latent and ran.outcome is not Ending.LIMIT:
             return mutant
         if faint is None:
             faint = mutant
@@ -53,7 +55,7 @@ def _run(functions: Mapping[str, Function], counted: bool) -> Outcome:
     return machine.run(main, [() for _ in main.params])
 
 
-def _behaviour(ran: Outcome) -> tuple[str, int | None, str]:
+def _behaviour(ran: Outcome) -> tuple[Ending, int | None, str]:
     return ran.outcome, ran.exit_code, ran.stdout
 
 

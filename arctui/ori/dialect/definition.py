@@ -20,6 +20,7 @@ class _Ori(Struct, frozen=True):
     called_as = staticmethod(names.without_instance)
     declaration = staticmethod(names.declaration)
     builtin_effect = staticmethod(builtins.builtin_effect)
+    builtins_meant = staticmethod(builtins.builtins_meant)
     is_front_end_error = staticmethod(compiler_reports.is_front_end_error)
     compiler_reports = staticmethod(compiler_reports.compiler_reports)
 

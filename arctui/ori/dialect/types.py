@@ -33,7 +33,7 @@ _GENERIC_KINDS = _KINDS | {
     "Set": TypeKind.SET,
     "DoubleEndedIterator": TypeKind.ITERATOR,
 }
-_BRACKET = r"->|[(\[{<]|[)\]}>]|,"
+_BRACKET = r"->|[(\[{<]|[)\]}>]|,|: "
 _GENERIC = re.compile(r"(\w+)<(.*)>", re.DOTALL)
 _DEEPEST = 64
 
@@ -61,9 +61,9 @@ def _dissect(text: str) -> tuple[TypeKind, str, list[str]]:
     if text.startswith("[") and text.endswith("]"):
         return TypeKind.LIST, "", [inside]
     if text.startswith("{") and text.endswith("}"):
-        key, colon, value = inside.partition(": ")
-        if colon and key.count("{") == key.count("}"):
-            return TypeKind.MAP, "", [key, value]
+        key_and_value = _split_top(inside, ": ")
+        if len(key_and_value) == 2:
+            return TypeKind.MAP, "", key_and_value
         return TypeKind.SET, "", [inside]
     if text.startswith("(") and text != "()":
         return TypeKind.TUPLE, "", _split_top(inside, ",")
@@ -73,7 +73,7 @@ def _dissect(text: str) -> tuple[TypeKind, str, list[str]]:
 
 
 def _split_top(text: str, separator: str) -> list[str]:
-    """Split at each comma, or each arrow, that is outside all brackets."""
+    """Split at each comma, arrow or colon that is outside all brackets."""
     if separator not in text:
         return [text.strip()]
     parts = []

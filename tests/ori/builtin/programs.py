@@ -12,8 +12,17 @@ type Pair = { name: str, items: [int] }
 impl Pair { @note (self, s: Option<str>) -> Option<str> = { self.items = self.items.push(1); self.name += s?; Some(self.name) } }
 @both (a: Option<str>, b: Option<str>) -> Option<str> = Some(a? + b?);
 """
-INT, BOOL, STR, INTS, STRS, MAYBE = "int", "bool", "str", "[int]", "[str]", "Option<str>"
-PAIR, TREE, TUPLE, TABLE, FN = "Pair", "Tree", "(str, [int])", "{str: [int]}", "(int) -> str"
+INT = "int"
+BOOL = "bool"
+STR = "str"
+INTS = "[int]"
+STRS = "[str]"
+MAYBE = "Option<str>"
+PAIR = "Pair"
+TREE = "Tree"
+TUPLE = "(str, [int])"
+TABLE = "{str: [int]}"
+FN = "(int) -> str"
 
 # In each form, <T> is any expression of type T; <x:T|U> is a U that can see a new variable x of type T.
 LEAVES = {
@@ -113,7 +122,10 @@ class Writer:
         return "".join(pieces)
 
     def block(self, scope, mutable, depth, in_loop=False):
-        rng, lines, scope, mutable = self.rng, [], list(scope), list(mutable)
+        rng = self.rng
+        lines = []
+        scope = list(scope)
+        mutable = list(mutable)
         for _ in range(rng.randint(2, 5)):
             roll, ty = rng.random(), rng.choice(_TYPES)
             if roll < 0.35 or not mutable:
@@ -137,7 +149,7 @@ class Writer:
                 head = self.fill(
                     [f"for {name} in <[str]>.take(2) do ", "if <bool> then ", "catch(expr: "][kind], scope, 1
                 )
-                lines.append(head + inner + ")" * (kind == 2))
+                lines.append(f"{head}{inner})" if kind == 2 else head + inner)
         shown = [name for name, ty in scope if ty != FN]
         lines += (f"print(msg: {name}.debug())" for name in rng.sample(shown, min(2, len(shown))))
         # With nothing in it, the block would be a map.

@@ -1,20 +1,19 @@
 """`?` and `try` blocks. A block that `?` can leave is a loop that runs once, with `?` as its `break`."""
 
 from arctui.ir.model import SourceRange
+from arctui.machine.plain import FAILURE_TAG, SUCCESS_TAG
 from arctui.ori.builtin.check import core
 from arctui.ori.builtin.check.build import binding, read
 from arctui.ori.builtin.check.context import Context
 from arctui.ori.builtin.check.control import infer_block
 from arctui.ori.builtin.check.scope import Env
 from arctui.ori.builtin.check.types import (
-    FAILURE_TAG,
     NEVER,
-    SUCCESS_TAG,
     WRAPPERS,
     Ty,
     Type,
     TypeName,
-    Unknown,
+    Unsolved,
     arguments_of,
     is_known,
     name_of,
@@ -35,7 +34,7 @@ def close_attempt(attempt: core.LoopTarget, body: core.Expr) -> core.Expr:
 
 
 def infer_try_block(cx: Context, node: tree.TryBlock, env: Env, hint: Ty | None) -> core.Expr:
-    attempt = new_attempt(Unknown())
+    attempt = new_attempt(Unsolved())
     cx.count_node(node.body.span)
     block = infer_block(cx, node.body, env.inside_attempt(attempt), hint)
     cx.wake()
@@ -72,7 +71,7 @@ def infer_try(cx: Context, node: tree.Try, env: Env) -> core.Expr:
     if ty.name not in WRAPPERS:
         raise CompileError(f"`?` needs an Option or a Result, not `{spell(ty)}`", node.span)
     payload, *error = ty.args
-    if not unify(env.result, Type(ty.name, (Unknown(), *error))):
+    if not unify(env.result, Type(ty.name, (Unsolved(), *error))):
         raise CompileError(f"`?` on `{spell(ty)}` cannot leave code that gives `{spell(env.result)}`", node.span)
     if env.attempt:
         return _unwrap_or_leave(wrapper, env.attempt, env.depth, node.span)

@@ -6,16 +6,16 @@ from arctui.ir.model import SourceRange
 from arctui.machine.plain import Char
 from arctui.ori.builtin.check import core
 from arctui.ori.builtin.check.types import BOOL, CHAR, FLOAT, INT, STR, VOID, Ty, Type
-from arctui.ori.builtin.syntax.tree import LiteralValue
+from arctui.ori.builtin.syntax.tree import ConstantValue
 
 _LITERAL_TYPES = {int: INT, float: FLOAT, bool: BOOL, str: STR, Char: CHAR, type(None): VOID}
 
 
-def literal_type(value: LiteralValue) -> Type:
+def literal_type(value: ConstantValue) -> Type:
     return _LITERAL_TYPES[type(value)]
 
 
-def constant(value: LiteralValue, span: SourceRange) -> core.Constant:
+def constant(value: ConstantValue, span: SourceRange) -> core.Constant:
     return core.Constant(literal_type(value), span, value)
 
 

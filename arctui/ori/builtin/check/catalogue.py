@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from arctui.ir.model import SourceRange
-from arctui.machine.plain import NO_TAG
+from arctui.ir.vocabulary import NO_TAG
 from arctui.ori.builtin.check.core import Callee
 from arctui.ori.builtin.check.types import (
     PRIMITIVES,
@@ -19,7 +19,7 @@ from arctui.ori.builtin.check.types import (
     Ty,
     Type,
     TypeName,
-    Unknown,
+    Unsolved,
     arguments_of,
     could_unify,
     name_of,
@@ -294,7 +294,7 @@ class Catalogue:
     def plain_methods(self) -> Iterator[Callee]:
         """The methods that need no type arguments."""
         for callee in map(self.method_of, self.all_methods()):
-            if not any(isinstance(part, Unknown) for ty in callee.bindings.values() for part in parts(ty)):
+            if not any(isinstance(part, Unsolved) for ty in callee.bindings.values() for part in parts(ty)):
                 yield callee
 
     def is_trait_method(self, decl: tree.FunctionDecl) -> bool:
@@ -328,7 +328,7 @@ def head_name(written: tree.TypeExpr) -> str:
 
 
 def _unbound(generics: Iterable[str]) -> dict[str, Ty]:
-    return {name: Unknown() for name in generics}
+    return {name: Unsolved() for name in generics}
 
 
 def _lookup(impl: tree.ImplDecl) -> _Lookup:

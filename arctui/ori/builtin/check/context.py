@@ -9,7 +9,7 @@ from arctui.ir.model import SourceRange
 from arctui.ori.builtin.check import core
 from arctui.ori.builtin.check.catalogue import Catalogue
 from arctui.ori.builtin.check.scope import Env, GenericLambda
-from arctui.ori.builtin.check.types import Ty, Type, Unknown, is_known, is_never, shallow, spell, unify
+from arctui.ori.builtin.check.types import Ty, Type, Unsolved, is_known, is_never, shallow, spell, unify
 from arctui.ori.builtin.errors import CompileError
 from arctui.ori.builtin.syntax import tree
 
@@ -81,7 +81,7 @@ class Context:
     def resolve(self, written: tree.TypeExpr | None) -> Ty:
         """A type that is not written is left to inference."""
         if written is None:
-            return Unknown()
+            return Unsolved()
         return self.catalogue.resolve(written, self.callee.bindings)
 
     def defer(self, ty: Ty, span: SourceRange, needs: Sequence[Ty], build: Callable[[], core.Expr]) -> core.Deferred:
@@ -129,7 +129,7 @@ class Context:
         while self.postponed and not is_known(ty):
             self._force()
         found = shallow(ty)
-        if isinstance(found, Unknown):
+        if isinstance(found, Unsolved):
             raise TypeNotKnown("the type of this is not known here; annotate it", span)
         return found
 

@@ -15,7 +15,7 @@ from arctui.ori.builtin.check.types import (
     VOID,
     Ty,
     TypeName,
-    Unknown,
+    Unsolved,
     arguments_of,
     is_known,
     is_never,
@@ -110,7 +110,7 @@ def infer_match(cx: Context, node: tree.Match, env: Env, hint: Ty | None) -> cor
 
 
 def infer_loop(cx: Context, node: tree.Loop, env: Env) -> core.Expr:
-    target = core.LoopTarget(core.LoopKind.LOOP, node.label, Unknown())
+    target = core.LoopTarget(core.LoopKind.LOOP, node.label, Unsolved())
     body = cx.infer(node.body, env.inside_loop(target))
     return core.Loop(target.carries if target.broken else NEVER, node.span, target, body)
 
@@ -136,7 +136,7 @@ def _yielded_type(node: tree.For, hint: Ty | None) -> Ty:
         raise refuse("`for ... yield` into a map or a Set", node.span)
     if hint and name_of(hint) == TypeName.LIST:
         return arguments_of(hint)[0]
-    return Unknown()
+    return Unsolved()
 
 
 def infer_break(cx: Context, node: tree.Break, env: Env) -> core.Expr:

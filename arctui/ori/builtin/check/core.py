@@ -12,8 +12,8 @@ from msgspec import Struct
 
 from arctui.ir.model import SourceRange
 from arctui.ori.builtin.check.types import Ty
-from arctui.ori.builtin.syntax.operators import Arithmetic, Comparison, UnaryOperator
-from arctui.ori.builtin.syntax.tree import FunctionDecl, LiteralValue
+from arctui.ori.builtin.syntax.operators import Arithmetic, Prefix, Relation
+from arctui.ori.builtin.syntax.tree import ConstantValue, FunctionDecl
 
 # What expressions refer to
 
@@ -73,12 +73,12 @@ class BindPattern(TypedPattern, eq=False):
 
 
 class ConstantPattern(TypedPattern, eq=False):
-    value: LiteralValue
+    value: ConstantValue
 
 
 class RangePattern(TypedPattern, eq=False):
-    low: LiteralValue
-    high: LiteralValue
+    low: ConstantValue
+    high: ConstantValue
     inclusive: bool
 
 
@@ -167,7 +167,7 @@ class Deferred(TypedExpr, eq=False):
 
 
 class Constant(TypedExpr, eq=False):
-    value: LiteralValue
+    value: ConstantValue
 
 
 class Read(TypedExpr, eq=False):
@@ -220,12 +220,12 @@ class Field(TypedExpr, eq=False):
 
 
 class Unary(TypedExpr, eq=False):
-    operator: UnaryOperator
+    operator: Prefix
     operand: "Expr"
 
 
 class Binary(TypedExpr, eq=False):
-    operator: Arithmetic | Comparison
+    operator: Arithmetic | Relation
     left: "Expr"
     right: "Expr"
 

@@ -1,13 +1,13 @@
 """The value of `Type.default()`."""
 
 from arctui.ir.model import SourceRange
-from arctui.machine.plain import NO_TAG, Char
+from arctui.ir.vocabulary import NO_TAG
+from arctui.machine.plain import FAILURE_TAG, Char
 from arctui.ori.builtin.check import core
 from arctui.ori.builtin.check.build import builtin, constant
 from arctui.ori.builtin.check.context import Context
 from arctui.ori.builtin.check.overloads import call_with
 from arctui.ori.builtin.check.types import (
-    FAILURE_TAG,
     Ty,
     TypeName,
     arguments_of,
@@ -18,9 +18,9 @@ from arctui.ori.builtin.check.types import (
     spell,
 )
 from arctui.ori.builtin.errors import CompileError
-from arctui.ori.builtin.syntax.tree import LiteralValue
+from arctui.ori.builtin.syntax.tree import ConstantValue
 
-_ZEROES: dict[str, LiteralValue] = {
+_ZEROES: dict[str, ConstantValue] = {
     TypeName.INT: 0,
     TypeName.FLOAT: 0.0,
     TypeName.BOOL: False,

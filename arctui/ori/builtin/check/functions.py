@@ -1,6 +1,6 @@
 """Check one function, at one choice of its type arguments."""
 
-from arctui.machine.plain import NO_TAG
+from arctui.ir.vocabulary import NO_TAG
 from arctui.ori.builtin.check import core
 from arctui.ori.builtin.check.attempts import close_attempt, new_attempt
 from arctui.ori.builtin.check.build import read, sequence, temporary

@@ -6,7 +6,7 @@ from arctui.ori.builtin.check.build import builtin, sequence, temporary
 from arctui.ori.builtin.check.context import Context
 from arctui.ori.builtin.check.overloads import call_with, user_method
 from arctui.ori.builtin.check.scope import Env
-from arctui.ori.builtin.check.types import CHAR, INT, STR, Ty, Type, TypeName, Unknown, list_of, spell, tuple_of
+from arctui.ori.builtin.check.types import CHAR, INT, STR, Ty, Type, TypeName, Unsolved, list_of, spell, tuple_of
 from arctui.ori.builtin.errors import CompileError
 from arctui.ori.builtin.syntax import tree
 
@@ -72,5 +72,5 @@ def element_of(iterable: Type, span: SourceRange) -> Ty:
         case TypeName.RANGE:
             return INT
         case TypeName.NEVER:
-            return Unknown()
+            return Unsolved()
     raise CompileError(f"`{spell(iterable)}` cannot be iterated", span)

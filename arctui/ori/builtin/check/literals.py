@@ -3,15 +3,15 @@
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from arctui.machine.arithmetic import MAX_INT, MIN_INT
-from arctui.machine.plain import NO_TAG
+from arctui.ir.vocabulary import NO_TAG
+from arctui.machine.plain import MAX_INT, MIN_INT
 from arctui.ori.builtin.check import core
 from arctui.ori.builtin.check.build import concatenate, constant, sequence, temporary
 from arctui.ori.builtin.check.calls import construct
 from arctui.ori.builtin.check.catalogue import DeclaredVariant
 from arctui.ori.builtin.check.context import Context
 from arctui.ori.builtin.check.indexing import select_field
-from arctui.ori.builtin.check.overloads import StructuralUse, require_plain
+from arctui.ori.builtin.check.overloads import require_plain
 from arctui.ori.builtin.check.scope import Env
 from arctui.ori.builtin.check.types import (
     INT,
@@ -27,6 +27,7 @@ from arctui.ori.builtin.check.types import (
 )
 from arctui.ori.builtin.errors import CompileError, refuse
 from arctui.ori.builtin.syntax import tree
+from arctui.ori.dialect.builtin_row import StructuralUse
 
 Item = TypeVar("Item")
 

@@ -3,7 +3,8 @@
 from msgspec.structs import replace
 
 from arctui.ir.model import SourceRange
-from arctui.machine.plain import NO_TAG
+from arctui.ir.receivers import Receiver
+from arctui.ir.vocabulary import NO_TAG
 from arctui.ori.builtin.check import core
 from arctui.ori.builtin.check.build import builtin, constant, read, sequence, temporary
 from arctui.ori.builtin.check.calls import arrange, call_closure, call_function, construct, follow_hint
@@ -12,10 +13,10 @@ from arctui.ori.builtin.check.context import Context
 from arctui.ori.builtin.check.defaults import default_of
 from arctui.ori.builtin.check.indexing import element_of, select_field
 from arctui.ori.builtin.check.operators import OPERATOR_METHODS, combine
-from arctui.ori.builtin.check.overloads import StructuralUse, require_plain
+from arctui.ori.builtin.check.overloads import require_plain
 from arctui.ori.builtin.check.places import Assignable, split_path
 from arctui.ori.builtin.check.scope import Env
-from arctui.ori.builtin.check.signatures import builtin_method, method_names
+from arctui.ori.builtin.check.signatures import builtin_method, declaration_of, is_inherent
 from arctui.ori.builtin.check.text import to_debug, to_str
 from arctui.ori.builtin.check.types import (
     INT,
@@ -27,7 +28,7 @@ from arctui.ori.builtin.check.types import (
     Ty,
     Type,
     TypeName,
-    Unknown,
+    Unsolved,
     function_of,
     name_of,
     spell,
@@ -35,18 +36,7 @@ from arctui.ori.builtin.check.types import (
 )
 from arctui.ori.builtin.errors import CompileError, refuse
 from arctui.ori.builtin.syntax import tree
-
-_STRUCTURAL = {
-    "contains": StructuralUse.COMPARED,
-    "unique": StructuralUse.COMPARED,
-    "equals": StructuralUse.COMPARED,
-    "hash": StructuralUse.HASHED,
-    "clone": StructuralUse.CLONED,
-    "sort": StructuralUse.ORDERED,
-    "sort_stable": StructuralUse.ORDERED,
-    "sorted": StructuralUse.ORDERED,
-    "compare": StructuralUse.ORDERED,
-}
+from arctui.ori.dialect.builtin_row import StructuralUse
 
 
 def named_type(cx: Context, node: tree.Expr, env: Env) -> Ty | None:
@@ -103,7 +93,7 @@ def call_method(cx: Context, receiver: core.Expr, node: tree.MethodCall, env: En
 def _declared_method(cx: Context, ty: Type, node: tree.MethodCall) -> core.Callee | None:
     """Built-in methods count as inherent. Generic code and a trait's default methods, though, mean the trait's."""
     caller = cx.callee
-    if node.name in method_names(ty.name):
+    if is_inherent(ty.name, node.name):
         is_generic = any(name != SELF for name in caller.bindings)
         if not is_generic and not cx.catalogue.is_trait_method(caller.decl):
             return None
@@ -129,7 +119,7 @@ def _call_changing(
 
 
 def _expand(cx: Context, receiver: core.Expr, ty: Type, node: tree.MethodCall, env: Env) -> core.Expr | None:
-    """The built-in methods that have no signature, because each stands for some other expression."""
+    """The built-in methods that stand for some other expression."""
     span = node.span
     match node.name, node.args:
         case "to_str", []:
@@ -168,11 +158,12 @@ def _call_builtin(cx: Context, receiver: core.Expr, node: tree.MethodCall, env: 
     name = node.name
     span = node.span
     ty = cx.type_of(receiver)
-    decl = builtin_method(ty.name, name)
-    if decl is None:
+    row = builtin_method(ty.name, name)
+    if row is None:
         if cx.catalogue.declared_by_program(ty):
             raise CompileError(f"`{spell(ty)}` has no method `{name}`", span)
         raise refuse(f"a method `{name}` on `{spell(ty)}`", span)
+    decl = declaration_of(row)
     bindings = _signature_bindings(ty, name, span)
     element = bindings["T"]
     params = cx.catalogue.param_types(decl, bindings)
@@ -184,8 +175,8 @@ def _call_builtin(cx: Context, receiver: core.Expr, node: tree.MethodCall, env: 
         name = "__collect_set"
         result = Type(TypeName.SET, (element,))
         require_plain(cx, element, StructuralUse.HASHED, span)
-    if name in _STRUCTURAL and ty.name not in (TypeName.STR, TypeName.RANGE):
-        require_plain(cx, element if name == "contains" else ty, _STRUCTURAL[name], span)
+    if row.structural:
+        require_plain(cx, ty if row.receiver is Receiver.ANY else element, row.structural, span)
     return sequence(statements, builtin(name, result, span, *args))
 
 
@@ -194,8 +185,8 @@ def _signature_bindings(receiver: Type, method: str, span: SourceRange) -> dict[
     # A range has no type argument, and its items are integers.
     first = receiver.args[0] if receiver.args else INT
     second = receiver.args[1] if len(receiver.args) > 1 else VOID
-    bindings = {SELF: receiver, "T": first, "V": second, "U": Unknown(), "Inner": Unknown()}
-    bindings["Nested"] = first if method == "flatten" else Unknown()
+    bindings = {SELF: receiver, "T": first, "V": second, "U": Unsolved(), "Inner": Unsolved()}
+    bindings["Nested"] = first if method == "flatten" else Unsolved()
     if method == "iter":
         bindings["Item"] = element_of(receiver, span)
     return bindings

@@ -6,7 +6,7 @@ from arctui.ir.model import SourceRange
 from arctui.ori.builtin.check import core
 from arctui.ori.builtin.check.build import builtin
 from arctui.ori.builtin.check.context import Context
-from arctui.ori.builtin.check.overloads import EQUALITY_METHODS, StructuralUse, call_with, require_plain, user_method
+from arctui.ori.builtin.check.overloads import EQUALITY_METHODS, call_with, require_plain, user_method
 from arctui.ori.builtin.check.scope import Env
 from arctui.ori.builtin.check.text import to_str
 from arctui.ori.builtin.check.types import (
@@ -28,7 +28,8 @@ from arctui.ori.builtin.check.types import (
 )
 from arctui.ori.builtin.errors import CompileError
 from arctui.ori.builtin.syntax import tree
-from arctui.ori.builtin.syntax.operators import Arithmetic, BinaryOperator, Comparison, ShortCircuit, UnaryOperator
+from arctui.ori.builtin.syntax.operators import Arithmetic, BinaryOperator, Prefix, Relation, ShortCircuit
+from arctui.ori.dialect.builtin_row import StructuralUse
 
 _INTEGERS = (TypeName.INT,)
 _CONVERTIBLE_TO = {
@@ -50,21 +51,21 @@ _OVERLOADS = {
 }
 """The methods through which a declared type can have an operator."""
 _UNARY_OVERLOADS = {
-    UnaryOperator.INVERT: ("bit_not",),
-    UnaryOperator.NEGATE: ("neg", "negate"),
-    UnaryOperator.NOT: ("not",),
+    Prefix.COMPLEMENT: ("bit_not",),
+    Prefix.NEGATE: ("neg", "negate"),
+    Prefix.NOT: ("not",),
 }
 OPERATOR_METHODS = {names[0]: operator for operator, names in _OVERLOADS.items()}
 """Numbers have each operator as a method too."""
 _ORDERING_TESTS = {
-    Comparison.LESS: "is_less",
-    Comparison.LESS_OR_EQUAL: "is_less_or_equal",
-    Comparison.GREATER: "is_greater",
-    Comparison.GREATER_OR_EQUAL: "is_greater_or_equal",
+    Relation.LESS: "is_less",
+    Relation.LESS_OR_EQUAL: "is_less_or_equal",
+    Relation.GREATER: "is_greater",
+    Relation.GREATER_OR_EQUAL: "is_greater_or_equal",
 }
 
 
-def _operand_types(operator: Arithmetic | UnaryOperator) -> tuple[str, ...]:
+def _operand_types(operator: Arithmetic | Prefix) -> tuple[str, ...]:
     """The built-in types that it applies to. An operand that nothing else constrains has the first."""
     match operator:
         case Arithmetic.ADD:
@@ -73,17 +74,17 @@ def _operand_types(operator: Arithmetic | UnaryOperator) -> tuple[str, ...]:
             return NUMBERS
         case Arithmetic.FLOOR_DIVIDE | Arithmetic.SHIFT_LEFT | Arithmetic.SHIFT_RIGHT:
             return _INTEGERS
-        case Arithmetic.BIT_AND | Arithmetic.BIT_OR | Arithmetic.BIT_XOR | UnaryOperator.INVERT:
+        case Arithmetic.BIT_AND | Arithmetic.BIT_OR | Arithmetic.BIT_XOR | Prefix.COMPLEMENT:
             return _INTEGERS
-        case UnaryOperator.NEGATE:
+        case Prefix.NEGATE:
             return NUMBERS
-        case UnaryOperator.NOT:
+        case Prefix.NOT:
             return (TypeName.BOOL,)
         case _:
             assert_never(operator)
 
 
-def _require_operand(cx: Context, operand: core.Expr, operator: Arithmetic | UnaryOperator, span: SourceRange) -> None:
+def _require_operand(cx: Context, operand: core.Expr, operator: Arithmetic | Prefix, span: SourceRange) -> None:
     allowed = _operand_types(operator)
 
     def check() -> None:
@@ -129,7 +130,7 @@ def combine(cx: Context, operator: BinaryOperator, left: core.Expr, right: core.
     match operator:
         case Arithmetic():
             return _calculate(cx, operator, left, right, span)
-        case Comparison():
+        case Relation():
             return _compare(cx, operator, left, right, span)
         case ShortCircuit.AND:
             return core.And(BOOL, span, cx.expect(left, BOOL), cx.expect(right, BOOL))
@@ -149,7 +150,7 @@ def _calculate(cx: Context, operator: Arithmetic, left: core.Expr, right: core.E
     return core.Binary(left.ty, span, operator, left, right)
 
 
-def _compare(cx: Context, operator: Comparison, left: core.Expr, right: core.Expr, span: SourceRange) -> core.Expr:
+def _compare(cx: Context, operator: Relation, left: core.Expr, right: core.Expr, span: SourceRange) -> core.Expr:
     cx.expect(right, left.ty)
     if operator.is_ordering:
         use = StructuralUse.ORDERED
@@ -160,7 +161,7 @@ def _compare(cx: Context, operator: Comparison, left: core.Expr, right: core.Exp
         use = StructuralUse.COMPARED
         if method := user_method(cx, left.ty, EQUALITY_METHODS, span):
             equal = cx.expect(call_with(cx, method, span, left, right), BOOL)
-            return equal if operator is Comparison.EQUAL else core.Unary(BOOL, span, UnaryOperator.NOT, equal)
+            return equal if operator is Relation.EQUAL else core.Unary(BOOL, span, Prefix.NOT, equal)
     if name_of(left.ty) not in PRIMITIVES:
         require_plain(cx, left.ty, use, span)
     return core.Binary(BOOL, span, operator, left, right)

@@ -1,7 +1,6 @@
 """A program's own methods that an operator or a builtin would have to call."""
 
 from collections.abc import Sequence
-from enum import Enum
 
 from arctui.ir.model import SourceRange
 from arctui.ori.builtin.check import core
@@ -9,18 +8,7 @@ from arctui.ori.builtin.check.catalogue import PRELUDE_TYPES
 from arctui.ori.builtin.check.context import Context
 from arctui.ori.builtin.check.types import Ty, Type, TypeName, name_of, settle, spell
 from arctui.ori.builtin.errors import CompileError, refuse
-
-
-class StructuralUse(Enum):
-    """What a builtin does to a value, part by part. The values are the words for it in a message."""
-
-    CLONED = "cloned"
-    COMPARED = "compared"
-    ORDERED = "ordered"
-    HASHED = "hashed"
-    PRINTED = "printed"
-    DEBUGGED = "debugged"
-
+from arctui.ori.dialect.builtin_row import StructuralUse
 
 EQUALITY_METHODS = ("equals", "eq")
 _METHODS_FOR = {

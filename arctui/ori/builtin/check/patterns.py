@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import assert_never
 
 from arctui.ir.model import SourceRange
-from arctui.machine.plain import NO_TAG
+from arctui.ir.vocabulary import NO_TAG
 from arctui.ori.builtin.check import core
 from arctui.ori.builtin.check.build import literal_type
 from arctui.ori.builtin.check.context import Context
@@ -39,7 +39,7 @@ def _require_shape(ty: Ty, shape: Ty, span: SourceRange) -> None:
         raise CompileError(f"this pattern matches `{spell(shape)}`, but the value is `{spell(ty)}`", span)
 
 
-def _literal_value(node: tree.Literal, ty: Ty) -> tree.LiteralValue:
+def _literal_value(node: tree.Literal, ty: Ty) -> tree.ConstantValue:
     _require_shape(ty, literal_type(node.value), node.span)
     return node.value
 

@@ -5,7 +5,7 @@ from typing import assert_never
 from msgspec import Struct
 
 from arctui.ir.model import SourceRange
-from arctui.machine.plain import NO_TAG
+from arctui.ir.vocabulary import NO_TAG
 from arctui.ori.builtin.check import core
 from arctui.ori.builtin.check.build import builtin, read, sequence, temporary
 from arctui.ori.builtin.check.context import Context
@@ -15,13 +15,13 @@ from arctui.ori.builtin.check.types import VOID, TypeName, spell
 from arctui.ori.builtin.errors import CompileError
 from arctui.ori.builtin.syntax import tree
 
-Access = tree.FieldAccess | tree.Index
+Selector = tree.FieldAccess | tree.Index
 
 
-def split_path(node: tree.Expr) -> tuple[tree.Expr, list[Access]]:
+def split_path(node: tree.Expr) -> tuple[tree.Expr, list[Selector]]:
     """For `x.f[i]`: `x`, and then `x.f` and `x.f[i]`."""
-    accesses: list[Access] = []
-    while isinstance(node, Access):
+    accesses: list[Selector] = []
+    while isinstance(node, Selector):
         accesses.append(node)
         node = node.whole
     accesses.reverse()

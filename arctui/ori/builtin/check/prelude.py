@@ -10,10 +10,10 @@ from arctui.ori.builtin.check.context import Context
 from arctui.ori.builtin.check.methods import call_method
 from arctui.ori.builtin.check.operators import combine, convert
 from arctui.ori.builtin.check.scope import Env
+from arctui.ori.builtin.check.signatures import builtin_function, declaration_of
 from arctui.ori.builtin.check.text import join_text, to_str
 from arctui.ori.builtin.check.types import (
     BOOL,
-    INT,
     NEVER,
     PRIMITIVES,
     STR,
@@ -21,15 +21,15 @@ from arctui.ori.builtin.check.types import (
     Ty,
     Type,
     TypeName,
-    Unknown,
+    Unsolved,
     function_of,
     is_never,
-    iterator_of,
     name_of,
 )
 from arctui.ori.builtin.errors import CompileError, refuse
 from arctui.ori.builtin.syntax import tree
-from arctui.ori.builtin.syntax.operators import Comparison
+from arctui.ori.builtin.syntax.operators import Relation
+from arctui.ori.dialect.builtin_row import Builtin
 
 _AS_METHODS = ("len", "is_empty", "is_some", "is_none", "is_ok", "is_err", "min", "max", "compare")
 _GIVING_UP = {"panic": "explicit panic", "todo": "not yet implemented", "unreachable": "reached unreachable code"}
@@ -63,6 +63,8 @@ def call_prelude(cx: Context, name: str, node: tree.Call, env: Env, hint: Ty | N
         return _give_up(name, call)
     if name.startswith("assert"):
         return _call_assertion(name, call)
+    if row := builtin_function(name):
+        return _call_declared(row, call)
     return _call_other(name, call)
 
 
@@ -80,7 +82,7 @@ class _PreludeCall(Struct):
         return arrange(self.cx, params, self.node.args, self.env, self.span, lenient=True)
 
     def only_argument(self, ty: Ty | None = None) -> core.Expr:
-        _, values = self.arguments(value=Unknown() if ty is None else ty)
+        _, values = self.arguments(value=Unsolved() if ty is None else ty)
         return values[0]
 
     def as_method(self, method: str) -> core.Expr:
@@ -92,6 +94,14 @@ class _PreludeCall(Struct):
         return call_method(self.cx, receiver, node, self.env, self.hint)
 
 
+def _call_declared(row: Builtin, call: _PreludeCall) -> core.Expr:
+    decl = declaration_of(row)
+    catalogue = call.cx.catalogue
+    bindings: dict[str, Ty] = {"U": Unsolved()}
+    statements, values = call.arguments(**catalogue.param_types(decl, bindings))
+    return sequence(statements, builtin(row.name, catalogue.resolve(decl.result, bindings), call.span, *values))
+
+
 def _call_other(name: str, call: _PreludeCall) -> core.Expr | None:
     cx = call.cx
     span = call.span
@@ -100,18 +110,10 @@ def _call_other(name: str, call: _PreludeCall) -> core.Expr | None:
             return builtin("ori_print", VOID, span, to_str(cx, call.only_argument()))
         case TypeName.STR | TypeName.INT | TypeName.FLOAT:
             return convert(cx, call.only_argument(), name, span)
-        case "repeat":
-            value = call.only_argument()
-            return builtin("repeat", iterator_of(value.ty), span, value)
-        case "drop_early":
-            return builtin("drop_early", VOID, span, call.only_argument())
         case "catch":
             args = call.node.args
             body = cx.infer(args[0].value, call.env) if len(args) == 1 else call.only_argument()
             return _catch(body, span)
-        case "hash_combine":
-            statements, values = call.arguments(seed=INT, value=INT)
-            return sequence(statements, builtin("hash_combine", INT, span, *values))
         case "recurse":
             return _recurse(call)
         case "self":
@@ -134,7 +136,7 @@ def _give_up(name: str, call: _PreludeCall) -> core.Expr:
 
 
 def _catch(body: core.Expr, span: SourceRange) -> core.Expr:
-    payload = Unknown() if is_never(body.ty) else body.ty
+    payload = Unsolved() if is_never(body.ty) else body.ty
     return core.Catch(Type(TypeName.RESULT, (payload, STR)), span, body)
 
 
@@ -155,18 +157,18 @@ def _call_assertion(name: str, call: _PreludeCall) -> core.Expr | None:
         case "assert":
             return _assertion(call.only_argument(BOOL), [], call.span)
         case "assert_eq":
-            return _assert_comparison(call, wanted=Comparison.EQUAL, otherwise=Comparison.NOT_EQUAL)
+            return _assert_comparison(call, wanted=Relation.EQUAL, otherwise=Relation.NOT_EQUAL)
         case "assert_ne":
-            return _assert_comparison(call, wanted=Comparison.NOT_EQUAL, otherwise=Comparison.EQUAL)
+            return _assert_comparison(call, wanted=Relation.NOT_EQUAL, otherwise=Relation.EQUAL)
         case "assert_panics":
             return _assert_panics(call)
     return None
 
 
-def _assert_comparison(call: _PreludeCall, *, wanted: Comparison, otherwise: Comparison) -> core.Expr:
+def _assert_comparison(call: _PreludeCall, *, wanted: Relation, otherwise: Relation) -> core.Expr:
     cx = call.cx
     span = call.span
-    ty = Unknown()
+    ty = Unsolved()
     statements, values = call.arguments(actual=ty, expected=ty)
     actual = temporary(values[0], call.env.depth, statements)
     expected = temporary(values[1], call.env.depth, statements)
@@ -178,7 +180,7 @@ def _assert_comparison(call: _PreludeCall, *, wanted: Comparison, otherwise: Com
 
 def _assert_panics(call: _PreludeCall) -> core.Expr:
     span = call.span
-    result = Unknown()
+    result = Unsolved()
     attempt = core.ClosureCall(result, span, call.only_argument(function_of(result)), [])
     panicked = builtin("is_err", BOOL, span, _catch(attempt, span))
     return _assertion(panicked, [constant("expected panic but succeeded", span)], span)

@@ -3,8 +3,8 @@
 from collections import defaultdict
 
 from arctui.ori.builtin.check.catalogue import Catalogue, DeclaredMethod, head_name
-from arctui.ori.builtin.check.places import Access, split_path
-from arctui.ori.builtin.check.types import SELF, Ty, TypeName, Unknown, arguments_of, name_of
+from arctui.ori.builtin.check.places import Selector, split_path
+from arctui.ori.builtin.check.types import SELF, Ty, TypeName, Unsolved, arguments_of, name_of
 from arctui.ori.builtin.syntax import tree
 
 
@@ -48,13 +48,13 @@ def _called_on_self(catalogue: Catalogue, method: DeclaredMethod, nodes: list[tr
     return called
 
 
-def _type_along(catalogue: Catalogue, ty: Ty, accesses: list[Access]) -> Ty:
+def _type_along(catalogue: Catalogue, ty: Ty, accesses: list[Selector]) -> Ty:
     """A type parameter stays unknown, so that any method of the name may be meant and every instance agrees."""
     for access in accesses:
         if isinstance(access, tree.FieldAccess):
-            ty = catalogue.fields(ty).get(access.name, Unknown())
+            ty = catalogue.fields(ty).get(access.name, Unsolved())
         elif name_of(ty) == TypeName.LIST:
             ty = arguments_of(ty)[0]
         else:
-            ty = Unknown()
+            ty = Unsolved()
     return ty

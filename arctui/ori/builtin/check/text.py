@@ -1,18 +1,20 @@
 """Turning values into text."""
 
 import json
+import re
 
 from arctui.ir.model import SourceRange
-from arctui.machine.methods import FORMAT_SPEC
+from arctui.machine.printing import FORMAT_SPEC
 from arctui.ori.builtin.check import core
 from arctui.ori.builtin.check.build import builtin, concatenate, constant
 from arctui.ori.builtin.check.catalogue import PRELUDE_TYPES, Catalogue
 from arctui.ori.builtin.check.context import Context
-from arctui.ori.builtin.check.overloads import StructuralUse, call_with, require_plain, user_method
+from arctui.ori.builtin.check.overloads import call_with, require_plain, user_method
 from arctui.ori.builtin.check.scope import Env
 from arctui.ori.builtin.check.types import NUMBERS, STR, Type, TypeName, name_of, settle
 from arctui.ori.builtin.errors import refuse
 from arctui.ori.builtin.syntax import tree
+from arctui.ori.dialect.builtin_row import StructuralUse
 
 
 def to_str(cx: Context, value: core.Expr) -> core.Expr:
@@ -72,7 +74,7 @@ def _hole(cx: Context, hole: tree.Hole, env: Env) -> core.Expr:
     if not hole.spec:
         return value
     span = hole.value.span
-    if not FORMAT_SPEC.fullmatch(hole.spec):
+    if not re.fullmatch(FORMAT_SPEC, hole.spec):
         raise refuse(f"the format `{hole.spec}`", span)
     if cx.type_of(value).name not in NUMBERS:
         value = to_str(cx, value)

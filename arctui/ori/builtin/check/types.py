@@ -35,17 +35,13 @@ class TypeName:
 NUMBERS = (TypeName.INT, TypeName.FLOAT)
 PRIMITIVES = (*NUMBERS, TypeName.BOOL, TypeName.STR, TypeName.CHAR)
 WRAPPERS = (TypeName.OPTION, TypeName.RESULT)
-SUCCESS_TAG = 0
-"""Of `Some` and `Ok`."""
-FAILURE_TAG = 1
-"""Of `None` and `Err`."""
 SELF = "Self"
 """In a method, this is bound like a type parameter."""
 MAX_TYPE_SIZE = 500
 MAX_TYPE_DEPTH = 40
 
 
-class Unknown:
+class Unsolved:
     """A type that inference has yet to find."""
 
     __slots__ = ("solution",)
@@ -60,7 +56,7 @@ class Type(Struct, frozen=True, cache_hash=True):
     args: "tuple[Ty, ...]" = ()
 
 
-Ty = Type | Unknown
+Ty = Type | Unsolved
 INT = Type(TypeName.INT)
 FLOAT = Type(TypeName.FLOAT)
 BOOL = Type(TypeName.BOOL)
@@ -93,18 +89,18 @@ def function_of(*params_and_result: Ty) -> Type:
 
 
 def with_unknowns(name: str, arity: int) -> Type:
-    return Type(name, tuple([Unknown() for _ in range(arity)]))
+    return Type(name, tuple([Unsolved() for _ in range(arity)]))
 
 
 def shallow(ty: Ty) -> Ty:
-    while isinstance(ty, Unknown) and ty.solution:
+    while isinstance(ty, Unsolved) and ty.solution:
         ty = ty.solution
     return ty
 
 
 def name_of(ty: Ty | None) -> str:
     """Empty if there is no type, or it is not yet known."""
-    while isinstance(ty, Unknown):
+    while isinstance(ty, Unsolved):
         ty = ty.solution
     return "" if ty is None else ty.name
 
@@ -146,7 +142,7 @@ def settle(ty: Ty) -> Type:
         if budget < 0 or depth > MAX_TYPE_DEPTH:
             raise TypeTooLarge
         found = shallow(part)
-        if isinstance(found, Unknown):
+        if isinstance(found, Unsolved):
             found.solution = VOID
             return VOID
         if not found.args:
@@ -161,12 +157,12 @@ def unify(left: Ty, right: Ty) -> bool:
     right = shallow(right)
     if left is right:
         return True
-    if isinstance(left, Unknown):
+    if isinstance(left, Unsolved):
         if any(part is left for part in parts(right)):
             return False
         left.solution = right
         return True
-    if isinstance(right, Unknown):
+    if isinstance(right, Unsolved):
         return unify(right, left)
     return _same_shape(left, right) and all(map(unify, left.args, right.args))
 
@@ -175,7 +171,7 @@ def could_unify(left: Ty, right: Ty) -> bool:
     """Solves nothing, and so takes each unknown to fit anything."""
     left = shallow(left)
     right = shallow(right)
-    if isinstance(left, Unknown) or isinstance(right, Unknown):
+    if isinstance(left, Unsolved) or isinstance(right, Unsolved):
         return True
     return _same_shape(left, right) and all(map(could_unify, left.args, right.args))
 
@@ -187,7 +183,7 @@ def _same_shape(left: Type, right: Type) -> bool:
 def spell(ty: Ty) -> str:
     """As Ori source would have it."""
     found = shallow(ty)
-    if isinstance(found, Unknown):
+    if isinstance(found, Unsolved):
         return "_"
     args = [spell(arg) for arg in found.args]
     match found.name:

@@ -8,25 +8,41 @@ from typing import assert_never
 
 from msgspec import Struct
 
-from arctui.machine.arithmetic import UNARY_OPS
-from arctui.machine.plain import NO_TAG, Halt, Map, Panic, Record, Value, as_key
+from arctui.ir.vocabulary import NO_TAG
+from arctui.machine.arithmetic import on_one_operand
+from arctui.machine.comparing import as_key
+from arctui.machine.endings import Ending
+from arctui.machine.errors import Halt, Panic
+from arctui.machine.plain import (
+    FAILURE_TAG,
+    SUCCESS_TAG,
+    DeclaredType,
+    Opaque,
+    Plain,
+    PlainMap,
+    Record,
+    RecordKind,
+    kind_of_enum,
+    well_formed,
+)
 from arctui.ori.builtin.check import core
 from arctui.ori.builtin.check.program import CoreProgram
-from arctui.ori.builtin.check.types import FAILURE_TAG, SUCCESS_TAG, TypeName, name_of
-from arctui.ori.builtin.evaluator.library import Library
+from arctui.ori.builtin.check.signatures import row_of
+from arctui.ori.builtin.check.types import Ty, TypeName, name_of
 from arctui.ori.builtin.evaluator.limits import Allowance
-from arctui.ori.builtin.evaluator.operations import binary_operation
+from arctui.ori.builtin.evaluator.operations import binary_operation, builtin_operation
 from arctui.ori.builtin.evaluator.patterns import Variables, matcher
+from arctui.ori.builtin.evaluator.streams import items_of
+from arctui.ori.builtin.evaluator.values import Closure, as_record
 from arctui.ori.builtin.stack import with_deep_stack
 from arctui.support.job import Job
 from arctui.support.memory import DEFAULT_MIB
 
-_Code = Callable[[Variables], Value]
+_Code = Callable[[Variables], Plain]
 
 
 class Evaluation(Struct):
-    outcome: str
-    """returned, panicked, timeout, limit or unsupported."""
+    outcome: Ending
     exit_code: int | None
     stdout: str
     message: str = ""
@@ -37,21 +53,21 @@ def evaluate(
 ) -> Evaluation:
     allowance = Allowance(seconds, memory_mib, job)
     main = program.functions["main"]
-    args = [tuple(arguments)] if main.params else []
+    args = [tuple(map(well_formed, arguments))] if main.params else []
 
-    def ended(outcome: str, exit_code: int | None, message: str = "") -> Evaluation:
+    def ended(outcome: Ending, exit_code: int | None, message: str = "") -> Evaluation:
         return Evaluation(outcome, exit_code, "".join(allowance.output), message)
 
     def run() -> Evaluation:
         try:
             result = _Evaluator(program, allowance).call(main, args)
         except Panic as panic:
-            return ended("panicked", 1, str(panic))
+            return ended(Ending.PANICKED, 1, str(panic))
         except Halt as halt:
-            return ended(halt.outcome, None, str(halt))
+            return ended(halt.ending, None, str(halt))
         except RecursionError:
-            return ended("limit", None, "the program nests too deeply for the evaluator")
-        return ended("returned", 0 if result is None else result & 0xFF)
+            return ended(Ending.LIMIT, None, "the program nests too deeply for the evaluator")
+        return ended(Ending.RETURNED, result & 0xFF if isinstance(result, int) else 0)
 
     return with_deep_stack(run)
 
@@ -59,27 +75,30 @@ def evaluate(
 class _Return(Exception):
     """A `?` on its way out of the function."""
 
-    def __init__(self, value: Value) -> None:
+    def __init__(self, value: Plain) -> None:
         self.value = value
 
 
 class _Leave(Exception):
     """A `break` or a `continue` on its way to its loop."""
 
-    def __init__(self, target: core.LoopTarget, values: list[Value], ends_loop: bool) -> None:
+    def __init__(self, target: core.LoopTarget, values: list[Plain], ends_loop: bool) -> None:
         self.target = target
         self.values = values
         """One or none; None itself is the value `()`."""
         self.ends_loop = ends_loop
 
 
-class _TailCall(Struct):
+class _TailCall(Opaque):
     """What a function gives in place of calling itself last."""
 
-    args: list[Value]
+    __slots__ = ("args",)
+
+    def __init__(self, args: list[Plain]) -> None:
+        self.args = args
 
 
-def _run_all(codes: Sequence[_Code], variables: Variables) -> list[Value]:
+def _run_all(codes: Sequence[_Code], variables: Variables) -> list[Plain]:
     return [code(variables) for code in codes]
 
 
@@ -87,10 +106,9 @@ class _Evaluator:
     def __init__(self, program: CoreProgram, allowance: Allowance) -> None:
         self._functions = program.functions
         self._allowance = allowance
-        self._library = Library(allowance.tick, allowance.write)
         self._bodies: dict[core.CoreFunction, _Code] = {}
 
-    def call(self, function: core.CoreFunction, args: Sequence[Value]) -> Value:
+    def call(self, function: core.CoreFunction, args: Sequence[Plain]) -> Plain:
         body = self._bodies.get(function)
         if body is None:
             body = self._code(function.body, tail_of=function)
@@ -101,7 +119,7 @@ class _Evaluator:
                 return result
             args = result.args
 
-    def _enter(self, body: _Code, variables: Variables) -> Value:
+    def _enter(self, body: _Code, variables: Variables) -> Plain:
         self._allowance.enter_call()
         try:
             return body(variables)
@@ -190,7 +208,7 @@ class _Evaluator:
         result = self._code(expr.result, tail_of)
         check_memory = self._allowance.check_memory
 
-        def run(variables: Variables) -> Value:
+        def run(variables: Variables) -> Plain:
             for statement in statements:
                 statement(variables)
                 check_memory()
@@ -221,14 +239,14 @@ class _Evaluator:
     # Data
 
     def _record(self, expr: core.MakeRecord) -> _Code:
-        name = name_of(expr.ty)
+        kind = _record_kind(expr.ty)
         fields = self._codes(expr.fields)
-        return lambda variables: Record(name, expr.tag, tuple(_run_all(fields, variables)))
+        return lambda variables: Record(kind, expr.tag, tuple(_run_all(fields, variables)))
 
     def _range(self, expr: core.MakeRange) -> _Code:
         bounds = self._codes([expr.start, expr.end, expr.step])
         inclusive = 1 if expr.inclusive else 0
-        return lambda variables: Record(TypeName.RANGE, NO_TAG, (*_run_all(bounds, variables), inclusive))
+        return lambda variables: Record(RecordKind.RANGE, NO_TAG, (*_run_all(bounds, variables), inclusive))
 
     def _list(self, expr: core.MakeList) -> _Code:
         items = self._codes(expr.items)
@@ -236,16 +254,17 @@ class _Evaluator:
 
     def _map(self, expr: core.MakeMap) -> _Code:
         entries = [(self._code(key), self._code(value)) for key, value in expr.entries]
-        return lambda variables: Map([(as_key(key(variables)), value(variables)) for key, value in entries])
+        return lambda variables: PlainMap({as_key(key(variables)): value(variables) for key, value in entries})
 
     def _field(self, expr: core.Field) -> _Code:
         whole = self._code(expr.whole)
-        return lambda variables: whole(variables).fields[expr.position]
+        return lambda variables: as_record(whole(variables)).fields[expr.position]
 
     # Operators
 
     def _unary(self, expr: core.Unary) -> _Code:
-        operation = UNARY_OPS[expr.operator.value]
+        operation = on_one_operand(expr.operator.value)
+        assert operation
         operand = self._code(expr.operand)
         return lambda variables: operation(operand(variables))
 
@@ -258,19 +277,19 @@ class _Evaluator:
     def _and(self, expr: core.And) -> _Code:
         left = self._code(expr.left)
         right = self._code(expr.right)
-        return lambda variables: left(variables) and right(variables)
+        return lambda variables: right(variables) if left(variables) else False
 
     def _or(self, expr: core.Or) -> _Code:
         left = self._code(expr.left)
         right = self._code(expr.right)
-        return lambda variables: left(variables) or right(variables)
+        return lambda variables: True if left(variables) else right(variables)
 
     def _coalesce(self, expr: core.Coalesce) -> _Code:
         wrapper = self._code(expr.wrapper)
         fallback = self._code(expr.fallback)
 
-        def run(variables: Variables) -> Value:
-            wrapped = wrapper(variables)
+        def run(variables: Variables) -> Plain:
+            wrapped = as_record(wrapper(variables))
             if wrapped.tag == FAILURE_TAG:
                 return fallback(variables)
             return wrapped if expr.stays_wrapped else wrapped.fields[0]
@@ -281,7 +300,11 @@ class _Evaluator:
 
     def _builtin_call(self, expr: core.BuiltinCall) -> _Code:
         args = self._codes(expr.args)
-        return lambda variables: self._library.call(expr.name, _run_all(args, variables))
+        row = row_of(expr)
+        if row is None:
+            return args[0]
+        operation = builtin_operation(row, self._allowance)
+        return lambda variables: operation(*_run_all(args, variables))
 
     def _function_call(self, expr: core.FunctionCall, tail_of: core.CoreFunction | None) -> _Code:
         function = self._functions[expr.callee.name]
@@ -293,19 +316,25 @@ class _Evaluator:
     def _closure_call(self, expr: core.ClosureCall) -> _Code:
         closure = self._code(expr.closure)
         args = self._codes(expr.args)
-        return lambda variables: closure(variables)(*_run_all(args, variables))
+
+        def run(variables: Variables) -> Plain:
+            callee = closure(variables)
+            assert isinstance(callee, Closure)
+            return callee.call(*_run_all(args, variables))
+
+        return run
 
     def _function_value(self, expr: core.FunctionValue) -> _Code:
         function = self._functions[expr.callee.name]
-        return _constant(lambda *args: self.call(function, args))
+        return _constant(Closure(lambda *args: self.call(function, args)))
 
     def _lambda(self, expr: core.Lambda) -> _Code:
         captures = core.captures(expr)
         body = self._code(expr.body)
 
-        def run(variables: Variables) -> Value:
+        def run(variables: Variables) -> Plain:
             captured = {local: variables[local] for local in captures}
-            return lambda *args: self._enter(body, captured | dict(zip(expr.params, args, strict=True)))
+            return Closure(lambda *args: self._enter(body, captured | dict(zip(expr.params, args, strict=True))))
 
         return run
 
@@ -321,7 +350,7 @@ class _Evaluator:
         subject = self._code(expr.subject)
         arms = [(matcher(arm.pattern), self._guard(arm.guard), self._code(arm.body, tail_of)) for arm in expr.arms]
 
-        def run(variables: Variables) -> Value:
+        def run(variables: Variables) -> Plain:
             value = subject(variables)
             for matches, guard, body in arms:
                 if matches(value, variables) and guard(variables):
@@ -333,8 +362,8 @@ class _Evaluator:
     def _try(self, expr: core.Try) -> _Code:
         wrapper = self._code(expr.wrapper)
 
-        def run(variables: Variables) -> Value:
-            wrapped = wrapper(variables)
+        def run(variables: Variables) -> Plain:
+            wrapped = as_record(wrapper(variables))
             if wrapped.tag == FAILURE_TAG:
                 raise _Return(wrapped)
             return wrapped.fields[0]
@@ -344,11 +373,11 @@ class _Evaluator:
     def _catch(self, expr: core.Catch) -> _Code:
         body = self._code(expr.body)
 
-        def run(variables: Variables) -> Value:
+        def run(variables: Variables) -> Plain:
             try:
-                return Record(TypeName.RESULT, SUCCESS_TAG, (body(variables),))
+                return Record(RecordKind.RESULT, SUCCESS_TAG, (body(variables),))
             except Panic as panic:
-                return Record(TypeName.RESULT, FAILURE_TAG, (str(panic),))
+                return Record(RecordKind.RESULT, FAILURE_TAG, (str(panic),))
 
         return run
 
@@ -365,7 +394,7 @@ class _Evaluator:
     def _loop(self, expr: core.Loop) -> _Code:
         body = self._code(expr.body)
 
-        def run(variables: Variables) -> Value:
+        def run(variables: Variables) -> Plain:
             while True:
                 self._allowance.tick()
                 try:
@@ -385,9 +414,9 @@ class _Evaluator:
         body = self._code(expr.body)
         yields = expr.yields
 
-        def run(variables: Variables) -> Value:
+        def run(variables: Variables) -> Plain:
             gathered = []
-            for item in self._library.streams.items(source(variables)):
+            for item in items_of(self._allowance, source(variables)):
                 try:
                     if matches(item, variables) and guard(variables):
                         value = body(variables)
@@ -404,9 +433,14 @@ class _Evaluator:
         return run
 
 
+def _record_kind(ty: Ty) -> RecordKind | DeclaredType:
+    name = name_of(ty)
+    return RecordKind.TUPLE if name == TypeName.TUPLE else kind_of_enum(name)
+
+
 def _read(local: core.Local) -> _Code:
     return lambda variables: variables[local]
 
 
-def _constant(value: Value) -> _Code:
+def _constant(value: Plain) -> _Code:
     return lambda _: value

@@ -1,213 +1,350 @@
-"""The built-in methods of collections, iterators, Option and Result, over immutable values."""
+"""The evaluator's builtins over immutable values: the methods of lists, maps, sets, Option and Result."""
 
-from collections.abc import Callable, Iterable
-from functools import reduce
+from typing import NoReturn
 
-from arctui.machine.methods import in_bounds, natural, plain_method
+from arctui.ir.receivers import Receiver
+from arctui.machine.comparing import as_key, equal, holds_nan, in_order, set_of
+from arctui.machine.errors import Panic
 from arctui.machine.plain import (
+    FAILURE_TAG,
     NONE,
-    Char,
-    Map,
-    Panic,
+    SUCCESS_TAG,
+    Plain,
+    PlainList,
+    PlainMap,
+    PlainRecord,
+    PlainSet,
     Record,
-    Set,
-    Value,
-    as_key,
-    equal,
-    holds_nan,
-    kind_of,
+    RecordKind,
+    in_bounds,
+    natural,
     pair,
-    show,
+    payload,
+    piece_starts,
     sized,
     some,
-    sort_key,
+    to_char,
+    unwrap_failure,
 )
-from arctui.ori.builtin.evaluator.streams import Closure, Stream, Streams, stream
+from arctui.machine.registry import Implementations
+from arctui.ori.builtin.evaluator.values import Closure
 
-Method = Callable[..., Value]
-_ADAPTERS = ("map", "filter", "take", "skip", "rev", "enumerate", "zip", "chain", "flatten", "flat_map", "cycle")
-_NOTHING = object()
+LIBRARY: Implementations[Plain] = Implementations()
+
+_WRAPPERS = (Receiver.OPTION, Receiver.RESULT)
+
+# Any value
+
+LIBRARY.add(Receiver.ANY, "__cast", to_char)
 
 
-def _optional(found: Value) -> Record:
-    return NONE if found is _NOTHING else some(found)
+@LIBRARY.of(Receiver.ANY, "ori_panic")
+def _panic(message: str) -> NoReturn:
+    raise Panic(message)
 
 
-def _get(items: Value, index: int) -> Record:
+@LIBRARY.of(Receiver.ANY, "clone")
+def _clone(value: Plain) -> Plain:
+    return value
+
+
+@LIBRARY.of(Receiver.ANY, "drop_early")
+def _drop_early(_value: Plain) -> None:
+    pass
+
+
+# Lists
+
+
+@LIBRARY.of(Receiver.LIST, "len", "length", "count")
+def _list_length(items: PlainList) -> int:
+    return len(items)
+
+
+@LIBRARY.of(Receiver.LIST, "is_empty")
+def _is_empty_list(items: PlainList) -> bool:
+    return not items
+
+
+@LIBRARY.of(Receiver.LIST, "contains")
+def _has_item(items: PlainList, item: Plain) -> bool:
+    return item in items and not holds_nan(item)
+
+
+@LIBRARY.of(Receiver.LIST, "__index")
+def _index(items: PlainList, index: int) -> Plain:
+    return items[in_bounds(index, len(items))]
+
+
+@LIBRARY.of(Receiver.LIST, "get")
+def _item_at(items: PlainList, index: int) -> PlainRecord:
     return some(items[index]) if 0 <= index < len(items) else NONE
 
 
-def _splice(items: Value, index: int, removed: int, *added: Value) -> Value:
-    in_bounds(index, len(items) + 1 - removed)
-    return (*items[:index], *added, *items[index + removed :])
+@LIBRARY.of(Receiver.LIST, "first")
+def _first(items: PlainList) -> PlainRecord:
+    return some(items[0]) if items else NONE
 
 
-def join_lists(left: Value, right: Value) -> Value:
+@LIBRARY.of(Receiver.LIST, "last", "pop")
+def _last(items: PlainList) -> PlainRecord:
+    return some(items[-1]) if items else NONE
+
+
+@LIBRARY.of(Receiver.LIST, "push")
+def _push(items: PlainList, item: Plain) -> PlainList:
+    return *items, item
+
+
+@LIBRARY.of(Receiver.LIST, "prepend")
+def _prepend(items: PlainList, item: Plain) -> PlainList:
+    return item, *items
+
+
+@LIBRARY.of(Receiver.LIST, "concat", "append", "add")
+def join_lists(left: PlainList, right: PlainList) -> PlainList:
     sized(len(left) + len(right))
     return left + right
 
 
-def _pieces(items: Value, size: int, starts: Callable[[], range]) -> Value:
-    if size <= 0:
-        raise Panic("the size must be positive")
-    return tuple(items[start : start + size] for start in starts())
+@LIBRARY.of(Receiver.LIST, "set", "updated")
+def _replace(items: PlainList, index: int, item: Plain) -> PlainList:
+    in_bounds(index, len(items))
+    return *items[:index], item, *items[index + 1 :]
 
 
-def _unwrap(wrapper: Record, tag: int, message: str | None = None) -> Value:
+@LIBRARY.of(Receiver.LIST, "insert")
+def _insert_item(items: PlainList, index: int, item: Plain) -> PlainList:
+    in_bounds(index, len(items) + 1)
+    return *items[:index], item, *items[index:]
+
+
+@LIBRARY.of(Receiver.LIST, "remove")
+def _remove_item(items: PlainList, index: int) -> PlainList:
+    in_bounds(index, len(items))
+    return items[:index] + items[index + 1 :]
+
+
+@LIBRARY.of(Receiver.LIST, "slice")
+def _slice(items: PlainList, start: int, end: int) -> PlainList:
+    return items[natural(start) : natural(end)]
+
+
+@LIBRARY.of(Receiver.LIST, "take")
+def _take(items: PlainList, count: int) -> PlainList:
+    return items[: natural(count)]
+
+
+@LIBRARY.of(Receiver.LIST, "skip", "drop")
+def _skip(items: PlainList, count: int) -> PlainList:
+    return items[natural(count) :]
+
+
+@LIBRARY.of(Receiver.LIST, "reverse")
+def _reverse(items: PlainList) -> PlainList:
+    return items[::-1]
+
+
+@LIBRARY.of(Receiver.LIST, "sort", "sort_stable", "sorted")
+def _sort(items: PlainList) -> PlainList:
+    return tuple(in_order(items, lambda item: item))
+
+
+@LIBRARY.of(Receiver.LIST, "unique")
+def _unique(items: PlainList) -> PlainList:
+    return tuple(set_of(items).members)
+
+
+@LIBRARY.of(Receiver.LIST, "chunk")
+def _chunk(items: PlainList, size: int) -> PlainList:
+    return tuple(items[start : start + size] for start in piece_starts(len(items), size, overlapping=False))
+
+
+@LIBRARY.of(Receiver.LIST, "window")
+def _window(items: PlainList, size: int) -> PlainList:
+    return tuple(items[start : start + size] for start in piece_starts(len(items), size, overlapping=True))
+
+
+# Maps
+
+
+@LIBRARY.of(Receiver.MAP, "len", "length")
+def _map_length(whole: PlainMap) -> int:
+    return len(whole.entries)
+
+
+@LIBRARY.of(Receiver.MAP, "is_empty")
+def _is_empty_map(whole: PlainMap) -> bool:
+    return not whole.entries
+
+
+@LIBRARY.of(Receiver.MAP, "contains", "contains_key")
+def _has_key(whole: PlainMap, key: Plain) -> bool:
+    return as_key(key) in whole.entries
+
+
+@LIBRARY.of(Receiver.MAP, "get", "__index")
+def _look_up(whole: PlainMap, key: Plain) -> PlainRecord:
+    wanted = as_key(key)
+    return some(whole.entries[wanted]) if wanted in whole.entries else NONE
+
+
+@LIBRARY.of(Receiver.MAP, "insert", "updated")
+def _insert_entry(whole: PlainMap, key: Plain, value: Plain) -> PlainMap:
+    return PlainMap({**whole.entries, as_key(key): value})
+
+
+@LIBRARY.of(Receiver.MAP, "remove")
+def _remove_entry(whole: PlainMap, key: Plain) -> PlainMap:
+    return PlainMap({other: value for other, value in whole.entries.items() if not equal(other, key)})
+
+
+@LIBRARY.of(Receiver.MAP, "merge")
+def _merge(whole: PlainMap, other: PlainMap) -> PlainMap:
+    return PlainMap(whole.entries | {as_key(key): value for key, value in other.entries.items()})
+
+
+@LIBRARY.of(Receiver.MAP, "keys")
+def _keys(whole: PlainMap) -> PlainList:
+    return tuple(whole.entries)
+
+
+@LIBRARY.of(Receiver.MAP, "values")
+def _values(whole: PlainMap) -> PlainList:
+    return tuple(whole.entries.values())
+
+
+@LIBRARY.of(Receiver.MAP, "entries")
+def _entries(whole: PlainMap) -> PlainList:
+    return tuple(pair(*entry) for entry in whole.entries.items())
+
+
+# Sets
+
+
+@LIBRARY.of(Receiver.SET, "len", "length")
+def _set_length(whole: PlainSet) -> int:
+    return len(whole.members)
+
+
+@LIBRARY.of(Receiver.SET, "is_empty")
+def _is_empty_set(whole: PlainSet) -> bool:
+    return not whole.members
+
+
+@LIBRARY.of(Receiver.SET, "contains")
+def _has_member(whole: PlainSet, member: Plain) -> bool:
+    return as_key(member) in whole.members
+
+
+@LIBRARY.of(Receiver.SET, "insert")
+def _insert_member(whole: PlainSet, member: Plain) -> PlainSet:
+    return PlainSet({**whole.members, as_key(member): None})
+
+
+@LIBRARY.of(Receiver.SET, "remove")
+def _remove_member(whole: PlainSet, member: Plain) -> PlainSet:
+    return PlainSet({other: None for other in whole.members if not equal(other, member)})
+
+
+@LIBRARY.of(Receiver.SET, "union")
+def _union(whole: PlainSet, other: PlainSet) -> PlainSet:
+    return PlainSet(whole.members | set_of(other.members).members)
+
+
+@LIBRARY.of(Receiver.SET, "intersection")
+def _intersection(whole: PlainSet, other: PlainSet) -> PlainSet:
+    return PlainSet({member: None for member in whole.members if as_key(member) in other.members})
+
+
+@LIBRARY.of(Receiver.SET, "difference")
+def _difference(whole: PlainSet, other: PlainSet) -> PlainSet:
+    return PlainSet({member: None for member in whole.members if as_key(member) not in other.members})
+
+
+# Option and Result
+
+
+@LIBRARY.of(Receiver.OPTION, "is_some")
+@LIBRARY.of(Receiver.RESULT, "is_ok")
+def _succeeded(wrapper: PlainRecord) -> bool:
+    return wrapper.tag == SUCCESS_TAG
+
+
+@LIBRARY.of(Receiver.OPTION, "is_none")
+@LIBRARY.of(Receiver.RESULT, "is_err")
+def _failed(wrapper: PlainRecord) -> bool:
+    return wrapper.tag == FAILURE_TAG
+
+
+def _payload_of(wrapper: PlainRecord, tag: int, message: str | None) -> Plain:
     if wrapper.tag == tag:
-        return wrapper.fields[0]
-    found = "None" if wrapper.name == "Option" else "Err" if wrapper.tag else "Ok"
-    raise Panic(f"called unwrap{'_err' if tag else ''} on {found}" if message is None else message)
+        return payload(wrapper)
+    if message is None:
+        raise unwrap_failure(wrapper, tag)
+    raise Panic(message)
 
 
-def _to_char(code: int) -> Char:
-    if code < 0 or 0xD800 <= code < 0xE000 or code > 0x10FFFF:
-        raise Panic(f"{code} is not a character")
-    return Char(chr(code))
+@LIBRARY.of(_WRAPPERS, "unwrap", "expect")
+def _unwrap(wrapper: PlainRecord, message: str | None = None) -> Plain:
+    return _payload_of(wrapper, SUCCESS_TAG, message)
 
 
-def _keys(items: Iterable[Value]) -> dict[Value, None]:
-    return dict.fromkeys(map(as_key, items))
+@LIBRARY.of(Receiver.RESULT, "unwrap_err", "expect_err")
+def _unwrap_err(wrapper: PlainRecord, message: str | None = None) -> Plain:
+    return _payload_of(wrapper, FAILURE_TAG, message)
 
 
-def _table(methods: dict[str, Method]) -> dict[str, Method]:
-    return {name: method for names, method in methods.items() for name in names.split()}
+@LIBRARY.of(_WRAPPERS, "unwrap_or")
+def _unwrap_or(wrapper: PlainRecord, default: Plain) -> Plain:
+    return payload(wrapper) if wrapper.tag == SUCCESS_TAG else default
 
 
-_SIZED: dict[str, Method] = {
-    "len length": len,
-    "is_empty": lambda whole: not whole,
-    "contains contains_key": lambda whole, part: part in whole and not holds_nan(part),
-}
-_WRAPPERS = _table(
-    {
-        "is_some is_ok": lambda wrapper: wrapper.tag == 0,
-        "is_none is_err": lambda wrapper: wrapper.tag == 1,
-        "unwrap expect": lambda wrapper, *message: _unwrap(wrapper, 0, *message),
-        "unwrap_err expect_err": lambda wrapper, *message: _unwrap(wrapper, 1, *message),
-        "unwrap_or": lambda wrapper, default: default if wrapper.tag else wrapper.fields[0],
-        "map": lambda wrapper, f: wrapper if wrapper.tag else Record(wrapper.name, 0, (f(*wrapper.fields),)),
-        "map_err": lambda wrapper, f: Record(wrapper.name, 1, (f(*wrapper.fields),)) if wrapper.tag else wrapper,
-        "and_then flat_map": lambda wrapper, f: wrapper if wrapper.tag else f(*wrapper.fields),
-        "or_else": lambda wrapper, f: f(*wrapper.fields) if wrapper.tag else wrapper,
-        "or": lambda wrapper, other: other if wrapper.tag else wrapper,
-        "filter": lambda wrapper, keep: wrapper if not wrapper.tag and keep(*wrapper.fields) else NONE,
-        "ok_or": lambda wrapper, error: Record("Result", wrapper.tag, wrapper.fields or (error,)),
-        "ok": lambda wrapper: NONE if wrapper.tag else some(*wrapper.fields),
-        "err": lambda wrapper: some(*wrapper.fields) if wrapper.tag else NONE,
-    }
-)
-_METHODS: dict[str, dict[str, Method]] = {
-    "Option": _WRAPPERS,
-    "Result": _WRAPPERS,
-    "int": {"__cast": _to_char},
-    "list": _table(
-        {
-            **_SIZED,
-            "count": len,
-            "__index": lambda items, index: items[in_bounds(index, len(items))],
-            "get": _get,
-            "first": lambda items: _get(items, 0),
-            "last pop": lambda items: _get(items, len(items) - 1),
-            "push": lambda items, item: (*items, item),
-            "prepend": lambda items, item: (item, *items),
-            "concat append add": join_lists,
-            "set updated": lambda items, index, item: _splice(items, index, 1, item),
-            "insert": lambda items, index, item: _splice(items, index, 0, item),
-            "remove": lambda items, index: _splice(items, index, 1),
-            "slice": lambda items, start, end: items[natural(start) : natural(end)],
-            "take": lambda items, count: items[: natural(count)],
-            "skip drop": lambda items, count: items[natural(count) :],
-            "reverse": lambda items: items[::-1],
-            "sort sort_stable sorted": lambda items: tuple(sorted(items, key=sort_key)),
-            "unique": lambda items: tuple(_keys(items)),
-            "chunk": lambda items, size: _pieces(items, size, lambda: range(0, len(items), size)),
-            "window": lambda items, size: _pieces(items, size, lambda: range(len(items) - size + 1)),
-        }
-    ),
-    "map": _table(
-        {
-            **_SIZED,
-            "get __index": lambda entries, key: _optional(entries.get(as_key(key), _NOTHING)),
-            "insert updated": lambda entries, key, value: Map({**entries, as_key(key): value}),
-            "remove": lambda entries, key: Map(
-                {other: value for other, value in entries.items() if not equal(other, key)}
-            ),
-            "merge": lambda entries, other: Map({**entries, **{as_key(key): value for key, value in other.items()}}),
-            "keys": tuple,
-            "values": lambda entries: tuple(entries.values()),
-            "entries": lambda entries: tuple(pair(*entry) for entry in entries.items()),
-        }
-    ),
-    "set": _table(
-        {
-            **_SIZED,
-            "insert": lambda members, member: Set({**members, as_key(member): None}),
-            "remove": lambda members, member: Set({other: None for other in members if not equal(other, member)}),
-            "union": lambda members, other: Set({**members, **_keys(other)}),
-            "intersection": lambda members, other: Set({member: None for member in members if as_key(member) in other}),
-            "difference": lambda members, other: Set(
-                {member: None for member in members if as_key(member) not in other}
-            ),
-        }
-    ),
-}
+def _mapped(wrapper: PlainRecord, tag: int, transform: Closure) -> PlainRecord:
+    return Record(wrapper.kind, tag, (transform.call(payload(wrapper)),)) if wrapper.tag == tag else wrapper
 
 
-class Library:
-    def __init__(self, tick: Callable[[], object], write: Callable[[str], None]) -> None:
-        streams = self.streams = Streams(tick)
-        items = streams.items
+@LIBRARY.of(_WRAPPERS, "map")
+def _map(wrapper: PlainRecord, transform: Closure) -> PlainRecord:
+    return _mapped(wrapper, SUCCESS_TAG, transform)
 
-        def first(source: Value, keep: Closure | None = None, backward: bool = False) -> Record:
-            for item in items(source, backward):
-                if keep is None or keep(item):
-                    return some(item)
-            return NONE
 
-        def advance(source: Stream, backward: bool) -> Record:
-            got = source.pull(backward)
-            return pair(some(got[0]), got[1]) if got else pair(NONE, stream(()))
+@LIBRARY.of(Receiver.RESULT, "map_err")
+def _map_err(wrapper: PlainRecord, transform: Closure) -> PlainRecord:
+    return _mapped(wrapper, FAILURE_TAG, transform)
 
-        def for_each(source: Value, action: Closure) -> None:
-            for item in items(source):
-                action(item)
 
-        def panic(message: str) -> None:
-            raise Panic(message)
+@LIBRARY.of(_WRAPPERS, "and_then")
+@LIBRARY.of(Receiver.OPTION, "flat_map")
+def _and_then(wrapper: PlainRecord, then: Closure) -> Plain:
+    return then.call(payload(wrapper)) if wrapper.tag == SUCCESS_TAG else wrapper
 
-        self._general: dict[str, Method] = {
-            "ori_print": lambda text: write(text + "\n"),
-            "ori_panic": panic,
-            "clone": lambda value: value,
-            "drop_early": lambda _: None,
-            "repeat": lambda value: streams.cycle(stream((value,))),
-            "iter": stream,
-            "collect": lambda source: tuple(items(source)),
-            "to_list": lambda source: tuple(items(source)),
-            "__collect_set": lambda source: Set(_keys(items(source))),
-            "count": lambda source: sum(1 for _ in items(source)),
-            "fold": lambda source, initial, op: reduce(op, items(source), initial),
-            "rfold": lambda source, initial, op: reduce(op, items(source, True), initial),
-            "any": lambda source, keep: first(source, keep) is not NONE,
-            "all": lambda source, keep: first(source, lambda item: not keep(item)) is NONE,
-            "find": first,
-            "rfind": lambda source, keep: first(source, keep, True),
-            "last": lambda source: first(source, None, True),
-            "for_each": for_each,
-            "join": lambda source, separator: separator.join([show(item) for item in items(source)]),
-            "next": lambda source: advance(source, False),
-            "next_back": lambda source: advance(source, True),
-        }
 
-    def call(self, name: str, args: list[Value]) -> Value:
-        receiver = args[0]
-        kind = "Iterator" if isinstance(receiver, Stream) else kind_of(receiver)
-        method = _METHODS.get(kind, {}).get(name)
-        if not method and (name, len(args)) != ("repeat", 1):
-            method = plain_method(kind, name)
-        if method or name not in _ADAPTERS:
-            return (method or self._general[name])(*args)
-        rest = [natural(args[1])] if name in ("take", "skip") else args[1:]
-        adapted = getattr(self.streams, name)(stream(receiver), *rest)
-        return adapted if kind == "Iterator" else tuple(self.streams.items(adapted))
+@LIBRARY.of(_WRAPPERS, "or_else")
+def _or_else(wrapper: PlainRecord, otherwise: Closure) -> Plain:
+    return wrapper if wrapper.tag == SUCCESS_TAG else otherwise.call(*wrapper.fields)
+
+
+@LIBRARY.of(Receiver.OPTION, "or")
+def _or(wrapper: PlainRecord, other: PlainRecord) -> PlainRecord:
+    return wrapper if wrapper.tag == SUCCESS_TAG else other
+
+
+@LIBRARY.of(Receiver.OPTION, "filter")
+def _filter(wrapper: PlainRecord, predicate: Closure) -> PlainRecord:
+    return wrapper if wrapper.tag == SUCCESS_TAG and predicate.call(payload(wrapper)) else NONE
+
+
+@LIBRARY.of(Receiver.OPTION, "ok_or")
+def _ok_or(wrapper: PlainRecord, error: Plain) -> PlainRecord:
+    return Record(RecordKind.RESULT, wrapper.tag, wrapper.fields if wrapper.tag == SUCCESS_TAG else (error,))
+
+
+@LIBRARY.of(Receiver.RESULT, "ok")
+def _ok(wrapper: PlainRecord) -> PlainRecord:
+    return some(payload(wrapper)) if wrapper.tag == SUCCESS_TAG else NONE
+
+
+@LIBRARY.of(Receiver.RESULT, "err")
+def _err(wrapper: PlainRecord) -> PlainRecord:
+    return NONE if wrapper.tag == SUCCESS_TAG else some(payload(wrapper))

@@ -2,11 +2,13 @@
 
 import time
 
-from arctui.machine.plain import MAX_OUTPUT, Halt
+from arctui.machine.endings import Ending
+from arctui.machine.errors import Halt, past_limit
+from arctui.machine.plain import MAX_OUTPUT
 from arctui.support.job import Job
 from arctui.support.memory import MemoryLimit, over_limit
 
-MAX_DEPTH = 100_000
+_DEEPEST = 100_000
 _TICKS_PER_CLOCK_CHECK = 64
 
 
@@ -27,16 +29,16 @@ class Allowance:
         if self._ticks % _TICKS_PER_CLOCK_CHECK == 0:
             self._job.check()
             if time.monotonic() > self._deadline:
-                raise Halt("timeout", "the program ran past the time limit; raise --timeout if it needs more")
+                raise Halt(Ending.TIMEOUT, "the program ran past the time limit; raise --timeout if it needs more")
 
     def check_memory(self) -> None:
         if self._memory.is_exceeded():
-            raise Halt("limit", over_limit(self._memory.mib))
+            raise past_limit(over_limit(self._memory.mib))
 
     def enter_call(self) -> None:
         self.tick()
-        if self._depth >= MAX_DEPTH:
-            raise Halt("limit", f"calls nested past the evaluator's limit of {MAX_DEPTH:,}")
+        if self._depth >= _DEEPEST:
+            raise past_limit(f"calls nested past the evaluator's limit of {_DEEPEST:,}")
         self._depth += 1
 
     def leave_call(self) -> None:
@@ -45,5 +47,5 @@ class Allowance:
     def write(self, text: str) -> None:
         self._printed += len(text)
         if self._printed > MAX_OUTPUT:
-            raise Halt("limit", "the program printed more than 16 MiB")
+            raise past_limit("the program printed more than 16 MiB")
         self.output.append(text)

@@ -3,11 +3,14 @@
 from collections.abc import Callable, Sequence
 from typing import assert_never
 
-from arctui.machine.plain import Value
+from arctui.ir.vocabulary import Operator
+from arctui.machine.arithmetic import COMPARISONS
+from arctui.machine.plain import Plain
 from arctui.ori.builtin.check import core
+from arctui.ori.builtin.evaluator.values import as_record
 
-Variables = dict[core.Local, Value]
-Matcher = Callable[[Value, Variables], bool]
+Variables = dict[core.Local, Plain]
+Matcher = Callable[[Plain, Variables], bool]
 
 
 def matcher(pattern: core.Pattern) -> Matcher:
@@ -30,11 +33,11 @@ def matcher(pattern: core.Pattern) -> Matcher:
             assert_never(pattern)
 
 
-def _anything(_value: Value, _variables: Variables) -> bool:
+def _anything(_value: Plain, _variables: Variables) -> bool:
     return True
 
 
-def _all_match(matchers: Sequence[Matcher], values: Sequence[Value], variables: Variables) -> bool:
+def _all_match(matchers: Sequence[Matcher], values: Sequence[Plain], variables: Variables) -> bool:
     return all(matches(value, variables) for matches, value in zip(matchers, values, strict=True))
 
 
@@ -42,7 +45,7 @@ def _bind(pattern: core.BindPattern) -> Matcher:
     local = pattern.local
     inner = matcher(pattern.inner)
 
-    def matches(value: Value, variables: Variables) -> bool:
+    def matches(value: Plain, variables: Variables) -> bool:
         variables[local] = value
         return inner(value, variables)
 
@@ -51,21 +54,27 @@ def _bind(pattern: core.BindPattern) -> Matcher:
 
 def _record(pattern: core.RecordPattern) -> Matcher:
     fields = [matcher(field) for field in pattern.fields]
-    return lambda record, variables: record.tag == pattern.tag and _all_match(fields, record.fields, variables)
+
+    def matches(value: Plain, variables: Variables) -> bool:
+        record = as_record(value)
+        return record.tag == pattern.tag and _all_match(fields, record.fields, variables)
+
+    return matches
 
 
 def _range(pattern: core.RangePattern) -> Matcher:
-    if pattern.inclusive:
-        return lambda value, _: pattern.low <= value <= pattern.high
-    return lambda value, _: pattern.low <= value < pattern.high
+    at_most = COMPARISONS[Operator.LESS_OR_EQUAL]
+    within = at_most if pattern.inclusive else COMPARISONS[Operator.LESS]
+    return lambda value, _: at_most(pattern.low, value) and within(value, pattern.high)
 
 
 def _list(pattern: core.ListPattern) -> Matcher:
     parts = [matcher(part) for part in core.subpatterns(pattern)]
-    if pattern.rest is None:
-        return lambda items, variables: len(items) == len(parts) and _all_match(parts, items, variables)
 
-    def matches(items: Value, variables: Variables) -> bool:
+    def matches(items: Plain, variables: Variables) -> bool:
+        assert isinstance(items, tuple)
+        if pattern.rest is None:
+            return len(items) == len(parts) and _all_match(parts, items, variables)
         if len(items) < pattern.least_length:
             return False
         start = len(pattern.first)

@@ -18,12 +18,14 @@ from arctui.ir.model import Block, Function
 from arctui.ir.ops import Instr
 from arctui.ir.types import TypeKind
 from arctui.ir.vocabulary import Operator, Representation, UnaryOperator
+from arctui.machine.calls import MAX_DEPTH
+from arctui.machine.errors import wrong_operand
 from arctui.machine.history import Site
+from arctui.machine.objects import Allocation, Value
 from arctui.machine.operations import literal
-from arctui.machine.plain import Value
+from arctui.machine.plain import Char, Record
 
-MAX_DEPTH = 1_000_000
-NUMBERS = frozenset({TypeKind.INT, TypeKind.BOOL, TypeKind.CHAR, TypeKind.FLOAT, TypeKind.UNIT, TypeKind.NEVER})
+UNBOXED_KINDS = frozenset({TypeKind.INT, TypeKind.BOOL, TypeKind.CHAR, TypeKind.FLOAT, TypeKind.UNIT, TypeKind.NEVER})
 """A value of one of these is its own bits. Any other is a handle."""
 _PREDICATES = {
     Operator.EQUAL: "eq",
@@ -77,9 +79,19 @@ def _global(name: str) -> str:
 
 
 def to_bits(value: Value) -> int:
-    if isinstance(value, float):
-        return int(struct.unpack("q", struct.pack("d", value))[0])
-    return ord(value) if isinstance(value, str) else int(value or 0)
+    match value:
+        case int():
+            return int(value)
+        case None:
+            return 0
+        case float():
+            return int(struct.unpack("q", struct.pack("d", value))[0])
+        case Char():
+            return ord(value)
+        case Record() | Allocation():
+            raise wrong_operand()
+        case _:
+            assert_never(value)
 
 
 def emit_module(functions: Mapping[str, Function]) -> NativeModule:
@@ -217,7 +229,8 @@ class _FunctionWriter:
             case ops.Select():
                 self.names[instr.dst] = self._let(f"select i1 {self._is_true(args[0])}, i64 {args[1]}, i64 {args[2]}")
             case ops.Unary():
-                self.names[instr.dst] = self._unary(instr, args[0]) or self._by_runtime(instr, args)
+                native = self._unary(instr, args[0])
+                self.names[instr.dst] = self._by_runtime(instr, args) if native is None else native
             case ops.Set() | ops.SetTag():
                 self._by_runtime(instr, args)
             case ops.Primitive() | ops.Release() | ops.Marker() | ops.Unknown():
@@ -248,7 +261,7 @@ class _FunctionWriter:
     def _binary(self, instr: ops.Binary, args: list[str]) -> str:
         kind = self.function.type_of(instr.args[0]).kind
         native = None
-        if kind in NUMBERS and isinstance(instr.operator, Operator):
+        if kind in UNBOXED_KINDS and isinstance(instr.operator, Operator):
             if kind is TypeKind.FLOAT:
                 native = self._float(instr.operator, args)
             else:
@@ -263,7 +276,7 @@ class _FunctionWriter:
     def _unary(self, instr: ops.Unary, operand: str) -> str | None:
         """None where only the runtime can do it."""
         kind = self.function.type_of(instr.args[0]).kind
-        if kind not in NUMBERS:
+        if kind not in UNBOXED_KINDS:
             return None
         match instr.operator:
             case UnaryOperator.NEGATE if kind is TypeKind.FLOAT:

@@ -11,7 +11,7 @@ import sys
 import traceback
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn, ParamSpec
 
 import llvmlite.binding as llvm
 import msgspec
@@ -22,13 +22,17 @@ from arctui.ir.model import Function
 from arctui.ir.ops import Instr
 from arctui.ir.types import TypeKind, VarType
 from arctui.ir.vocabulary import Mark
-from arctui.machine.calls import closure_arguments
+from arctui.machine.activation import Pending
+from arctui.machine.builtins import CallSite
+from arctui.machine.calls import MAX_DEPTH, enter_closure, spent_on_closure
+from arctui.machine.errors import Halt, Panic, nested_too_deeply, past_limit, wrong_operand
 from arctui.machine.heap import Heap
 from arctui.machine.history import HeapHistory
 from arctui.machine.machine import conclude
-from arctui.machine.operations import begin_call, builtin_spends, is_pending, operation_for, start_builtin
-from arctui.machine.plain import Char, Halt, Panic, Value
-from arctui.ori.builtin.llvm.emit import MAX_DEPTH, NUMBERS, symbol, to_bits
+from arctui.machine.objects import Value
+from arctui.machine.operations import Operation, begin_call, builtin_spends, is_pending, operation_for
+from arctui.machine.plain import Char, well_formed
+from arctui.ori.builtin.llvm.emit import UNBOXED_KINDS, symbol, to_bits
 from arctui.ori.builtin.llvm.launch import NativeJob, NativeResult
 from arctui.ori.builtin.stack import with_deep_stack
 from arctui.ori.dialect.rules import BUILTIN_RULES
@@ -36,8 +40,13 @@ from arctui.ori.dialect.rules import BUILTIN_RULES
 _MAX_EVENTS = 2_000_000
 _MAX_CLOSURE_DEPTH = 20_000
 _I64 = ctypes.c_int64
-_WRONG_OPERAND = (TypeError, AttributeError, LookupError, ValueError, OverflowError, RecursionError, MemoryError)
-"""A planted fault can hand any value to any operation, which then fails in one of these ways."""
+_Params = ParamSpec("_Params")
+
+
+def _char_of(bits: int) -> Char:
+    if not 0 <= bits <= sys.maxunicode:
+        raise wrong_operand()
+    return Char(chr(bits))
 
 
 class Runtime:
@@ -48,9 +57,10 @@ class Runtime:
         self.history = HeapHistory()
         self.heap = Heap(history=self.history)
         self.handles: list[Value] = [None]
-        self._operations: dict[int, Callable[[Any], int]] = {}
-        self._natives: dict[str, Any] = {}
-        self._callbacks: list[Any] = []
+        self._operations: dict[int, Callable[[Sequence[int]], int]] = {}
+        self._natives: dict[str, Callable[..., int]] = {}
+        self._callbacks: list[object] = []
+        """Native code holds only their addresses, so they are kept alive here."""
         self._depth = 0
 
     def start(self) -> NoReturn:
@@ -75,7 +85,7 @@ class Runtime:
     def _main(self) -> NoReturn:
         main = self.linker.functions["main"]
         self.heap.site = "main", 0
-        args = [self.heap.adopt(tuple(self.job.arguments)) for _ in main.params]
+        args = [self.heap.adopt(tuple(map(well_formed, self.job.arguments))) for _ in main.params]
         try:
             result = self._call(main, args)
         except Panic:
@@ -96,18 +106,20 @@ class Runtime:
         # There may be native frames below, which nothing can unwind.
         os._exit(0)
 
-    def _guarded(self, action: Callable[..., int]) -> Callable[..., int]:
-        def run(*args: Any) -> int:
+    def _guarded(self, action: Callable[_Params, int]) -> Callable[_Params, int]:
+        def run(*args: _Params.args, **kwargs: _Params.kwargs) -> int:
             try:
-                return action(*args)
+                return action(*args, **kwargs)
             except Panic as panic:
                 self.heap.panic_message = str(panic)
                 self.status.value = 1
                 return 0
             except Halt as halt:
                 self._finish(None, False, halt)
-            except _WRONG_OPERAND as error:
-                self._finish(None, False, Halt("unsupported", f"the runtime failed: {error!r}"))
+            except RecursionError:
+                self._finish(None, False, nested_too_deeply())
+            except MemoryError:
+                self._finish(None, False, past_limit("the program ran out of memory"))
             except Exception:
                 # ctypes would print the error and carry on with a wrong value.
                 traceback.print_exc()
@@ -115,7 +127,7 @@ class Runtime:
 
         return run
 
-    def _bind(self, names: list[str], second: Any, action: Callable[..., int]) -> None:
+    def _bind(self, names: list[str], second: "type[ctypes._CData]", action: Callable[..., int]) -> None:
         callback = ctypes.CFUNCTYPE(_I64, _I64, second)(self._guarded(action))
         self._callbacks.append(callback)
         for name in names:
@@ -128,22 +140,29 @@ class Runtime:
             case TypeKind.BOOL:
                 return bool
             case TypeKind.CHAR:
-                return lambda bits: Char(chr(bits))
+                return _char_of
             case TypeKind.FLOAT:
                 return lambda bits: struct.unpack("d", struct.pack("q", bits))[0]
             case TypeKind.UNIT | TypeKind.NEVER:
                 return lambda _: None
             case _:
-                return self.handles.__getitem__
+                return self._resolve
+
+    def _resolve(self, handle: int) -> Value:
+        """A planted fault can put any number where a handle should be."""
+        if not 0 <= handle < len(self.handles):
+            raise wrong_operand()
+        return self.handles[handle]
 
     def _encode(self, value: Value, ty: VarType) -> int:
-        if ty.kind in NUMBERS:
+        if ty.kind in UNBOXED_KINDS:
             return to_bits(value)
         self.handles.append(value)
         return len(self.handles) - 1
 
     def _at(self, site: int) -> tuple[Function, Instr]:
-        name, row = self.heap.site = self.job.module.sites[site]
+        self.heap.site = self.job.module.sites[site]
+        name, row = self.heap.site
         self.heap.now = len(self.history)
         if self.heap.now > _MAX_EVENTS:
             self.heap.history = None
@@ -156,16 +175,16 @@ class Runtime:
         _, instr = self._at(site)
         self.heap.rc_ops += 1
         if type(instr) is ops.RcInc:
-            self.heap.retain(self.handles[handle], instr.count)
+            self.heap.retain(self._resolve(handle), instr.count)
         else:
-            self.heap.release(self.handles[handle])
+            self.heap.release(self._resolve(handle))
         return 0
 
     @staticmethod
     def _too_deep(_site: int, _unused: int) -> int:
-        raise Halt("limit", f"calls nested past the limit of {MAX_DEPTH:,}")
+        raise past_limit(f"calls nested past the limit of {MAX_DEPTH:,}")
 
-    def _operate(self, site: int, operands: Any) -> int:
+    def _operate(self, site: int, operands: Sequence[int]) -> int:
         function, instr = self._at(site)
         if site not in self._operations:
             decoders = [self._decoder(function.type_of(arg)) for arg in instr.args]
@@ -175,21 +194,20 @@ class Runtime:
             )
         return self._operations[site](operands)
 
-    def _operation(self, function: Function, instr: Instr) -> Callable[[Sequence[Value]], Value]:
+    def _operation(self, function: Function, instr: Instr) -> Operation:
         if isinstance(instr, ops.IndirectCall):
-            owned = [at - 1 for at in builtin_spends(instr, None)]
+            owned = spent_on_closure(instr)
             return lambda args: self._call_closure(args[0], args[1:], owned)
         if not isinstance(instr, ops.DirectCall):
             return operation_for(self.heap, instr, BUILTIN_RULES)
         spent = builtin_spends(instr, self.linker.resolve(instr, function))
-        name = instr.callee.name
+        start = CallSite(instr.callee.name, function.dialect).start
 
         def builtin(args: Sequence[Value]) -> Value:
             call = begin_call(self.heap, instr, args, spent)
             try:
-                result = start_builtin(call, name)
-                if is_pending(result):
-                    result = self._drive(result)
+                started = start(call)
+                result = self._drive(started) if is_pending(started) else started
             except Panic:
                 call.finish()
                 raise
@@ -198,30 +216,30 @@ class Runtime:
 
         return builtin
 
-    def _drive(self, steps: Any) -> Value:
-        sent = None
+    def _drive(self, pending: Pending) -> Value:
+        sent: Value = None
         try:
             while True:
-                closure, args = steps.send(sent)
+                closure, args = pending.send(sent)
                 sent = self._call_closure(closure, args, ())
         except StopIteration as stop:
-            return stop.value
+            result: Value = stop.value
+            return result
 
     def _call_closure(self, closure: Value, args: Sequence[Value], spent: Sequence[int]) -> Value:
         for value in (closure, *args):
             self.heap.check(value, "used in a closure call")
         if self._depth >= _MAX_CLOSURE_DEPTH:
-            raise Halt("limit", f"closure calls nested past the limit of {_MAX_CLOSURE_DEPTH:,}")
-        callee = self.linker.functions[closure.data[0]]
+            raise past_limit(f"closure calls nested past the limit of {_MAX_CLOSURE_DEPTH:,}")
         site = self.heap.site
-        values, borrowed = closure_arguments(self.heap, callee, closure, args, spent)
+        entry = enter_closure(self.heap, self.linker, closure, args, spent)
         self._depth += 1
         try:
-            return self._call(callee, values)
+            return self._call(entry.function, entry.args)
         finally:
             self._depth -= 1
             self.heap.site = site
-            for value in borrowed:
+            for value in entry.borrowed:
                 self.heap.release(value)
 
     def _call(self, function: Function, args: Sequence[Value]) -> Value:

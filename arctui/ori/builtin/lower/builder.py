@@ -5,23 +5,34 @@ from contextlib import contextmanager
 
 from msgspec import Struct
 
-from arctui.machine.plain import NO_TAG, Char, show
+from arctui.ir import ops
+from arctui.ir.model import Block, Function, Param, SourceRange
+from arctui.ir.ops import NO_VAR, Instr
+from arctui.ir.types import VarType
+from arctui.ir.vocabulary import (
+    NO_TAG,
+    Blank,
+    Compound,
+    Constructor,
+    LiteralValue,
+    Mark,
+    Operator,
+    Representation,
+    StructOf,
+    UnaryOperator,
+    VariantOf,
+)
+from arctui.machine.plain import Char
+from arctui.machine.printing import show
 from arctui.ori.builtin.check.core import Expr, Local, assigned_locals
 from arctui.ori.builtin.check.types import BOOL, INT, STR, VOID, Ty, TypeName, name_of
-from arctui.ori.builtin.lower.instructions import (
-    NO_VAR,
-    Function,
-    Instr,
-    Param,
-    SourceRange,
-    make_function,
-    make_instr,
-    make_param,
-)
 from arctui.ori.builtin.lower.layout import Layout
 from arctui.ori.builtin.lower.symbols import Symbols
-from arctui.ori.builtin.syntax.operators import BinaryOperator, Comparison, UnaryOperator
-from arctui.ori.builtin.syntax.tree import LiteralValue
+from arctui.ori.builtin.passes.editing import compact
+from arctui.ori.builtin.syntax.tree import ConstantValue
+from arctui.ori.dialect.builtins import read_callee
+from arctui.ori.dialect.definition import ORI
+from arctui.ori.dialect.printer import attributes_for
 
 LowerExpr = Callable[[Expr], int]
 """Writes the code of an expression, and gives the variable that holds its value."""
@@ -53,18 +64,19 @@ class Builder:
         self.variables: dict[Local, int] = {}
         self.handlers: list[Join] = []
         """The enclosing `catch` handlers."""
-        self._types: list[str] = []
+        self._types: list[VarType] = []
         """The type of each variable so far."""
         self._blocks: list[_OpenBlock] = []
         self.current = self.block()
 
-    def _variable(self, type_text: str) -> int:
-        self._types.append(type_text)
-        return len(self._types) - 1
+    def _variable(self, ty: Ty) -> tuple[int, VarType, Representation]:
+        var_type, rep = self.layout.of(ty)
+        self._types.append(var_type)
+        return len(self._types) - 1, var_type, rep
 
-    def param(self, ty: Ty, mark: str = "") -> Param:
-        text, _ = self.layout.of(ty)
-        return make_param(self._variable(text), text, mark)
+    def param(self, ty: Ty, mark: Mark = Mark.UNMARKED) -> Param:
+        var, var_type, _ = self._variable(ty)
+        return Param(var, var_type, mark)
 
     def block(self, *types: Ty) -> int:
         self._blocks.append(_OpenBlock([self.param(ty) for ty in types], []))
@@ -78,43 +90,41 @@ class Builder:
         yield
         self.current = resumed
 
-    def emit(
-        self,
-        op: str,
-        ty: Ty | None,
-        *args: int,
-        name: str = "",
-        nums: tuple[int, ...] = (),
-        targets: Sequence[int] = (),
-    ) -> int:
-        """`ty` is that of the result, or None if there is none."""
-        if ty is None:
-            text = rep = ""
-            dst = NO_VAR
-        else:
-            text, rep = self.layout.of(ty)
-            dst = self._variable(text)
-        self._blocks[self.current].instrs.append(make_instr(op, dst, args, targets, text, rep, name, nums, self.span))
-        return dst
+    def _emit(self, instr: Instr) -> int:
+        self._blocks[self.current].instrs.append(instr)
+        return instr.dst
 
-    def end(self, op: str, *args: int, nums: tuple[int, ...] = (), targets: Sequence[int] = ()) -> None:
+    def _end(self, terminator: Instr) -> None:
         """Whatever is emitted next, until another block is entered, is unreachable and will be dropped."""
-        self.emit(op, None, *args, nums=nums, targets=targets)
+        self._emit(terminator)
         self.current = self.block()
 
     def finish(self, name: str, params: list[Param], result: Ty, captures: int) -> Function:
-        result_text, _ = self.layout.of(result)
-        blocks = [(block.params, block.instrs) for block in self._blocks]
-        return make_function(name, params, result_text, blocks, captures)
+        returns, _ = self.layout.of(result)
+        blocks = []
+        for number, block in enumerate(self._blocks):
+            instrs = tuple(block.instrs) if block.instrs else (ops.Unreachable(),)
+            blocks.append(Block(number, tuple(block.params), instrs))
+        attributes = attributes_for(captures)
+        return compact(Function(name, tuple(params), returns, 0, tuple(blocks), ORI, attributes, captures))
 
     # Values
 
-    def constant(self, value: LiteralValue, ty: Ty) -> int:
+    def copy(self, ty: Ty, source: int) -> int:
+        dst, var_type, rep = self._variable(ty)
+        return self._emit(ops.Copy(dst=dst, ty=var_type, rep=rep, args=(source,), span=self.span))
+
+    def constant(self, value: ConstantValue, ty: Ty) -> int:
         if isinstance(value, Char):
-            return self.emit("Literal", ty, name=f"'{value}'")
+            return self._literal(ty, str(value), f"'{value}'")
         if isinstance(value, str):
-            return self.emit("String", STR, name=value)
-        return self.emit("Literal", ty, name=show(value, debug=True))
+            dst, var_type, rep = self._variable(STR)
+            return self._emit(ops.String(dst=dst, ty=var_type, rep=rep, text=value, span=self.span))
+        return self._literal(ty, Blank.UNIT if value is None else value, show(value, debug=True))
+
+    def _literal(self, ty: Ty, value: LiteralValue, spelling: str) -> int:
+        dst, var_type, rep = self._variable(ty)
+        return self._emit(ops.Literal(dst=dst, ty=var_type, rep=rep, value=value, spelling=spelling, span=self.span))
 
     def integer(self, value: int) -> int:
         return self.constant(value, INT)
@@ -123,74 +133,117 @@ class Builder:
         return self.constant(None, VOID)
 
     def unary(self, ty: Ty, operator: UnaryOperator, operand: int) -> int:
-        return self.emit("Unary", ty, operand, name=operator.value)
+        dst, var_type, rep = self._variable(ty)
+        return self._emit(ops.Unary(dst=dst, ty=var_type, rep=rep, operator=operator, args=(operand,), span=self.span))
 
-    def binary(self, ty: Ty, left: int, operator: BinaryOperator, right: int) -> int:
+    def binary(self, ty: Ty, left: int, operator: Operator, right: int) -> int:
         """Both operands are already computed, so here `&&` and `||` cut nothing short."""
-        return self.emit("Binary", ty, left, right, name=operator.value)
+        dst, var_type, rep = self._variable(ty)
+        args = left, right
+        return self._emit(ops.Binary(dst=dst, ty=var_type, rep=rep, operator=operator, args=args, span=self.span))
 
-    def compare(self, left: int, operator: Comparison, right: int) -> int:
+    def compare(self, left: int, operator: Operator, right: int) -> int:
         return self.binary(BOOL, left, operator, right)
+
+    def select(self, ty: Ty, condition: int, then: int, otherwise: int) -> int:
+        dst, var_type, rep = self._variable(ty)
+        return self._emit(ops.Select(dst=dst, ty=var_type, rep=rep, args=(condition, then, otherwise), span=self.span))
+
+    def construct(self, ty: Ty, constructor: Constructor, *parts: int) -> int:
+        dst, var_type, rep = self._variable(ty)
+        return self._emit(
+            ops.Construct(dst=dst, ty=var_type, rep=rep, constructor=constructor, args=parts, span=self.span)
+        )
 
     def record(self, ty: Ty, tag: int, *fields: int) -> int:
         name = name_of(ty)
         if name in (TypeName.TUPLE, TypeName.RANGE):
-            constructor = "Tuple"
-        elif tag == NO_TAG:
-            constructor = f"Struct({name})"
-        else:
-            constructor = f"Variant({name}.{tag})"
-        return self.emit("Construct", ty, *fields, name=constructor)
+            return self.construct(ty, Compound.TUPLE, *fields)
+        return self.construct(ty, StructOf(name) if tag == NO_TAG else VariantOf(name, tag), *fields)
+
+    def closure(self, ty: Ty, function: str, *captures: int) -> int:
+        dst, var_type, rep = self._variable(ty)
+        callee = read_callee(function)
+        return self._emit(ops.PartialApply(dst=dst, ty=var_type, rep=rep, callee=callee, args=captures, span=self.span))
 
     def project(self, whole: int, field: int, ty: Ty) -> int:
-        return self.emit("Project", ty, whole, nums=(field,))
+        dst, var_type, rep = self._variable(ty)
+        return self._emit(ops.Project(dst=dst, ty=var_type, rep=rep, args=(whole,), field=field, span=self.span))
 
     def tag_of(self, variant: int) -> int:
         return self.project(variant, TAG_FIELD, INT)
 
     def has_tag(self, variant: int, tag: int) -> int:
-        return self.compare(self.tag_of(variant), Comparison.EQUAL, self.integer(tag))
+        return self.compare(self.tag_of(variant), Operator.EQUAL, self.integer(tag))
 
     # Calls
 
     def builtin(self, name: str, ty: Ty, *args: int, unwinds: bool = False) -> int:
-        self.symbols.builtin_calls.add((name, *(self._types[arg] for arg in args)))
-        if unwinds:
-            return self._invoke("Invoke", ty, args, name)
-        return self.emit("Apply", ty, *args, name=name)
+        self.symbols.builtin_calls.add((name, tuple([self._types[arg] for arg in args])))
+        return self._call_by_name(name, ty, args, unwinds=unwinds)
 
     def call(self, function: str, ty: Ty, *args: int) -> int:
-        return self._invoke("Invoke", ty, args, self.symbols.of(function))
+        return self._call_by_name(self.symbols.of(function), ty, args, unwinds=True)
 
-    def call_closure(self, closure: int, ty: Ty, *args: int) -> int:
-        if self.catches:
-            return self._invoke("InvokeIndirect", ty, (closure, *args))
-        return self.emit("ApplyIndirect", ty, closure, *args)
+    def _call_by_name(self, name: str, ty: Ty, args: tuple[int, ...], *, unwinds: bool) -> int:
+        dst, var_type, rep = self._variable(ty)
+        callee = read_callee(name)
+        marks = (Mark.OWN,) * len(args)
+        span = self.span
+        if not unwinds:
+            return self._emit(
+                ops.Apply(dst=dst, ty=var_type, rep=rep, callee=callee, args=args, marks=marks, span=span)
+            )
+        edges = self.block(), self.block()
+        return self._invoke(
+            ops.Invoke(dst=dst, ty=var_type, rep=rep, callee=callee, args=args, marks=marks, targets=edges, span=span)
+        )
 
-    def _invoke(self, op: str, ty: Ty, args: Sequence[int], name: str = "") -> int:
-        normal = self.block()
-        unwind = self.block()
-        result = self.emit(op, ty, *args, name=name, targets=(normal, unwind))
-        self.current = unwind
+    def call_closure(self, closure: int, ty: Ty, *arguments: int) -> int:
+        dst, var_type, rep = self._variable(ty)
+        args = closure, *arguments
+        marks = (Mark.UNMARKED,) * len(args)
+        span = self.span
+        if not self.catches:
+            return self._emit(ops.ApplyIndirect(dst=dst, ty=var_type, rep=rep, args=args, marks=marks, span=span))
+        edges = self.block(), self.block()
+        return self._invoke(
+            ops.InvokeIndirect(dst=dst, ty=var_type, rep=rep, args=args, marks=marks, targets=edges, span=span)
+        )
+
+    def _invoke(self, call: ops.Unwinding) -> int:
+        """Writes the call and its unwind block, and goes on in its normal block."""
+        self._emit(call)
+        self.current = call.unwind
         if self.handlers:
             self.jump(self.handlers[-1])
         else:
-            self.end("Resume")
-        self.current = normal
-        return result
+            self._end(ops.Resume(span=self.span))
+        self.current = call.normal
+        return call.dst
 
     def panic(self, message: str) -> None:
         self.builtin("ori_panic", VOID, self.constant(message, STR), unwinds=self.catches)
-        self.end("Unreachable")
+        self.unreachable()
 
     # Control flow
+
+    def return_value(self, value: int) -> None:
+        self._end(ops.Return(args=(value,), span=self.span))
+
+    def unreachable(self) -> None:
+        self._end(ops.Unreachable(span=self.span))
+
+    def switch(self, tested: int, cases: Sequence[int], targets: Sequence[int]) -> None:
+        """The last target is the default."""
+        self._end(ops.Switch(args=(tested,), cases=tuple(cases), targets=tuple(targets), span=self.span))
 
     def branch(self, condition: int, otherwise: int | None = None) -> int:
         """Go on in a new block if the condition holds. Returns the block for when it does not."""
         then = self.block()
         if otherwise is None:
             otherwise = self.block()
-        self.end("Branch", condition, targets=(then, otherwise))
+        self._end(ops.Branch(args=(condition,), targets=(then, otherwise), span=self.span))
         self.current = then
         return otherwise
 
@@ -210,7 +263,8 @@ class Builder:
         return Join(block, params[: len(types)], dict(zip(changing, params[len(types) :], strict=True)))
 
     def jump(self, join: Join, *values: int) -> None:
-        self.end("Jump", *values, *(self.variables[local] for local in join.variables), targets=(join.block,))
+        args = (*values, *[self.variables[local] for local in join.variables])
+        self._end(ops.Jump(args=args, targets=(join.block,), span=self.span))
 
     def enter(self, join: Join) -> int:
         """Returns the join's first value, if it has one."""

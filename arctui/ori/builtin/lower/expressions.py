@@ -3,15 +3,15 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import assert_never
 
-from arctui.machine.arithmetic import CHECKED_CALLS
-from arctui.machine.plain import NO_TAG
+from arctui.ir.model import Function
+from arctui.ir.vocabulary import NO_TAG, Compound, Mark, Operator, UnaryOperator
+from arctui.machine.plain import FAILURE_TAG, SUCCESS_TAG
 from arctui.ori.builtin.check import core
 from arctui.ori.builtin.check.program import CoreProgram
+from arctui.ori.builtin.check.signatures import row_of
 from arctui.ori.builtin.check.types import (
     BOOL,
-    FAILURE_TAG,
     STR,
-    SUCCESS_TAG,
     VOID,
     Ty,
     TypeName,
@@ -20,18 +20,12 @@ from arctui.ori.builtin.check.types import (
     name_of,
 )
 from arctui.ori.builtin.lower.builder import PAYLOAD_FIELD, Builder
-from arctui.ori.builtin.lower.instructions import OWN, Function
 from arctui.ori.builtin.lower.layout import Layout
 from arctui.ori.builtin.lower.loops import Loops
 from arctui.ori.builtin.lower.patterns import destructure, lower_match
 from arctui.ori.builtin.lower.symbols import Symbols
-from arctui.ori.builtin.syntax.operators import UnaryOperator
-
-_NEVER_PANIC = frozenset(
-    """len length is_empty is_some is_none is_ok is_err push prepend concat clone first pop get contains contains_key
-    keys values to_str debug reverse unwrap_or merge union intersection difference ori_print starts_with ends_with
-    trim to_uppercase to_lowercase split chars""".split()  # noqa: SIM905
-)
+from arctui.ori.dialect.builtin_row import Builtin, Panics
+from arctui.ori.dialect.builtins import checked_call
 
 
 def lower_program(program: CoreProgram) -> list[Function]:
@@ -82,10 +76,10 @@ class _Family:
         out = Builder(self._layout, self._symbols, body.span, catches=self._catches)
         header = []
         for local in (*captures, *params):
-            param = out.param(local.ty, OWN)
+            param = out.param(local.ty, Mark.OWN)
             header.append(param)
             out.variables[local] = param.var
-        out.end("Return", _Lowering(self, out, result).value(body))
+        out.return_value(_Lowering(self, out, result).value(body))
         return out.finish(name, header, result, len(captures))
 
 
@@ -104,7 +98,7 @@ class _Lowering:
         out.span = expr.span
         var = self._lower(expr)
         if is_never(expr.ty):
-            out.end("Unreachable")
+            out.unreachable()
         out.span = outer
         return var
 
@@ -116,7 +110,7 @@ class _Lowering:
         # The cases are tried in turn, so the commonest come first.
         match expr:
             case core.Read():
-                return out.emit("Copy", expr.ty, out.variables[expr.local])
+                return out.copy(expr.ty, out.variables[expr.local])
             case core.Constant():
                 return out.constant(expr.value, expr.ty)
             case core.BuiltinCall():
@@ -141,7 +135,7 @@ class _Lowering:
             case core.Deferred():
                 return self.value(expr.resolved)
             case core.MakeList():
-                return out.emit("Construct", expr.ty, *self._values(expr.items), name="List")
+                return out.construct(expr.ty, Compound.LIST, *self._values(expr.items))
             case core.Match():
                 return lower_match(out, self.value, expr)
             case core.Lambda():
@@ -171,7 +165,7 @@ class _Lowering:
             case core.Catch():
                 return self._catch(expr)
             case core.FunctionValue():
-                return out.emit("PartialApply", expr.ty, name=out.symbols.of(expr.callee.name))
+                return out.closure(expr.ty, out.symbols.of(expr.callee.name))
             case _:
                 assert_never(expr)
 
@@ -210,26 +204,33 @@ class _Lowering:
     def _builtin(self, expr: core.BuiltinCall) -> int:
         out = self._out
         args = self._values(expr.args)
-        if expr.name == "ori_panic":
-            return out.builtin(expr.name, VOID, *args, unwinds=out.catches)
-        return out.builtin(expr.name, expr.ty, *args, unwinds=_can_panic(expr))
+        row = row_of(expr)
+        if row is None:
+            return out.builtin(expr.name, expr.ty, *args)
+        if row.effect.result == "never":
+            return out.builtin(row.name, VOID, *args, unwinds=out.catches)
+        return out.builtin(row.name, expr.ty, *args, unwinds=row.panics is not Panics.NEVER)
 
-    def _needs_unwind_edge(self, operation: core.Unary | core.Binary) -> bool:
-        """Integer arithmetic can panic, and only a call can have such an edge."""
-        return self._out.catches and name_of(operation.ty) == TypeName.INT
+    def _as_call(self, operator: Operator | UnaryOperator, ty: Ty) -> Builtin | None:
+        """Integer arithmetic can panic, and only a call can have an unwind edge."""
+        if self._out.catches and name_of(ty) == TypeName.INT:
+            return checked_call(operator)
+        return None
 
     def _unary(self, expr: core.Unary) -> int:
+        operator = expr.operator.value
         operand = self.value(expr.operand)
-        if self._needs_unwind_edge(expr) and expr.operator is UnaryOperator.NEGATE:
-            return self._out.builtin("__neg", expr.ty, operand, unwinds=True)
-        return self._out.unary(expr.ty, expr.operator, operand)
+        if row := self._as_call(operator, expr.ty):
+            return self._out.builtin(row.name, expr.ty, operand, unwinds=True)
+        return self._out.unary(expr.ty, operator, operand)
 
     def _binary(self, expr: core.Binary) -> int:
+        operator = expr.operator.value
         left = self.value(expr.left)
         right = self.value(expr.right)
-        if self._needs_unwind_edge(expr) and expr.operator.value in CHECKED_CALLS:
-            return self._out.builtin(CHECKED_CALLS[expr.operator.value], expr.ty, left, right, unwinds=True)
-        return self._out.binary(expr.ty, left, expr.operator, right)
+        if row := self._as_call(operator, expr.ty):
+            return self._out.builtin(row.name, expr.ty, left, right, unwinds=True)
+        return self._out.binary(expr.ty, left, operator, right)
 
     def _range(self, expr: core.MakeRange) -> int:
         bounds = self._values([expr.start, expr.end, expr.step])
@@ -238,13 +239,13 @@ class _Lowering:
 
     def _map(self, expr: core.MakeMap) -> int:
         keys_and_values = self._values(part for entry in expr.entries for part in entry)
-        return self._out.emit("Construct", expr.ty, *keys_and_values, name="Map")
+        return self._out.construct(expr.ty, Compound.MAP, *keys_and_values)
 
     def _lambda(self, expr: core.Lambda) -> int:
         captures = core.captures(expr)
         name = self._family.add_lambda(expr, captures)
         captured = [self._out.variables[local] for local in captures]
-        return self._out.emit("PartialApply", expr.ty, *captured, name=name)
+        return self._out.closure(expr.ty, name, *captured)
 
     # Branches
 
@@ -303,7 +304,7 @@ class _Lowering:
         failed = out.branch(out.has_tag(wrapper, SUCCESS_TAG))
         with out.aside(failed):
             errors = [out.project(wrapper, PAYLOAD_FIELD, ty) for ty in error_types]
-            out.end("Return", out.record(self._result, FAILURE_TAG, *errors))
+            out.return_value(out.record(self._result, FAILURE_TAG, *errors))
         return out.project(wrapper, PAYLOAD_FIELD, expr.ty)
 
     def _catch(self, expr: core.Catch) -> int:
@@ -319,10 +320,3 @@ class _Lowering:
         message = out.builtin("ori_catch_recover", STR)
         out.jump(done, out.record(expr.ty, FAILURE_TAG, message))
         return out.enter(done)
-
-
-def _can_panic(call: core.BuiltinCall) -> bool:
-    if call.name not in _NEVER_PANIC:
-        return True
-    # A range's length can overflow, and its step can be zero.
-    return call.name != "clone" and name_of(call.args[0].ty) == TypeName.RANGE

@@ -4,13 +4,13 @@ from typing import Protocol
 
 from msgspec import Struct
 
-from arctui.machine.arithmetic import MAX_INT, MIN_INT
+from arctui.ir.ops import NO_VAR
+from arctui.ir.vocabulary import Compound, Operator
+from arctui.machine.plain import MAX_INT, MIN_INT
 from arctui.ori.builtin.check import core
 from arctui.ori.builtin.check.types import BOOL, INT, VOID, Ty, Type, TypeName, iterator_of, name_of
 from arctui.ori.builtin.lower.builder import PAYLOAD_FIELD, Builder, Join, LowerExpr
-from arctui.ori.builtin.lower.instructions import NO_VAR
 from arctui.ori.builtin.lower.patterns import destructure
-from arctui.ori.builtin.syntax.operators import Arithmetic, Comparison, ShortCircuit
 
 _START, _END, _STEP, _INCLUSIVE = range(4)
 """The fields of a range."""
@@ -50,7 +50,7 @@ class Loops:
         gathered = None
         if expr.yields:
             gathered = core.Local("", expr.ty)
-            out.variables[gathered] = out.emit("Construct", expr.ty, name="List")
+            out.variables[gathered] = out.construct(expr.ty, Compound.LIST)
             changing.append(gathered)
         turns: _Turns
         if name_of(expr.source.ty) != TypeName.RANGE:
@@ -139,13 +139,13 @@ class _CountingUp:
         self._step = out.project(whole, _STEP, INT)
 
     def has_more(self, index: int) -> int:
-        return self._out.compare(index, Comparison.LESS, self._end)
+        return self._out.compare(index, Operator.LESS, self._end)
 
     def element(self, index: int) -> int:
         return index
 
     def advance(self, index: int, done: Join) -> list[int]:
-        return [self._out.binary(INT, index, Arithmetic.ADD, self._step)]
+        return [self._out.binary(INT, index, Operator.ADD, self._step)]
 
     def finish(self) -> None:
         pass
@@ -156,29 +156,29 @@ class _Stepping(_CountingUp):
 
     def __init__(self, out: Builder, whole: int) -> None:
         super().__init__(out, whole)
-        self._inclusive = out.compare(out.project(whole, _INCLUSIVE, INT), Comparison.NOT_EQUAL, out.integer(0))
-        self._rising = out.compare(self._step, Comparison.GREATER, out.integer(0))
-        usable = out.branch(out.compare(self._step, Comparison.EQUAL, out.integer(0)))
+        self._inclusive = out.compare(out.project(whole, _INCLUSIVE, INT), Operator.NOT_EQUAL, out.integer(0))
+        self._rising = out.compare(self._step, Operator.GREATER, out.integer(0))
+        usable = out.branch(out.compare(self._step, Operator.EQUAL, out.integer(0)))
         out.panic("range step cannot be zero")
         out.current = usable
 
     def has_more(self, index: int) -> int:
         out = self._out
         below = super().has_more(index)
-        above = out.compare(index, Comparison.GREATER, self._end)
-        inside = out.emit("Select", BOOL, self._rising, below, above)
-        at_end = out.compare(index, Comparison.EQUAL, self._end)
-        at_included_end = out.binary(BOOL, self._inclusive, ShortCircuit.AND, at_end)
-        return out.binary(BOOL, inside, ShortCircuit.OR, at_included_end)
+        above = out.compare(index, Operator.GREATER, self._end)
+        inside = out.select(BOOL, self._rising, below, above)
+        at_end = out.compare(index, Operator.EQUAL, self._end)
+        at_included_end = out.binary(BOOL, self._inclusive, Operator.AND, at_end)
+        return out.binary(BOOL, inside, Operator.OR, at_included_end)
 
     def advance(self, index: int, done: Join) -> list[int]:
         out = self._out
         # A step past the largest or smallest integer ends the loop; it must not overflow.
-        edge = out.emit("Select", INT, self._rising, out.integer(MAX_INT), out.integer(MIN_INT))
-        last = out.binary(INT, edge, Arithmetic.SUBTRACT, self._step)
-        fits_rising = out.compare(index, Comparison.LESS_OR_EQUAL, last)
-        fits_falling = out.compare(index, Comparison.GREATER_OR_EQUAL, last)
-        out.jump_unless(out.emit("Select", BOOL, self._rising, fits_rising, fits_falling), done)
+        edge = out.select(INT, self._rising, out.integer(MAX_INT), out.integer(MIN_INT))
+        last = out.binary(INT, edge, Operator.SUBTRACT, self._step)
+        fits_rising = out.compare(index, Operator.LESS_OR_EQUAL, last)
+        fits_falling = out.compare(index, Operator.GREATER_OR_EQUAL, last)
+        out.jump_unless(out.select(BOOL, self._rising, fits_rising, fits_falling), done)
         return super().advance(index, done)
 
 
@@ -198,7 +198,7 @@ class _Iterating:
         out = self._out
         step_type = Type(TypeName.STEP, (self._element,))
         self._step = out.builtin("__iter_next", step_type, self._iterator, unwinds=self._unwinds)
-        return out.compare(out.tag_of(self._step), Comparison.NOT_EQUAL, out.integer(0))
+        return out.compare(out.tag_of(self._step), Operator.NOT_EQUAL, out.integer(0))
 
     def element(self, _state: int) -> int:
         return self._out.project(self._step, PAYLOAD_FIELD, self._element)

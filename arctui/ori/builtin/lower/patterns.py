@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from typing import assert_never
 
-from arctui.machine.plain import NO_TAG
+from arctui.ir.vocabulary import NO_TAG, Operator
 from arctui.ori.builtin.check import core
 from arctui.ori.builtin.check.types import INT, Ty, TypeName, name_of
 from arctui.ori.builtin.lower.builder import PAYLOAD_FIELD, Builder, Join, LowerExpr
-from arctui.ori.builtin.syntax.operators import Arithmetic, Comparison
-from arctui.ori.builtin.syntax.tree import LiteralValue
+from arctui.ori.builtin.syntax.tree import ConstantValue
 
 
 def destructure(out: Builder, pattern: core.Pattern, value: int, fail: int | None) -> None:
@@ -22,10 +21,10 @@ def destructure(out: Builder, pattern: core.Pattern, value: int, fail: int | Non
         case core.RecordPattern():
             _record(out, pattern, value, fail)
         case core.ConstantPattern():
-            _require(out, value, Comparison.EQUAL, pattern.value, pattern.ty, fail)
+            _require(out, value, Operator.EQUAL, pattern.value, pattern.ty, fail)
         case core.RangePattern():
-            below = Comparison.LESS_OR_EQUAL if pattern.inclusive else Comparison.LESS
-            _require(out, value, Comparison.GREATER_OR_EQUAL, pattern.low, pattern.ty, fail)
+            below = Operator.LESS_OR_EQUAL if pattern.inclusive else Operator.LESS
+            _require(out, value, Operator.GREATER_OR_EQUAL, pattern.low, pattern.ty, fail)
             _require(out, value, below, pattern.high, pattern.ty, fail)
         case core.ListPattern():
             _list(out, pattern, value, fail)
@@ -35,7 +34,7 @@ def destructure(out: Builder, pattern: core.Pattern, value: int, fail: int | Non
             assert_never(pattern)
 
 
-def _require(out: Builder, value: int, operator: Comparison, bound: LiteralValue, ty: Ty, fail: int | None) -> None:
+def _require(out: Builder, value: int, operator: Operator, bound: ConstantValue, ty: Ty, fail: int | None) -> None:
     if fail is not None:
         out.branch(out.compare(value, operator, out.constant(bound, ty)), fail)
 
@@ -52,11 +51,11 @@ def _record(out: Builder, pattern: core.RecordPattern, whole: int, fail: int | N
 
 def _list(out: Builder, pattern: core.ListPattern, items: int, fail: int | None) -> None:
     length = out.builtin("len", INT, items)
-    long_enough = Comparison.EQUAL if pattern.rest is None else Comparison.GREATER_OR_EQUAL
+    long_enough = Operator.EQUAL if pattern.rest is None else Operator.GREATER_OR_EQUAL
     _require(out, length, long_enough, pattern.least_length, INT, fail)
 
     def from_end(count: int) -> int:
-        return out.binary(INT, length, Arithmetic.SUBTRACT, out.integer(count))
+        return out.binary(INT, length, Operator.SUBTRACT, out.integer(count))
 
     for position, part in enumerate(pattern.first):
         if not isinstance(part, core.Wildcard):
@@ -140,7 +139,7 @@ def _switch(
     # The last block is the default, which stays unreachable if every arm has a case.
     blocks = [out.block() for _ in range(len(cases) + 1)]
     tested = subject if isinstance(arms[0].pattern, core.ConstantPattern) else out.tag_of(subject)
-    out.end("Switch", tested, nums=tuple(cases), targets=blocks)
+    out.switch(tested, cases, blocks)
     for arm, block in zip(arms, blocks, strict=False):
         out.start_path(block, before)
         destructure(out, arm.pattern, subject, None)
@@ -164,4 +163,4 @@ def _try_in_turn(out: Builder, lower: LowerExpr, subject: int, arms: Sequence[co
             out.jump(following)
             out.enter(following)
             before = out.saved(done)
-    out.end("Unreachable")
+    out.unreachable()

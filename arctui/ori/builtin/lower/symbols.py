@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from arctui.ir.model import Function
+from arctui.ir.types import VarType
 from arctui.ir.vocabulary import HandleUse
 from arctui.ori.dialect.builtins import read_callee
 from arctui.ori.dialect.names import without_instance
@@ -12,8 +13,8 @@ class Symbols:
     """A function keeps its own name unless a call of a builtin could be taken for a call of it."""
 
     def __init__(self) -> None:
-        self.builtin_calls: set[tuple[str, ...]] = set()
-        """The name and then the argument types of each."""
+        self.builtin_calls: set[tuple[str, tuple[VarType, ...]]] = set()
+        """The name and the argument types of each."""
         self._renamed: set[str] = set()
 
     def of(self, name: str) -> str:
@@ -26,7 +27,7 @@ class Symbols:
         """Whether any function needs another name, in which case the program must be lowered again."""
         for function in functions:
             stem = without_instance(function.name)
-            signature = stem, *(param.ty.text for param in function.params)
+            signature = stem, tuple([param.ty for param in function.params])
             if read_callee(stem).handle_use is HandleUse.MAKES or signature in self.builtin_calls:
                 self._renamed.add(function.name)
         return bool(self._renamed)

@@ -14,13 +14,11 @@ from arctui.ir.ops import Instr
 from arctui.ir.types import TypeKind
 from arctui.ir.vocabulary import Compound, Mark, Note
 from arctui.ori.builtin.passes.editing import with_blocks
-from arctui.ori.dialect.builtins import COPY_ON_WRITE
+from arctui.ori.dialect.builtin_row import Builtin
+from arctui.ori.dialect.builtins import row_called
 
 _COLLECTION_KINDS = (TypeKind.LIST, TypeKind.MAP, TypeKind.SET)
 _COLLECTIONS = (Compound.LIST, Compound.MAP, Compound.SET)
-_ONLY_READ = frozenset(
-    {"len", "length", "is_empty", "contains", "contains_key", "__index", "get", "first", "last", "keys", "values"}
-)
 
 
 def realize_annotations(function: Function, linker: Linker) -> Function:
@@ -56,19 +54,25 @@ def _writes(instr: Instr, function: Function, linker: Linker) -> bool:
         return False
     if not isinstance(instr, ops.DirectCall):
         return is_list_add(instr)
-    return (
-        instr.callee.name in COPY_ON_WRITE
-        and instr.marks[:1] == (Mark.OWN,)
-        and not isinstance(linker.resolve(instr, function), Function)
-    )
+    row = _row_of(instr, function, linker)
+    return row is not None and row.copies_on_write and instr.marks[0] is Mark.OWN
 
 
 def _only_reads(call: ops.AnyCall, function: Function, linker: Linker) -> bool:
-    return (
-        isinstance(call, ops.DirectCall)
-        and call.callee.name in _ONLY_READ
-        and not isinstance(linker.resolve(call, function), Function)
-    )
+    if not isinstance(call, ops.DirectCall):
+        return False
+    row = _row_of(call, function, linker)
+    return row is not None and row.only_reads
+
+
+def _row_of(call: ops.DirectCall, function: Function, linker: Linker) -> Builtin | None:
+    """None unless it calls a builtin on a receiver."""
+    if not call.args:
+        return None
+    row = row_called(call.callee.name, function.type_of(call.args[0]))
+    if row is None or isinstance(linker.resolve(call, function), Function):
+        return None
+    return row
 
 
 def _never_shared(aliases: Aliases, fresh: set[int], linker: Linker) -> set[int]:

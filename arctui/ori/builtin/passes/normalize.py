@@ -47,7 +47,7 @@ def normalize_function(function: Function) -> Function:
     sites = {block: site for block, site in sites.items() if site.hole in (hole, None)}
     if not _has_base_case(function, sites):
         return function
-    return compact(_Rewrite(function, sites, hole).result())
+    return compact(_HoleRewrite(function, sites, hole).result())
 
 
 def _has_base_case(function: Function, sites: dict[int, _Site]) -> bool:
@@ -78,7 +78,7 @@ def _site(index: int, call: Instr, aftermath: Aftermath) -> _Site | None:
     return _Site(index, call, aftermath.between[: aftermath.between.index(cell)], cell)
 
 
-class _Rewrite:
+class _HoleRewrite:
     def __init__(self, function: Function, sites: dict[int, _Site], hole: int) -> None:
         self.function = function
         self.sites = sites

@@ -31,7 +31,7 @@ def place_counts(function: Function, scope: Scope) -> Function:
     return _Placement(with_blocks(function, blocks), counted, scope).result()
 
 
-class _Uses(Struct, frozen=True):
+class _OperandUses(Struct, frozen=True):
     given: list[int]
     """The values that an instruction gives a reference to, once for each."""
     read: int
@@ -40,7 +40,7 @@ class _Uses(Struct, frozen=True):
     """The owned values that it uses in either way."""
 
 
-_NO_USES = _Uses([], 0, 0)
+_NO_USES = _OperandUses([], 0, 0)
 
 
 class _Placement:
@@ -104,7 +104,7 @@ class _Placement:
             elif instr.callee.handle_use is HandleUse.MAKES and instr.dst not in counted:
                 self.handles[instr.dst] = handle_dropper(instr.callee)
 
-    def _uses(self, instr: Instr) -> _Uses:
+    def _uses(self, instr: Instr) -> _OperandUses:
         if type(instr) is ops.Copy or not instr.args:
             return _NO_USES
         roots = [self.steps.get(root, root) for root in map(self.root, instr.args)]
@@ -113,14 +113,16 @@ class _Placement:
         if type(instr) is ops.Jump:
             pairs = zip(self.function.by_id[instr.target].params, map(self.root, instr.args), strict=True)
             given = [root for param, root in pairs if param.var in self.places and root in self.values]
-            return _Uses(given, 0, self._bits(given))
+            return _OperandUses(given, 0, self._bits(given))
         # Marks say what a call spends, except for the runtime's calls on handles.
         builtin = None
         if isinstance(instr, ops.DirectCall) and instr.callee.handle_use:
             builtin = builtin_effect(instr.callee.name, UNTYPED)
         spent = spent_operands(instr, builtin)
         given = [roots[at] for at in spent if roots[at] in self.values]
-        return _Uses(given, self._bits(root for at, root in enumerate(roots) if at not in spent), self._bits(roots))
+        return _OperandUses(
+            given, self._bits(root for at, root in enumerate(roots) if at not in spent), self._bits(roots)
+        )
 
     def _liveness(self) -> dict[int, int]:
         """The values that are live on entry to each block."""
@@ -177,7 +179,7 @@ class _Placement:
             span=beside.span,
         )
 
-    def _before(self, instr: Instr, uses: _Uses, live_after: int) -> tuple[list[Instr], int]:
+    def _before(self, instr: Instr, uses: _OperandUses, live_after: int) -> tuple[list[Instr], int]:
         """The retains that an instruction needs, and the values that are still held after it."""
         kept = (live_after & uses.owned) | uses.read
         if not uses.given:

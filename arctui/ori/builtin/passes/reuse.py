@@ -17,7 +17,7 @@ def reuse_cells(function: Function) -> Function:
     built = {instr.ty for _, instr in function.instrs if _is_cell(instr)}
     if not built:
         return function
-    rewrite = _Rewrite(function)
+    rewrite = _CellRewrite(function)
     for block in rewrite.order:
         for index, instr in enumerate(block.instrs):
             if type(instr) is ops.RcDec and function.type_of(instr.var) in built:
@@ -34,7 +34,7 @@ def _is_cell(instr: Instr) -> TypeGuard[ops.Construct]:
     )
 
 
-class _Rewrite:
+class _CellRewrite:
     def __init__(self, function: Function) -> None:
         self.function = function
         self.order = reverse_postorder(function)

@@ -5,7 +5,7 @@ from enum import Enum
 from arctui.ori.builtin.errors import CompileError, refuse
 from arctui.ori.builtin.syntax import tree
 from arctui.ori.builtin.syntax.literals import at_literal, parse_literal
-from arctui.ori.builtin.syntax.operators import Arithmetic, BinaryOperator, Comparison, ShortCircuit, UnaryOperator
+from arctui.ori.builtin.syntax.operators import Arithmetic, BinaryOperator, Prefix, Relation, ShortCircuit
 from arctui.ori.builtin.syntax.patterns import parse_pattern
 from arctui.ori.builtin.syntax.tokens import TokenKind, Tokens
 from arctui.ori.builtin.syntax.types import parse_type, parse_types
@@ -13,9 +13,9 @@ from arctui.ori.builtin.syntax.types import parse_type, parse_types
 _LEVELS = ("??", "||", "&&", "|", "^", "&", "== !=", "< > <= >=", ".. ..=", "<< >>", "+ -", "* / % div")
 """From the loosest to the tightest. `**` is tighter than a prefix, so it is read with those."""
 _PRECEDENCE = {symbol: level for level, symbols in enumerate(_LEVELS) for symbol in symbols.split()}
-_UNARY = {operator.value: operator for operator in UnaryOperator}
+_UNARY: dict[str, Prefix] = {operator.value: operator for operator in Prefix}
 _BINARY: dict[str, BinaryOperator] = {
-    operator.value: operator for family in (Arithmetic, Comparison, ShortCircuit) for operator in family
+    operator.value: operator for family in (Arithmetic, Relation, ShortCircuit) for operator in family
 }
 _COMPOUND_ASSIGNMENTS = {
     f"{symbol}=": _BINARY[symbol] for symbol in ("+", "-", "*", "/", "%", "**", "&", "|", "^", "<<", ">>", "&&", "||")
@@ -120,7 +120,7 @@ class ExpressionParser:
         operator = _UNARY.get(tokens.token.text)
         if operator is None:
             return self._power()
-        if operator is UnaryOperator.NEGATE and self._sign_belongs_to_number():
+        if operator is Prefix.NEGATE and self._sign_belongs_to_number():
             return self._postfix(start, parse_literal(tokens))
         with tokens.nested():
             tokens.take()

@@ -3,8 +3,7 @@
 import re
 
 from arctui.ir.model import SourceRange
-from arctui.machine.arithmetic import MAX_INT, MIN_INT
-from arctui.machine.plain import Char
+from arctui.machine.plain import MAX_INT, MIN_INT, Char
 from arctui.ori.builtin.errors import CompileError, refuse
 from arctui.ori.builtin.syntax.tokens import TokenKind, Tokens
 from arctui.ori.builtin.syntax.tree import Literal

@@ -1,42 +1,44 @@
-"""Ori's operators. The value of each is its spelling."""
+"""Ori's operators. The value of each is the IR's operator, or else its spelling; both print as written."""
 
 from enum import Enum
 
+from arctui.ir.vocabulary import Operator, UnaryOperator
 
-class UnaryOperator(Enum):
-    NEGATE = "-"
-    NOT = "!"
-    INVERT = "~"
+
+class Prefix(Enum):
+    NEGATE = UnaryOperator.NEGATE
+    NOT = UnaryOperator.NOT
+    COMPLEMENT = UnaryOperator.COMPLEMENT
 
 
 class Arithmetic(Enum):
     """The result has the type of the operands."""
 
-    ADD = "+"
-    SUBTRACT = "-"
-    MULTIPLY = "*"
-    DIVIDE = "/"
-    REMAINDER = "%"
-    FLOOR_DIVIDE = "div"
-    POWER = "**"
-    SHIFT_LEFT = "<<"
-    SHIFT_RIGHT = ">>"
-    BIT_AND = "&"
-    BIT_OR = "|"
-    BIT_XOR = "^"
+    ADD = Operator.ADD
+    SUBTRACT = Operator.SUBTRACT
+    MULTIPLY = Operator.MULTIPLY
+    DIVIDE = Operator.DIVIDE
+    REMAINDER = Operator.REMAINDER
+    FLOOR_DIVIDE = Operator.FLOOR_DIVIDE
+    POWER = Operator.POWER
+    SHIFT_LEFT = Operator.SHIFT_LEFT
+    SHIFT_RIGHT = Operator.SHIFT_RIGHT
+    BIT_AND = Operator.BIT_AND
+    BIT_OR = Operator.BIT_OR
+    BIT_XOR = Operator.BIT_XOR
 
 
-class Comparison(Enum):
-    EQUAL = "=="
-    NOT_EQUAL = "!="
-    LESS = "<"
-    LESS_OR_EQUAL = "<="
-    GREATER = ">"
-    GREATER_OR_EQUAL = ">="
+class Relation(Enum):
+    EQUAL = Operator.EQUAL
+    NOT_EQUAL = Operator.NOT_EQUAL
+    LESS = Operator.LESS
+    LESS_OR_EQUAL = Operator.LESS_OR_EQUAL
+    GREATER = Operator.GREATER
+    GREATER_OR_EQUAL = Operator.GREATER_OR_EQUAL
 
     @property
     def is_ordering(self) -> bool:
-        return self not in (Comparison.EQUAL, Comparison.NOT_EQUAL)
+        return self not in (Relation.EQUAL, Relation.NOT_EQUAL)
 
 
 class ShortCircuit(Enum):
@@ -47,4 +49,4 @@ class ShortCircuit(Enum):
     COALESCE = "??"
 
 
-BinaryOperator = Arithmetic | Comparison | ShortCircuit
+BinaryOperator = Arithmetic | Relation | ShortCircuit

@@ -6,9 +6,9 @@ from typing import assert_never
 from msgspec import Struct
 
 from arctui.ir.model import SourceRange
-from arctui.ori.builtin.syntax.operators import BinaryOperator, UnaryOperator
+from arctui.ori.builtin.syntax.operators import BinaryOperator, Prefix
 
-LiteralValue = int | float | bool | str | None
+ConstantValue = int | float | bool | str | None
 """A character is a `Char`, which is a `str`, and `()` is None."""
 NEWTYPE_FIELD = "inner"
 """The one field of `type Name = OtherType`."""
@@ -79,7 +79,7 @@ def type_arguments(written: TypeExpr) -> Sequence[TypeExpr]:
 class Literal(Node, frozen=True):
     """`1`, `"a"` or `true`, as a pattern or as an expression."""
 
-    value: LiteralValue
+    value: ConstantValue
 
 
 class Wildcard(Node, frozen=True):
@@ -291,7 +291,7 @@ class Index(Node, frozen=True):
 
 
 class Unary(Node, frozen=True):
-    operator: UnaryOperator
+    operator: Prefix
     operand: "Expr"
 
 
