@@ -67,7 +67,7 @@ def _compare(left: Plain, right: Plain) -> PlainRecord:
 @lru_cache(maxsize=256)
 def _read_names(names: str) -> DeclaredNames:
     try:
-        return msgspec.json.decode(names, type=dict[str, list[list[str]]])
+        return msgspec.json.decode(names.encode(), type=dict[str, list[list[str]]])
     except msgspec.DecodeError:
         raise wrong_operand() from None
 
