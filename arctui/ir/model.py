@@ -131,6 +131,11 @@ class Function(Struct, frozen=True, dict=True):
         return self.dialect.print_row(self, row).strip()
 
     def text(self) -> str:
+        return self._text
+
+    @cached_property
+    def _text(self) -> str:
+        """Kept, because every checkpoint after a pass that changed nothing shares this function."""
         print_row = self.dialect.print_row
         return "".join([print_row(self, row) + "\n" for row in range(len(self.rows))])
 

@@ -21,7 +21,6 @@ from arctui.machine.objects import (
     StrObj,
     Value,
     ValueRecord,
-    is_counted,
     objects_in,
     record,
 )
@@ -155,7 +154,7 @@ class Heap:
         return value
 
     def release(self, value: Value) -> None:
-        if not self.counting or not is_counted(value):
+        if not self.counting:
             return
         pending = [value]
         while pending:

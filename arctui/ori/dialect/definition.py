@@ -5,7 +5,6 @@ from msgspec import Struct
 from arctui.ir.dialect import Dialect, Fragment, Reading
 from arctui.ir.model import Function
 from arctui.ori.dialect import builtins, compiler_reports, highlight, names, phases, printer, spelling
-from arctui.ori.dialect.parser import read_function
 
 
 class _Ori(Struct, frozen=True):
@@ -25,6 +24,8 @@ class _Ori(Struct, frozen=True):
     compiler_reports = staticmethod(compiler_reports.compiler_reports)
 
     def read_function(self, text: str) -> Reading:
+        from arctui.ori.dialect.parser import read_function  # noqa: PLC0415 - compiling a source reads no IR text
+
         return read_function(text, self)
 
     def looks_cut(self, printed: str) -> bool:

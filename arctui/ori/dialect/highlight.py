@@ -5,7 +5,7 @@ import re
 from arctui.ir import ops
 from arctui.ir.dialect import Fragment
 from arctui.ir.ops import Instr
-from arctui.ori.dialect.instructions import KEYWORDS
+from arctui.ori.dialect.templates import KEYWORDS
 
 # Compiled when first used, since most commands colour nothing.
 _IR = r"""(?xs)

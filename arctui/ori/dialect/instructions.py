@@ -18,7 +18,7 @@ from arctui.ori.dialect.spelling import (
     read_operator,
     read_strategy,
 )
-from arctui.ori.dialect.templates import DEFINES, TEMPLATES
+from arctui.ori.dialect.templates import DEFINES, KEYWORDS, TEMPLATES, keyword_of
 from arctui.ori.dialect.types import read_type
 
 
@@ -73,17 +73,7 @@ _SLOT_NAME = re.compile(r"\{(\w+)\}")
 _DEFINITION = re.compile(rf"%({_N})(?:: ([^=]*?)(?: \[({'|'.join(REPRESENTATIONS)})\])?)? = (.*)", re.DOTALL)
 _OPERAND = re.compile(rf"%({_N})(?: \[(own|borrow)\])?")
 _REFERENCE = rf"(%|\bbb)({_N})\b"
-_KEYWORD = re.compile(r"[A-Za-z_]*")
 MARKS = {"own": Mark.OWN, "borrow": Mark.BORROW, "": Mark.UNMARKED}
-
-
-def _keyword(text: str) -> str:
-    found = _KEYWORD.match(text)
-    return found[0] if found else ""
-
-
-KEYWORDS = {_keyword(template.removeprefix(DEFINES)): op for op, template in TEMPLATES.items()}
-del KEYWORDS[""]
 _WITHOUT_KEYWORD = [op for op in TEMPLATES if op not in KEYWORDS.values()]
 
 
@@ -104,7 +94,7 @@ def parse_instr(line: str) -> Instr:
     dst, type_text, rep_word, rest = definition.groups("") if definition else (NO_VAR, "", "", line)
     ty = read_type(type_text)
     rep = REPRESENTATIONS.get(rep_word)
-    keyword = _keyword(rest)
+    keyword = keyword_of(rest)
     candidates = [KEYWORDS[keyword]] if keyword in KEYWORDS else _WITHOUT_KEYWORD
     for op in candidates:
         if TEMPLATES[op].startswith(DEFINES) != bool(definition):

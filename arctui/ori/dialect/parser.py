@@ -9,9 +9,9 @@ from arctui.ir import ops
 from arctui.ir.dialect import Dialect, IrError, Reading
 from arctui.ir.model import Block, Function, Param
 from arctui.ir.ops import NO_VAR, TERMINATORS, Instr
-from arctui.ori.dialect.instructions import KEYWORDS, MARKS, parse_instr
+from arctui.ori.dialect.instructions import MARKS, parse_instr
 from arctui.ori.dialect.spelling import LITERAL_BYTES
-from arctui.ori.dialect.templates import numbers_in
+from arctui.ori.dialect.templates import KEYWORDS, numbers_in
 from arctui.ori.dialect.types import read_type
 from arctui.support.text import shortened
 

@@ -1,5 +1,7 @@
 """The text of each instruction: one table, from which it is both read and printed."""
 
+import re
+
 from arctui.ir import ops
 from arctui.ir.ops import NO_VAR, Instr
 
@@ -45,6 +47,16 @@ TEMPLATES: dict[type[Instr], str] = {
     ops.Resume: "Resume",
     ops.Unreachable: "Unreachable",
 }
+_KEYWORD = re.compile(r"[A-Za-z_]*")
+
+
+def keyword_of(text: str) -> str:
+    found = _KEYWORD.match(text)
+    return found[0] if found else ""
+
+
+KEYWORDS = {keyword_of(template.removeprefix(DEFINES)): op for op, template in TEMPLATES.items()}
+del KEYWORDS[""]
 
 
 def numbers_in(instr: Instr) -> tuple[int, ...]:
