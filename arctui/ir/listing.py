@@ -50,7 +50,8 @@ class Listing:
             reading = self.dialect.read_function(self._without_margin())
         except IrError as error:
             return _Parsed(damage=f"{self.file}:{self.line + error.line}: {error}")
-        if self.may_be_cut and (missing := missing_blocks(reading.function)):
+        missing = missing_blocks(reading.function) if self.may_be_cut else None
+        if missing:
             place = f"{self.file}:{self.line + reading.last_line}"
             return _Parsed(damage=f"{place}: the function is cut off before bb{min(missing)}")
         return _Parsed(reading.function, reading.skipped)

@@ -108,7 +108,7 @@ def _classes_in(annotation: object) -> tuple[type, ...]:
     if origin in (Union, UnionType):
         return tuple(cls for option in get_args(annotation) for cls in _classes_in(option))
     cls = annotation if origin is None else origin
-    assert isinstance(cls, type) and cls is not inspect.Parameter.empty
+    assert isinstance(cls, type) and cls is not inspect.Parameter.empty, "an operand has no annotation"
     return (cls,)
 
 

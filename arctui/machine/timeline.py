@@ -20,7 +20,7 @@ class Timeline:
     def __init__(self, machine: Machine, outcome: Outcome) -> None:
         self.outcome = outcome
         self.forced = machine.forced
-        self.history = machine.heap.history or HeapHistory()
+        self.history = HeapHistory() if machine.heap.history is None else machine.heap.history
         self._rows = machine.rows
         self._frames = machine.frames
         self._heap = machine.heap

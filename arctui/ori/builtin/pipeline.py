@@ -25,7 +25,7 @@ from arctui.support.job import Job
 
 _Result = TypeVar("_Result")
 Functions = Mapping[str, Function]
-Observer = Callable[[str, Functions], object]
+PassObserver = Callable[[str, Functions], object]
 """Is given the name of each phase, and the functions after it."""
 
 
@@ -55,7 +55,7 @@ class Compiled(Struct):
 def run_passes(
     lowered: Iterable[Function],
     job: Job,
-    observer: Observer | None = None,
+    observer: PassObserver | None = None,
     *,
     fault: Plant | None = None,
     disabled: Collection[Pass] = (),

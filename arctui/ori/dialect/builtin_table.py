@@ -47,6 +47,7 @@ _GIVES_VIEW = BuiltinEffect((), "view")
 _DIVERGES = BuiltinEffect((), "never")
 _TAKES_FIRST_AND_DIVERGES = BuiltinEffect((0,), "never")
 
+# The formatter would give each field of a long row a line of its own.
 # fmt: off
 BUILTINS = (
     # Derived methods

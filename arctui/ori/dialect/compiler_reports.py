@@ -25,7 +25,9 @@ def is_front_end_error(code: str) -> bool:
 def compiler_reports(diagnostic: str) -> Iterator[CompilerReport]:
     if found := re.search(_E4005, diagnostic):
         notes = [re.sub(r"var ArcVarId\((\d+)\)", r"%\1", note) for note in re.findall(_NOTE, diagnostic)]
-        for note in notes or [found[0]]:
+        if not notes:
+            notes = [found[0]]
+        for note in notes:
             yield CompilerReport(Complaint.CONTRACT, found[1], note)
     for function, mismatches in re.findall(_VIOLATION, diagnostic):
         for variant, body in re.findall(_MISMATCH, mismatches):

@@ -149,9 +149,12 @@ class _Reader:
             self.single = False
         if phase == _IGNORED:
             return
-        start, end = found.start(), self.ends[found]
+        start = found.start()
+        end = self.ends[found]
         if end < len(self.text):
-            end = self.text.rfind("\n", start, end) + 1 or end
+            last_break = self.text.rfind("\n", start, end)
+            if last_break >= 0:
+                end = last_break + 1
         listing = Listing(ORI, self.text[start:end], self.file, self._line_of(start), self._margin(start))
         build = self.build if self.open_frame else self.later
         if phase == self.default_phase and phase in build.dumps.get(found[1], ()):
@@ -218,7 +221,8 @@ class _Reader:
 
     def _finish(self) -> None:
         self._check_frame_closed()
-        build, later = self.build, self.later
+        build = self.build
+        later = self.later
         if later is not build:
             if any(phase in build.dumps.get(name, ()) for name, dumps in later.dumps.items() for phase in dumps):
                 self._next_build(later)

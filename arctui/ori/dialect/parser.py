@@ -183,7 +183,8 @@ class _BodyReader:
     def _read_line(self, line: int, key: str, numbers: tuple[int, ...]) -> int:
         """Take one line the slow way."""
         text = self._lines[line].strip()
-        if text.startswith("bb") and (label := _LABEL.fullmatch(text)):
+        label = _LABEL.fullmatch(text) if text.startswith("bb") else None
+        if label:
             return self._open_block(line, int(label[1]), label[2])
         if not text or _LOG_LINE.match(text):
             self.skipped.append(line)

@@ -31,14 +31,14 @@ from arctui.ori.builtin.check.signatures import row_of
 from arctui.ori.builtin.check.types import Ty, TypeName, name_of
 from arctui.ori.builtin.evaluator.limits import Allowance
 from arctui.ori.builtin.evaluator.operations import binary_operation, builtin_operation
-from arctui.ori.builtin.evaluator.patterns import Variables, matcher
+from arctui.ori.builtin.evaluator.patterns import Locals, matcher
 from arctui.ori.builtin.evaluator.streams import items_of
 from arctui.ori.builtin.evaluator.values import Closure, as_record
 from arctui.ori.builtin.stack import with_deep_stack
 from arctui.support.job import Job
 from arctui.support.memory import DEFAULT_MIB
 
-_Code = Callable[[Variables], Plain]
+_Code = Callable[[Locals], Plain]
 
 
 class Evaluation(Struct):
@@ -98,7 +98,7 @@ class _TailCall(Opaque):
         self.args = args
 
 
-def _run_all(codes: Sequence[_Code], variables: Variables) -> list[Plain]:
+def _run_all(codes: Sequence[_Code], variables: Locals) -> list[Plain]:
     return [code(variables) for code in codes]
 
 
@@ -119,7 +119,7 @@ class _Evaluator:
                 return result
             args = result.args
 
-    def _enter(self, body: _Code, variables: Variables) -> Plain:
+    def _enter(self, body: _Code, variables: Locals) -> Plain:
         self._allowance.enter_call()
         try:
             return body(variables)
@@ -208,7 +208,7 @@ class _Evaluator:
         result = self._code(expr.result, tail_of)
         check_memory = self._allowance.check_memory
 
-        def run(variables: Variables) -> Plain:
+        def run(variables: Locals) -> Plain:
             for statement in statements:
                 statement(variables)
                 check_memory()
@@ -222,7 +222,7 @@ class _Evaluator:
         matches = matcher(expr.pattern)
         value = self._code(expr.value)
 
-        def run(variables: Variables) -> None:
+        def run(variables: Locals) -> None:
             if not matches(value(variables), variables):
                 raise Panic("the pattern does not match")
 
@@ -231,7 +231,7 @@ class _Evaluator:
     def _assign(self, expr: core.Assign) -> _Code:
         value = self._code(expr.value)
 
-        def run(variables: Variables) -> None:
+        def run(variables: Locals) -> None:
             variables[expr.local] = value(variables)
 
         return run
@@ -288,7 +288,7 @@ class _Evaluator:
         wrapper = self._code(expr.wrapper)
         fallback = self._code(expr.fallback)
 
-        def run(variables: Variables) -> Plain:
+        def run(variables: Locals) -> Plain:
             wrapped = as_record(wrapper(variables))
             if wrapped.tag == FAILURE_TAG:
                 return fallback(variables)
@@ -317,7 +317,7 @@ class _Evaluator:
         closure = self._code(expr.closure)
         args = self._codes(expr.args)
 
-        def run(variables: Variables) -> Plain:
+        def run(variables: Locals) -> Plain:
             callee = closure(variables)
             assert isinstance(callee, Closure)
             return callee.call(*_run_all(args, variables))
@@ -332,7 +332,7 @@ class _Evaluator:
         captures = core.captures(expr)
         body = self._code(expr.body)
 
-        def run(variables: Variables) -> Plain:
+        def run(variables: Locals) -> Plain:
             captured = {local: variables[local] for local in captures}
             return Closure(lambda *args: self._enter(body, captured | dict(zip(expr.params, args, strict=True))))
 
@@ -350,7 +350,7 @@ class _Evaluator:
         subject = self._code(expr.subject)
         arms = [(matcher(arm.pattern), self._guard(arm.guard), self._code(arm.body, tail_of)) for arm in expr.arms]
 
-        def run(variables: Variables) -> Plain:
+        def run(variables: Locals) -> Plain:
             value = subject(variables)
             for matches, guard, body in arms:
                 if matches(value, variables) and guard(variables):
@@ -362,7 +362,7 @@ class _Evaluator:
     def _try(self, expr: core.Try) -> _Code:
         wrapper = self._code(expr.wrapper)
 
-        def run(variables: Variables) -> Plain:
+        def run(variables: Locals) -> Plain:
             wrapped = as_record(wrapper(variables))
             if wrapped.tag == FAILURE_TAG:
                 raise _Return(wrapped)
@@ -373,7 +373,7 @@ class _Evaluator:
     def _catch(self, expr: core.Catch) -> _Code:
         body = self._code(expr.body)
 
-        def run(variables: Variables) -> Plain:
+        def run(variables: Locals) -> Plain:
             try:
                 return Record(RecordKind.RESULT, SUCCESS_TAG, (body(variables),))
             except Panic as panic:
@@ -386,7 +386,7 @@ class _Evaluator:
     def _leave(self, expr: core.Break | core.Continue, *, ends_loop: bool) -> _Code:
         values = [] if expr.value is None else [self._code(expr.value)]
 
-        def run(variables: Variables) -> None:
+        def run(variables: Locals) -> None:
             raise _Leave(expr.target, _run_all(values, variables), ends_loop)
 
         return run
@@ -394,7 +394,7 @@ class _Evaluator:
     def _loop(self, expr: core.Loop) -> _Code:
         body = self._code(expr.body)
 
-        def run(variables: Variables) -> Plain:
+        def run(variables: Locals) -> Plain:
             while True:
                 self._allowance.tick()
                 try:
@@ -414,7 +414,7 @@ class _Evaluator:
         body = self._code(expr.body)
         yields = expr.yields
 
-        def run(variables: Variables) -> Plain:
+        def run(variables: Locals) -> Plain:
             gathered = []
             for item in items_of(self._allowance, source(variables)):
                 try:

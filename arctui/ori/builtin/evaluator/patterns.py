@@ -9,8 +9,8 @@ from arctui.machine.plain import Plain
 from arctui.ori.builtin.check import core
 from arctui.ori.builtin.evaluator.values import as_record
 
-Variables = dict[core.Local, Plain]
-Matcher = Callable[[Plain, Variables], bool]
+Locals = dict[core.Local, Plain]
+Matcher = Callable[[Plain, Locals], bool]
 
 
 def matcher(pattern: core.Pattern) -> Matcher:
@@ -33,11 +33,11 @@ def matcher(pattern: core.Pattern) -> Matcher:
             assert_never(pattern)
 
 
-def _anything(_value: Plain, _variables: Variables) -> bool:
+def _anything(_value: Plain, _variables: Locals) -> bool:
     return True
 
 
-def _all_match(matchers: Sequence[Matcher], values: Sequence[Plain], variables: Variables) -> bool:
+def _all_match(matchers: Sequence[Matcher], values: Sequence[Plain], variables: Locals) -> bool:
     return all(matches(value, variables) for matches, value in zip(matchers, values, strict=True))
 
 
@@ -45,7 +45,7 @@ def _bind(pattern: core.BindPattern) -> Matcher:
     local = pattern.local
     inner = matcher(pattern.inner)
 
-    def matches(value: Plain, variables: Variables) -> bool:
+    def matches(value: Plain, variables: Locals) -> bool:
         variables[local] = value
         return inner(value, variables)
 
@@ -55,7 +55,7 @@ def _bind(pattern: core.BindPattern) -> Matcher:
 def _record(pattern: core.RecordPattern) -> Matcher:
     fields = [matcher(field) for field in pattern.fields]
 
-    def matches(value: Plain, variables: Variables) -> bool:
+    def matches(value: Plain, variables: Locals) -> bool:
         record = as_record(value)
         return record.tag == pattern.tag and _all_match(fields, record.fields, variables)
 
@@ -71,7 +71,7 @@ def _range(pattern: core.RangePattern) -> Matcher:
 def _list(pattern: core.ListPattern) -> Matcher:
     parts = [matcher(part) for part in core.subpatterns(pattern)]
 
-    def matches(items: Plain, variables: Variables) -> bool:
+    def matches(items: Plain, variables: Locals) -> bool:
         assert isinstance(items, tuple)
         if pattern.rest is None:
             return len(items) == len(parts) and _all_match(parts, items, variables)

@@ -60,7 +60,8 @@ def _sites(function: Function) -> Iterator[tuple[int, _Site]]:
     for block in function.blocks:
         for index, call in enumerate(block.instrs):
             aftermath = after_call(function, block, index) if is_self_call(call, function) else None
-            if aftermath and (site := _site(index, call, aftermath)):
+            site = _site(index, call, aftermath) if aftermath else None
+            if site:
                 yield block.id, site
 
 
