@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from arctui.ir.receivers import Receiver
 from arctui.ir.types import TypeKind
 from arctui.ir.vocabulary import HandleUse
 from arctui.ori.dialect.builtin_table import BUILTINS
@@ -39,6 +40,23 @@ def test_the_traits_of_a_row_fit_together(row):
         assert 0 in row.effect.consumes
     if row.only_reads:
         assert row.effect.consumes == ()
+
+
+def test_what_the_methods_of_collections_take():
+    """The machine obeys a call's marks, so no run shows that a row has lost its effect."""
+    taken = {
+        Receiver.LIST: {
+            (0,): "iter remove reverse sort sort_stable to_dynamic to_fixed",
+            (0, 1): "push prepend concat add",
+            (0, 2): "set insert updated",
+        },
+        Receiver.MAP: {(0,): "iter insert remove", (0, 1): "merge", (0, 2): "updated"},
+        Receiver.SET: {(0,): "iter insert remove union intersection difference"},
+    }
+    for receiver, by_positions in taken.items():
+        stated = {name: positions for positions, names in by_positions.items() for name in names.split()}
+        rows = [row for row in BUILTINS if row.receiver is receiver and row.effect.consumes]
+        assert {row.name: row.effect.consumes for row in rows} == stated
 
 
 def test_effects_agree_with_upstreams_list(corpus):
