@@ -25,7 +25,7 @@ from arctui.support.job import Job
 
 _Result = TypeVar("_Result")
 Functions = Mapping[str, Function]
-Observer = Callable[[str, Functions], object]
+PassObserver = Callable[[str, Functions], object]
 """Is given the name of each phase, and the functions after it."""
 
 
@@ -55,7 +55,7 @@ class Compiled(Struct):
 def run_passes(
     lowered: Iterable[Function],
     job: Job,
-    observer: Observer | None = None,
+    observer: PassObserver | None = None,
     *,
     fault: Plant | None = None,
     disabled: Collection[Pass] = (),
@@ -67,7 +67,8 @@ def run_passes(
         job.check()
         if current not in disabled:
             compiled.functions = _run(current, compiled.functions)
-            counted |= current is Pass.REALIZE
+            if current is Pass.REALIZE:
+                counted = True
         if fault and fault.after is current:
             from arctui.ori.builtin.planting import plant  # noqa: PLC0415 - it loads the checker and the machine
 

@@ -5,7 +5,6 @@ from msgspec import Struct
 from arctui.ir.dialect import Dialect, Fragment, Reading
 from arctui.ir.model import Function
 from arctui.ori.dialect import builtins, compiler_reports, highlight, names, phases, printer, spelling
-from arctui.ori.dialect.parser import read_function
 
 
 class _Ori(Struct, frozen=True):
@@ -20,10 +19,13 @@ class _Ori(Struct, frozen=True):
     called_as = staticmethod(names.without_instance)
     declaration = staticmethod(names.declaration)
     builtin_effect = staticmethod(builtins.builtin_effect)
+    builtins_meant = staticmethod(builtins.builtins_meant)
     is_front_end_error = staticmethod(compiler_reports.is_front_end_error)
     compiler_reports = staticmethod(compiler_reports.compiler_reports)
 
     def read_function(self, text: str) -> Reading:
+        from arctui.ori.dialect.parser import read_function  # noqa: PLC0415 - compiling a source reads no IR text
+
         return read_function(text, self)
 
     def looks_cut(self, printed: str) -> bool:

@@ -9,9 +9,9 @@ from arctui.ir import ops
 from arctui.ir.dialect import Dialect, IrError, Reading
 from arctui.ir.model import Block, Function, Param
 from arctui.ir.ops import NO_VAR, TERMINATORS, Instr
-from arctui.ori.dialect.instructions import KEYWORDS, MARKS, parse_instr
+from arctui.ori.dialect.instructions import MARKS, parse_instr
 from arctui.ori.dialect.spelling import LITERAL_BYTES
-from arctui.ori.dialect.templates import numbers_in
+from arctui.ori.dialect.templates import KEYWORDS, numbers_in
 from arctui.ori.dialect.types import read_type
 from arctui.support.text import shortened
 
@@ -183,7 +183,8 @@ class _BodyReader:
     def _read_line(self, line: int, key: str, numbers: tuple[int, ...]) -> int:
         """Take one line the slow way."""
         text = self._lines[line].strip()
-        if text.startswith("bb") and (label := _LABEL.fullmatch(text)):
+        label = _LABEL.fullmatch(text) if text.startswith("bb") else None
+        if label:
             return self._open_block(line, int(label[1]), label[2])
         if not text or _LOG_LINE.match(text):
             self.skipped.append(line)

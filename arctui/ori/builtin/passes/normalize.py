@@ -47,7 +47,7 @@ def normalize_function(function: Function) -> Function:
     sites = {block: site for block, site in sites.items() if site.hole in (hole, None)}
     if not _has_base_case(function, sites):
         return function
-    return compact(_Rewrite(function, sites, hole).result())
+    return compact(_HoleRewrite(function, sites, hole).result())
 
 
 def _has_base_case(function: Function, sites: dict[int, _Site]) -> bool:
@@ -60,7 +60,8 @@ def _sites(function: Function) -> Iterator[tuple[int, _Site]]:
     for block in function.blocks:
         for index, call in enumerate(block.instrs):
             aftermath = after_call(function, block, index) if is_self_call(call, function) else None
-            if aftermath and (site := _site(index, call, aftermath)):
+            site = _site(index, call, aftermath) if aftermath else None
+            if site:
                 yield block.id, site
 
 
@@ -78,7 +79,7 @@ def _site(index: int, call: Instr, aftermath: Aftermath) -> _Site | None:
     return _Site(index, call, aftermath.between[: aftermath.between.index(cell)], cell)
 
 
-class _Rewrite:
+class _HoleRewrite:
     def __init__(self, function: Function, sites: dict[int, _Site], hole: int) -> None:
         self.function = function
         self.sites = sites
