@@ -10,7 +10,7 @@ from arctui.ir.effects import spent_operands
 from arctui.ir.model import Function
 from arctui.ir.rules import Party
 from arctui.ir.vocabulary import HandleUse, Mark
-from arctui.support.config import BuiltinEffect
+from arctui.support.config import BuiltinEffect, CallResult
 
 _DirectCall = ops.Apply | ops.Invoke
 
@@ -68,10 +68,10 @@ def _call_builtin(now: Moment, call: _DirectCall, builtin: BuiltinEffect, verb: 
         for operand in operands:
             if operand.position in spent:
                 now.spend(operand.var, operand.cell, verb, fundable=_is_fundable(now, call, builtin, operand))
-    if builtin.result == "never" and not unwinding:
+    if builtin.result is CallResult.NEVER and not unwinding:
         return _panic(now, call)
     if _gives_result(now, call, unwinding):
-        if builtin.result == "view" or call.callee.handle_use is HandleUse.ADVANCES:
+        if builtin.result is CallResult.VIEW or call.callee.handle_use is HandleUse.ADVANCES:
             _give_view_of_receiver(now, call, operands)
         else:
             now.new(call.dst, 1)

@@ -16,7 +16,7 @@ from arctui.ir.cfg import live_in
 from arctui.ir.model import Block, Function
 from arctui.ir.ops import Instr
 from arctui.ir.vocabulary import HandleUse
-from arctui.support.config import BuiltinEffect
+from arctui.support.config import BuiltinEffect, CallResult
 
 
 class Family(Struct, eq=False):
@@ -155,7 +155,7 @@ def _links(instr: Instr, callee: Function | BuiltinEffect | None) -> bool:
     """Whether an instruction makes one of its values part of another, or another name for it."""
     match instr:
         case ops.DirectCall():
-            is_view = isinstance(callee, BuiltinEffect) and callee.result == "view"
+            is_view = isinstance(callee, BuiltinEffect) and callee.result is CallResult.VIEW
             return is_view or instr.callee.handle_use is HandleUse.ADVANCES
         case ops.Project() | ops.Building() | ops.Copy() | ops.PartialApply() | ops.Select() | ops.Set() | ops.Reset():
             return True

@@ -11,7 +11,7 @@ from arctui.ir.model import Block, Function
 from arctui.ir.representations import representations
 from arctui.ir.types import INLINE_KINDS, SELF_COUNTED_KINDS, VarType
 from arctui.ir.vocabulary import HandleUse, Representation
-from arctui.support.config import BuiltinEffect
+from arctui.support.config import BuiltinEffect, CallResult
 
 SHORT = 100
 """A function with fewer blocks is quicker to walk than to divide into stretches."""
@@ -98,7 +98,7 @@ class Survey:
 
     def _read_panics(self) -> None:
         for row, callee in self.callees.items():
-            if not isinstance(callee, BuiltinEffect) or callee.result != "never":
+            if not isinstance(callee, BuiltinEffect) or callee.result is not CallResult.NEVER:
                 continue
             block = self.function.block_at(row)
             assert block

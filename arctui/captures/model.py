@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from enum import StrEnum
 from functools import cached_property
 from itertools import pairwise
-from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import asdict, replace
@@ -16,7 +15,7 @@ from arctui.ir.listing import Listing
 from arctui.ir.model import Counts, Function
 from arctui.ir.rules import Rules
 from arctui.support.config import EngineName
-from arctui.support.errors import ArctuiError, FileLine
+from arctui.support.errors import FileLine
 from arctui.support.sharing import hide_home, hide_private
 from arctui.support.text import age, plural
 
@@ -226,14 +225,10 @@ def can_be_shown(programs: list[Program]) -> bool:
     checkpoints = [point for program in programs for history in program.functions for point in history.checkpoints]
     if any(point.traced or point.function for point in checkpoints):
         return True
-    if checkpoints and checkpoints[0].listing:
-        raise damage_error(checkpoints[0].listing)
+    first = checkpoints[0].listing if checkpoints else None
+    if first and first.damage_error:
+        raise first.damage_error
     return False
-
-
-def damage_error(listing: Listing) -> ArctuiError:
-    line = listing.damage.removeprefix(f"{listing.file}:").partition(":")[0]
-    return ArctuiError(listing.damage, (Path(listing.file), int(line)))
 
 
 class Capture(Struct):

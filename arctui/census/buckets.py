@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from enum import Enum, StrEnum, auto
 from typing import assert_never
 
+from arctui.analysis.findings import Verdict
 from arctui.machine.endings import Ending
 
 
@@ -140,30 +141,32 @@ def rank(bucket: str) -> float:
     return order.index(family) if family else len(order) - 1.5
 
 
-def classify(gate: str, gate_kinds: Sequence[str], memory_fault: Ending | None, diverges: bool, expected: bool) -> str:
-    """For a case that could be judged. `gate` is a verdict; `gate_kinds` are its faults, the first first."""
+def classify(
+    gate: Verdict, gate_kinds: Sequence[str], memory_fault: Ending | None, diverges: bool, expected: bool
+) -> str:
+    """For a case that could be judged. `gate_kinds` are the gate's faults, the first first."""
     if memory_fault:
         return _bucket_of_fault(gate, gate_kinds, memory_fault)
     if diverges:
         return BucketFamily.DIVERGENCE.bucket()
     if not expected:
         return BucketFamily.WRONG_AGREEMENT.bucket()
-    if gate == "fault":
+    if gate == Verdict.FAULT:
         return BucketFamily.UNCONFIRMED_ALARM.bucket(gate_kinds[0])
-    return BucketFamily.AGREE.bucket() if gate == "clean" else BucketFamily.UNVERIFIED.bucket()
+    return BucketFamily.AGREE.bucket() if gate == Verdict.CLEAN else BucketFamily.UNVERIFIED.bucket()
 
 
-def _bucket_of_fault(gate: str, gate_kinds: Sequence[str], fault: Ending) -> str:
-    if gate == "clean":
+def _bucket_of_fault(gate: Verdict, gate_kinds: Sequence[str], fault: Ending) -> str:
+    if gate == Verdict.CLEAN:
         return BucketFamily.FALSE_ADMISSION.bucket(fault)
-    if gate != "fault":
+    if gate != Verdict.FAULT:
         return BucketFamily.FALSE_ADMIT.bucket(fault)
     if fault in gate_kinds:
         return BucketFamily.AGREE_REFUSE.bucket(fault)
     return BucketFamily.TAG_MISMATCH.bucket(f"{fault}->{gate_kinds[0]}")
 
 
-def static_bucket(gate: str, gate_kinds: Sequence[str]) -> str:
-    if gate == "fault":
+def static_bucket(gate: Verdict, gate_kinds: Sequence[str]) -> str:
+    if gate == Verdict.FAULT:
         return BucketFamily.STATIC_FAULT.bucket(gate_kinds[0])
-    return BucketFamily.STATIC_CLEAN.bucket() if gate == "clean" else BucketFamily.STATIC_UNVERIFIED.bucket()
+    return BucketFamily.STATIC_CLEAN.bucket() if gate == Verdict.CLEAN else BucketFamily.STATIC_UNVERIFIED.bucket()

@@ -1,5 +1,6 @@
 """The static verdict on a document: the checker, the oracle, and the audit's errors."""
 
+from arctui.analysis.findings import Severity, Verdict
 from arctui.blame.judge import Judgement
 from arctui.captures.model import Capture
 from arctui.engines.runs import Audit, AuditSeverity
@@ -18,13 +19,13 @@ class Gate:
             self.kinds.append("audit")
         self.verdict = judgement.verdict
         if self.kinds:
-            self.verdict = "fault"
+            self.verdict = Verdict.FAULT
         elif not judgement.functions:
-            self.verdict = "unverified"
-        telling = "fault" if self.kinds else "doubt"
+            self.verdict = Verdict.UNVERIFIED
+        telling = Severity.FAULT if self.kinds else Severity.DOUBT
         reasons = [
             f"@{blamed.history.name} at {blamed.phase}: {blamed.finding.kind}: {blamed.finding.message}"
             for blamed in judgement.blamed
-            if blamed.severity == telling
+            if blamed.severity is telling
         ]
         self.evidence = [f"gate: {text}" for text in first_of(reasons + errors, 3) or [self.verdict]]

@@ -27,7 +27,7 @@ def unmet_expectations(wanted: Expectation, exit_code: int | None, stdout: str) 
 
 def case_of_outcome(name: str, gate: Gate, outcome: Outcome, wanted: Expectation) -> Case:
     """For IR that the machine ran."""
-    ending = Ending(outcome.outcome)
+    ending = outcome.outcome
     fault = ending if ending.is_memory_fault else None
     unmet = [] if fault else unmet_expectations(wanted, outcome.exit_code, outcome.stdout)
     if ending.is_unfinished:

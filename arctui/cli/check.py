@@ -25,12 +25,14 @@ if TYPE_CHECKING:
 
 
 def _exit_code(verdict: "Verdict", build_failed: bool) -> ExitCode:
+    from arctui.analysis.findings import Verdict
+
     match verdict:
-        case "fault":
+        case Verdict.FAULT:
             return ExitCode.FAULT
-        case "clean":
+        case Verdict.CLEAN:
             return ExitCode.FAILURE if build_failed else ExitCode.CLEAN
-        case "unverified":
+        case Verdict.UNVERIFIED:
             return ExitCode.FAILURE if build_failed else ExitCode.UNVERIFIED
         case _:
             assert_never(verdict)

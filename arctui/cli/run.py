@@ -36,7 +36,6 @@ def run(
     """Execute IR on a checked heap, and stop at the first memory fault."""
     from arctui.blame.execution import RunRequest, prepare, program_with
     from arctui.captures.model import Capture
-    from arctui.machine.endings import Ending
     from arctui.machine.machine import MAX_STEPS
     from arctui.report.origin import origin_json
     from arctui.report.runs import run_json, run_report
@@ -73,7 +72,7 @@ def run(
             },
             command=request.command,
         )
-        ending = Ending(outcome.outcome)
+        ending = outcome.outcome
         if ending.is_memory_fault:
             return ExitCode.FAULT
         return ExitCode.CLEAN if ending.is_normal and not capture.problems else ExitCode.UNVERIFIED

@@ -141,7 +141,7 @@ def _runs_alike(one: Execution, other: Execution) -> bool:
 
 
 def _observable(outcome: Outcome) -> tuple[Ending, int | None, str]:
-    return Ending(outcome.outcome), outcome.exit_code, outcome.stdout
+    return outcome.outcome, outcome.exit_code, outcome.stdout
 
 
 def _from_checker(why_not_run: str, faults: list[Blamed]) -> Cause:

@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from itertools import accumulate
 
 from arctui.dual.model import DualRun
-from arctui.machine.history import FAULT, HeapHistory, Site
+from arctui.machine.history import HeapEvent, HeapHistory, Site
 from arctui.support.exit_codes import ExitCode
 
 
@@ -53,7 +53,7 @@ class Replay:
             piece = bisect_right(self._lines_printed, self.differing_line)
             if piece < len(self._output):
                 moments.append((self._print_moments[piece], None))
-        event = self.history.kinds.find(FAULT)
+        event = self.history.kinds.find(HeapEvent.FAULT)
         if event >= 0:
             moments.append((self.history.times[event], self.history.subjects[event]))
         if moments:

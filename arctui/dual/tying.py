@@ -8,11 +8,11 @@ from msgspec.structs import replace
 from arctui.dual.cause import execution_of_main, is_undecided
 from arctui.dual.model import DualRun
 from arctui.engines.runs import Trace
-from arctui.machine.history import ALLOC, FAULT, MUTATE, RETAIN, FrozenHistory, HeapHistory, Site
+from arctui.machine.history import FrozenHistory, HeapEvent, HeapHistory, Site
 from arctui.support.config import Config
 from arctui.support.job import Job
 
-_UNLOGGED = (MUTATE, FAULT)
+_UNLOGGED = (HeapEvent.MUTATE, HeapEvent.FAULT)
 
 
 class _LoggedEvent(Struct, gc=False):
@@ -37,7 +37,7 @@ def tied_to_ir(run: DualRun, trace: Trace, config: Config, job: Job) -> Trace:
     theirs = [event for event, kind in enumerate(real.kinds) if kind not in _UNLOGGED]
     agreed = _count_agreeing(real, theirs, ours)
     whole = agreed == len(theirs) and (agreed == len(ours) or trace.culprit is not None)
-    while not whole and agreed and ours[agreed - 1].kind == ALLOC:
+    while not whole and agreed and ours[agreed - 1].kind == HeapEvent.ALLOC:
         # Any two runs agree that something is allocated; that alone is no evidence.
         agreed -= 1
     tied = replace(trace, history=_with_sites(real, theirs[:agreed], ours))
@@ -61,7 +61,7 @@ def _logged_events(history: HeapHistory) -> list[_LoggedEvent]:
             continue
         number = numbers.setdefault(subject, len(numbers))
         # The runtime logs a batched retain once for each reference.
-        first = history.count_of(subject, event) + 1 if kind == RETAIN else count
+        first = history.count_of(subject, event) + 1 if kind == HeapEvent.RETAIN else count
         for each in range(first, count + 1):
             events.append(_LoggedEvent(kind, number, each, history.sites[event], history.times[event]))
     return events

@@ -3,12 +3,14 @@
 import re
 from bisect import bisect_right
 from functools import cached_property
+from pathlib import Path
 
 from msgspec import Struct
 
 from arctui.ir.cfg import missing_blocks
 from arctui.ir.dialect import Dialect, IrError
 from arctui.ir.model import Function
+from arctui.support.errors import ArctuiError
 
 
 class _Parsed(Struct, frozen=True):
@@ -16,7 +18,7 @@ class _Parsed(Struct, frozen=True):
 
     function: Function | None = None
     skipped: list[int] = []
-    damage: str = ""
+    damage: ArctuiError | None = None
 
 
 class Listing:
@@ -41,7 +43,7 @@ class Listing:
     @staticmethod
     def damaged(dialect: Dialect, raw: str, file: str, line: int, reason: str) -> "Listing":
         listing = Listing(dialect, raw, file)
-        listing._parsed = _Parsed(damage=f"{file}:{line}: {reason}")
+        listing._parsed = listing._damage_at(line, reason)
         return listing
 
     @cached_property
@@ -49,12 +51,14 @@ class Listing:
         try:
             reading = self.dialect.read_function(self._without_margin())
         except IrError as error:
-            return _Parsed(damage=f"{self.file}:{self.line + error.line}: {error}")
+            return self._damage_at(self.line + error.line, str(error))
         missing = missing_blocks(reading.function) if self.may_be_cut else None
         if missing:
-            place = f"{self.file}:{self.line + reading.last_line}"
-            return _Parsed(damage=f"{place}: the function is cut off before bb{min(missing)}")
+            return self._damage_at(self.line + reading.last_line, f"the function is cut off before bb{min(missing)}")
         return _Parsed(reading.function, reading.skipped)
+
+    def _damage_at(self, line: int, reason: str) -> _Parsed:
+        return _Parsed(damage=ArctuiError(f"{self.file}:{line}: {reason}", (Path(self.file), line)))
 
     def _without_margin(self) -> str:
         if not self._margin.strip():
@@ -70,6 +74,10 @@ class Listing:
 
     @property
     def damage(self) -> str:
+        return str(self._parsed.damage or "")
+
+    @property
+    def damage_error(self) -> ArctuiError | None:
         return self._parsed.damage
 
     @property

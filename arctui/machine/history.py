@@ -28,8 +28,6 @@ class HeapEvent(IntEnum):
         return self.name.lower()
 
 
-ALLOC, RETAIN, RELEASE, FREE, MUTATE, FAULT = HeapEvent
-EVENT_NAMES = tuple(event.label for event in HeapEvent)
 _GROWTH = (1, 0, 0, -1, 0, 0)
 """How each kind of event changes the number of live objects."""
 NEVER = 2**62

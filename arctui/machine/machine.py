@@ -26,7 +26,6 @@ from arctui.support.text import plural
 
 MAX_STEPS = 20_000_000
 MAX_RECORDED_STEPS = 3_000_000
-FAULTS = (Ending.LEAK, Ending.DOUBLE_FREE, Ending.USE_AFTER_FREE, Ending.SHARED_MUTATION)
 _BATCH = 5_000
 
 

@@ -224,7 +224,7 @@ def option(value: Value) -> ValueRecord:
     return record(RecordKind.OPTION, SUCCESS_TAG, (value,))
 
 
-def kind_name(value: Value) -> str:  # noqa: C901
+def kind_name(value: Value) -> str:
     """For messages."""
     match value:
         case bool():

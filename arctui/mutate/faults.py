@@ -94,7 +94,9 @@ def _early_release(function: Function) -> Iterator[Function]:
             used = [arg for arg in user.args if arg in names]
             if used and not isinstance(user, ops.Copy | ops.RcInc | ops.RcDec):
                 without = _spliced(function, block, at, at + 1, ())
-                yield _spliced(without, without.by_id[host.id], index, index, [replace(release, args=(used[0],))])
+                # In a block that is its own caller, taking the release out has moved the call up.
+                before = index - 1 if host is block and index > at else index
+                yield _spliced(without, without.by_id[host.id], before, before, [replace(release, args=(used[0],))])
                 break
 
 

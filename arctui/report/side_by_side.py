@@ -16,21 +16,27 @@ from arctui.ir.representations import counted_vars
 from arctui.report.arrows import Arrows
 from arctui.report.styled import LazyLines, Line, Span
 
-SIGNS: dict[Status, str] = {"same": " ", "added": "+", "removed": "-", "changed": "~", "moved": "»"}
+SIGNS: dict[Status, str] = {
+    Status.SAME: " ",
+    Status.ADDED: "+",
+    Status.REMOVED: "-",
+    Status.CHANGED: "~",
+    Status.MOVED: "»",
+}
 _ALIAS_COLOURS = 6
 
 
 def one_column_sign(row: AlignedRow, *, old: bool) -> str:
     """Where both sides share a column, the sign of a row that is on both says which this is."""
-    if row.status == "changed":
+    if row.status is Status.CHANGED:
         return "<" if old else ">"
-    if row.status == "moved" and row.after is None:
+    if row.status is Status.MOVED and row.after is None:
         return "«"
     return SIGNS[row.status]
 
 
 def status_role(status: Status) -> str:
-    return "" if status == "same" else status
+    return "" if status is Status.SAME else status
 
 
 class Marks(Struct, eq=False):
@@ -80,7 +86,7 @@ class Column:
         return f"{role} related" if value and (var in value.merged or var in value.views) else role
 
     def line(
-        self, row: int, status: Status = "same", arrows: str = "", words: Sequence[int] = (), sign: str = ""
+        self, row: int, status: Status = Status.SAME, arrows: str = "", words: Sequence[int] = (), sign: str = ""
     ) -> Line:
         """`words` are the fragments to stress. `sign` replaces that of the status."""
         gutter = [
@@ -131,7 +137,7 @@ class Column:
             return "unreached_row"
         if row in self.marks.path:
             return "path_row"
-        return "" if status == "same" else f"{status}_row"
+        return "" if status is Status.SAME else f"{status}_row"
 
     def lines(self) -> LazyLines:
         """The function on its own."""
@@ -157,8 +163,8 @@ class SideBySide:
         """A changed row becomes two, the old above the new."""
         rows: list[AlignedRow] = []
         for row in self.diff.rows:
-            if row.status == "changed" and row.before is not None and row.after is not None:
-                rows += AlignedRow(row.before, None, "changed"), AlignedRow(None, row.after, "changed")
+            if row.status is Status.CHANGED and row.before is not None and row.after is not None:
+                rows += AlignedRow(row.before, None, Status.CHANGED), AlignedRow(None, row.after, Status.CHANGED)
             else:
                 rows.append(row)
         return rows
@@ -191,7 +197,7 @@ class SideBySide:
         if column is None or index is None:
             return Line([("   " + arrows, "muted")])
         words: Sequence[int] = ()
-        if row.status == "changed":
+        if row.status is Status.CHANGED:
             old_words, new_words = self._words(row.before, row.after)
             words = old_words if old else new_words
         return column.line(index, row.status, arrows, words, sign)

@@ -6,7 +6,7 @@ from itertools import groupby
 from msgspec.structs import replace
 
 from arctui.captures.comparison import Comparison, Step, Track
-from arctui.diff.changes import AlignedRow, FunctionDiff
+from arctui.diff.changes import AlignedRow, FunctionDiff, Status
 from arctui.ir.model import Function
 from arctui.report.highlight import ir_spans
 from arctui.report.side_by_side import one_column_sign, status_role
@@ -103,7 +103,7 @@ def _step(step: Step, colour: bool, *, whole: bool) -> Iterator[Line]:
 def unified_text(diff: FunctionDiff, colour: bool, *, whole: bool) -> Iterator[Line]:
     """Every row, or only the changed ones and their neighbours."""
     rows = diff.rows
-    changed = (at for at, row in enumerate(rows) if row.status != "same")
+    changed = (at for at, row in enumerate(rows) if row.status is not Status.SAME)
     near = range(len(rows)) if whole else sorted({at + gap for at in changed for gap in range(-_CONTEXT, _CONTEXT + 1)})
     previous = -1
     for at in near:
@@ -113,7 +113,7 @@ def unified_text(diff: FunctionDiff, colour: bool, *, whole: bool) -> Iterator[L
             yield line(("   …", "muted"))
         previous = at
         row = rows[at]
-        if diff.before and row.before is not None and row.status != "same":
+        if diff.before and row.before is not None and row.status is not Status.SAME:
             yield _row_line(diff.before, row.before, row, colour, old=True)
         if diff.after and row.after is not None:
             yield _row_line(diff.after, row.after, row, colour, old=False)

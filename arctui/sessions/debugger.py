@@ -216,8 +216,8 @@ class DebuggerSession(TimeTravel[DebuggerView | None]):
                 spans.append(("  forced unwind", "changed"))
         return spans
 
-    def origin(self) -> str:
-        return self._origin.label
+    def origins(self) -> list[Origin]:
+        return [self._origin]
 
     def command(self) -> str:
         return self.request.command(debug=True)

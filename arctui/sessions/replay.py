@@ -18,7 +18,7 @@ from arctui.dual.runner import DualRequest, complete_trace, run_dual
 from arctui.dual.sweep import Trial, ranked, with_switch
 from arctui.engines.protocol import Options
 from arctui.ir.model import Function
-from arctui.machine.history import EVENT_NAMES, HeapHistory, Site
+from arctui.machine.history import HeapEvent, HeapHistory, Site
 from arctui.report import dual as report
 from arctui.report.heap import heap_lines, life_lines, listed_objects
 from arctui.report.llvm import llvm_lines
@@ -287,7 +287,7 @@ class ReplaySession(TimeTravel[ReplayView | None]):
     def _happening(self) -> str:
         event = self.replay.event_at(self.time) if self.replay else None
         if event is not None:
-            return f"{EVENT_NAMES[self.history.kinds[event]]} #{self.history.subjects[event]}"
+            return f"{HeapEvent(self.history.kinds[event]).label} #{self.history.subjects[event]}"
         return "end" if self.time == self.end else "output"
 
     def _arc_pane(self, run: DualRun) -> PaneView:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from arctui.analysis.findings import Finding
+from arctui.analysis.findings import Finding, Severity
 from arctui.captures.model import Origin
 from arctui.engines.protocol import Options
 from arctui.report import snapshots as report
@@ -333,7 +333,7 @@ class ReviewSession(Session[ReviewView]):
 
 
 def _faults(findings: list[Finding] | None) -> list[Finding]:
-    return [finding for finding in findings or () if finding.severity == "fault"]
+    return [finding for finding in findings or () if finding.severity is Severity.FAULT]
 
 
 def _fault_marks(before: list[Finding] | None, after: list[Finding] | None) -> tuple[Marks, Marks]:

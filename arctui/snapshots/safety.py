@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 from msgspec import Struct
 from msgspec.structs import replace
 
-from arctui.analysis.findings import Finding, Verdict, verdict_of
+from arctui.analysis.findings import Finding, Severity, Verdict, verdict_of
 from arctui.blame.judge import Judgement
 from arctui.captures.model import Capture, Checkpoint, History, Program
 from arctui.snapshots.model import ProgramResult, Snapshot
@@ -26,7 +26,7 @@ class Assessment(Struct):
 
 
 def faults_among(findings: list[Finding] | None) -> list[Finding]:
-    return [finding for finding in findings or () if finding.severity == "fault"]
+    return [finding for finding in findings or () if finding.severity is Severity.FAULT]
 
 
 def _findings(snapshot: Snapshot, *, actual: bool) -> list[Finding] | None:

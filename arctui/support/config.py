@@ -2,6 +2,7 @@
 
 import os
 import sys
+from enum import StrEnum
 from pathlib import Path
 from typing import Literal, TypeVar
 
@@ -17,11 +18,18 @@ EngineName = str
 T = TypeVar("T")
 
 
+class CallResult(StrEnum):
+    OWNED = "owned"
+    VIEW = "view"
+    """It dies with the first argument."""
+    NEVER = "never"
+
+
 class BuiltinEffect(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """What a function outside the IR does to ownership."""
 
     consumes: tuple[int, ...] = ()
-    result: Literal["owned", "view", "never"] = "owned"
+    result: CallResult = CallResult.OWNED
 
 
 class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

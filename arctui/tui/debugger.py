@@ -40,16 +40,12 @@ class Debugger(Workbench[DebuggerView | None]):
     def __init__(self, request: RunRequest, origin: Origin, execution: Execution) -> None:
         super().__init__()
         self.session = DebuggerSession(request, origin, execution)
-        self._origin = origin
         self.code = Pane("code")
         self.stack = Pane("stack")
         self.variables = Pane("variables", always_marked=False)
         self.heap = Pane("heap", always_marked=False)
         self.extra = Pane("extra", always_marked=False)
         self.chart = Bar("chart")
-
-    def origins(self) -> list[Origin]:
-        return [self._origin]
 
     def panes(self) -> Iterator[Widget]:
         left = Vertical(self.code, self.extra, id="left")

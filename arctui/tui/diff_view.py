@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
-from arctui.diff.changes import AlignedRow
+from arctui.diff.changes import AlignedRow, Status
 from arctui.report.steps import Place
 from arctui.sessions.diff import DiffPanes, Reveal
 from arctui.tui.pane import Pane
@@ -66,7 +66,7 @@ class DiffView(Horizontal):
         else:
             candidates = range((len(rows) if from_edge else min(self.new.cursor, len(rows))) - 1, -1, -1)
         for y in candidates:
-            if rows[y].status != "same" and (y == 0 or rows[y - 1].status == "same"):
+            if rows[y].status is not Status.SAME and (y == 0 or rows[y - 1].status is Status.SAME):
                 self.new.place(y)
                 return True
         return False

@@ -13,7 +13,6 @@ from textual.app import ComposeResult, SuspendNotSupported
 from textual.screen import Screen
 from textual.widget import Widget
 
-from arctui.captures.model import Origin
 from arctui.report.styled import Line, Span, line, paragraph
 from arctui.sessions.routes import ToHome
 from arctui.sessions.session import Confirmation, NotReady, Question, Remark, Reply, Session, View, aside
@@ -119,7 +118,7 @@ class Workbench(Screen[None], Generic[View], inherit_bindings=False):
                 reply = aside(str(reason))
             except ArctuiError as error:
                 reply = error
-            planted = any(origin.planted for origin in self.origins())
+            planted = any(origin.planted for origin in self.session.origins())
             return _Turn(reply, self.session.view(width), self.session.heading(), self.session.origin(), planted)
 
         with self.app.batch_update():
@@ -195,9 +194,6 @@ class Workbench(Screen[None], Generic[View], inherit_bindings=False):
             self.app.fail(error)
         else:
             self._show_error(error)
-
-    def origins(self) -> list[Origin]:
-        return self.session.origins()
 
     # Long work
 

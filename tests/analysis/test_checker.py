@@ -20,7 +20,7 @@ from arctui.captures.model import Capture, Origin
 from arctui.ir.contract import Consumption, Contract, Era, ParamContract
 from arctui.ir.linker import Linker
 from arctui.ir.rules import Party, Rules
-from arctui.machine.machine import FAULTS, Machine
+from arctui.machine.machine import Machine
 from arctui.mutate.faults import Mutation, mutants
 from arctui.ori.dialect.log import read_log
 from arctui.report.side_by_side import Marks
@@ -273,7 +273,7 @@ def test_no_false_alarm_and_no_missed_fault(seed):
         versions = list(mutants(Mutation(kind), functions["f"]))
         for mutant in rng.sample(versions, min(2, len(versions))):
             broken = functions | {"f": mutant}
-            if not outcomes(broken).isdisjoint(FAULTS):
+            if any(ending.is_memory_fault for ending in outcomes(broken)):
                 assert (
                     verdict_of(Checker(Scope(broken, rules=Rules(convention_is_known=True))).run()["f"]) == "fault"
                 ), kind

@@ -4,7 +4,7 @@ from arctui.blame.execution import Execution
 from arctui.machine.timeline import Timeline
 from arctui.ori.dialect.log import read_log
 from tests.helpers import SAMPLES, arc, drive
-from tests.tui.test_stepper import stepper
+from tests.tui.screens import stepper
 
 COUNTDOWN = arc(
     """%1: int = 0; %2: bool = %0 == %1; Branch %2 ? bb1 : bb2; bb1:; Return %0

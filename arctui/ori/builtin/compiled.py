@@ -65,7 +65,7 @@ class BuiltinBackEnds(BackEnds):
             return Run(ending, None, message=error.render(str(source), text))
         ran = evaluate(program, settings.arguments, self._options.timeout or RUN_SECONDS, job, self._options.memory_mib)
         seconds = time.monotonic() - started
-        return Run(Ending(ran.outcome), ran.exit_code, ran.stdout, message=ran.message, seconds=seconds)
+        return Run(ran.outcome, ran.exit_code, ran.stdout, message=ran.message, seconds=seconds)
 
     def build(self, source: Path, settings: RunSettings, job: Job) -> Build:
         program, compiled = self._compile(source, job)
@@ -141,5 +141,5 @@ def _finished(result: NativeResult, seconds: float) -> CompiledRun:
         trace.culprit = outcome.culprit
     else:
         trace.remark = "The run had more events than are kept; the replay stops early."
-    run = Run(Ending(outcome.outcome), outcome.exit_code, outcome.stdout, message=outcome.message, seconds=seconds)
+    run = Run(outcome.outcome, outcome.exit_code, outcome.stdout, message=outcome.message, seconds=seconds)
     return CompiledRun(run, trace)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from arctui.analysis.scope import Scope
 from arctui.analysis.structure import check_structure
-from arctui.captures.model import Checkpoint, Diagnostic, DiagnosticCode, History, Origin, Program, damage_error
+from arctui.captures.model import Checkpoint, Diagnostic, DiagnosticCode, History, Origin, Program
 from arctui.engines.protocol import Engine, EngineDescription, IrPasses, Options, Switches
 from arctui.ir import ops
 from arctui.ir.cfg import reverse_postorder
@@ -163,9 +163,10 @@ def _first_listings(program: Program) -> list[Listing]:
 
 
 def _require_lowered(listing: Listing, scope: Scope) -> None:
+    if listing.damage_error:
+        raise listing.damage_error
     function = listing.function
-    if not function:
-        raise damage_error(listing)
+    assert function
     findings = check_structure(function, reverse_postorder(function), scope)
     problems = [(finding.row, finding.message) for finding in findings]
     for row, instr in function.instrs:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 
 from arctui.analysis.checker import Checker, Subject
-from arctui.analysis.findings import verdict_of
+from arctui.analysis.findings import Verdict, verdict_of
 from arctui.analysis.scope import Scope
 from arctui.ir.linker import Linker
 from arctui.ir.model import Function
@@ -62,4 +62,4 @@ def _behaviour(ran: Outcome) -> tuple[Ending, int | None, str]:
 def _is_flagged(mutant: Function, functions: Mapping[str, Function], counted: bool) -> bool:
     scope = Scope({**functions, mutant.name: mutant}, rules=BUILTIN_RULES)
     findings = Checker(scope, {mutant.name: Subject(counted=counted)}).run()[mutant.name]
-    return verdict_of(findings) == "fault"
+    return verdict_of(findings) is Verdict.FAULT

@@ -6,7 +6,7 @@ A row with a signature also needs an implementation in the evaluator and in the 
 from arctui.ir.receivers import Receiver
 from arctui.ir.vocabulary import HandleUse, Operator, UnaryOperator
 from arctui.ori.dialect.builtin_row import Builtin, CalledBy, Panics, StructuralUse
-from arctui.support.config import BuiltinEffect
+from arctui.support.config import BuiltinEffect, CallResult
 
 _ANY = Receiver.ANY
 _STANDARD = Receiver.STANDARD
@@ -43,9 +43,9 @@ _TAKES_FIRST = BuiltinEffect((0,))
 _TAKES_SECOND = BuiltinEffect((1,))
 _TAKES_FIRST_TWO = BuiltinEffect((0, 1))
 _TAKES_FIRST_AND_THIRD = BuiltinEffect((0, 2))
-_GIVES_VIEW = BuiltinEffect((), "view")
-_DIVERGES = BuiltinEffect((), "never")
-_TAKES_FIRST_AND_DIVERGES = BuiltinEffect((0,), "never")
+_GIVES_VIEW = BuiltinEffect((), CallResult.VIEW)
+_DIVERGES = BuiltinEffect((), CallResult.NEVER)
+_TAKES_FIRST_AND_DIVERGES = BuiltinEffect((0,), CallResult.NEVER)
 
 # The formatter would give each field of a long row a line of its own.
 # fmt: off

@@ -1,7 +1,6 @@
 """The rules that each engine's IR is held to."""
 
 from arctui.ir.rules import Rules
-from arctui.support.config import EngineName
 
 UPSTREAM_RULES = Rules()
 """Versions of the real compiler differ, and its IR does not say which made it."""
@@ -12,8 +11,3 @@ BUILTIN_RULES = Rules(
     may_steer_by_flags=False,
     cleans_up_unwinding_late=False,
 )
-
-
-def rules_of(engine: EngineName) -> Rules:
-    """For stored IR, of which only the engine's name is known."""
-    return BUILTIN_RULES if engine == "builtin" else UPSTREAM_RULES

@@ -3,7 +3,7 @@
 import re
 
 from arctui.engines.runs import Trace
-from arctui.machine.history import ALLOC, FAULT, FREE, MUTATE, RELEASE, RETAIN, FrozenHistory
+from arctui.machine.history import FrozenHistory, HeapEvent
 
 _EVENT = re.compile(r"\[RC\] (\w+) +(0x\w+)(?: size=(\d+)| \S+ (?:rc=(-?\d{1,18})|(0x\w+)))")
 _FATAL = re.compile(r"ori: (?:FATAL|ORI_RT_DEBUG)[^\n]*?(0x\w+)")
@@ -38,16 +38,16 @@ class _TraceReader:
                 # `free` follows the release that reached zero. Anything else is a touch of freed memory.
                 if verb == "free":
                     continue
-                add_kind(FAULT)
+                add_kind(HeapEvent.FAULT)
             elif moved_to:
                 owners[moved_to] = owners.pop(address)
-                add_kind(MUTATE)
+                add_kind(HeapEvent.MUTATE)
             else:
                 held[subject] = max(0, int(count or 0))
                 if verb == "inc":
-                    add_kind(RETAIN)
+                    add_kind(HeapEvent.RETAIN)
                 else:
-                    add_kind(RELEASE if held[subject] else FREE)
+                    add_kind(HeapEvent.RELEASE if held[subject] else HeapEvent.FREE)
             add_subject(subject)
             add_count(held[subject])
 
@@ -55,7 +55,7 @@ class _TraceReader:
         subject = self.owners[address] = len(self.held)
         self.history.labels.append(label)
         self.held.append(1)
-        self.record(ALLOC, subject)
+        self.record(HeapEvent.ALLOC, subject)
         return subject
 
     def record(self, kind: int, subject: int) -> None:
@@ -80,6 +80,6 @@ def read_trace(text: str, *, leaked: bool = False) -> Trace:
     reader.read(text)
     culprit = reader.culprit(text, leaked)
     if culprit is not None:
-        reader.record(FAULT, culprit)
+        reader.record(HeapEvent.FAULT, culprit)
     reader.history.places = [-1] * len(reader.history.kinds)
     return Trace(reader.history, culprit=culprit)

@@ -1,6 +1,6 @@
 """A run's heap, as a chart."""
 
-from arctui.machine.history import EVENT_NAMES, NEVER, HeapHistory
+from arctui.machine.history import NEVER, HeapEvent, HeapHistory
 from arctui.report.heap import Sparkline
 from arctui.report.html.page import HeapChart
 from arctui.support.text import and_more
@@ -41,7 +41,7 @@ def _story(history: HeapHistory, subject: int) -> str:
     life = history.lives[subject]
     told = []
     for event in life.events[:_TOLD_EVENTS]:
-        name = EVENT_NAMES[history.kinds[event]]
+        name = HeapEvent(history.kinds[event]).label
         site = history.sites[event]
         told.append(f"{name} in @{site[0]}" if site else name)
     if len(life.events) > len(told):

@@ -6,9 +6,9 @@ from typing import Any
 from urllib.parse import urlencode
 
 from arctui.analysis.aliases import Aliases
-from arctui.analysis.findings import Finding
+from arctui.analysis.findings import Finding, Severity
 from arctui.captures.comparison import Side, Step, Track
-from arctui.diff.changes import FunctionDiff
+from arctui.diff.changes import FunctionDiff, Status
 from arctui.ir.model import Function
 from arctui.report.findings import landmarks, witness_rows
 from arctui.report.side_by_side import alias_numbers
@@ -17,7 +17,7 @@ from arctui.report.styled import Line, first_lines
 from arctui.support.sharing import hide_home_in_message
 
 FindingsOf = Callable[[Side], Iterable[Finding]]
-_STATUS_CODES = {"same": 0, "added": 1, "removed": 2, "changed": 3, "moved": 4}
+_STATUS_CODES = {Status.SAME: 0, Status.ADDED: 1, Status.REMOVED: 2, Status.CHANGED: 3, Status.MOVED: 4}
 _SHOWN_CHANGES = 2000
 _MISSING = -1
 
@@ -111,7 +111,7 @@ class _TrackWriter:
         faults = []
         if step.after and diff.after:
             findings = self._findings_of(step.after)
-            faults = [_fault_data(diff.after, finding) for finding in findings if finding.severity == "fault"]
+            faults = [_fault_data(diff.after, finding) for finding in findings if finding.severity is Severity.FAULT]
         return data | {
             "old": None if step.alone else old,
             "new": new,

@@ -22,7 +22,7 @@ from arctui.ori.builtin.pipeline import Pass, run_passes
 from arctui.support.job import Job
 from tests.helpers import ARCTUI, SAMPLES, drive
 from tests.ori.builtin.programs import program
-from tests.tui.test_stepper import stepper
+from tests.tui.screens import stepper
 
 TOUR = SAMPLES / "tour.ori"
 

@@ -26,6 +26,7 @@ from arctui.ori.builtin.lower.patterns import destructure, lower_match
 from arctui.ori.builtin.lower.symbols import Symbols
 from arctui.ori.dialect.builtin_row import Builtin, Panics
 from arctui.ori.dialect.builtins import checked_call
+from arctui.support.config import CallResult
 
 
 def lower_program(program: CoreProgram) -> list[Function]:
@@ -207,7 +208,7 @@ class _Lowering:
         row = row_of(expr)
         if row is None:
             return out.builtin(expr.name, expr.ty, *args)
-        if row.effect.result == "never":
+        if row.effect.result is CallResult.NEVER:
             return out.builtin(row.name, VOID, *args, unwinds=out.catches)
         return out.builtin(row.name, expr.ty, *args, unwinds=row.panics is not Panics.NEVER)
 
