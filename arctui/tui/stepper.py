@@ -148,7 +148,7 @@ class Stepper(Workbench[StepperView]):
         self.view.new.focus()
 
     async def next_change(self, direction: int) -> None:
-        with self.app.batch_update():
+        with self.one_paint():
             if not self.view.next_change(direction):
                 await self.act(self.session.next_changed, direction)
             await self.moved(self.view.new)

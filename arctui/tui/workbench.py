@@ -4,6 +4,7 @@ import asyncio
 import os
 import re
 from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from functools import cached_property, partial
 from pathlib import Path
 from typing import ClassVar, Generic, ParamSpec, TypeVar
@@ -98,6 +99,16 @@ class Workbench(Screen[None], Generic[View], inherit_bindings=False):
     def busy(self) -> bool:
         return self.jobs.busy or self._turns > 0
 
+    @contextmanager
+    def one_paint(self) -> Iterator[None]:
+        try:
+            with self.app.batch_update():
+                yield
+        finally:
+            # Textual drops a screen's wish to paint during a batch, and does not ask it again afterwards.
+            for screen in self.app.screen_stack:
+                screen.check_idle()
+
     async def in_session(self, function: Callable[[], T]) -> T:
         """Off the UI thread. Keys wait their turn behind it, so none is lost or overtaken."""
         self._turns += 1
@@ -121,7 +132,7 @@ class Workbench(Screen[None], Generic[View], inherit_bindings=False):
             planted = any(origin.planted for origin in self.session.origins())
             return _Turn(reply, self.session.view(width), self.session.heading(), self.session.origin(), planted)
 
-        with self.app.batch_update():
+        with self.one_paint():
             turn = await self.in_session(take_turn)
             if self.is_attached:
                 self.set_class(width < NARROW, "narrow")
@@ -297,7 +308,7 @@ class Workbench(Screen[None], Generic[View], inherit_bindings=False):
 
     async def _move(self, rows: int, *, scroll: bool = False) -> None:
         # One paint for both the cursor and what follows from it.
-        with self.app.batch_update():
+        with self.one_paint():
             if self.pane.move(rows, scroll=scroll):
                 await self.moved(self.pane)
 

@@ -50,7 +50,7 @@ def calls(functions, row):
 
 
 def findings(functions, rules):
-    return [finding for found in Checker(Scope(functions, rules=rules)).run().values() for finding in found]
+    return [finding for found in Checker(Scope(functions, rules=rules)).run().findings.values() for finding in found]
 
 
 def test_the_evaluator_implements_just_what_a_program_can_call():
