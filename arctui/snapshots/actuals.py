@@ -11,7 +11,7 @@ from arctui.engines.baselines import BaselineFile, Baselines, Produced, Snapshot
 from arctui.support.errors import ArctuiError
 from arctui.support.files import read_bytes
 from arctui.support.job import Job
-from arctui.support.walk import walk
+from arctui.targets.inputs import find_inputs
 
 
 class _Candidate(Struct, frozen=True):
@@ -34,6 +34,7 @@ class ActualFiles(SnapshotSource):
         self._all_sources = all_sources
         self._baselines = baselines
         self._ir_suffix = ir_suffix
+        self.found = find_inputs(folder, hidden=True)
 
     def produce(self, sources: Sequence[Path], job: Job) -> Iterator[Produced]:
         candidates = self._candidates()
@@ -47,7 +48,7 @@ class ActualFiles(SnapshotSource):
                 yield Produced({file.key: read_bytes(file.path) for file in found[0].files})
 
     def _candidates(self) -> dict[Path, list[_Candidate]]:
-        paths = walk(self._folder, self._ir_suffix, hidden=True)
+        paths = self.found.ir_files
         if not paths:
             wanted = self._baselines.actuals_folder
             raise ArctuiError(f"{self._folder}: no `{self._ir_suffix}` files here; --actual wants {wanted}")

@@ -90,13 +90,13 @@ class Corpus:
         found = find_inputs(self.root)
         everything = found.sources
         self.unread = list(found.unread)
-        if self.actual:
-            self.unread += find_inputs(self.actual, hidden=True).unread
         if not everything:
             problem = f"has no `{self.target.source_suffix}` files" if self.root.is_dir() else "is not a folder"
             raise ArctuiError("\n".join([f"the corpus {self.root} {problem}", *found.unread]))
         files = self.baselines.group(found.ir_files, everything)
         snapshot_source = self._snapshot_source(everything)
+        if isinstance(snapshot_source, ActualFiles):
+            self.unread += snapshot_source.found.unread
         results = [self._result_for(path, read_bytes(path)) for path in filter(self._is_wanted, everything)]
         gone = sorted(filter(self._is_wanted, files.keys() - set(everything)))
         if not results and not gone:
