@@ -30,6 +30,8 @@ class BuiltinEffect(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     consumes: tuple[int, ...] = ()
     result: CallResult = CallResult.OWNED
+    may_consume: tuple[int, ...] = ()
+    """Operands that only some versions of the compiler take. The rules in force decide, or else the call's marks."""
 
 
 class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
