@@ -33,6 +33,7 @@ class _Graph:
 
     def __init__(self, blocks: list[Block], dialect: Dialect) -> None:
         self.blocks = {block.id: block for block in blocks}
+        self.first = blocks[0].id if blocks else None
         self.sources = predecessors(blocks)
         self.contents: dict[int, Hashable] = {
             block.id: hash(tuple([shape(instr, dialect) for instr in block.instrs if type(instr) not in RC_OPS]))
@@ -51,6 +52,19 @@ class _Graph:
                 break
             block = above[0]
         return block
+
+    def start_above(self, block: int) -> int:
+        """The first block, if it is unpaired and only jumps and returning calls lead from it to this one."""
+        head = block
+        for _ in self.blocks:
+            above = self.sources[head]
+            if len(above) != 1 or above[0] in self.paired:
+                break
+            end = self.blocks[above[0]].terminator
+            if not isinstance(end, ops.Jump | ops.Invoke | ops.InvokeIndirect) or end.targets[0] != head:
+                break
+            head = above[0]
+        return head if head == self.first else block
 
 
 class _Pairing:
@@ -90,8 +104,17 @@ class _Pairing:
             old_sources = self.old.sources[left]
             new_sources = self.new.sources[right]
             if len(old_sources) == len(new_sources) == 1:
-                self.pair(self.old.chain_head(old_sources[0]), self.new.chain_head(new_sources[0]))
+                self._pair_heads(self.old.chain_head(old_sources[0]), self.new.chain_head(new_sources[0]))
                 self.spread_forwards()
+
+    def _pair_heads(self, left: int, right: int) -> None:
+        """A call that loses its unwind edge fuses two blocks too, and a function still starts where it did."""
+        old_start = self.old.start_above(left) if right == self.new.first else left
+        new_start = self.new.start_above(right) if left == self.old.first else right
+        if (old_start, new_start) != (left, right):
+            # These two still end alike, so their arms are partners.
+            self._forward.append((left, right))
+        self.pair(old_start, new_start)
 
 
 def order_like(old: list[Block], new: list[Block], pairs: dict[int, int]) -> list[Block]:

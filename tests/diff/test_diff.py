@@ -166,3 +166,11 @@ def test_dead_code_that_names_a_removed_value_is_unchanged_in_both_directions(fl
     if flip:
         sides.reverse()
     assert [change.status for change in FunctionDiff(*sides).changes] == ["removed" if flip else "added"]
+
+
+def test_the_first_block_stays_when_a_call_loses_or_gains_its_unwind_edge():
+    rest = "%2: () = Invoke @h(%1 [own]) normal bb3 unwind bb4; bb3:; Return %2; bb4:; RcDec %0; Resume"
+    split = f"%1: int = Invoke @g(%0 [borrow]) normal bb1 unwind bb2; bb2:; Resume; bb1:; {rest}"
+    fused = f"%1: int = Apply @g(%0 [borrow]); {rest}"
+    assert kinds(split, fused) == ["instruction-changed", "block-removed", "instruction-removed", "blocks-merged"]
+    assert kinds(fused, split) == ["instruction-changed", "block-added", "instruction-added", "block-added"]
