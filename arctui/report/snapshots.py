@@ -17,6 +17,7 @@ from arctui.snapshots.model import Decision, ProgramResult, Snapshot, SnapshotSt
 from arctui.snapshots.runner import Corpus
 from arctui.support.text import age, plural
 
+_NO_NEWLINE = "\\ No newline at end of file"
 _DIFF_ROLES = {"+": "added", "-": "removed", "@": "muted"}
 
 
@@ -66,12 +67,15 @@ def raw_diff(snapshot: Snapshot) -> list[Line]:
 
 
 def text_diff(before: bytes, after: bytes, old_name: str, new_name: str) -> list[Line]:
-    rows = unified_diff(_rows(before), _rows(after), old_name, new_name)
-    return [line((row.rstrip("\n").replace("\ufeff", "<BOM>"), _DIFF_ROLES.get(row[0], ""))) for row in rows]
+    entries = unified_diff(_rows(before), _rows(after), old_name, new_name)
+    rows = (row for entry in entries for row in entry.removesuffix("\n").split("\n"))
+    return [line((row.replace("\ufeff", "<BOM>"), _DIFF_ROLES.get(row[0], ""))) for row in rows]
 
 
 def _rows(content: bytes) -> list[str]:
-    return [f"{row}\n" for row in content.decode(errors="replace").replace("\r\n", "\n").split("\n")]
+    """A last line with no line end differs from one that has it, so it is marked as git marks it."""
+    *rows, last = content.decode(errors="replace").replace("\r\n", "\n").split("\n")
+    return [f"{row}\n" for row in rows] + ([f"{last}\n{_NO_NEWLINE}"] if last else [])
 
 
 def _checker_span(verdict: Verdict | None) -> Span:

@@ -69,3 +69,16 @@ def test_nothing_on_one_side(cli, write):
         2,
         2,
     ]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [
+        ("a\n", "b\n", ["@@ -1 +1 @@", "-a", "+b"]),
+        ("", "b\n\n", ["@@ -0,0 +1,2 @@", "+b", "+"]),
+        ("a\n", "a", ["@@ -1 +1 @@", "-a", "+a", "\\ No newline at end of file"]),
+    ],
+)
+def test_a_text_diff_has_the_lines_that_git_gives(cli, write, before, after, expected):
+    sides = write("old", before), "0", "100644", write("new", after), "0", "100644"
+    assert cli("diff", "--json", "notes.md", *sides).json["text"][3:] == expected
