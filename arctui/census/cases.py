@@ -49,13 +49,18 @@ def _not_run(target: Target, name: str, family: BucketFamily, reason: str) -> Ca
 
 
 def _judge_ir(target: Target, name: str, text: str) -> Judged:
-    capture = target.capture(Job())
+    try:
+        capture = target.capture(Job())
+    except ArctuiError as error:
+        return Judged([], finished=False, unread=[str(error)])
+    if unread := capture.problems + capture.damage():
+        return Judged([], finished=False, unread=unread)
     gate = Gate(capture, target)
     if not any(history.name == "main" for history in capture.programs[-1].functions):
         return Judged([Case(name, static_bucket(gate.verdict, gate.kinds), evidence=gate.evidence)])
     reach = Reach(capture, target, ["main"])
     if "main" not in reach.outcomes:
-        raise ArctuiError("\n".join(capture.damage()) or "@main cannot be run")
+        raise ArctuiError("@main cannot be run")
     case = case_of_outcome(name, gate, reach.outcomes["main"], support_for(target).expectation(text))
     case.coverage = reach.coverage()
     case.constructs = reach.constructs()

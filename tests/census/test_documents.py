@@ -1,8 +1,10 @@
 """Which files of a corpus become cases."""
 
+import re
+
 import pytest
 
-from tests.helpers import arc
+from tests.helpers import arc, tree
 from tests.samples import (
     BRANCHING,
     LEAKY,
@@ -26,6 +28,31 @@ def test_a_census_names_a_document_that_it_cannot_read(cli, folder, write):
             "bad.arc",
             "gone.ori",
         ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "not IR\n",
+        f"<<<<<<< HEAD\n{FINAL}=======\n{LEAKY}>>>>>>> other\n",
+        arc("%0: int = 1", name="main"),
+        arc("%0: int = 1"),
+        FINAL + arc("%0: int = 1"),
+    ],
+    ids=["empty", "not-ir", "conflict", "main-cut-off", "no-main-cut-off", "unused-function-cut-off"],
+)
+def test_ir_that_is_not_read_whole_is_never_green_or_recorded(cli, folder, write, text):
+    cli("census", folder, "--record")
+    recorded = tree(folder / "census")
+    write("corpus/bad.arc", text)
+    for _ in ("uncached", "cached"):
+        result = cli("census", folder)
+        assert result.code == 3
+        assert re.search(r"not read: .*bad\.arc", result.out)
+    assert cli("census", folder, "--check").code == 1
+    assert cli("census", folder, "--record").code != 0
+    assert tree(folder / "census") == recorded
 
 
 def test_ir_with_no_main_gets_its_static_verdict(cli, folder, write):
