@@ -141,6 +141,8 @@ class ReviewSession(Session[ReviewView]):
     def _advance(self) -> Reply:
         if self.queue.advance():
             return None
+        if hidden := self.queue.hidden_undecided:
+            return Remark(f"The filter hides {hidden:,} still to decide; {self.key_for('filter')} changes it.")
         return Remark(
             f"All decided. {self.key_for('quit')} quits, and {self.key_for('undo')} takes back the last decision."
         )
@@ -261,6 +263,8 @@ class ReviewSession(Session[ReviewView]):
         root = self.corpus.root
         spans = [("review ", "muted"), (root.name or str(root), "strong")]
         spans.append((f"  {len(self.queue.undecided):,} to decide", "accent"))
+        if hidden := self.queue.hidden_undecided:
+            spans.append((f", {hidden:,} more filtered out", "accent"))
         if broken := [result for result in self.queue.results if result.errors]:
             spans.append((f"  {plural(len(broken), 'program')} with errors", "fault"))
         if self.corpus.unread:

@@ -71,6 +71,13 @@ class ReviewQueue:
     def undecided(self) -> list[Snapshot]:
         return [item for item in self.items if not item.decision]
 
+    @property
+    def hidden_undecided(self) -> int:
+        """How many that wait for a decision the filter leaves out."""
+        if not self.name_filter:
+            return 0
+        return sum(not item.decision for item in self.pending) - len(self.undecided)
+
     def take_results(self, results: list[ProgramResult], *, complete: bool = True) -> None:
         """Move to a newer run. A snapshot that is as it was keeps its decision."""
         known = {snapshot.path: snapshot for snapshot in self.pending}

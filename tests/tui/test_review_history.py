@@ -44,6 +44,16 @@ async def test_the_filter_takes_the_typing_and_bounds_the_bulk_keys(folder):
     assert {os.path.dirname(name) for name, content in tree(folder).items() if content != before[name]} == {"deep"}
 
 
+async def test_a_filter_does_not_pass_for_the_end_of_the_queue(folder):
+    async with drive(review(folder)) as ui:
+        hidden = len(ui.screen.session.queue.items) - 2
+        await ui.press("F", *"c.main", "enter", "R")
+        assert f"0 to decide, {hidden} more filtered out" in ui.text
+        assert f"The filter hides {hidden} still to decide" in ui.text
+        await ui.press("F", "ctrl+u", "enter", "R")
+        assert "All decided" in ui.text
+
+
 async def test_an_item_shows_only_its_own_programs_errors(folder, write):
     write("corpus/b.ori", EDITED + "// @arctui-expect: realize_rc_reuse @main lacks RcDec\n")
     async with drive(review(folder)) as ui:
