@@ -8,6 +8,8 @@ class Receiver(StrEnum):
     """Every type, the program's own included."""
     STANDARD = auto()
     """Every type but the program's own, on which the name means the program's own method."""
+    ABSENT = auto()
+    """The call has no arguments."""
     INT = auto()
     FLOAT = auto()
     BOOL = auto()
@@ -26,6 +28,7 @@ class Receiver(StrEnum):
     RESULT = auto()
     ERROR = auto()
     ITERATOR = auto()
+    CHANNEL = auto()
 
 
 BuiltinKey = tuple[Receiver, str]

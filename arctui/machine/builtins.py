@@ -62,7 +62,7 @@ class CallSite:
 
     def _choose(self, call: Activation) -> Callable[..., Value | Pending]:
         args = call.args
-        keys = self._dialect.builtins_meant(self._name, _receiver_of(args[0]) if args else Receiver.ANY)
+        keys = self._dialect.builtins_meant(self._name, _receiver_of(args[0]) if args else Receiver.ABSENT)
         implemented = [key for key in keys if key in ON_HEAP.by_key or key in ON_PLAIN_VALUES.by_key]
         if not implemented:
             receiver = f" for a `{kind_name(args[0])}`" if args else ""

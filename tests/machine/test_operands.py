@@ -36,10 +36,10 @@ def run_text(text, **settings):
     return machine, machine.run(functions["f"])
 
 
-@pytest.mark.parametrize("first", range(0, 1200, 300))
+@pytest.mark.parametrize("first", range(0, 1200, 600))
 def test_ill_typed_ir_never_raises(first):
     endings = set()
-    for seed in range(first, first + 300):
+    for seed in range(first, first + 600):
         _, outcome = run_text(ill_typed.random_program(seed), counting=seed % 5 > 0, recording=seed % 2 == 0)
         endings.add(outcome.message if outcome.message == WRONG_OPERAND else outcome.outcome)
     assert endings >= {WRONG_OPERAND, "unsupported", "leak"}

@@ -56,6 +56,8 @@ class Builtin(Struct, frozen=True, gc=False):
     panics: Panics = Panics.ASSUMED
     effect: BuiltinEffect = BORROWS
     called_by: CalledBy = CalledBy.METHOD_CALL
+    engine_takes: tuple[int, ...] = ()
+    """Those of `effect.may_consume` that the built-in engine hands over. It lends the rest."""
     copies_on_write: bool = False
     """It changes its receiver in place, unless that is shared."""
     only_reads: bool = False
@@ -75,3 +77,7 @@ class Builtin(Struct, frozen=True, gc=False):
     @property
     def key(self) -> BuiltinKey:
         return self.receiver, self.name
+
+    @property
+    def taken_in_engine(self) -> tuple[int, ...]:
+        return self.effect.consumes + self.engine_takes

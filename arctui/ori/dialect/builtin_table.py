@@ -1,6 +1,10 @@
 """Every builtin of Ori's, declared once. The checker, the type checker, lowering and the machine all read these rows.
 
-A row with a signature also needs an implementation in the evaluator and in the machine, and an example in the tests.
+A row needs an implementation in the machine and an example in the tests, and one with a signature needs an
+implementation in the evaluator too.
+
+Where upstream's marks and its generated code disagree, as on an `unwrap_or` default that goes unused, a row follows the
+marks: the leak is inside the builtin, and no placement of RC ops could mend it.
 """
 
 from arctui.ir.receivers import Receiver
@@ -10,6 +14,7 @@ from arctui.support.config import BuiltinEffect, CallResult
 
 _ANY = Receiver.ANY
 _STANDARD = Receiver.STANDARD
+_ABSENT = Receiver.ABSENT
 _INT = Receiver.INT
 _FLOAT = Receiver.FLOAT
 _BOOL = Receiver.BOOL
@@ -28,6 +33,7 @@ _OPTION = Receiver.OPTION
 _RESULT = Receiver.RESULT
 _ERROR = Receiver.ERROR
 _ITERATOR = Receiver.ITERATOR
+_CHANNEL = Receiver.CHANNEL
 
 _NEVER = Panics.NEVER
 _ASSUMED = Panics.ASSUMED
@@ -45,7 +51,12 @@ _TAKES_FIRST_TWO = BuiltinEffect((0, 1))
 _TAKES_FIRST_AND_THIRD = BuiltinEffect((0, 2))
 _GIVES_VIEW = BuiltinEffect((), CallResult.VIEW)
 _DIVERGES = BuiltinEffect((), CallResult.NEVER)
-_TAKES_FIRST_AND_DIVERGES = BuiltinEffect((0,), CallResult.NEVER)
+_MAY_TAKE_FIRST = BuiltinEffect(may_consume=(0,))
+_MAY_TAKE_SECOND = BuiltinEffect(may_consume=(1,))
+_MAY_TAKE_SECOND_AND_THIRD = BuiltinEffect(may_consume=(1, 2))
+_TAKES_FIRST_AND_MAYBE_SECOND = BuiltinEffect((0,), may_consume=(1,))
+_TAKES_FIRST_AND_MAYBE_THIRD = BuiltinEffect((0,), may_consume=(2,))
+_MAY_TAKE_FIRST_AND_DIVERGES = BuiltinEffect((), CallResult.NEVER, may_consume=(0,))
 
 # The formatter would give each field of a long row a line of its own.
 # fmt: off
@@ -65,15 +76,37 @@ BUILTINS = (
     Builtin(_STANDARD, "float", "(value: U) -> float", _CAN, called_by=_TYPE_CHECKER),
     Builtin(_ANY, "str"),
     Builtin(_ANY, "print"),
-    Builtin(_ANY, "panic", panics=_CAN, effect=_TAKES_FIRST_AND_DIVERGES),
-    Builtin(_STANDARD, "byte"),
+    Builtin(_ANY, "panic", panics=_CAN, effect=_MAY_TAKE_FIRST_AND_DIVERGES, engine_takes=(0,)),
+    Builtin(_STANDARD, "byte", panics=_CAN),
     Builtin(_STANDARD, "min"),
     Builtin(_STANDARD, "max"),
-    Builtin(_STANDARD, "from_utf8", effect=_TAKES_FIRST),
-    Builtin(_STANDARD, "from_utf8_unchecked", effect=_TAKES_FIRST),
+    # Associated functions. A call does not name their type, so each is under the type of its first argument.
+    Builtin(_ABSENT, "default"),
+    Builtin(_ABSENT, "zero"),
+    Builtin(_INT, "from_nanoseconds"),
+    Builtin(_INT, "from_nanos"),
+    Builtin(_INT, "from_microseconds", panics=_CAN),
+    Builtin(_INT, "from_micros", panics=_CAN),
+    Builtin(_INT, "from_milliseconds", panics=_CAN),
+    Builtin(_INT, "from_millis", panics=_CAN),
+    Builtin(_INT, "from_seconds", panics=_CAN),
+    Builtin(_INT, "from_minutes", panics=_CAN),
+    Builtin(_INT, "from_hours", panics=_CAN),
+    Builtin(_INT, "from_bytes", panics=_CAN),
+    Builtin(_INT, "from_kilobytes", panics=_CAN),
+    Builtin(_INT, "from_kb", panics=_CAN),
+    Builtin(_INT, "from_megabytes", panics=_CAN),
+    Builtin(_INT, "from_mb", panics=_CAN),
+    Builtin(_INT, "from_gigabytes", panics=_CAN),
+    Builtin(_INT, "from_gb", panics=_CAN),
+    Builtin(_INT, "from_terabytes", panics=_CAN),
+    Builtin(_INT, "from_tb", panics=_CAN),
+    Builtin(_STANDARD, "from_utf8", effect=_MAY_TAKE_FIRST),
+    Builtin(_STANDARD, "from_utf8_unchecked", effect=_MAY_TAKE_FIRST),
     # The runtime. Its handles may be typed as anything.
     Builtin(_ANY, "ori_print", "(msg: str) -> void", _NEVER, called_by=_TYPE_CHECKER),
-    Builtin(_ANY, "ori_panic", "(msg: str) -> Never", _CAN, _TAKES_FIRST_AND_DIVERGES, called_by=_TYPE_CHECKER),
+    Builtin(_ANY, "ori_panic", "(msg: str) -> Never", _CAN, _MAY_TAKE_FIRST_AND_DIVERGES,
+            called_by=_TYPE_CHECKER, engine_takes=(0,)),
     Builtin(_ANY, "ori_catch_recover", "() -> str", _NEVER, called_by=_LOWERING),
     Builtin(_ANY, "ori_format_int", "(value: int, spec: str) -> str", _ASSUMED, called_by=_TYPE_CHECKER),
     Builtin(_ANY, "ori_format_float", "(value: float, spec: str) -> str", _ASSUMED, called_by=_TYPE_CHECKER),
@@ -125,8 +158,21 @@ BUILTINS = (
     Builtin(_INT, "__shl", "(left: int, right: int) -> int", _CAN, called_by=_LOWERING, operator=Operator.SHIFT_LEFT),
     Builtin(_INT, "__shr", "(left: int, right: int) -> int", _CAN, called_by=_LOWERING, operator=Operator.SHIFT_RIGHT),
     Builtin(_INT, "__neg", "(value: int) -> int", _CAN, called_by=_LOWERING, operator=UnaryOperator.NEGATE),
-    Builtin(_INT, "add"),
-    Builtin(_INT, "byte"),
+    Builtin(_INT, "add", panics=_CAN),
+    Builtin(_INT, "sub", panics=_CAN),
+    Builtin(_INT, "mul", panics=_CAN),
+    Builtin(_INT, "div", panics=_CAN),
+    Builtin(_INT, "floor_div", panics=_CAN),
+    Builtin(_INT, "rem", panics=_CAN),
+    Builtin(_INT, "neg", panics=_CAN),
+    Builtin(_INT, "shl", panics=_CAN),
+    Builtin(_INT, "shr", panics=_CAN),
+    Builtin(_INT, "bit_and"),
+    Builtin(_INT, "bit_or"),
+    Builtin(_INT, "bit_xor"),
+    Builtin(_INT, "bit_not"),
+    Builtin(_INT, "byte", panics=_CAN),
+    Builtin(_INT, "to_byte", panics=_CAN),
     # float
     Builtin(_FLOAT, "abs", "() -> Self", _ASSUMED),
     Builtin(_FLOAT, "min", "(other: Self) -> Self", _ASSUMED),
@@ -145,8 +191,29 @@ BUILTINS = (
     Builtin(_FLOAT, "round", "() -> int", _CAN),
     Builtin(_FLOAT, "trunc", "() -> int", _CAN),
     Builtin(_FLOAT, "add"),
+    Builtin(_FLOAT, "sub"),
+    Builtin(_FLOAT, "mul"),
+    Builtin(_FLOAT, "div"),
+    Builtin(_FLOAT, "rem"),
+    Builtin(_FLOAT, "neg"),
+    Builtin(_FLOAT, "sin"),
+    Builtin(_FLOAT, "cos"),
+    Builtin(_FLOAT, "tan"),
+    Builtin(_FLOAT, "asin"),
+    Builtin(_FLOAT, "acos"),
+    Builtin(_FLOAT, "atan"),
+    Builtin(_FLOAT, "atan2"),
+    Builtin(_FLOAT, "cbrt"),
+    Builtin(_FLOAT, "exp"),
+    Builtin(_FLOAT, "ln"),
+    Builtin(_FLOAT, "log2"),
+    Builtin(_FLOAT, "log10"),
+    Builtin(_FLOAT, "is_finite"),
+    Builtin(_FLOAT, "is_infinite"),
+    Builtin(_FLOAT, "is_normal"),
     # bool
     Builtin(_BOOL, "to_int", "() -> int", _ASSUMED),
+    Builtin(_BOOL, "not"),
     # char
     Builtin(_CHAR, "is_alpha", "() -> bool", _ASSUMED),
     Builtin(_CHAR, "is_digit", "() -> bool", _ASSUMED),
@@ -156,21 +223,71 @@ BUILTINS = (
     Builtin(_CHAR, "to_lowercase", "() -> char", _NEVER),
     Builtin(_CHAR, "to_uppercase", "() -> char", _NEVER),
     Builtin(_CHAR, "to_int", "() -> int", _ASSUMED),
+    Builtin(_CHAR, "is_ascii"),
+    Builtin(_CHAR, "to_byte", panics=_CAN),
     # byte
-    Builtin(_BYTE, "add"),
+    Builtin(_BYTE, "add", panics=_CAN),
+    Builtin(_BYTE, "sub", panics=_CAN),
+    Builtin(_BYTE, "mul", panics=_CAN),
+    Builtin(_BYTE, "div", panics=_CAN),
+    Builtin(_BYTE, "rem", panics=_CAN),
+    Builtin(_BYTE, "shl", panics=_CAN),
+    Builtin(_BYTE, "shr", panics=_CAN),
+    Builtin(_BYTE, "bit_and"),
+    Builtin(_BYTE, "bit_or"),
+    Builtin(_BYTE, "bit_xor"),
+    Builtin(_BYTE, "bit_not"),
+    Builtin(_BYTE, "is_ascii"),
+    Builtin(_BYTE, "is_ascii_alpha"),
+    Builtin(_BYTE, "is_ascii_digit"),
+    Builtin(_BYTE, "is_ascii_whitespace"),
+    Builtin(_BYTE, "to_char"),
     Builtin(_BYTE, "to_int"),
     # Duration
-    Builtin(_DURATION, "abs"),
-    Builtin(_DURATION, "add"),
-    Builtin(_DURATION, "is_negative"),
-    Builtin(_DURATION, "is_positive"),
+    Builtin(_DURATION, "add", panics=_CAN),
+    Builtin(_DURATION, "sub", panics=_CAN),
+    Builtin(_DURATION, "mul", panics=_CAN),
+    Builtin(_DURATION, "div", panics=_CAN),
+    Builtin(_DURATION, "rem", panics=_CAN),
+    Builtin(_DURATION, "neg", panics=_CAN),
+    Builtin(_DURATION, "abs", panics=_CAN),
     Builtin(_DURATION, "is_zero"),
+    Builtin(_DURATION, "is_positive"),
+    Builtin(_DURATION, "is_negative"),
+    Builtin(_DURATION, "format"),
+    Builtin(_DURATION, "nanoseconds"),
+    Builtin(_DURATION, "microseconds"),
+    Builtin(_DURATION, "milliseconds"),
+    Builtin(_DURATION, "seconds"),
+    Builtin(_DURATION, "minutes"),
+    Builtin(_DURATION, "hours"),
+    Builtin(_DURATION, "as_nanos"),
+    Builtin(_DURATION, "as_micros"),
+    Builtin(_DURATION, "as_millis"),
+    Builtin(_DURATION, "as_seconds"),
+    Builtin(_DURATION, "to_nanos"),
+    Builtin(_DURATION, "to_micros"),
+    Builtin(_DURATION, "to_millis"),
+    Builtin(_DURATION, "to_seconds"),
     # Size
-    Builtin(_SIZE, "add"),
-    Builtin(_SIZE, "as_bytes"),
-    Builtin(_SIZE, "bytes"),
+    Builtin(_SIZE, "add", panics=_CAN),
+    Builtin(_SIZE, "sub", panics=_CAN),
+    Builtin(_SIZE, "mul", panics=_CAN),
+    Builtin(_SIZE, "div", panics=_CAN),
+    Builtin(_SIZE, "rem", panics=_CAN),
     Builtin(_SIZE, "is_zero"),
+    Builtin(_SIZE, "format"),
+    Builtin(_SIZE, "bytes"),
+    Builtin(_SIZE, "kilobytes"),
+    Builtin(_SIZE, "megabytes"),
+    Builtin(_SIZE, "gigabytes"),
+    Builtin(_SIZE, "terabytes"),
+    Builtin(_SIZE, "as_bytes"),
     Builtin(_SIZE, "to_bytes"),
+    Builtin(_SIZE, "to_kb"),
+    Builtin(_SIZE, "to_mb"),
+    Builtin(_SIZE, "to_gb"),
+    Builtin(_SIZE, "to_tb"),
     # Ordering
     Builtin(_ORDERING, "is_less", "() -> bool", _ASSUMED),
     Builtin(_ORDERING, "is_equal", "() -> bool", _ASSUMED),
@@ -179,6 +296,7 @@ BUILTINS = (
     Builtin(_ORDERING, "is_greater_or_equal", "() -> bool", _ASSUMED),
     Builtin(_ORDERING, "reverse", "() -> Self", _NEVER),
     Builtin(_ORDERING, "then", "(other: Self) -> Self", _ASSUMED),
+    Builtin(_ORDERING, "then_with", panics=_CAN, effect=_MAY_TAKE_SECOND),
     Builtin(_ORDERING, "to_int"),
     # str
     Builtin(_STR, "len", "() -> int", _NEVER, only_reads=True),
@@ -240,8 +358,10 @@ BUILTINS = (
     Builtin(_LIST, "concat", "(other: Self) -> Self", _NEVER, _TAKES_FIRST_TWO, copies_on_write=True),
     Builtin(_LIST, "append", "(other: Self) -> Self", _ASSUMED),
     Builtin(_LIST, "add", "(other: Self) -> Self", _ASSUMED, _TAKES_FIRST_TWO, copies_on_write=True),
-    Builtin(_LIST, "set", "(index: int, value: T) -> Self", _CAN, _TAKES_FIRST_AND_THIRD, copies_on_write=True),
-    Builtin(_LIST, "insert", "(index: int, value: T) -> Self", _CAN, _TAKES_FIRST_AND_THIRD, copies_on_write=True),
+    Builtin(_LIST, "set", "(index: int, value: T) -> Self", _CAN, _TAKES_FIRST_AND_MAYBE_THIRD,
+            copies_on_write=True, engine_takes=(2,)),
+    Builtin(_LIST, "insert", "(index: int, value: T) -> Self", _CAN, _TAKES_FIRST_AND_MAYBE_THIRD,
+            copies_on_write=True, engine_takes=(2,)),
     Builtin(_LIST, "updated", "(index: int, value: T) -> Self", _CAN, _TAKES_FIRST_AND_THIRD, copies_on_write=True),
     Builtin(_LIST, "remove", "(count: int) -> Self", _CAN, _TAKES_FIRST, copies_on_write=True),
     Builtin(_LIST, "take", "(count: int) -> Self", _CAN),
@@ -264,18 +384,18 @@ BUILTINS = (
     Builtin(_LIST, "flatten", "() -> [Inner]", _ASSUMED),
     Builtin(_LIST, "join", "(separator: str) -> str", _ASSUMED),
     Builtin(_LIST, "__index", "(items: Self, index: int) -> T", _CAN, called_by=_TYPE_CHECKER, only_reads=True),
-    Builtin(_LIST, "group_by"),
-    Builtin(_LIST, "max"),
-    Builtin(_LIST, "max_by"),
-    Builtin(_LIST, "min"),
-    Builtin(_LIST, "min_by"),
-    Builtin(_LIST, "partition"),
-    Builtin(_LIST, "product"),
-    Builtin(_LIST, "reduce"),
-    Builtin(_LIST, "skip_while"),
-    Builtin(_LIST, "sort_by"),
-    Builtin(_LIST, "sum"),
-    Builtin(_LIST, "take_while"),
+    Builtin(_LIST, "group_by", panics=_CAN),
+    Builtin(_LIST, "max", panics=_CAN),
+    Builtin(_LIST, "max_by", panics=_CAN),
+    Builtin(_LIST, "min", panics=_CAN),
+    Builtin(_LIST, "min_by", panics=_CAN),
+    Builtin(_LIST, "partition", panics=_CAN),
+    Builtin(_LIST, "product", panics=_CAN),
+    Builtin(_LIST, "reduce", panics=_CAN),
+    Builtin(_LIST, "skip_while", panics=_CAN),
+    Builtin(_LIST, "sort_by", panics=_CAN),
+    Builtin(_LIST, "sum", panics=_CAN),
+    Builtin(_LIST, "take_while", panics=_CAN),
     Builtin(_LIST, "to_dynamic", effect=_TAKES_FIRST),
     Builtin(_LIST, "to_fixed", effect=_TAKES_FIRST),
     # map
@@ -295,6 +415,7 @@ BUILTINS = (
     Builtin(_MAP, "entries", "() -> [(T, V)]", _ASSUMED),
     Builtin(_MAP, "__index", "(entries: Self, key: T) -> Option<V>", _ASSUMED,
             called_by=_TYPE_CHECKER, only_reads=True),
+    Builtin(_MAP, "update", panics=_CAN, effect=_MAY_TAKE_SECOND_AND_THIRD),
     # Set
     Builtin(_SET, "len", "() -> int", _NEVER, only_reads=True),
     Builtin(_SET, "length", "() -> int", _NEVER, only_reads=True),
@@ -320,9 +441,9 @@ BUILTINS = (
     Builtin(_RANGE, "any", "(predicate: (T) -> bool) -> bool", _CAN),
     Builtin(_RANGE, "all", "(predicate: (T) -> bool) -> bool", _CAN),
     Builtin(_RANGE, "find", "(predicate: (T) -> bool) -> Option<T>", _CAN),
-    Builtin(_RANGE, "fold", "(initial: U, op: (U, T) -> U) -> U", _CAN),
-    Builtin(_RANGE, "map", "(transform: (T) -> U) -> [U]", _CAN),
-    Builtin(_RANGE, "filter", "(predicate: (T) -> bool) -> [T]", _CAN),
+    Builtin(_RANGE, "fold", "(initial: U, op: (U, T) -> U) -> U", _CAN, _MAY_TAKE_SECOND_AND_THIRD),
+    Builtin(_RANGE, "map", "(transform: (T) -> U) -> [U]", _CAN, _MAY_TAKE_SECOND),
+    Builtin(_RANGE, "filter", "(predicate: (T) -> bool) -> [T]", _CAN, _MAY_TAKE_SECOND),
     Builtin(_RANGE, "for_each", "(f: (T) -> U) -> void", _CAN),
     Builtin(_RANGE, "count", "() -> int", _CAN),
     Builtin(_RANGE, "contains", "(value: int) -> bool", _CAN, only_reads=True),
@@ -331,24 +452,31 @@ BUILTINS = (
     Builtin(_RANGE, "collect", "() -> [int]", _CAN),
     # tuple
     Builtin(_TUPLE, "len", only_reads=True),
+    Builtin(_TUPLE, "equals", effect=_MAY_TAKE_SECOND),
+    Builtin(_TUPLE, "compare", effect=_MAY_TAKE_SECOND),
     # Option
     Builtin(_OPTION, "unwrap", "() -> T", _CAN),
     Builtin(_OPTION, "expect", "(msg: str) -> T", _CAN),
-    Builtin(_OPTION, "unwrap_or", "(default: T) -> T", _NEVER),
+    Builtin(_OPTION, "unwrap_or", "(default: T) -> T", _NEVER, _MAY_TAKE_SECOND),
     Builtin(_OPTION, "is_some", "() -> bool", _NEVER, tested_tag=0),
     Builtin(_OPTION, "is_none", "() -> bool", _NEVER, tested_tag=1),
     Builtin(_OPTION, "map", "(transform: (T) -> U) -> Option<U>", _CAN),
     Builtin(_OPTION, "and_then", "(f: (T) -> Option<U>) -> Option<U>", _CAN),
     Builtin(_OPTION, "flat_map", "(f: (T) -> Option<U>) -> Option<U>", _CAN),
     Builtin(_OPTION, "filter", "(predicate: (T) -> bool) -> Self", _CAN),
-    Builtin(_OPTION, "or", "(other: Self) -> Self", _ASSUMED),
+    Builtin(_OPTION, "or", "(other: Self) -> Self", _ASSUMED, _MAY_TAKE_SECOND),
     Builtin(_OPTION, "or_else", "(f: () -> Self) -> Self", _CAN),
-    Builtin(_OPTION, "ok_or", "(error: U) -> Result<T, U>", _ASSUMED),
+    Builtin(_OPTION, "ok_or", "(error: U) -> Result<T, U>", _ASSUMED, _MAY_TAKE_SECOND),
     Builtin(_OPTION, "iter", "() -> Iterator<T>", _ASSUMED, handle_use=_MAKES, ended_by="ori_iter_drop"),
+    Builtin(_OPTION, "equals", effect=_MAY_TAKE_SECOND),
+    Builtin(_OPTION, "compare", effect=_MAY_TAKE_SECOND),
+    Builtin(_OPTION, "has_trace"),
+    Builtin(_OPTION, "trace"),
+    Builtin(_OPTION, "trace_entries", effect=_GIVES_VIEW),
     # Result
     Builtin(_RESULT, "unwrap", "() -> T", _CAN),
     Builtin(_RESULT, "expect", "(msg: str) -> T", _CAN),
-    Builtin(_RESULT, "unwrap_or", "(default: T) -> T", _NEVER),
+    Builtin(_RESULT, "unwrap_or", "(default: T) -> T", _NEVER, _MAY_TAKE_SECOND),
     Builtin(_RESULT, "is_ok", "() -> bool", _NEVER, tested_tag=0),
     Builtin(_RESULT, "is_err", "() -> bool", _NEVER, tested_tag=1),
     Builtin(_RESULT, "unwrap_err", "() -> V", _CAN),
@@ -359,19 +487,32 @@ BUILTINS = (
     Builtin(_RESULT, "or_else", "(f: (V) -> Result<T, U>) -> Result<T, U>", _CAN),
     Builtin(_RESULT, "ok", "() -> Option<T>", _ASSUMED),
     Builtin(_RESULT, "err", "() -> Option<V>", _ASSUMED),
+    Builtin(_RESULT, "equals", effect=_MAY_TAKE_SECOND),
+    Builtin(_RESULT, "compare", effect=_MAY_TAKE_SECOND),
     Builtin(_RESULT, "has_trace"),
     Builtin(_RESULT, "trace"),
     Builtin(_RESULT, "trace_entries", effect=_GIVES_VIEW),
     # Error
+    Builtin(_ERROR, "message"),
     Builtin(_ERROR, "has_trace"),
     Builtin(_ERROR, "trace"),
     Builtin(_ERROR, "trace_entries", effect=_GIVES_VIEW),
-    Builtin(_ERROR, "with_trace"),
-    # Iterator
+    Builtin(_ERROR, "with_trace", effect=_MAY_TAKE_SECOND),
+    # Channel
+    Builtin(_CHANNEL, "send", effect=_MAY_TAKE_SECOND),
+    Builtin(_CHANNEL, "recv"),
+    Builtin(_CHANNEL, "receive"),
+    Builtin(_CHANNEL, "try_recv"),
+    Builtin(_CHANNEL, "try_receive"),
+    Builtin(_CHANNEL, "close"),
+    Builtin(_CHANNEL, "is_closed"),
+    Builtin(_CHANNEL, "is_empty"),
+    Builtin(_CHANNEL, "len"),
+    # Iterator. Closures are borrowed, and a lazy adapter retains its own.
     Builtin(_ITERATOR, "any", "(predicate: (T) -> bool) -> bool", _CAN, _TAKES_FIRST),
     Builtin(_ITERATOR, "all", "(predicate: (T) -> bool) -> bool", _CAN, _TAKES_FIRST),
     Builtin(_ITERATOR, "find", "(predicate: (T) -> bool) -> Option<T>", _CAN, _TAKES_FIRST),
-    Builtin(_ITERATOR, "fold", "(initial: U, op: (U, T) -> U) -> U", _CAN, _TAKES_FIRST),
+    Builtin(_ITERATOR, "fold", "(initial: U, op: (U, T) -> U) -> U", _CAN, _TAKES_FIRST_AND_MAYBE_SECOND),
     Builtin(_ITERATOR, "iter", "() -> Self", _ASSUMED, _TAKES_FIRST, handle_use=_MAKES, ended_by="ori_iter_drop"),
     Builtin(_ITERATOR, "rev", "() -> Self", _ASSUMED, _TAKES_FIRST),
     Builtin(_ITERATOR, "cycle", "() -> Self", _ASSUMED, _TAKES_FIRST),
@@ -390,7 +531,7 @@ BUILTINS = (
     Builtin(_ITERATOR, "count", "() -> int", _CAN, _TAKES_FIRST),
     Builtin(_ITERATOR, "last", "() -> Option<T>", _CAN, _TAKES_FIRST),
     Builtin(_ITERATOR, "rfind", "(predicate: (T) -> bool) -> Option<T>", _CAN, _TAKES_FIRST),
-    Builtin(_ITERATOR, "rfold", "(initial: U, op: (U, T) -> U) -> U", _CAN, _TAKES_FIRST),
+    Builtin(_ITERATOR, "rfold", "(initial: U, op: (U, T) -> U) -> U", _CAN, _TAKES_FIRST_AND_MAYBE_SECOND),
     Builtin(_ITERATOR, "for_each", "(f: (T) -> U) -> void", _CAN, _TAKES_FIRST),
     Builtin(_ITERATOR, "join", "(separator: str) -> str", _CAN, _TAKES_FIRST),
 )

@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import assert_never
 
 from arctui.ir.receivers import BuiltinKey, Receiver
-from arctui.ir.types import TypeKind, VarType
+from arctui.ir.types import UNTYPED, TypeKind, VarType
 from arctui.ir.vocabulary import CalleeRef, Operator, UnaryOperator
 from arctui.ori.dialect.builtin_row import Builtin
 from arctui.ori.dialect.builtin_table import BUILTINS
@@ -39,7 +39,7 @@ def rows_meant(name: str, receiver: Receiver) -> list[Builtin]:
     receivers: list[Receiver]
     if receiver is Receiver.ANY:
         receivers = [receiver]
-    elif receiver is Receiver.STANDARD:
+    elif receiver in (Receiver.STANDARD, Receiver.ABSENT):
         receivers = [receiver, Receiver.ANY]
     else:
         receivers = [receiver, Receiver.STANDARD, Receiver.ANY]
@@ -60,8 +60,10 @@ def _receiver_of(ty: VarType) -> Receiver:  # noqa: C901
             return Receiver.INT
         case TypeKind.NAMED | TypeKind.OTHER_IMMEDIATE:
             return _NAMED_RECEIVERS.get(ty.name, Receiver.ANY)
-        case TypeKind.FUNCTION | TypeKind.CHANNEL:
+        case TypeKind.FUNCTION:
             return Receiver.ANY
+        case TypeKind.CHANNEL:
+            return Receiver.CHANNEL
         case TypeKind.UNIT | TypeKind.NEVER:
             return Receiver.STANDARD
         case TypeKind.FLOAT:
@@ -90,8 +92,8 @@ def _receiver_of(ty: VarType) -> Receiver:  # noqa: C901
 
 @lru_cache(maxsize=4096)
 def row_called(name: str, receiver: VarType) -> Builtin | None:
-    """`receiver` is the type of the first argument."""
-    rows = rows_meant(name, _receiver_of(receiver))
+    """`receiver` is the type of the first argument, or `UNTYPED` if there is none."""
+    rows = rows_meant(name, Receiver.ABSENT if receiver == UNTYPED else _receiver_of(receiver))
     return rows[0] if rows else None
 
 

@@ -20,7 +20,7 @@ from arctui.ori.builtin.front import check_source, lower
 from arctui.ori.builtin.pipeline import run_passes
 from arctui.ori.dialect.builtin_row import CalledBy, Panics
 from arctui.ori.dialect.builtin_table import BUILTINS
-from arctui.ori.dialect.builtins import row_called
+from arctui.ori.dialect.builtins import row_called, rows_meant
 from arctui.ori.dialect.rules import BUILTIN_RULES, UPSTREAM_RULES
 from arctui.support.job import Job
 from tests.helpers import function
@@ -39,12 +39,19 @@ def with_strings(text):
     return re.sub(r"\$([a-z])\b", r'"\1, too long to be kept inline"', text)
 
 
+def row_run(name, receiver):
+    """A row that only restates an effect is run by the more general one."""
+    row = row_called(name, receiver)
+    meant = rows_meant(name, row.receiver) if row else []
+    return next((candidate for candidate in meant if candidate.key in ON_THE_MACHINE), None)
+
+
 def calls(functions, row):
     for caller in functions.values():
         for _, instr in caller.instrs:
             if isinstance(instr, ops.DirectCall) and instr.callee.name == row.name:
                 receiver = caller.type_of(instr.args[0]) if instr.args else UNTYPED
-                if row_called(row.name, receiver) is row:
+                if row_run(row.name, receiver) is row:
                     return True
     return False
 

@@ -10,6 +10,7 @@ from arctui.ir.vocabulary import HandleUse
 from arctui.ori.dialect.builtin_table import BUILTINS
 from arctui.ori.dialect.builtins import builtin_effect, handle_dropper, read_callee
 from arctui.ori.dialect.types import read_type
+from arctui.support.config import CallResult
 
 TYPES = {
     "List": "[str]",
@@ -23,6 +24,18 @@ TYPES = {
     "runtime": "",
 }
 """For the receivers in upstream's list that are not themselves types."""
+ITERATOR_METHODS_WITH_A_CLOSURE = {
+    "all",
+    "any",
+    "filter",
+    "find",
+    "flat_map",
+    "fold",
+    "for_each",
+    "map",
+    "rfind",
+    "rfold",
+}
 
 
 def test_no_builtin_has_two_rows():
@@ -39,11 +52,13 @@ def test_the_traits_of_a_row_fit_together(row):
     if row.copies_on_write:
         assert 0 in row.effect.consumes
     if row.only_reads:
-        assert row.effect.consumes == ()
+        assert 0 not in row.effect.consumes + row.effect.may_consume
+    assert set(row.engine_takes) <= set(row.effect.may_consume)
+    assert set(row.effect.consumes).isdisjoint(row.effect.may_consume)
 
 
-def test_what_the_methods_of_collections_take():
-    """The machine obeys a call's marks, so no run shows that a row has lost its effect."""
+def test_what_the_methods_of_collections_take_in_the_engine():
+    """Users' baselines hold these marks."""
     taken = {
         Receiver.LIST: {
             (0,): "iter remove reverse sort sort_stable to_dynamic to_fixed",
@@ -55,24 +70,67 @@ def test_what_the_methods_of_collections_take():
     }
     for receiver, by_positions in taken.items():
         stated = {name: positions for positions, names in by_positions.items() for name in names.split()}
-        rows = [row for row in BUILTINS if row.receiver is receiver and row.effect.consumes]
-        assert {row.name: row.effect.consumes for row in rows} == stated
+        rows = [row for row in BUILTINS if row.receiver is receiver and row.taken_in_engine]
+        assert {row.name: row.taken_in_engine for row in rows} == stated
 
 
-def test_effects_agree_with_upstreams_list(corpus):
-    """It also marks closures and plain operands as owned, which a call site's marks decide here."""
-    for callee in csv.DictReader((corpus / "ori/callees.tsv").read_text().splitlines(), delimiter="\t"):
-        receiver = callee["receiver"]
-        effect = builtin_effect(callee["name"], read_type(TYPES.get(receiver, receiver)))
-        if effect is None or callee["name"] == "ori_list_take":
-            continue
-        listed = tuple(
-            int(position) for position in callee["upstream_owned_positions"].split(",") if position != "none"
-        )
-        if receiver in ("List", "Map", "Set", "runtime"):
-            assert effect.consumes == listed, callee
-        else:
-            assert (0 in effect.consumes) == (0 in listed), callee
+def test_the_operands_on_which_versions_differ():
+    by_positions = {
+        (0,): "any.panic any.ori_panic standard.from_utf8 standard.from_utf8_unchecked",
+        (1,): """ordering.then_with range.map range.filter tuple.equals tuple.compare error.with_trace channel.send
+            option.unwrap_or option.or option.ok_or option.equals option.compare
+            result.unwrap_or result.equals result.compare iterator.fold iterator.rfold""",
+        (2,): "list.set list.insert",
+        (1, 2): "range.fold map.update",
+    }
+    stated = {name: positions for positions, names in by_positions.items() for name in names.split()}
+    rows = [row for row in BUILTINS if row.effect.may_consume]
+    assert {f"{row.receiver}.{row.name}": row.effect.may_consume for row in rows} == stated
+
+
+def first_argument(name, receiver):
+    """The text of its type, for a callee in upstream's list."""
+    if name in ("default", "zero"):
+        return ""
+    if name.startswith("from_"):
+        return "[byte]" if receiver == "str" else "int"
+    return TYPES.get(receiver, receiver)
+
+
+def positions_taken(callee):
+    """Upstream's list, corrected from its source."""
+    name = callee["name"]
+    if name == "ori_list_take":
+        return [0]
+    listed = [int(position) for position in callee["upstream_owned_positions"].split(",") if position != "none"]
+    if callee["receiver"] == "Iterator" and name in ITERATOR_METHODS_WITH_A_CLOSURE:
+        # The list was made from a copy of the registry from before closures were borrowed.
+        return listed[:-1]
+    return listed
+
+
+def test_every_callee_in_upstreams_list_has_its_effect(corpus):
+    listed = csv.DictReader((corpus / "ori/callees.tsv").read_text().splitlines(), delimiter="\t")
+    callees = [callee for callee in listed if callee["receiver"] != "pattern"]
+    assert len(callees) >= 464
+    for callee in callees:
+        effect = builtin_effect(callee["name"], read_type(first_argument(callee["name"], callee["receiver"])))
+        assert effect is not None, callee
+        assert sorted(effect.consumes + effect.may_consume) == positions_taken(callee), callee
+        assert (effect.result is CallResult.VIEW) == (callee["note"] == "result is a view"), callee
+
+
+@pytest.mark.parametrize(
+    ("receiver", "names"),
+    [
+        ("bool", "clone compare debug equals hash not to_int to_str"),
+        ("(int, str)", "clone compare debug equals hash len to_str"),
+        ("()", "clone compare debug equals hash"),
+        ("chan<str>", "close is_closed is_empty len receive recv send try_receive try_recv"),
+    ],
+)
+def test_the_receivers_that_upstreams_list_lacks(receiver, names):
+    assert [name for name in names.split() if builtin_effect(name, read_type(receiver)) is None] == []
 
 
 @pytest.mark.parametrize(
@@ -83,6 +141,11 @@ def test_effects_agree_with_upstreams_list(corpus):
         ("clone", "Point", True),
         ("__index", "Point", True),
         ("is_less", "Ordering", True),
+        ("from_seconds", "int", True),
+        ("default", "", True),
+        ("ori_catch_recover", "", True),
+        ("zero", "Point", False),
+        ("zero", "int", False),
         ("len", "Point", False),
         ("int", "Point", False),
         ("trim", "[str]", False),

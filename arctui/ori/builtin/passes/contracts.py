@@ -17,6 +17,7 @@ from arctui.ir.representations import counted_vars
 from arctui.ir.types import TypeKind
 from arctui.ir.vocabulary import HandleUse, Mark, Representation
 from arctui.ori.builtin.passes.editing import after_call, is_self_call
+from arctui.ori.dialect.builtins import row_called
 
 
 def marked(instr: Instr, caller: Function, linker: Linker, counted: set[int]) -> Instr:
@@ -33,7 +34,8 @@ def _argument_marks(call: ops.AnyCall, caller: Function, linker: Linker, counted
     callee = linker.resolve(call, caller)
     if isinstance(callee, Function):
         return tuple(param.mark for param in linker.functions[callee.name].params)
-    takes = range(len(call.args)) if callee is None else callee.consumes
+    row = row_called(call.callee.name, caller.type_of(call.args[0]))
+    takes = range(len(call.args)) if row is None else row.taken_in_engine
     # An iterator may be typed as a scalar, and is lent all the same.
     owns_scalars = call.callee.handle_use is not HandleUse.ADVANCES
     marks = [
