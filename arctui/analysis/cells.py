@@ -10,11 +10,15 @@ from itertools import count
 from msgspec import Struct
 from msgspec.structs import replace
 
+from arctui.analysis.postings import Posting
 from arctui.ir.types import VarType
 from arctui.ir.vocabulary import NO_TAG
 
 VIEW = -1
 """The field of a link through which a child is kept alive but cannot be moved out."""
+NO_HOLE = -1
+LOST_HOLE = -2
+"""A value inside this one has a hole, and no name by which to fill it."""
 _MAX_VISITS = 400
 _MAX_DEPTH = 32
 
@@ -66,10 +70,13 @@ class Payload(StrEnum):
 
 
 class Sharing(StrEnum):
-    """What the last `IsShared` on a value answered."""
+    """Whether a value has references that the state does not show."""
 
     UNKNOWN = auto()
-    SHARED = auto()
+    ALONE = auto()
+    """It has none: it is new, or `IsShared` denied it, and it has not been passed or stored since."""
+    ELSEWHERE = auto()
+    """`IsShared` said that it has."""
 
 
 class Footprint(StrEnum):
@@ -96,13 +103,19 @@ class Cell(Struct, eq=False):
     footprint: Footprint = Footprint.HEAP
     param: int | None = None
     """Its position, if it came in as a borrowed parameter."""
+    hole: int = NO_HOLE
+    """The field that holds a placeholder with no reference."""
+    ledger: Posting | None = None
+    lenders_ledger: Posting | None = None
+    """Its counts so far, and those of the value that it is a view of. They are kept only to explain a fault."""
     parents: list[tuple["Cell", int]] = []
     """Each cell that contains it, with the field that it is in, or `VIEW`."""
     fields: dict[int, "Cell"] = {}
 
     def facts(self) -> Hashable:
         """All that decides how it behaves, apart from its links. The other fields only word a finding."""
-        return self.own, self.storage, self.duty, self.keeper, self.tag, self.payload, self.sharing, self.footprint
+        knowledge = self.tag, self.payload, self.sharing, self.hole
+        return self.own, self.storage, self.duty, self.keeper, self.footprint, knowledge
 
     def unlinked_copy(self) -> "Cell":
         return replace(self, parents=[], fields={})
@@ -137,6 +150,21 @@ class Cell(Struct, eq=False):
     def constrain(self) -> None:
         if self.is_unconstrained:
             self.duty = Duty.EXCUSED if self.duty is Duty.ESCAPED else Duty.EXACT
+
+    def expose(self) -> None:
+        """Whoever is given it may keep a reference."""
+        if self.sharing is Sharing.ALONE:
+            self.sharing = Sharing.UNKNOWN
+
+    def is_surely_shared(self) -> bool:
+        held = self.held()
+        return held > 1 or (held > 0 and self.is_kept_outside)
+
+    def lent_param(self) -> int | None:
+        """The position of the borrowed parameter that it is, or is part of."""
+        if self.param is not None or not self.parents:
+            return self.param
+        return self.ancestors()[-1].param
 
     def link(self, parent: "Cell", field: int = VIEW) -> None:
         self.parents.append((parent, field))

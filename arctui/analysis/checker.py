@@ -1,23 +1,23 @@
-"""Check the functions of one program at one checkpoint, under the convention that fits them best."""
+"""Check the functions of one program at one checkpoint."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from arctui.analysis.aliases import Aliases
+from arctui.analysis.conduct import Conduct
 from arctui.analysis.convention import Convention
-from arctui.analysis.findings import DoubtReason, Finding, Verdict, doubt, faults_among, verdict_of
-from arctui.analysis.funding import infer_funding
+from arctui.analysis.findings import DoubtReason, Finding, Verdict, doubt, verdict_of
+from arctui.analysis.landings import ownership_findings
 from arctui.analysis.oracle import contract_findings
-from arctui.analysis.ownership import OwnershipCheck
 from arctui.analysis.redundancy import redundancy_hints
+from arctui.analysis.rulings import Hearing, rule_on
 from arctui.analysis.scope import Scope
+from arctui.analysis.sensitivity import clean_under_any_rules
 from arctui.analysis.structure import check_structure
-from arctui.ir import ops
-from arctui.ir.contract import Contract
-from arctui.ir.effects import is_list_add, spent_operands
-from arctui.ir.rules import Party, Rules
+from arctui.analysis.summaries import infer_summaries
+from arctui.ir.model import Function
+from arctui.ir.rules import RuleChoice, Rules
 from arctui.support.job import Job
 
 
@@ -27,8 +27,8 @@ class Subject(Struct, frozen=True):
     phase: str = ""
     counted: bool | None = True
     """Whether RC ops have been inserted; None if the phase is unknown."""
-    handles_unwind: bool = True
-    contract: Contract | None = None
+    is_cleaned_up: bool = True
+    """Whether `Milestone.UNWIND_CLEANUP` has been reached."""
 
 
 class ProgramCheck(Struct, frozen=True):
@@ -36,14 +36,20 @@ class ProgramCheck(Struct, frozen=True):
 
     findings: dict[str, list[Finding]]
     scope: Scope
+    rules: RuleChoice
     convention: Convention
+    """Where the rules are open, that of the faults which are reported."""
+    subjects: Mapping[str, Subject]
 
     def __getitem__(self, function: str) -> list[Finding]:
         return self.findings[function]
 
-    @property
-    def fault_count(self) -> int:
-        return sum(len(faults_among(findings)) for findings in self.findings.values())
+    def recheck(self, edited: Function) -> list[Finding]:
+        """The structure and ownership findings of one of `scope.functions`, after an edit to its RC ops alone."""
+        aliases = Aliases(edited)
+        is_cleaned_up = self.subjects[edited.name].is_cleaned_up
+        findings = check_structure(edited, aliases.order, self.scope)
+        return findings or ownership_findings(aliases, self.convention, is_cleaned_up=is_cleaned_up)
 
 
 class Checker:
@@ -54,58 +60,34 @@ class Checker:
         self._job = job or Job()
 
     def run(self) -> ProgramCheck:
-        checkable: dict[str, Aliases] = {}
+        scope = self._scope
         findings: dict[str, list[Finding]] = {}
         for name, subject in self._subjects.items():
             self._job.check()
-            aliases = Aliases(self._scope.functions[name])
-            findings[name] = check_structure(aliases.function, aliases.order, self._scope) + _phase_doubts(subject)
-            if not findings[name]:
-                checkable[name] = aliases
-        best = self._best_fit(checkable)
-        funded = frozenset(function for function, _ in best.convention.funded)
-        for name, aliases in checkable.items():
-            findings[name] = best[name] + contract_findings(aliases, self._subjects[name].contract, best[name])
+            aliases = scope.aliases(name)
+            findings[name] = check_structure(aliases.function, aliases.order, scope) + _phase_doubts(subject)
+        sound = [name for name, found in findings.items() if not found]
+        ruling = rule_on(scope.rules, lambda rules, first: self._hear(sound, rules, first))
+        for name in sound:
+            aliases = scope.aliases(name)
+            ownership = ruling.findings[name]
+            findings[name] = ownership + contract_findings(aliases, scope.contracts.get(name), ownership)
             if verdict_of(findings[name]) is Verdict.CLEAN:
-                findings[name] += redundancy_hints(aliases, funded)
-        return ProgramCheck(findings, self._scope, best.convention)
+                findings[name] += redundancy_hints(aliases, ruling.convention)
+        return ProgramCheck(findings, scope, ruling.rules, ruling.convention, self._subjects)
 
-    def _best_fit(self, checkable: Mapping[str, Aliases]) -> ProgramCheck:
-        """Where the rules leave the convention open, the first that gives the fewest ownership faults."""
-        rules = self._scope.rules
-        best = self._under(rules, checkable)
-        if rules.convention_is_known or best.fault_count == 0:
-            return best
-        for rival in self._rivals():
-            tried = self._under(rival, checkable)
-            if tried.fault_count < best.fault_count:
-                best = tried
-            if best.fault_count == 0:
-                break
-        return best
+    def _hear(self, names: list[str], rules: Rules, first: Hearing | None) -> Hearing:
+        conduct = Conduct(self._scope, rules)
+        clean = clean_under_any_rules(first, conduct) if first else set()
+        return Hearing(*infer_summaries(conduct, names, self._check, clean))
 
-    def _rivals(self) -> list[Rules]:
-        """The other rules that could make a difference to this program."""
-        instrs = [instr for function in self._scope.functions.values() for _, instr in function.instrs]
-        rules = self._scope.rules
-        rivals = []
-        if any(isinstance(instr, ops.Unwinding) and spent_operands(instr) for instr in instrs):
-            rivals.append(replace(rules, unwinding_spends=Party.CALLER))
-        if any(map(is_list_add, instrs)):
-            rivals += [replace(rival, list_add_spends=False) for rival in (rules, *rivals)]
-        return rivals
-
-    def _under(self, rules: Rules, checkable: Mapping[str, Aliases]) -> ProgramCheck:
-        def check(name: str, convention: Convention) -> list[Finding]:
+    def _check(self, names: Collection[str], convention: Convention) -> dict[str, list[Finding]]:
+        findings = {}
+        for name in names:
             self._job.check()
-            handles_unwind = self._subjects[name].handles_unwind
-            return OwnershipCheck(checkable[name], self._scope, convention, handles_unwind=handles_unwind).findings()
-
-        convention = Convention(rules)
-        findings = {name: check(name, convention) for name in checkable}
-        if rules.callers_may_fund:
-            convention, findings = infer_funding(self._scope, rules, checkable, findings, check)
-        return ProgramCheck(findings, self._scope, convention)
+            is_cleaned_up = self._subjects[name].is_cleaned_up
+            findings[name] = ownership_findings(self._scope.aliases(name), convention, is_cleaned_up=is_cleaned_up)
+        return findings
 
 
 def _phase_doubts(subject: Subject) -> list[Finding]:

@@ -19,9 +19,12 @@ def receive_params(now: Moment) -> None:
         if param.var not in now.family.members:
             continue
         cell = now.new(param.var, 1)
-        if param.mark is Mark.BORROW:
+        if function.dialect.is_user_drop(function.name) and now.scope.has_user_drop(param.ty):
+            # A value's own `drop` is its release, whatever the header says.
+            cell.unconstrain()
+        elif param.mark is Mark.BORROW:
             cell.param = position
-            if not now.convention.is_funded(function.name, position):
+            if position not in now.survey.summary.funded:
                 cell.own = 0
                 cell.keeper = Keeper.OUTSIDE
 
@@ -47,9 +50,24 @@ def assume(now: Moment, cell: Cell, fact: EdgeFact) -> bool:
         case LacksTags():
             return _rule_out_tags(now, cell, fact.tags)
         case SharingIs():
-            return fact.shared or cell.sharing is not Sharing.SHARED
+            return _assume_sharing(cell, shared=fact.shared)
         case _:
             assert_never(fact)
+
+
+def _assume_sharing(cell: Cell, *, shared: bool) -> bool:
+    # A value with no count of its own is never reported as unique.
+    if cell.is_unconstrained or cell.is_inline or cell.is_surely_shared():
+        return shared
+    if shared and cell.sharing is Sharing.ALONE:
+        return False
+    if shared and cell.held() == 1:
+        cell.sharing = Sharing.ELSEWHERE
+    elif not shared and not cell.parents and not cell.is_kept_outside:
+        cell.sharing = Sharing.ALONE
+    else:
+        cell.sharing = Sharing.UNKNOWN
+    return True
 
 
 def _assume_tag(now: Moment, cell: Cell, tag: int) -> bool:

@@ -1,18 +1,18 @@
 """Exploring: taking one family along every path of its function, and merging equal states at joins."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 
 from msgspec import Struct
 
 from arctui.analysis.cells import TooTangled
-from arctui.analysis.convention import Convention
 from arctui.analysis.edges import assume, pass_arguments, receive_params
 from arctui.analysis.families import Family
 from arctui.analysis.findings import FindingKind
 from arctui.analysis.leaks import LeakJudge
-from arctui.analysis.moment import Moment
-from arctui.analysis.state import State
+from arctui.analysis.ledger import post
+from arctui.analysis.moment import Moment, Write
+from arctui.analysis.state import LostCell, State
 from arctui.analysis.survey import Survey
 from arctui.analysis.sweep import sweep
 from arctui.analysis.transfer import transfer
@@ -37,43 +37,52 @@ class Exploration(Struct, frozen=True):
     sightings: list[Sighting]
     is_complete: bool
     """Whether every state was visited within the budget."""
+    copies: dict[int, Write]
+    """By row, the changes to a collection that is shared on every path."""
 
     @property
     def faults(self) -> list[Sighting]:
         return [sighting for sighting in self.sightings if sighting.finding.is_fault]
 
 
+def keep_ledgers(now: Moment) -> None:
+    post(now.state, now.row)
+
+
 class Explorer:
     """Explores the families of one function under one convention."""
 
-    def __init__(self, survey: Survey, convention: Convention, *, handles_unwind: bool = True) -> None:
+    def __init__(self, survey: Survey, *, is_cleaned_up: bool = True) -> None:
         self.survey = survey
-        self.convention = convention
         self.witnesses = Witnesses(survey)
-        self.leaks = LeakJudge(survey, convention, self.witnesses, handles_unwind=handles_unwind)
+        self.leaks = LeakJudge(survey, self.witnesses, is_cleaned_up=is_cleaned_up)
 
     def explore(self, family: Family, *, widening: bool = False, observer: Observer | None = None) -> Exploration:
-        return _FamilyWalk(self, family, widening, observer).run()
+        return FamilyWalk(self, family, widening, observer).run()
 
 
-class _FamilyWalk:
+class FamilyWalk:
+    """It takes every edge that the family's own cells allow."""
+
     def __init__(self, explorer: Explorer, family: Family, widening: bool, observer: Observer | None) -> None:
         self._survey = explorer.survey
-        self._convention = explorer.convention
+        self._stretches = explorer.survey.stretches
         self._leaks = explorer.leaks
         self._family = family
         self._widening = widening
         self._observer = observer
         self._budget = MAX_STATES
+        self._budget_after_a_fault = _STATES_AFTER_A_FAULT
         self._is_complete = True
         self._seen: dict[int, set[Hashable]] = defaultdict(set)
         """The keys of the states that have reached each join."""
         self._sightings: dict[Hashable, Sighting] = {}
+        self._writes: dict[int, Write] = {}
 
     def run(self) -> Exploration:
         queue = deque(self._starts())
         # States can also multiply where there is no join to count them.
-        longest_queue = MAX_STATES * len(self._survey.order)
+        longest_queue = self._budget * len(self._survey.order)
         while queue:
             state, trail = queue.popleft()
             try:
@@ -85,10 +94,11 @@ class _FamilyWalk:
             if len(queue) >= longest_queue:
                 self._is_complete = False
                 break
-        return Exploration(list(self._sightings.values()), self._is_complete)
+        copies = {row: write for row, write in self._writes.items() if write.is_copied}
+        return Exploration(list(self._sightings.values()), self._is_complete, copies)
 
     def _at(self, row: int, state: State) -> Moment:
-        return Moment(self._survey, self._convention, self._family, state, row)
+        return Moment(self._survey, self._family, state, row)
 
     # Between blocks
 
@@ -99,17 +109,20 @@ class _FamilyWalk:
         starts = []
         has_params = any(param.var in family.members for param in function.params)
         if has_params:
-            now = self._at(0, State())
-            receive_params(now)
-            if self._observer:
-                self._observer(now)
-            starts.append((now.state, Trail(function.entry)))
+            starts.append((self._on_entry(), Trail(function.entry)))
         for block in family.events:
             if block in family.live or (has_params and block == function.entry):
                 continue
             if all(param.var not in family.members for param in function.by_id[block].params):
                 starts.append((State(), Trail(block)))
         return starts
+
+    def _on_entry(self) -> State:
+        now = self._at(0, State())
+        receive_params(now)
+        if self._observer:
+            self._observer(now)
+        return now.state
 
     def _admit(self, block: int, state: State) -> bool:
         """Merge a state into those that have reached a block. Returns whether it is new, and within the budget."""
@@ -130,7 +143,7 @@ class _FamilyWalk:
 
     def _successors(self, state: State, trail: Trail) -> Iterator[tuple[int, State]]:
         """Run the trail's block. Yields each block that the family lives on into, with its state there."""
-        stretches = self._survey.stretches
+        stretches = self._stretches
         if stretches:
             end = stretches.ahead(trail.block, self._family.stops)
             if end != trail.block:
@@ -157,9 +170,14 @@ class _FamilyWalk:
             now = self._at(row, state if edge == last_edge else state.copy())
             if is_involved and not self._cross(now, block, edge, trail):
                 continue
-            self._keep_live_names(now, terminator, target, trail)
-            if now.state.names:
-                yield target, now.state
+            for arriving in self._arrivals(now, block, edge, trail):
+                yield target, arriving
+
+    def _arrivals(self, now: Moment, block: Block, edge: int, trail: Trail) -> list[State]:
+        """The states at the far end of an edge that has been crossed."""
+        terminator = block.instrs[-1]
+        self._keep_live_names(now, terminator, terminator.targets[edge], trail)
+        return [now.state] if now.state.names else []
 
     def _cross(self, now: Moment, block: Block, edge: int, trail: Trail) -> bool:
         """Apply what a terminator does or learns on one edge. Returns whether the edge can be taken."""
@@ -196,27 +214,35 @@ class _FamilyWalk:
         states = [state]
         crowded = _CROWDED + 2 * len(state.cells)
         last_uses: dict[int, int] = {}
-        for row, instr in self._family.events.get(block.id, ()):
+        for row, instr in self._events(block):
             if instr.targets or not states:
                 break
-            if type(instr) is ops.Select and instr.dst in self._family.members:
-                states = self._fork(row, instr, states, trail)
-                must_prune = True
-            else:
-                states = [state for state in states if self._step(self._at(row, state), instr, trail)]
-                must_prune = bool(states) and len(states[0].cells) > crowded
-            if must_prune:
+            before = len(states)
+            states = self._advance(row, instr, states, trail)
+            if states and (len(states) > before or len(states[0].cells) > crowded):
                 if not last_uses:
                     last_uses = self._last_uses(block)
                 states = self._prune(row, states, last_uses, trail)
                 crowded = _CROWDED + 2 * len(states[0].cells)
         return states
 
+    def _events(self, block: Block) -> Sequence[tuple[int, Instr]]:
+        return self._family.events.get(block.id, ())
+
+    def _advance(self, row: int, instr: Instr, states: list[State], trail: Trail) -> list[State]:
+        if type(instr) is ops.Select and instr.dst in self._family.members:
+            return self._fork(row, instr, states, trail)
+        return [state for state in states if self._step(self._at(row, state), instr, trail)]
+
     def _step(self, now: Moment, instr: Instr, trail: Trail, *, unwinding: bool = False) -> bool:
         """Apply an instruction, and record what it finds. Returns whether the path goes on."""
         consequence = transfer(now, instr, unwinding=unwinding)
         for finding in consequence.findings:
             self._record(Sighting(finding, trail))
+        if consequence.write:
+            known = self._writes.get(now.row)
+            if known is None or known.is_copied:
+                self._writes[now.row] = consequence.write
         if self._observer and consequence.goes_on:
             self._observer(now)
         return consequence.goes_on
@@ -224,17 +250,24 @@ class _FamilyWalk:
     def _fork(self, row: int, select: ops.Select, states: list[State], trail: Trail) -> list[State]:
         forks = []
         for state in states:
-            for choice in select.choices:
+            for choice in self._choices(row, select, state):
                 now = self._at(row, state.copy())
                 if self._step(now, ops.Copy(dst=select.dst, args=(choice,)), trail):
                     forks.append(now.state)
         return forks
 
+    def _choices(self, row: int, select: ops.Select, state: State) -> Sequence[int]:
+        return select.choices
+
     def _last_uses(self, block: Block) -> dict[int, int]:
         """The last row of a block that needs each value. One that lives on is needed by the terminator."""
         roots = self._survey.roots
         end = self._survey.end_row(block)
-        rows = {roots[arg]: row for row, instr in self._family.events[block.id] for arg in instr.args if arg in roots}
+        rows = {}
+        for row, instr in self._family.events.get(block.id, ()):
+            for arg in (*instr.args, *self._survey.lent_closures.get(row, ())):
+                if arg in roots:
+                    rows[roots[arg]] = row
         for target in block.terminator.targets:
             rows.update(dict.fromkeys(self._family.live.get(target, ()), end))
         if block.id in self._survey.edge_facts:
@@ -248,7 +281,7 @@ class _FamilyWalk:
             self._sweep(state, trail.block, trail)
         if len(states) > 1:
             states = list({state.key(): state for state in states}.values())
-        if len(states) > MAX_STATES:
+        if len(states) > max(MAX_STATES, self._budget):
             raise TooTangled
         return states
 
@@ -256,9 +289,12 @@ class _FamilyWalk:
 
     def _sweep(self, state: State, block: int, trail: Trail) -> None:
         for lost in sweep(state, self._survey.scope, mutates=self._family.mutates):
-            sighting = self._leaks.judge(lost, block, self._family, trail)
-            if sighting:
-                self._record(sighting)
+            self._lose(lost, state, block, trail)
+
+    def _lose(self, lost: LostCell, state: State, block: int, trail: Trail) -> None:
+        sighting = self._leaks.judge(lost, block, self._family, trail)
+        if sighting:
+            self._record(sighting)
 
     def _record(self, sighting: Sighting) -> None:
         """Many paths can show one mistake. The first is kept, unless it is latent and a later one is not."""
@@ -269,4 +305,4 @@ class _FamilyWalk:
         if known is None or (known.finding.latent and not finding.latent):
             self._sightings[key] = sighting
             if finding.is_fault:
-                self._budget = min(self._budget, _STATES_AFTER_A_FAULT)
+                self._budget = min(self._budget, self._budget_after_a_fault)

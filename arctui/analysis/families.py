@@ -4,12 +4,15 @@ Checking each family alone is what keeps forty branches in a row from making 2**
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import assert_never
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from arctui.analysis.disjoint import DisjointSets
+from arctui.analysis.stretches import Stretches
 from arctui.analysis.survey import Survey
 from arctui.ir import ops
 from arctui.ir.cfg import live_in
@@ -17,6 +20,8 @@ from arctui.ir.model import Block, Function
 from arctui.ir.ops import Instr
 from arctui.ir.vocabulary import HandleUse
 from arctui.support.config import BuiltinEffect, CallResult
+
+_Sources = Callable[[int], Sequence[int]]
 
 
 class Family(Struct, eq=False):
@@ -28,8 +33,12 @@ class Family(Struct, eq=False):
     """The members that are live on entry to each block. Skipped stretches are left out."""
     mutates: bool = False
     """Whether any of its values is changed in place."""
+    tests_sharing: bool = False
     stops: list[int] = []
     """The blocks that it cannot skip, as `Stretches` takes them."""
+    users: Mapping[int, list[int]] = {}
+    definers: Mapping[int, list[int]] = {}
+    """As `_Involvement` has them."""
 
 
 def families_of(survey: Survey) -> list[Family]:
@@ -45,27 +54,22 @@ def families_of(survey: Survey) -> list[Family]:
             family.events.setdefault(block, []).append((row, instr))
             if type(instr) is ops.Set or type(instr) is ops.SetTag:
                 family.mutates = True
+            elif type(instr) is ops.IsShared:
+                family.tests_sharing = True
     for family in by_leader.values():
-        family.stops = _stops(family, survey, scan.definers)
-        family.live = _live(family, survey, scan)
+        family.users = scan.users
+        family.definers = scan.definers
+        sources: _Sources = survey.sources.__getitem__
+        if survey.stretches:
+            family.stops = _stops(family, survey.stretches, survey)
+            sources = partial(survey.stretches.sources, stops=family.stops)
+        family.live = _live(family, survey, sources)
     return list(by_leader.values())
 
 
-class _DisjointSets:
-    def __init__(self, items: Iterable[int]) -> None:
-        self._above = {item: item for item in items}
-
-    def leader(self, item: int) -> int:
-        above = self._above
-        while above[item] != item:
-            above[item] = above[above[item]]
-            item = above[item]
-        return item
-
-    def unite(self, items: Sequence[int]) -> None:
-        leaders = [self.leader(item) for item in items]
-        for leader in leaders[1:]:
-            self._above[leader] = leaders[0]
+def in_every_block(family: Family, survey: Survey) -> Family:
+    """For a walk that skips no stretch."""
+    return replace(family, live=_live(family, survey, survey.sources.__getitem__)) if survey.stretches else family
 
 
 class _Involvement:
@@ -74,7 +78,7 @@ class _Involvement:
     def __init__(self, survey: Survey) -> None:
         self._survey = survey
         self._roots = survey.roots
-        self.groups = _DisjointSets(survey.roots.values())
+        self.groups = DisjointSets(survey.roots.values())
         self.events: list[tuple[int, int, Instr, list[int]]] = []
         """A block, a row, its instruction, and the values that it uses or defines."""
         self.definers: dict[int, list[int]] = defaultdict(list)
@@ -91,6 +95,8 @@ class _Involvement:
                 involved = self._needed_by_edges(block, instr)
             else:
                 involved = [roots[arg] for arg in instr.args if arg in roots]
+            if row in self._survey.lent_closures:
+                involved += [roots[closure] for closure in self._survey.lent_closures[row] if closure in roots]
             defines = roots.get(instr.dst) == instr.dst
             if not defines and (not involved or type(instr) is ops.Copy or isinstance(instr, ops.Marker)):
                 continue
@@ -100,7 +106,7 @@ class _Involvement:
             if defines:
                 defined.add(instr.dst)
                 involved.append(instr.dst)
-            if len(involved) > 1 and _links(instr, self._survey.callees.get(row)):
+            if len(involved) > 1 and (row in self._survey.views or _links(instr, self._survey.callees.get(row))):
                 # A counted variable can be an alias of one that is not, which ties nothing together.
                 self.groups.unite([root for root in involved if root in roots])
             self.events.append((block.id, row, instr, involved))
@@ -127,26 +133,21 @@ class _Involvement:
         return passed
 
 
-def _stops(family: Family, survey: Survey, definers: Mapping[int, list[int]]) -> list[int]:
-    if not survey.stretches:
-        return []
+def _stops(family: Family, stretches: Stretches, survey: Survey) -> list[int]:
     stops = {survey.function.entry, *family.events}
     for root in family.members:
-        for block in definers.get(root, ()):
+        for block in family.definers.get(root, ()):
             if any(param.var == root for param in survey.function.by_id[block].params):
                 stops.add(block)
                 stops.update(survey.sources[block])
-    return survey.stretches.stops(stops)
+    return stretches.stops(stops)
 
 
-def _live(family: Family, survey: Survey, scan: _Involvement) -> dict[int, set[int]]:
-    sources: Callable[[int], Sequence[int]] = survey.sources.__getitem__
-    if survey.stretches:
-        sources = partial(survey.stretches.sources, stops=family.stops)
+def _live(family: Family, survey: Survey, sources: _Sources) -> dict[int, set[int]]:
     live: dict[int, set[int]] = {}
     for root in family.members:
-        if root in scan.users:
-            for block in live_in(root, scan.users[root], scan.definers[root], sources, survey.function.by_id):
+        if root in family.users:
+            for block in live_in(root, family.users[root], family.definers[root], sources, survey.function.by_id):
                 live.setdefault(block, set()).add(root)
     return live
 

@@ -31,6 +31,7 @@ class FindingKind(StrEnum):
     CONTRACT = "contract"
     STRUCTURE = "structure"
     REDUNDANT_PAIR = "redundant-pair"
+    COPY = "copy"
     UNVERIFIED = "unverified"
     """The kind of every doubt."""
 
@@ -49,11 +50,31 @@ class DoubtReason(Enum):
     MARKS_DISAGREE = auto()
     """A call and its callee's header do, and the rules allow that."""
     NULL_PLACEHOLDER = auto()
+    OPEN_RULES = auto()
+    """The verdict differs between the rules that may be in force."""
+    LENT_TO_ADAPTER = auto()
+    UNPLACED_LANDING = auto()
+    UNPROVEN_PATH = auto()
     NO_CALLER_IN_VIEW = auto()
     """A borrowed parameter is consumed, and no one is seen to pay for it."""
     FUNDED_BUT_HELD = auto()
     """A funded parameter is consumed on some paths only."""
     BUDGET_EXHAUSTED = auto()
+
+
+class LedgerEntry(Struct, frozen=True):
+    row: int
+    delta: int
+    held: int
+    """After the row."""
+
+
+class ViewOf(Struct, frozen=True):
+    """A borrowed parameter, or a part of one."""
+
+    position: int
+    fields: tuple[int, ...]
+    """From the outermost in."""
 
 
 class Finding(Struct, frozen=True):
@@ -65,12 +86,18 @@ class Finding(Struct, frozen=True):
     var: int | None = None
     born: int | None = None
     last: int | None = None
-    """Where the value was last released or, for a leak, last owned."""
+    """Where the value was last released; for a leak, last owned; for a copy, used afterwards."""
     path: tuple[int, ...] = ()
     """Blocks from the entry to `row`."""
     latent: bool = False
-    unfunded: int | None = None
-    """The borrowed parameter that is spent here, if a caller could be paying for it."""
+    ledger: tuple[LedgerEntry, ...] = ()
+    """Each change to the references held, along `path`."""
+    param: int | None = None
+    """The position of the borrowed parameter that it is about."""
+    returned_view: ViewOf | None = None
+    """What is returned here with no reference."""
+    in_loop: bool = False
+    """Said only of a copy."""
     reason: DoubtReason | None = None
     """Every doubt has one."""
     term: ContractTerm | None = None

@@ -1,63 +1,113 @@
-"""Infer which borrowed parameters are funded: consumed by the callee, and paid for by its callers."""
+"""The funding rule: which borrowed parameters the compiler has their callers pay for.
 
-from collections.abc import Callable, Mapping
+A parameter is funded if its last use is at a consuming position, or if a loop iterates over it, in its own function or
+in a callee that is funded in the same way. The compiler decides this before it places RC ops, so those do not count.
+"""
+
+from collections import defaultdict
+from enum import Enum, auto
 
 from arctui.analysis.aliases import Aliases
-from arctui.analysis.convention import Convention
-from arctui.analysis.findings import DoubtReason, Finding, doubt, faults_among
 from arctui.analysis.scope import Scope
+from arctui.ir import ops
+from arctui.ir.cfg import predecessors, search_tree
+from arctui.ir.dialect import CallHabits
 from arctui.ir.model import Function
-from arctui.ir.rules import Rules
-
-_Check = Callable[[str, Convention], list[Finding]]
-"""Checks the ownership of one function."""
+from arctui.ir.types import UNTYPED
+from arctui.ir.vocabulary import Mark
 
 
-def infer_funding(
-    scope: Scope, rules: Rules, aliases: Mapping[str, Aliases], unfunded: Mapping[str, list[Finding]], check: _Check
-) -> tuple[Convention, dict[str, list[Finding]]]:
-    """From each function's findings with nothing funded, the convention that explains them, and those that remain."""
-    findings = dict(unfunded)
-    funded: set[tuple[str, int]] = set()
-    # It shares `funded`, since a copy for each guess would make this quadratic.
-    supposed = Convention(rules, funded)
-    pending = list(findings)
-    while pending:
-        name = pending.pop()
-        for position in _consumed_params(aliases[name].function, findings[name]):
-            if supposed.is_funded(name, position):
+class _Way(Enum):
+    CONSUMED = auto()
+    ITERATED = auto()
+
+
+_Claim = tuple[str, int, _Way]
+"""A function's parameter, by position, is funded in this way."""
+
+
+def habits_of(call: ops.DirectCall, function: Function) -> CallHabits:
+    receiver = function.type_of(call.args[0]) if call.args else UNTYPED
+    return function.dialect.call_habits(call.callee.name, receiver)
+
+
+def funded_by_rule(scope: Scope) -> dict[str, frozenset[int]]:
+    """The positions, for each function that has any."""
+    proven: list[_Claim] = []
+    follows: dict[_Claim, list[_Claim]] = defaultdict(list)
+    for name, contract in scope.contracts.items():
+        proven += [(name, at, _Way.ITERATED) for at, param in enumerate(contract.params) if param.iter_consumes]
+    for name, function in scope.functions.items():
+        for position, param in enumerate(function.params):
+            if _may_be_funded(function, position) and scope.is_counted(param.ty) is not False:
+                _ParamUses(scope, name, position).claim(proven, follows)
+    funded: dict[str, set[int]] = defaultdict(set)
+    for name, position, _ in search_tree(proven, follows):
+        if name not in scope.functions or _may_be_funded(scope.functions[name], position):
+            funded[name].add(position)
+    return {name: frozenset(positions) for name, positions in funded.items()}
+
+
+def _may_be_funded(function: Function, position: int) -> bool:
+    """No caller can pay for what a closure captured."""
+    return function.captures <= position < len(function.params) and function.params[position].mark is Mark.BORROW
+
+
+class _ParamUses:
+    def __init__(self, scope: Scope, name: str, position: int) -> None:
+        self._scope = scope
+        self._aliases: Aliases = scope.aliases(name)
+        self._function = self._aliases.function
+        self._position = position
+        self._names = self._aliases.reached(self._function.params[position].var)
+        self._uses: list[tuple[int, int, ops.Instr]] = []
+        """A block, a row and its instruction."""
+        for block in self._aliases.order:
+            for row, instr in self._function.instrs_of(block):
+                if not self._names.isdisjoint(instr.args) and not isinstance(instr, ops.RcOp):
+                    self._uses.append((block.id, row, instr))
+
+    def claim(self, proven: list[_Claim], follows: dict[_Claim, list[_Claim]]) -> None:
+        """Adds what the body proves by itself, and what would follow from each claim about a callee."""
+        consumed = self._function.name, self._position, _Way.CONSUMED
+        iterated = self._function.name, self._position, _Way.ITERATED
+        last_rows: set[int] | None = None
+        for _, row, call in self._uses:
+            if not isinstance(call, ops.DirectCall):
                 continue
-            funded.add((name, position))
-            retried = check(name, supposed)
-            if _has_fault_on_param(aliases[name], position, retried):
-                funded.remove((name, position))
+            habits = habits_of(call, self._function)
+            callee = self._scope.linker.resolve(call, self._function)
+            if not habits.funding and callee and not isinstance(callee, Function):
                 continue
-            findings[name] = retried
-            # Each caller now pays, perhaps with a parameter that it only borrows itself.
-            callers = [caller for caller in scope.callers[name] if caller in findings]
-            for caller in callers:
-                findings[caller] = check(caller, supposed)
-            pending += [*callers, name]
-            break
-    for name, position in sorted(funded):
-        if not scope.callers[name]:
-            findings[name] = [*findings[name], _no_one_pays(scope.functions[name].params[position].var)]
-    return Convention(rules, frozenset(funded)), findings
+            if last_rows is None:
+                last_rows = self._last_rows()
+            name = callee.name if isinstance(callee, Function) else call.callee.name
+            for at in [at for at, arg in enumerate(call.args) if arg in self._names]:
+                follows[name, at, _Way.ITERATED].append(iterated)
+                if at == 0 and habits.starts_iterating and self._is_looped_over(call):
+                    proven.append(iterated)
+                if row in last_rows and at in habits.funding:
+                    proven.append(consumed)
+                elif row in last_rows and not habits.funding:
+                    follows[name, at, _Way.CONSUMED].append(consumed)
 
+    def _last_rows(self) -> set[int]:
+        """The uses that no other can follow."""
+        last_in_block = {block: row for block, row, _ in self._uses}
+        sources = predecessors(self._aliases.order)
+        before_a_use = search_tree([source for block in last_in_block for source in sources[block]], sources)
+        return {row for block, row in last_in_block.items() if block not in before_a_use}
 
-def _consumed_params(function: Function, findings: list[Finding]) -> list[int]:
-    """The positions of the borrowed parameters that are consumed. No caller can pay for what a closure captured."""
-    consumed = [finding.unfunded for finding in findings if finding.unfunded is not None]
-    return [position for position in consumed if position >= function.captures]
-
-
-def _has_fault_on_param(aliases: Aliases, position: int, findings: list[Finding]) -> bool:
-    """A fault on some other parameter says nothing about who pays for this one."""
-    var = aliases.function.params[position].var
-    names = aliases.reached(var) | aliases.views(var)
-    return any(fault.born == 0 and fault.var in names for fault in faults_among(findings))
-
-
-def _no_one_pays(var: int) -> Finding:
-    message = f"%{var} is borrowed yet consumed, so a caller must pay; none is in view"
-    return doubt(DoubtReason.NO_CALLER_IN_VIEW, message)
+    def _is_looped_over(self, call: ops.DirectCall) -> bool:
+        contract = self._scope.contracts.get(self._function.name)
+        logged = contract.params[self._position : self._position + 1] if contract else ()
+        if logged and logged[0].iter_consumes is not None:
+            return logged[0].iter_consumes
+        if type(call) is not ops.Apply:
+            return False
+        return any(
+            type(instr) is ops.Apply
+            and instr.args[:1] == (call.dst,)
+            and habits_of(instr, self._function).stops_iterating
+            for _, instr in self._function.instrs
+        )

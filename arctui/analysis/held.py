@@ -7,13 +7,12 @@ from arctui.analysis.convention import Convention
 from arctui.analysis.explorer import Explorer
 from arctui.analysis.families import families_of
 from arctui.analysis.moment import Moment
-from arctui.analysis.scope import Scope
 from arctui.analysis.survey import Survey
 
 
-def held_counts(aliases: Aliases, scope: Scope, convention: Convention, var: int) -> dict[int, set[int]]:
+def held_counts(aliases: Aliases, convention: Convention, var: int) -> dict[int, set[int]]:
     """For each row that involves the value's family, the counts on the paths through it."""
-    survey = Survey(aliases, scope)
+    survey = Survey(aliases, convention)
     counts: dict[int, set[int]] = defaultdict(set)
 
     def observe(now: Moment) -> None:
@@ -23,5 +22,5 @@ def held_counts(aliases: Aliases, scope: Scope, convention: Convention, var: int
 
     for family in families_of(survey):
         if survey.roots.get(var) in family.members:
-            Explorer(survey, convention).explore(family, observer=observe)
+            Explorer(survey).explore(family, observer=observe)
     return dict(counts)

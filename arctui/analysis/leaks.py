@@ -1,11 +1,13 @@
 """What to say of a cell that was still held when its last name went: a leak, a doubt, a note, or nothing."""
 
+from msgspec.structs import replace
+
 from arctui.analysis.cells import Cell, Payload
-from arctui.analysis.convention import Convention
 from arctui.analysis.families import Family
 from arctui.analysis.findings import DoubtReason, Finding, FindingKind, Severity, doubt
+from arctui.analysis.postings import entries_of
+from arctui.analysis.state import LostCell
 from arctui.analysis.survey import Survey
-from arctui.analysis.sweep import LostCell
 from arctui.analysis.witness import Sighting, Trail, WayOut, Witnesses
 from arctui.ir import ops
 from arctui.ir.rules import Party
@@ -18,13 +20,12 @@ def abandoned(cell: Cell, row: int) -> Finding:
 
 
 class LeakJudge:
-    def __init__(self, survey: Survey, convention: Convention, witnesses: Witnesses, *, handles_unwind: bool) -> None:
-        """`handles_unwind` is false before `Milestone.UNWIND_CLEANUP`, when handles may still be held at Resume."""
+    def __init__(self, survey: Survey, witnesses: Witnesses, *, is_cleaned_up: bool) -> None:
+        """`is_cleaned_up` is false before `Milestone.UNWIND_CLEANUP`, when handles may still be held at Resume."""
         self._survey = survey
         self._function = survey.function
-        self._convention = convention
         self._witnesses = witnesses
-        self._handles_unwind = handles_unwind
+        self._handles_unwind = is_cleaned_up or not survey.rules.cleans_up_unwinding_late
 
     def judge(self, lost: LostCell, block: int, family: Family, trail: Trail) -> Sighting | None:
         """The cell has no name from `block` on. That is a leak only if the function can end from there."""
@@ -43,6 +44,7 @@ class LeakJudge:
             message += f", with {cell.own} references"
         last = self._last_owned(cell, family, trail)
         leak = Finding(Severity.FAULT, FindingKind.LEAK, message, row, cell.var, cell.born, last, latent=cell.is_latent)
+        leak = replace(leak, param=cell.param, ledger=entries_of(cell.ledger))
         return Sighting(leak, trail, way_out)
 
     def _way_out(self, cell: Cell, block: int) -> WayOut | None:
@@ -56,14 +58,15 @@ class LeakJudge:
         if is_handle and not self._handles_unwind:
             return True
         is_parameter = cell.born == 0
-        callers_clean_up = self._convention.rules.unwinding_spends is Party.CALLER
+        callers_clean_up = self._survey.rules.unwinding_spends is Party.CALLER
         return is_parameter and callers_clean_up and self._survey.scope.is_invoked(self._function.name)
 
     def _doubt(self, lost: LostCell, row: int) -> Finding | None:
         cell = lost.cell
         opening = f"%{cell.var} is never released whole, and"
-        if cell.param is not None and self._convention.is_funded(self._function.name, cell.param):
-            return doubt(DoubtReason.FUNDED_BUT_HELD, f"{opening} its caller may pay for it only on other paths", row)
+        if cell.param in self._survey.summary.funded and not self._survey.scope.has_callers(self._function.name):
+            message = f"{opening} its caller may pay for it only on other paths"
+            return replace(doubt(DoubtReason.FUNDED_BUT_HELD, message, row), param=cell.param)
         may_hold_nothing = cell.payload is Payload.MAYBE_EMPTY or cell.var in self._survey.uncertain
         if not lost.is_certain or (may_hold_nothing and cell.is_untouched and not cell.fields):
             return doubt(DoubtReason.UNKNOWN_LAYOUT, f"{opening} the IR does not show what `{cell.ty}` holds", row)

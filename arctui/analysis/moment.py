@@ -5,10 +5,10 @@ Every rule in `transfer` and `calls` is made of these, and each fault other than
 
 from msgspec import Struct
 
-from arctui.analysis.cells import Cell, Duty
-from arctui.analysis.convention import Convention
+from arctui.analysis.cells import NO_HOLE, Cell, Duty
 from arctui.analysis.families import Family
 from arctui.analysis.findings import Finding, FindingKind, Severity
+from arctui.analysis.ledger import ledger_at_fault
 from arctui.analysis.scope import CountedFields, Scope
 from arctui.analysis.state import State
 from arctui.analysis.survey import Survey
@@ -30,6 +30,16 @@ class Consequence(Struct, frozen=True):
 
     goes_on: bool
     findings: tuple[Finding, ...] = ()
+    write: "Write | None" = None
+
+
+class Write(Struct, frozen=True):
+    """A collection is changed in place, or copied if it is shared."""
+
+    var: int
+    is_copied: bool
+    holders: frozenset[int] = frozenset()
+    """The names through which the function still holds it."""
 
 
 GOES_ON = Consequence(goes_on=True)
@@ -45,7 +55,6 @@ class Moment(Struct, frozen=True):
     """One family's state, as one path reaches one row."""
 
     survey: Survey
-    convention: Convention
     family: Family
     state: State
     row: int
@@ -56,7 +65,7 @@ class Moment(Struct, frozen=True):
 
     @property
     def rules(self) -> Rules:
-        return self.convention.rules
+        return self.survey.rules
 
     def cell(self, var: int) -> Cell | None:
         """None for a variable that is not counted, or is another family's."""
@@ -115,18 +124,20 @@ class Moment(Struct, frozen=True):
             cell.own += count
             cell.last = self.row
 
-    def spend(self, var: int, cell: Cell, verb: str, *, fundable: bool = False) -> None:
-        """Give up one reference. `fundable` says that a caller could pay for it, if the value is only borrowed."""
+    def spend(self, var: int, cell: Cell, verb: str, *, is_stored: bool = False) -> None:
+        """Give up one reference. `is_stored` says that it goes into another value, and stays within reach."""
         if cell.is_unconstrained:
             return
         if cell.own <= 0 and cell.held() <= 0:
             if not self._is_held_by_its_fields(cell):
-                raise self._overspent(var, cell, verb, fundable)
+                raise self._overspent(var, cell, verb)
             for field in cell.fields.values():
                 self.spend(var, field, verb)
             return
         cell.own -= 1
         cell.last = self.row
+        if self.family.mutates and not is_stored and cell.held() == 0:
+            self._require_no_hole(var, cell, verb)
         moved = self.state.moved
         if cell.own < 0 and cell not in moved:
             moved.append(cell)
@@ -135,9 +146,13 @@ class Moment(Struct, frozen=True):
                 message = f"%{var} is {verb} whole after its field %{field.var} was given up"
                 raise self.violation(FindingKind.DOUBLE_FREE, message, var, field)
 
-    def violation(
-        self, kind: FindingKind, message: str, var: int, cell: Cell, unfunded: int | None = None
-    ) -> Violation:
+    def _require_no_hole(self, var: int, whole: Cell, verb: str) -> None:
+        for cell in self.state.cells:
+            if cell.hole != NO_HOLE and (cell is whole or whole in cell.ancestors()):
+                message = f"%{var} is {verb} while a field still holds a placeholder that has no reference"
+                raise self.violation(FindingKind.USE_AFTER_FREE, message, var, whole)
+
+    def violation(self, kind: FindingKind, message: str, var: int, cell: Cell) -> Violation:
         born = cell.born
         last: int | None = cell.last_touched()
         if last == born:
@@ -145,9 +160,19 @@ class Moment(Struct, frozen=True):
         if cell.parents and cell.is_untouched and not last:
             # Nothing has happened to this view, so its story starts with the value that it is a view of.
             born = cell.ancestors()[-1].born
-        return Violation(
-            Finding(Severity.FAULT, kind, message, self.row, var, born, last, latent=cell.is_latent, unfunded=unfunded)
+        finding = Finding(
+            Severity.FAULT,
+            kind,
+            message,
+            self.row,
+            var,
+            born,
+            last,
+            latent=cell.is_latent,
+            ledger=ledger_at_fault(cell, kind, self.row),
+            param=cell.lent_param(),
         )
+        return Violation(finding)
 
     def _is_held_by_its_fields(self, cell: Cell) -> bool:
         """An inline value has no count of its own, so a reference to each field is a reference to it."""
@@ -155,13 +180,13 @@ class Moment(Struct, frozen=True):
             return False
         return self.counted_fields(cell).are_exactly(cell.fields)
 
-    def _overspent(self, var: int, cell: Cell, verb: str, fundable: bool) -> Violation:
+    def _overspent(self, var: int, cell: Cell, verb: str) -> Violation:
         if not cell.is_alive():
             message = f"%{var} is {verb} after {self._how_it_died(var, cell)}"
             return self.violation(FindingKind.DOUBLE_FREE, message, var, cell)
         whose = "only borrowed" if cell.param is None else "a borrowed parameter"
         message = f"%{var} is {verb}, but it is {whose} and no reference to it is held"
-        return self.violation(FindingKind.DOUBLE_FREE, message, var, cell, cell.param if fundable else None)
+        return self.violation(FindingKind.DOUBLE_FREE, message, var, cell)
 
     def _how_it_died(self, var: int, cell: Cell) -> str:
         row = cell.last_touched()

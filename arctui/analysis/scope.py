@@ -5,14 +5,16 @@ from functools import cached_property
 
 from msgspec import Struct
 
+from arctui.analysis.aliases import Aliases
 from arctui.ir import ops
+from arctui.ir.contract import Contract
 from arctui.ir.linker import Linker
 from arctui.ir.model import Function
 from arctui.ir.ops import Instr
 from arctui.ir.representations import representations
-from arctui.ir.rules import Rules
+from arctui.ir.rules import RuleChoice
 from arctui.ir.types import WRAPPERS, TypeKind, VarType
-from arctui.ir.vocabulary import NO_TAG, Representation, Strategy, StructOf, VariantOf, tag_of
+from arctui.ir.vocabulary import NO_TAG, ClosureOf, Representation, Strategy, StructOf, VariantOf, tag_of
 from arctui.support.config import BuiltinEffect
 
 
@@ -36,14 +38,25 @@ class Scope:
         builtins: Mapping[str, BuiltinEffect] | None = None,
         *,
         known: Collection[str] = (),
-        rules: Rules | None = None,
+        rules: RuleChoice | None = None,
+        contracts: Mapping[str, Contract] | None = None,
     ) -> None:
-        """`known` names functions whose IR is not at hand."""
-        self.functions = functions
-        self.known = known
+        """`known` names functions whose IR is not at hand. `contracts` are those that the compiler logged."""
         self.linker = Linker(functions, builtins)
-        self.rules = rules or Rules()
-        """As the program came with them. A check settles what they leave open, and returns that as a `Convention`."""
+        self.functions = self.linker.functions
+        self.known = known
+        self.rules = rules or RuleChoice()
+        self.contracts = contracts or {}
+        self._aliases: dict[str, Aliases] = {}
+
+    def aliases(self, function: str) -> Aliases:
+        if function not in self._aliases:
+            self._aliases[function] = Aliases(self.functions[function])
+        return self._aliases[function]
+
+    def aliases_of(self, function: Function) -> Aliases:
+        """Of one that may be an edited copy."""
+        return self.aliases(function.name) if self.functions.get(function.name) is function else Aliases(function)
 
     @cached_property
     def callers(self) -> dict[str, dict[str, bool]]:
@@ -63,6 +76,32 @@ class Scope:
         """Whether another function calls it with an unwind edge."""
         return any(self.callers[function].values())
 
+    def is_closure(self, function: str) -> bool:
+        return function in self._layouts.closure_bodies
+
+    def has_callers(self, function: str) -> bool:
+        """A closure's wrapper counts as one."""
+        return bool(self.callers[function]) or self.is_closure(function)
+
+    def closures_of(self, ty: VarType) -> set[tuple[str, int]]:
+        """The functions that are made into closures of a type, each with how many values it captures."""
+        return self._layouts.closures.get(ty, set())
+
+    def has_user_drop(self, ty: VarType) -> bool:
+        """Whether a value of a scalar type must still be released once, which runs its `drop`."""
+        if ty in self._layouts.user_drops:
+            return True
+        return ty in self.user_drops and self._layouts.reps.get(ty) is Representation.SCALAR
+
+    @cached_property
+    def user_drops(self) -> dict[VarType, Function]:
+        """Those that are in view."""
+        return {
+            function.params[0].ty: function
+            for name, function in self.functions.items()
+            if len(function.params) == 1 and function.dialect.is_user_drop(name)
+        }
+
     @cached_property
     def _layouts(self) -> "_Layouts":
         return _Layouts(self.functions.values())
@@ -72,6 +111,8 @@ class Scope:
         if ty.counted is not None:
             return ty.counted
         layouts = self._layouts
+        if self.has_user_drop(ty):
+            return True
         if ty in layouts.reps:
             return layouts.reps[ty] is not Representation.SCALAR
         return True if ty in layouts.counted else None
@@ -118,7 +159,10 @@ class _Layouts:
         self.reps: dict[VarType, Representation] = {}
         self.boxed: set[VarType] = set()
         self.counted: set[VarType] = set()
-        """Types that some instruction retains or releases."""
+        """Types that some instruction retains or releases, or takes a counted field from."""
+        self.user_drops: set[VarType] = set()
+        self.closures: dict[VarType, set[tuple[str, int]]] = {}
+        self.closure_bodies: set[str] = set()
         self.enums: dict[VarType, bool] = {}
         self.fields: dict[tuple[VarType, int], tuple[VarType, ...]] = {}
         self.projected: dict[VarType, set[int]] = {}
@@ -131,18 +175,36 @@ class _Layouts:
         if type(instr) is ops.RcDec or type(instr) is ops.RcInc:
             self._learn_strategy(instr, function.type_of(instr.var))
         elif type(instr) is ops.Construct or type(instr) is ops.Reuse:
-            if isinstance(instr.constructor, StructOf | VariantOf):
-                tag = tag_of(instr.constructor)
-                self.enums[instr.ty] = tag != NO_TAG
-                self.fields[instr.ty, tag] = tuple(map(function.type_of, instr.parts))
+            self._learn_constructor(instr, function)
         elif type(instr) is ops.Project:
-            if instr.ty.counted is not False and instr.rep is not Representation.SCALAR:
-                self.projected.setdefault(function.type_of(instr.whole), set()).add(instr.field)
+            self._learn_field(instr, function.type_of(instr.whole))
+        elif type(instr) is ops.PartialApply:
+            self._learn_closure(instr, instr.callee.name)
         elif type(instr) is ops.IsShared or type(instr) is ops.Reset:
             self.boxed.add(function.type_of(instr.source))
 
+    def _learn_constructor(self, instr: ops.Construct | ops.Reuse, function: Function) -> None:
+        if isinstance(instr.constructor, StructOf | VariantOf):
+            tag = tag_of(instr.constructor)
+            self.enums[instr.ty] = tag != NO_TAG
+            self.fields[instr.ty, tag] = tuple(map(function.type_of, instr.parts))
+        elif isinstance(instr.constructor, ClosureOf):
+            self._learn_closure(instr, instr.constructor.function)
+
+    def _learn_closure(self, instr: Instr, body: str) -> None:
+        self.closures.setdefault(instr.ty, set()).add((body, len(instr.args)))
+        self.closure_bodies.add(body)
+
+    def _learn_field(self, instr: ops.Project, whole: VarType) -> None:
+        if instr.ty.counted is not False and instr.rep is not Representation.SCALAR:
+            self.projected.setdefault(whole, set()).add(instr.field)
+            if instr.ty.counted or instr.rep:
+                self.counted.add(whole)
+
     def _learn_strategy(self, instr: ops.RcInc | ops.RcDec, ty: VarType) -> None:
-        if instr.strategy is not Strategy.USER_DROP:
+        if instr.strategy is Strategy.USER_DROP:
+            self.user_drops.add(ty)
+        else:
             self.counted.add(ty)
         if instr.strategy is Strategy.HEAP_POINTER:
             self.boxed.add(ty)

@@ -7,12 +7,24 @@ from msgspec import Struct
 from arctui.analysis.cells import Cell
 
 
+class LostCell(Struct, frozen=True):
+    """A cell that was still held when its last name went."""
+
+    cell: Cell
+    is_certain: bool
+    """False if it may have been released field by field, in a layout that the IR does not show."""
+
+
 class State(Struct, eq=False):
     names: dict[int, Cell] = {}
     """By the first name of each value. The others are its aliases."""
     cells: list[Cell] = []
     moved: list[Cell] = []
     """Fields that have been moved out, which a release of their parent would release again."""
+    flags: dict[tuple[int, tuple[int, ...]], int] = {}
+    """What the conditions that are being tracked hold. It is replaced, never changed."""
+    lost: tuple[LostCell, ...] = ()
+    """Leaks, if a path that the flags allow gets to the function's end."""
 
     def add(self, cell: Cell) -> Cell:
         self.cells.append(cell)
@@ -25,7 +37,7 @@ class State(Struct, eq=False):
                 twin.link(twins[parent], field)
         cells = list(twins.values())
         names = {var: twins[cell] for var, cell in self.names.items()}
-        return State(names, cells, moved_out(cells))
+        return State(names, cells, moved_out(cells), self.flags, self.lost)
 
     def key(self) -> Hashable:
         """Equal for states that behave alike from here on, however they came about."""
@@ -43,6 +55,9 @@ class State(Struct, eq=False):
                     cells.append(neighbour)
             links = frozenset([(numbers[parent], field) for parent, field in cell.parents])
             described.append((cell.facts(), links))
+        if self.flags or self.lost:
+            lost = frozenset([(each.cell.born, each.is_certain) for each in self.lost])
+            return tuple(names), tuple(described), frozenset(self.flags.items()), lost
         return tuple(names), tuple(described)
 
 

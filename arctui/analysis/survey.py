@@ -1,15 +1,22 @@
-"""What can be known of a function before any path is followed. None of it depends on the convention."""
+"""What can be known of a function under one convention, before any path is followed."""
 
+from functools import cached_property
+
+from arctui.analysis.adapters import lent_closures
 from arctui.analysis.aliases import Aliases
 from arctui.analysis.cells import Storage
 from arctui.analysis.conditions import edge_facts
-from arctui.analysis.scope import Scope
+from arctui.analysis.conduct import Takings
+from arctui.analysis.convention import Convention
+from arctui.analysis.findings import ViewOf
+from arctui.analysis.placeholders import Holes, holes_of
 from arctui.analysis.stretches import Stretches
 from arctui.ir import ops
 from arctui.ir.cfg import predecessors
 from arctui.ir.model import Block, Function
 from arctui.ir.representations import representations
-from arctui.ir.types import INLINE_KINDS, SELF_COUNTED_KINDS, VarType
+from arctui.ir.rules import Adapters
+from arctui.ir.types import INLINE_KINDS, SELF_COUNTED_KINDS, TypeKind, VarType
 from arctui.ir.vocabulary import HandleUse, Representation
 from arctui.support.config import BuiltinEffect, CallResult
 
@@ -18,10 +25,14 @@ SHORT = 100
 
 
 class Survey:
-    def __init__(self, aliases: Aliases, scope: Scope) -> None:
+    def __init__(self, aliases: Aliases, convention: Convention) -> None:
         self.aliases = aliases
-        self.scope = scope
+        self.convention = convention
+        self.scope = convention.conduct.scope
+        self.rules = convention.rules
         self.function = aliases.function
+        self.summary = convention.summary(self.function.name)
+        self.takings = Takings(aliases, convention.conduct)
         self.order = aliases.order
         self.sources = predecessors(self.order)
         self.reps = representations(self.function)
@@ -29,6 +40,9 @@ class Survey:
 
         self.callees: dict[int, Function | BuiltinEffect | None] = {}
         """What each direct call means, by its row."""
+        self.views: dict[int, ViewOf] = {}
+        """What each call returns, where that is a function's view of an argument."""
+        self._makes_iterators = False
         self.handles: set[int] = set()
         """Iterators and scratch lists, which may be held on unwinding until `Milestone.UNWIND_CLEANUP`."""
         self.uncertain: set[int] = set()
@@ -38,7 +52,10 @@ class Survey:
         self._read_instructions()
         self.roots = {var: aliases.root(var) for var in self._counted | self.handles}
         """The first name of each counted variable's value."""
-        self.edge_facts = edge_facts(aliases, scope, self.roots) if self.roots else {}
+        self.edge_facts = edge_facts(aliases, self.scope, self.roots) if self.roots else {}
+        self.lent_closures: dict[int, tuple[int, ...]] = {}
+        if self._makes_iterators and self.rules.adapters is not Adapters.RETAIN:
+            self.lent_closures = lent_closures(aliases, self.callees)
 
         self.dead_ends: dict[int, int] = {}
         """Blocks that panic before their terminator, each with the row that does."""
@@ -48,6 +65,18 @@ class Survey:
         self.stretches: Stretches | None = None
         if len(self.order) >= SHORT:
             self.stretches = Stretches(self.order, self.sources, self.dead_ends.keys() | self.never_normal)
+
+    @cached_property
+    def holes(self) -> Holes:
+        return holes_of(self.aliases)
+
+    @cached_property
+    def written_types(self) -> set[VarType]:
+        """Those of the values that are changed in place."""
+        function = self.function
+        return {
+            function.type_of(instr.whole) for _, instr in function.instrs if isinstance(instr, ops.Set | ops.SetTag)
+        }
 
     def end_row(self, block: Block) -> int:
         return self.function.label_rows[block.id] + len(block.instrs)
@@ -72,6 +101,8 @@ class Survey:
         shown = {ty: rep is not Representation.SCALAR for ty, rep in self.reps.items()}
         for var, ty in self.function.types.items():
             is_counted = shown[ty] if ty in shown else self.scope.is_counted(ty)
+            if is_counted is False and ty.counted is None:
+                is_counted = self.scope.has_user_drop(ty)
             if is_counted is not False:
                 self._counted.add(var)
             if is_counted is None:
@@ -84,10 +115,18 @@ class Survey:
                 self._read_call(row, instr)
             elif type(instr) is ops.Reset and instr.source in self._counted:
                 self._counted |= self.aliases.reached(instr.dst)
+        if self._makes_iterators or self.handles:
+            self.handles |= {var for var, ty in self.function.types.items() if ty.kind is TypeKind.ITERATOR}
 
     def _read_call(self, row: int, call: ops.DirectCall) -> None:
         callee = self.scope.linker.resolve(call, self.function)
         self.callees[row] = callee
+        if isinstance(callee, Function):
+            view = self.convention.summary(callee.name).view
+            if view:
+                self.views[row] = view
+        elif call.ty.kind is TypeKind.ITERATOR and len(call.args) > 1:
+            self._makes_iterators = True
         use = call.callee.handle_use
         if use is None:
             return

@@ -2,20 +2,10 @@
 
 from collections import defaultdict
 
-from msgspec import Struct
-
-from arctui.analysis.cells import VIEW, Cell, Duty, Keeper, Payload
+from arctui.analysis.cells import LOST_HOLE, NO_HOLE, VIEW, Cell, Duty, Keeper, Payload
 from arctui.analysis.scope import Scope
-from arctui.analysis.state import State, moved_out
+from arctui.analysis.state import LostCell, State, moved_out
 from arctui.ir.vocabulary import NO_TAG
-
-
-class LostCell(Struct, frozen=True):
-    """A cell that was still held when its last name went."""
-
-    cell: Cell
-    is_certain: bool
-    """False if it may have been released field by field, in a layout that the IR does not show."""
 
 
 def sweep(state: State, scope: Scope, *, mutates: bool) -> list[LostCell]:
@@ -44,6 +34,11 @@ def _cancel_moves(whole: Cell, scope: Scope) -> None:
         whole.own -= spare
         for field in fields:
             field.own += spare
+
+
+def _is_owed(whole: Cell) -> bool:
+    """Whether it may yet be released field by field, for which it matters that a field needs no release."""
+    return whole.is_inline and not whole.is_unconstrained and whole.held() > 0
 
 
 class _Sweeper:
@@ -81,7 +76,7 @@ class _Sweeper:
 
     def _is_needed_as_a_field(self, cell: Cell) -> bool:
         """A field can be projected again, so it goes only if it says nothing new."""
-        if cell.is_unconstrained and self._mutates:
+        if cell.is_unconstrained and (self._mutates or any(_is_owed(parent) for parent, _ in cell.parents)):
             return True
         children = self._children[cell]
         # A recursive type would make an endless chain of links, so there the middle ones go too.
@@ -95,6 +90,8 @@ class _Sweeper:
         for child in self._children.pop(cell, ()):
             self._hand_up(child, cell)
         for parent, _ in cell.parents:
+            if cell.hole != NO_HOLE:
+                parent.hole = LOST_HOLE
             self._children[parent] = [child for child in self._children[parent] if child is not cell]
         cell.detach()
 
@@ -131,6 +128,7 @@ class _Sweeper:
                 field.var = cell.var
                 field.born = cell.born
                 field.last = cell.last
+                field.param = cell.param
             field.own += cell.own
 
     def _leak(self, cell: Cell) -> None:

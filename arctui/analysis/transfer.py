@@ -2,20 +2,25 @@
 
 from typing import assert_never
 
-from arctui.analysis.calls import call_directly, operate
-from arctui.analysis.cells import VIEW, Cell, Footprint, Payload, Sharing
+from msgspec.structs import replace
+
+from arctui.analysis.calls import call_closure, call_directly, give_back, operate, run_lent_closures
+from arctui.analysis.cells import NO_HOLE, VIEW, Cell, Footprint, Payload, Sharing
 from arctui.analysis.findings import DoubtReason, Finding, FindingKind, doubt
 from arctui.analysis.moment import GOES_ON, Consequence, Moment, Operand, Violation
 from arctui.ir import ops
 from arctui.ir.ops import Instr
 from arctui.ir.types import WRAPPERS
-from arctui.ir.vocabulary import NO_TAG, ClosureOf, Representation, Strategy, is_record, tag_of
+from arctui.ir.vocabulary import NO_TAG, UNCOUNTED_STRATEGIES, ClosureOf, Representation, is_record, tag_of
 
 
 def transfer(now: Moment, instr: Instr, *, unwinding: bool = False) -> Consequence:
     """Changes `now.state` in place. `unwinding` picks the unwind edge of a call that has one."""
     try:
-        return _apply(now, instr, unwinding)
+        closures = now.survey.lent_closures.get(now.row)
+        unsure = run_lent_closures(now, closures) if closures else None
+        consequence = _apply(now, instr, unwinding)
+        return replace(consequence, findings=(*consequence.findings, unsure)) if unsure else consequence
     except Violation as violation:
         return Consequence(goes_on=False, findings=(violation.finding,))
 
@@ -35,9 +40,11 @@ def _apply(now: Moment, instr: Instr, unwinding: bool) -> Consequence:  # noqa: 
         case ops.Building():
             _build(now, instr)
         case ops.Return():
-            return operate(now, instr, "returned")
-        case ops.Binary() | ops.IndirectCall() | ops.Unary() | ops.Primitive() | ops.Select():
-            return operate(now, instr, "used", unwinding=unwinding)
+            return give_back(now, instr)
+        case ops.Binary() | ops.Unary() | ops.Primitive() | ops.Select():
+            return operate(now, instr)
+        case ops.IndirectCall():
+            return call_closure(now, instr, unwinding=unwinding)
         case ops.Copy() | ops.Reset():
             _alias(now, instr)
         case ops.Literal():
@@ -55,7 +62,7 @@ def _apply(now: Moment, instr: Instr, unwinding: bool) -> Consequence:  # noqa: 
         case ops.Set():
             _set(now, instr)
         case ops.SetTag():
-            _set_tag(now, instr)
+            return _set_tag(now, instr)
         case ops.Marker() | ops.Resume() | ops.Unreachable():
             pass
         case ops.Jump() | ops.Branch() | ops.Switch() | ops.Unknown():
@@ -98,7 +105,9 @@ def _project(now: Moment, instr: ops.Project) -> None:
 
 def _is_in_memory(now: Moment, cell: Cell) -> bool:
     """Any other value is in registers, so a field of it can be read even after its release."""
-    return not cell.is_inline and now.survey.reps.get(cell.ty) is not Representation.SCALAR
+    if cell.is_inline:
+        return False
+    return now.survey.reps.get(cell.ty) is not Representation.SCALAR or now.scope.has_user_drop(cell.ty)
 
 
 def _is_variant(now: Moment, cell: Cell) -> bool:
@@ -123,13 +132,14 @@ def _string(now: Moment, instr: ops.String) -> None:
         cell.footprint = Footprint.NONE
 
 
-def _move_in(now: Moment, variables: tuple[int, ...], verb: str) -> list[Operand]:
+def _move_in(now: Moment, variables: tuple[int, ...], verb: str, hole: int = NO_HOLE) -> list[Operand]:
     """Spend the operands that go into a new value, and return them."""
-    parts = now.operands(variables)
+    parts = [part for part in now.operands(variables) if part.position != hole]
     for part in parts:
         now.read(part.var, part.cell, "stored")
+        part.cell.expose()
     for part in parts:
-        now.spend(part.var, part.cell, verb)
+        now.spend(part.var, part.cell, verb, is_stored=True)
     return parts
 
 
@@ -145,7 +155,8 @@ def _capture(now: Moment, instr: ops.PartialApply) -> None:
 
 
 def _build(now: Moment, instr: ops.Construct | ops.Reuse | ops.CollectionReuse) -> None:
-    parts = _move_in(now, instr.parts, "stored")
+    hole = _hole_of(now, instr)
+    parts = _move_in(now, instr.parts, "stored", hole)
     if isinstance(instr, ops.Reusing):
         old = now.cell(instr.old)
         if old:
@@ -154,6 +165,9 @@ def _build(now: Moment, instr: ops.Construct | ops.Reuse | ops.CollectionReuse) 
         return
     whole = now.new(instr.dst, 1)
     whole.tag = tag_of(instr.constructor)
+    whole.hole = hole
+    if now.family.tests_sharing and not whole.is_inline:
+        whole.sharing = Sharing.ALONE
     has_fields = is_record(instr.constructor)
     for part in parts:
         part.cell.link(whole, part.position if has_fields else VIEW)
@@ -163,6 +177,15 @@ def _build(now: Moment, instr: ops.Construct | ops.Reuse | ops.CollectionReuse) 
             _take_after_parts(whole, [part.cell for part in parts])
     elif isinstance(instr.constructor, ClosureOf) and not instr.args:
         whole.footprint = Footprint.NONE
+
+
+def _hole_of(now: Moment, instr: ops.Construct | ops.Reuse | ops.CollectionReuse) -> int:
+    """`null` needs no reference anyway, so it is stored as any literal is."""
+    field = now.survey.holes.made.get(now.row) if now.family.mutates else None
+    if field is None:
+        return NO_HOLE
+    placeholder = now.cell(instr.parts[field])
+    return field if placeholder and not placeholder.is_unconstrained else NO_HOLE
 
 
 def _take_after_parts(whole: Cell, parts: list[Cell]) -> None:
@@ -183,8 +206,7 @@ def _take_after_parts(whole: Cell, parts: list[Cell]) -> None:
 
 def _retain(now: Moment, instr: ops.RcInc) -> None:
     cell = now.cell(instr.var)
-    # An iterator has one owner and no count, so codegen emits nothing for its retain.
-    if cell and instr.strategy is not Strategy.ITERATOR:
+    if cell and instr.strategy not in UNCOUNTED_STRATEGIES:
         now.retain(instr.var, cell, instr.count)
 
 
@@ -256,6 +278,10 @@ def _release_payload(now: Moment, instr: ops.PayloadRelease) -> None:
 
 def _present_fields(now: Moment, whole: Cell) -> set[int]:
     """The fields that are known to carry a reference, by the type or by what this path has seen."""
+    if whole.tag == NO_TAG and whole.ty.kind in WRAPPERS and now.family.mutates:
+        # It may be either variant.
+        either = now.scope.counted_fields(whole.ty, 0).known | now.scope.counted_fields(whole.ty, 1).known
+        return either | whole.fields.keys()
     return now.counted_fields(whole).known | whole.fields.keys()
 
 
@@ -266,16 +292,6 @@ def _test_sharing(now: Moment, instr: ops.IsShared) -> None:
     cell = now.cell(instr.source)
     if cell:
         now.read(instr.source, cell, "used")
-        cell.sharing = Sharing.SHARED if _is_surely_shared(cell) else Sharing.UNKNOWN
-
-
-def _is_surely_shared(cell: Cell) -> bool:
-    # A value with no count of its own is never reported as unique.
-    if cell.is_unconstrained or cell.is_inline:
-        return True
-    if cell.is_kept_outside:
-        return cell.held() > 0
-    return cell.held() > 1
 
 
 def _require_unique(now: Moment, var: int, whole: Cell) -> None:
@@ -284,37 +300,76 @@ def _require_unique(now: Moment, var: int, whole: Cell) -> None:
     if not whole.is_alive():
         now.read(var, whole, "written to")
     is_the_callers = whole.is_kept_outside and whole.param is not None
-    if whole.held() > 1 or is_the_callers:
+    if whole.held() > 1 or is_the_callers or whole.sharing is Sharing.ELSEWHERE:
         message = f"%{var} is mutated in place while another reference can see it"
         raise now.violation(FindingKind.CONTRACT, message, var, whole)
+
+
+def _count_again(whole: Cell) -> None:
+    """An inline variant with no payload needs no release only until it is given one."""
+    if whole.is_unconstrained and whole.is_inline and whole.tag != NO_TAG and not whole.parents:
+        whole.constrain()
+        whole.own = max(whole.own, 1)
 
 
 def _set(now: Moment, instr: ops.Set) -> None:
     whole = now.cell(instr.whole)
     stored = now.cell(instr.stored)
-    if whole:
+    if whole and now.row in now.survey.holes.filled:
+        now.read(instr.whole, whole, "written to")
+    elif whole:
         _require_unique(now, instr.whole, whole)
     if stored:
         now.read(instr.stored, stored, "stored")
-        now.spend(instr.stored, stored, "stored")
+        stored.expose()
+        now.spend(instr.stored, stored, "stored", is_stored=True)
     if not whole:
         return
+    if stored:
+        _count_again(whole)
     # A struct's field is counted if what goes into it is. An enum's may have been another variant's.
     is_counted_struct_field = stored is not None and not now.scope.is_enum(whole.ty)
-    if is_counted_struct_field or instr.field in _present_fields(now, whole):
-        # Set releases nothing, so the old value is now this function's to release.
-        old = now.field(whole, instr.field, instr.whole)
-        old.unlink(whole, instr.field)
-        old.own += 1
+    if whole.hole == instr.field:
+        whole.hole = NO_HOLE
+    elif is_counted_struct_field or instr.field in _present_fields(now, whole):
+        _take_out(now, whole, instr.field, instr.whole)
     if stored and stored is not whole and stored not in whole.ancestors():
         stored.link(whole, instr.field)
 
 
-def _set_tag(now: Moment, instr: ops.SetTag) -> None:
-    whole = now.cell(instr.whole)
+def _take_out(now: Moment, whole: Cell, field: int, var: int) -> None:
+    """Neither Set nor SetTag releases anything, so what a field held is now this function's to release."""
+    old = now.field(whole, field, var)
+    old.unlink(whole, field)
+    old.own += 1
+
+
+def _set_tag(now: Moment, instr: ops.SetTag) -> Consequence:
+    var = instr.whole
+    whole = now.cell(var)
     if not whole:
-        return
-    _require_unique(now, instr.whole, whole)
+        return GOES_ON
+    _require_unique(now, var, whole)
+    if whole.tag == instr.tag:
+        return GOES_ON
+    _count_again(whole)
+    before = _present_fields(now, whole)
+    knew_payload = whole.ty.kind in WRAPPERS or now.counted_fields(whole).is_complete
     whole.tag = instr.tag
-    if whole.payload is Payload.COUNTED:
-        whole.payload = Payload.UNSEEN
+    whole.payload = Payload.UNSEEN
+    after = now.counted_fields(whole)
+    if whole.is_unconstrained:
+        return GOES_ON
+    if after.is_complete:
+        for field in before - after.known:
+            _take_out(now, whole, field, var)
+    if knew_payload:
+        for field in after.known - before:
+            # Until a Set fills it, it has no reference to give up.
+            empty = now.field(whole, field, var)
+            empty.own = -1
+            now.state.moved.append(empty)
+    if after.is_complete or not any(field.own < 0 for field in whole.fields.values()):
+        return GOES_ON
+    message = f"the IR does not show what variant {instr.tag} of `{whole.ty}` holds"
+    return Consequence(goes_on=False, findings=(doubt(DoubtReason.UNKNOWN_LAYOUT, message, now.row),))

@@ -3,7 +3,7 @@
 Code that is right afterwards was right before, but not the reverse, so a fault found after widening proves nothing.
 """
 
-from arctui.analysis.cells import Cell, Footprint, Keeper, Payload, Sharing
+from arctui.analysis.cells import NO_HOLE, Cell, Footprint, Keeper, Payload
 from arctui.analysis.state import State
 from arctui.ir.vocabulary import NO_TAG
 
@@ -21,7 +21,7 @@ def widen(state: State) -> None:
     _drop_idle_cells(state, holders, containers)
     for cell, names in holders.items():
         cell.payload = Payload.UNSEEN
-        cell.sharing = Sharing.UNKNOWN
+        cell.expose()
         cell.footprint = Footprint.HEAP
         if cell not in containers:
             cell.tag = NO_TAG
@@ -34,7 +34,7 @@ def _stand_alone(cell: Cell, names: int) -> None:
     if cell.is_unconstrained:
         cell.constrain()
         cell.own = names
-    if cell.own >= names:
+    if cell.own >= names and cell.hole == NO_HOLE:
         cell.detach()
 
 

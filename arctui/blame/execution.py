@@ -1,12 +1,14 @@
-"""Set the machine up for one checkpoint of a program, under the convention that the checker found to fit it."""
+"""Set the machine up for one checkpoint of a program, under the rules that the checker holds it to."""
 
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 
 from msgspec import Struct
 
-from arctui.analysis.checker import Checker
+from arctui.analysis.checker import Checker, ProgramCheck
+from arctui.analysis.conduct import Conduct
 from arctui.analysis.convention import Convention
+from arctui.analysis.findings import DoubtReason
 from arctui.analysis.scope import Scope
 from arctui.captures.model import Capture, History, Program
 from arctui.ir.dialect import Milestone
@@ -80,7 +82,8 @@ class Execution:
         self.phase = history.phases[index]
         self.counting = program.dialect.has_run(Milestone.RC_INSERTION, history.phases, index) is not False
         functions = {name: listing.function for name, listing in self.listings.items() if listing.function}
-        self._scope = Scope(functions, builtins, rules=program.rules)
+        contracts = {history.name: history.contract for history in program.functions if history.contract}
+        self._scope = Scope(functions, builtins, rules=program.rules, contracts=contracts)
 
     @property
     def function(self) -> Function:
@@ -91,11 +94,23 @@ class Execution:
         return self._scope.functions
 
     @cached_property
-    def _convention(self) -> Convention:
-        rules = self._scope.rules
-        if self.counting and rules.leave_room:
-            return Checker(self._scope).run().convention
-        return Convention(rules)
+    def _check(self) -> ProgramCheck | None:
+        """None where the rules alone say how the program runs."""
+        choice = self._scope.rules
+        rules = choice.candidates[0]
+        has_summary = bool(self.function.params) and (rules.callers_may_fund or rules.may_return_views)
+        return Checker(self._scope).run() if self.counting and (choice.is_open or has_summary) else None
+
+    @cached_property
+    def convention(self) -> Convention:
+        return (
+            self._check.convention if self._check else Convention(Conduct(self._scope, self._scope.rules.candidates[0]))
+        )
+
+    @property
+    def _depends_on_rules(self) -> bool:
+        found = self._check.findings.values() if self._check else ()
+        return any(finding.reason is DoubtReason.OPEN_RULES for findings in found for finding in findings)
 
     def run(
         self,
@@ -112,15 +127,18 @@ class Execution:
         machine = Machine(
             self._scope.linker,
             counting=self.counting,
-            rules=self._convention.rules,
+            conduct=self.convention.conduct,
             max_steps=max_steps,
             recording=recording,
             tracing=tracing,
             unwind_from=unwind_from,
             memory_mib=memory_mib,
         )
-        funded = self._convention.funded_positions(self.entry)
-        return machine, machine.run(self.function, values, job, funded)
+        outcome = machine.run(self.function, values, job, self.convention.summary(self.entry))
+        if self._depends_on_rules:
+            rules = self.convention.rules.name
+            outcome.notes.append(f"this ran under the {rules} rules, and may end otherwise under others; see --rules")
+        return machine, outcome
 
 
 def _checkpoint_of(history: History, phase: str | None, listing: Listing) -> int:

@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import assert_never
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from arctui.analysis.checker import Checker, ProgramCheck, Subject
 from arctui.analysis.findings import DoubtReason, Finding, FindingKind, Severity, Verdict, doubt, verdict_of, worst
@@ -15,7 +14,7 @@ from arctui.blame.tracing import trace_faults
 from arctui.captures.model import Capture, History, Program
 from arctui.ir.dialect import Complaint, Milestone
 from arctui.ir.listing import Listing
-from arctui.ir.rules import Rules
+from arctui.ir.rules import RuleChoice
 from arctui.support.config import BuiltinEffect
 from arctui.support.job import Job
 
@@ -119,15 +118,16 @@ class _ProgramJudge:
         self._builtins = builtins
         self._job = job
         self._known = {program.dialect.called_as(history.name) for history in program.functions}
+        self._contracts = {history.name: history.contract for history in program.functions if history.contract}
 
     def judge(self, phase: str | None) -> list[FunctionJudgement]:
         histories = self._program.functions
         functions = [FunctionJudgement(history) for history in histories if phase in (None, *history.phases)]
         finals = _finals(functions, phase)
-        # The final IR decides the rules for every checkpoint.
+        # What the final IR shows of the rules holds for every checkpoint.
         final_check = self._check(finals, self._program.rules)
         _file(finals, final_check)
-        settled = replace(final_check.convention.rules, convention_is_known=True)
+        settled = self._program.rules if final_check.rules.is_open else final_check.rules
         for versions in _earlier(finals):
             _file(versions, self._check(versions, settled))
         for judged in functions:
@@ -138,7 +138,7 @@ class _ProgramJudge:
             _add_compiler_findings(functions, self._program)
         return functions
 
-    def _check(self, versions: list[_Version], rules: Rules) -> ProgramCheck:
+    def _check(self, versions: list[_Version], rules: RuleChoice) -> ProgramCheck:
         functions = {}
         subjects = {}
         for judged, index in versions:
@@ -146,16 +146,15 @@ class _ProgramJudge:
             function = history.checkpoints[index].function
             if function:
                 functions[history.name] = function
-                subjects[history.name] = self._subject(history, index, rules)
-        scope = Scope(functions, self._builtins, known=self._known, rules=rules)
+                subjects[history.name] = self._subject(history, index)
+        scope = Scope(functions, self._builtins, known=self._known, rules=rules, contracts=self._contracts)
         return Checker(scope, subjects, self._job).run()
 
-    def _subject(self, history: History, index: int, rules: Rules) -> Subject:
+    def _subject(self, history: History, index: int) -> Subject:
         has_run = self._program.dialect.has_run
         phases = history.phases
         counted = has_run(Milestone.RC_INSERTION, phases, index)
-        handles_unwind = not rules.cleans_up_unwinding_late or bool(has_run(Milestone.UNWIND_CLEANUP, phases, index))
-        return Subject(phases[index], counted, handles_unwind, history.contract)
+        return Subject(phases[index], counted, bool(has_run(Milestone.UNWIND_CLEANUP, phases, index)))
 
 
 def _index_of(history: History, phase: str | None) -> int:

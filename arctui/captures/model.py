@@ -13,7 +13,7 @@ from arctui.ir.contract import Contract
 from arctui.ir.dialect import Dialect
 from arctui.ir.listing import Listing
 from arctui.ir.model import Counts, Function
-from arctui.ir.rules import Rules
+from arctui.ir.rules import RuleChoice
 from arctui.support.config import EngineName
 from arctui.support.errors import FileLine
 from arctui.support.sharing import hide_home, hide_private
@@ -26,7 +26,7 @@ class EngineTraits(Struct, frozen=True):
     name: EngineName
     label: str = ""
     """Shown in place of the name."""
-    rules: Rules = Rules()
+    rules: RuleChoice = RuleChoice()
     compiles: bool = True
     has_all_ir: bool = False
     """Whether every checkpoint comes with its IR."""
@@ -186,7 +186,7 @@ class Program(Struct):
     diagnostics: list[Diagnostic] = []
     failed: bool = False
     """The build did not finish, though some IR may have arrived first."""
-    rules: Rules = Rules()
+    rules: RuleChoice = RuleChoice()
     recorded_from: str = ""
     """The source as it was when this recorded IR was first seen."""
     error_location: FileLine | None = None

@@ -13,7 +13,7 @@ from arctui.ir.dialect import Dialect
 from arctui.ir.listing import Listing
 from arctui.ir.model import Block, Counts, Function, SourceRange
 from arctui.ir.ops import Instr
-from arctui.ir.rules import Rules
+from arctui.ir.rules import RuleChoice
 from arctui.support.sharing import hide_home, hide_home_in_message
 from arctui.support.stored import Format
 
@@ -47,6 +47,9 @@ class _Program(Struct, omit_defaults=True):
     diagnostics: list[Diagnostic] = []
     failed: bool = False
     exact_calls: bool = True
+    rules: str = ""
+    rules_basis: str = ""
+    """Their name and what settled them, if the engine alone does not."""
 
 
 class SavedCapture(Struct):
@@ -72,6 +75,8 @@ def freeze(capture: Capture) -> SavedCapture:
 
 
 def _freeze_program(program: Program) -> _Program:
+    choice = program.rules
+    names_rules = not choice.is_open and not choice.is_the_engines
     return _Program(
         hide_home_in_message(program.name),
         [
@@ -83,7 +88,9 @@ def _freeze_program(program: Program) -> _Program:
         program.llvm,
         [replace(said, text=hide_home_in_message(said.text)) for said in program.diagnostics],
         program.failed,
-        program.rules.exact_calls,
+        choice.exact_calls,
+        choice.candidates[0].name if names_rules else "",
+        choice.basis if names_rules else "",
     )
 
 
@@ -114,12 +121,27 @@ def thaw(saved: SavedCapture, path: Path, traits: EngineTraits, dialect_of: Call
         # A folder may hold recorded files beside its sources, and the engine made none of those.
         is_recorded = saved.origin.recorded_files > 0 and not program.source_path
         texts = (point.ir for function in program.functions for point in function.checkpoints if point.ir)
-        programs.append(_thaw_program(program, dialect_of(next(texts, "")), Rules() if is_recorded else traits.rules))
+        dialect = dialect_of(next(texts, ""))
+        is_the_engines = traits.rules.is_the_engines and not is_recorded
+        rules = _thaw_rules(program, dialect, traits.rules if is_the_engines else None)
+        programs.append(_thaw_program(program, dialect, rules))
     origin = replace(saved.origin, saved_in=str(path)).with_traits(traits)
     return Capture(origin, programs, saved.problems)
 
 
-def _thaw_program(saved: _Program, dialect: Dialect, rules: Rules) -> Program:
+def _thaw_rules(saved: _Program, dialect: Dialect, of_engine: RuleChoice | None) -> RuleChoice:
+    for rules in dialect.named_rules:
+        if rules.name == saved.rules:
+            return RuleChoice((rules,), saved.rules_basis)
+    if of_engine:
+        return of_engine
+    points = [point for function in saved.functions for point in function.checkpoints]
+    text = "".join([point.ir or "" for point in points])
+    dumped = {point.phase for point in points if point.ir}
+    return dialect.rules_of_text(text, dumped, {point.phase for point in points if point.counts})
+
+
+def _thaw_program(saved: _Program, dialect: Dialect, rules: RuleChoice) -> Program:
     histories = []
     for function in saved.functions:
         if checkpoints := [_thaw(checkpoint, dialect) for checkpoint in function.checkpoints]:

@@ -88,12 +88,12 @@ class CensusRun:
             if document.is_source:
                 files = document.engine.sources_of(path)
                 setting = document.engine.fingerprint(path)
-                builtins = repr(document.config.builtins)
+                builtins = _checker_settings(document)
             else:
                 files = [path]
                 setting = ""
                 if path.parent not in self._builtins:
-                    self._builtins[path.parent] = repr(document.config.builtins)
+                    self._builtins[path.parent] = _checker_settings(document)
                 builtins = self._builtins[path.parent]
             contents = [sha256(read_bytes(file)).hexdigest() if os.path.isfile(file) else None for file in files]
         except ArctuiError:
@@ -129,3 +129,7 @@ class CensusRun:
 
 def _place(path: Path, origin: Origin) -> str:
     return sha256(ascii((os.path.abspath(path), origin.engine, origin.env, origin.planted)).encode()).hexdigest()
+
+
+def _checker_settings(document: Target) -> str:
+    return repr((document.config.builtins, document.config.rules))

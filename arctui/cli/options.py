@@ -25,17 +25,27 @@ html_option = click.option("--html", type=_FILE, metavar="FILE", help="Write a s
 full_option = click.option("--full", is_flag=True, help="Get IR at every checkpoint from the checkout's harness.")
 
 
-class _EngineChoice(click.Choice[str]):
+def _engine_names() -> list[str]:
+    from arctui.targets.registry import known_engines
+
+    return list(known_engines())
+
+
+def _rule_names() -> list[str]:
+    from arctui.targets.registry import known_rules
+
+    return known_rules()
+
+
+class _RegistryChoice(click.Choice[str]):
     """The registry is asked only when the names are needed, since it loads every compiler's dialect."""
 
-    def __init__(self) -> None:
+    def __init__(self, names: Callable[[], list[str]]) -> None:
         super().__init__([])
+        self._names = names
 
-    @staticmethod
-    def _choice() -> click.Choice[str]:
-        from arctui.targets.registry import known_engines
-
-        return click.Choice(list(known_engines()))
+    def _choice(self) -> click.Choice[str]:
+        return click.Choice(self._names())
 
     def convert(self, value: object, param: click.Parameter | None, ctx: click.Context | None) -> str:
         return self._choice().convert(value, param, ctx)
@@ -76,6 +86,7 @@ def engine_options(command: Command) -> Command:
         timeout: float | None,
         max_memory: int | None,
         plant: str | None,
+        rules: str | None,
         **rest: Any,
     ) -> ExitCode:
         from arctui.engines.protocol import Options
@@ -84,12 +95,14 @@ def engine_options(command: Command) -> Command:
             rest["binaries"] = ori
         elif len(ori) > 1:
             raise click.UsageError("only `arctui diff` takes --ori twice")
-        options = Options(engine, ori[-1] if ori else None, env, rest.pop("full", False), timeout, plant, max_memory)
+        full = rest.pop("full", False)
+        options = Options(engine, ori[-1] if ori else None, env, full, timeout, plant, max_memory, rules)
         return command(options=options, **rest)
 
     return decorate(
         wrapper,
-        click.option("--engine", type=_EngineChoice(), help="Where IR comes from."),
+        click.option("--engine", type=_RegistryChoice(_engine_names), help="Where IR comes from."),
+        click.option("--rules", type=_RegistryChoice(_rule_names), help="The ownership rules to hold IR to."),
         click.option("--ori", multiple=True, metavar="BINARY", help="The Ori compiler to run."),
         click.option("--env", multiple=True, metavar="NAME=VALUE", callback=_assignments, help="Set for the compiler."),
         click.option("--plant", metavar="KIND[@PHASE]", help="Make a built-in pass misbehave, such as drop-release."),

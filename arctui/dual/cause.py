@@ -1,9 +1,10 @@
 """Run the machine at each checkpoint, to find where behaviour changed."""
 
+from arctui.analysis.conduct import Conduct
+from arctui.analysis.scope import Scope
 from arctui.blame.execution import Execution
 from arctui.blame.judge import Blamed, Judgement
 from arctui.dual.model import Cause, CauseKind, DualRun
-from arctui.ir.linker import Linker
 from arctui.machine.arguments import parse_arguments
 from arctui.machine.endings import Ending
 from arctui.machine.machine import MAX_STEPS, Machine, Outcome
@@ -124,9 +125,11 @@ class _CauseSearch:
         wanted = self._outcomes[good]
         changed = [name for name, function in new.functions.items() if old.functions.get(name, function) != function]
         for name in changed[:_MAX_REVERTS]:
+            scope = Scope({**new.functions, name: old.functions[name]})
             machine = Machine(
-                Linker({**new.functions, name: old.functions[name]}),
+                scope.linker,
                 counting=new.counting,
+                conduct=Conduct(scope, new.convention.rules),
                 max_steps=20 * wanted.steps + 1000,
             )
             main = machine.linker.functions["main"]

@@ -140,6 +140,7 @@ class _Steps:
     def _build(self) -> Build:
         self._job.progress("building")
         build = self._back_ends.build(self._target.path, self._settings, self._job)
+        build.program.rules = self._target.pinned(build.program.rules, build.program.dialect)
         self.run.capture = Capture(self._target.engine.origin, [build.program])
         self.run.interrupted = build.interrupted
         self._results.audit = build.audit

@@ -30,6 +30,7 @@ class Options(Struct, frozen=True):
     plant: str | None = None
     max_memory: int | None = None
     """In MiB."""
+    rules: str | None = None
 
     @property
     def memory_mib(self) -> int:
@@ -37,7 +38,7 @@ class Options(Struct, frozen=True):
 
     def limits_only(self) -> "Options":
         """For IR that is taken as it is, to which no choice of engine applies."""
-        return Options(timeout=self.timeout, max_memory=self.max_memory)
+        return Options(timeout=self.timeout, max_memory=self.max_memory, rules=self.rules)
 
 
 class EngineDescription(Struct, frozen=True):

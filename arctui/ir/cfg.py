@@ -2,9 +2,12 @@
 
 from collections import deque
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from typing import TypeVar
 
 from arctui.ir import ops
 from arctui.ir.model import Block, Function
+
+_Node = TypeVar("_Node")
 
 
 def reverse_postorder(
@@ -43,9 +46,9 @@ def predecessors(blocks: Iterable[Block]) -> dict[int, list[int]]:
     return sources
 
 
-def search_tree(starts: Iterable[int], edges: Mapping[int, Sequence[int]]) -> dict[int, int | None]:
+def search_tree(starts: Iterable[_Node], edges: Mapping[_Node, Sequence[_Node]]) -> dict[_Node, _Node | None]:
     """For each node that `starts` reach, the node before it on a shortest path."""
-    tree: dict[int, int | None] = dict.fromkeys(starts)
+    tree: dict[_Node, _Node | None] = dict.fromkeys(starts)
     queue = deque(tree)
     while queue:
         node = queue.popleft()

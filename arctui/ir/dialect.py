@@ -3,7 +3,7 @@
 Every function and every program carries its dialect, so code that serves all compilers never has to choose one.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Container, Iterator, Sequence
 from enum import Enum, auto
 from typing import Protocol
 
@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from arctui.ir.model import Function, SourceRange
 from arctui.ir.receivers import BuiltinKey, Receiver
+from arctui.ir.rules import RuleChoice, Rules
 from arctui.ir.types import VarType
 from arctui.support.config import BuiltinEffect
 from arctui.support.errors import ArctuiError
@@ -64,7 +65,40 @@ class CompilerReport(Struct, frozen=True):
     text: str
 
 
+class CallHabits(Struct, frozen=True):
+    """What a compiler and its runtime do at a call, beyond the operands that a builtin's row takes."""
+
+    funding: tuple[int, ...] = ()
+    """A borrowed parameter whose last use is at one of these positions is paid for by its function's callers."""
+    starts_iterating: bool = False
+    stops_iterating: bool = False
+    copies_on_write: bool = False
+    """It changes its receiver in place, unless that is shared."""
+    takes_closures_by_mark: bool = False
+    """Versions differ on whether it takes a closure, and each marks the call by what it does."""
+    is_lazy: bool = False
+    """Its result goes on calling the closure that it is given."""
+
+
+class HiddenEdges(Struct):
+    """The ways into a function's handlers that no terminator names."""
+
+    landings: dict[int, int] = {}
+    """The block that a panic at each row goes to."""
+    has_landing_blocks: bool = False
+    """Whether blocks exist only for these edges, which shows that the compiler has them."""
+    unplaced: list[int] = []
+    """Landing blocks for which the text does not show the row."""
+
+
 class Dialect(Protocol):
+    @property
+    def named_rules(self) -> Sequence[Rules]:
+        """Those that `--rules` may name."""
+
+    def rules_of_text(self, text: str, dumped: Collection[str], traced: Collection[str]) -> RuleChoice:
+        """By the evidence in IR, and in the phases at which it was printed and traced."""
+
     @property
     def source_suffix(self) -> str:
         """How the name of a source file ends, with the dot."""
@@ -97,7 +131,16 @@ class Dialect(Protocol):
         """Whether a milestone has been reached by `phases[index]`. None if an unknown phase leaves that open."""
 
     def called_as(self, function: str) -> str:
-        """The name that call sites may give a function. The instances of a generic function share one."""
+        """The name that call sites may give a function. Namesakes, and instances of a generic function, share one."""
+
+    def is_user_drop(self, function: str) -> bool:
+        """Whether a function is the `drop` of its parameter's type."""
+
+    def call_habits(self, name: str, receiver: VarType) -> CallHabits:
+        """`receiver` is the type of the first argument."""
+
+    def hidden_edges(self, function: Function, reachable: Container[int]) -> HiddenEdges | None:
+        """Asked only of a function with blocks that are not `reachable` by its terminators."""
 
     def builtin_effect(self, name: str, receiver: VarType) -> BuiltinEffect | None:
         """None if the name is no builtin's, given the type of the first argument."""

@@ -6,21 +6,20 @@ from arctui.ir import ops
 from arctui.ir.ops import Instr
 from arctui.ir.rules import Rules
 from arctui.ir.types import TypeKind
-from arctui.ir.vocabulary import HandleUse, Mark, Operator
+from arctui.ir.vocabulary import Mark, Operator
 from arctui.support.config import BuiltinEffect
 
 
 def spent_operands(instr: Instr, builtin: BuiltinEffect | None = None, rules: Rules | None = None) -> tuple[int, ...]:
     """The positions of the operands that each give up one reference. RC ops and jumps are not counted here.
 
-    `builtin` is what a direct call resolves to, if that is a builtin.
+    `builtin` is what a direct call resolves to, if that is a builtin. Its row outranks the marks at the call.
     """
     match instr:
         case ops.DirectCall():
-            return _spent_by_call(instr, builtin)
+            return _spent_by_call(instr, builtin, rules)
         case ops.Binary():
-            spends = is_list_add(instr) and (rules is None or rules.list_add_spends)
-            return (0, 1) if spends else ()
+            return (0, 1) if is_list_add(instr) else ()
         case ops.Copy() | ops.Literal() | ops.Jump() | ops.Project() | ops.String() | ops.RcOp() | ops.Branch():
             return ()
         case ops.Return() | ops.Building() | ops.PartialApply():
@@ -37,22 +36,18 @@ def spent_operands(instr: Instr, builtin: BuiltinEffect | None = None, rules: Ru
             assert_never(instr)
 
 
-def _spent_by_call(call: ops.DirectCall, builtin: BuiltinEffect | None) -> tuple[int, ...]:
+def _spent_by_call(call: ops.DirectCall, builtin: BuiltinEffect | None, rules: Rules | None) -> tuple[int, ...]:
     borrow = Mark.BORROW
-    marked = tuple([at for at, mark in enumerate(call.marks) if mark is not borrow])
-    use = call.callee.handle_use
-    if builtin is None or use is None:
-        return marked
-    match use:
-        case HandleUse.MAKES:
-            return marked
-        case HandleUse.ADVANCES:
-            return ()
-        case HandleUse.FILLS | HandleUse.EMPTIES | HandleUse.DROPS:
-            # The handle's own mark means nothing.
-            return tuple(at for at in builtin.consumes if at in marked or (at == 0 and call.args))
-        case _:
-            assert_never(use)
+    if builtin is None:
+        return tuple([at for at, mark in enumerate(call.marks) if mark is not borrow])
+    if not builtin.consumes and not builtin.may_consume:
+        return ()
+    takes_disputed = rules is not None and rules.takes_disputed_operands
+    spent = []
+    for at, mark in enumerate(call.marks):
+        if at in builtin.consumes or (at in builtin.may_consume and (takes_disputed or mark is not borrow)):
+            spent.append(at)
+    return tuple(spent)
 
 
 def is_list_add(instr: Instr) -> bool:

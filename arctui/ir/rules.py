@@ -1,4 +1,4 @@
-"""The ownership rules that a program's IR is held to. Its engine or reader puts them on the program."""
+"""The ownership rules that a program's IR is held to. Its engine or reader says which may be in force."""
 
 from enum import Enum, auto
 
@@ -12,29 +12,58 @@ class Party(Enum):
     CALLER = auto()
 
 
-class Rules(Struct, frozen=True, kw_only=True):
-    """The defaults are for IR whose compiler's version is not known, and allow whatever any version does."""
+class Adapters(Enum):
+    """What a lazy iterator adapter does with a closure that it is only lent."""
 
+    RETAIN = auto()
+    BORROW = auto()
+    """The closure must outlive the iterator."""
+    EITHER = auto()
+    """Versions that share these rules differ."""
+
+
+class Rules(Struct, frozen=True, kw_only=True):
+    """How one generation of a compiler places references. The defaults are the plainest."""
+
+    name: str = "plain"
     unwinding_spends: Party = Party.CALLEE
     """Who disposes of an owned argument when a call unwinds."""
-    list_add_spends: bool = True
-    """Whether adding two lists takes a reference to each."""
-    convention_is_known: bool = False
-    """If not, the two fields above are a first guess, and the checker finds the values that fit the program best."""
-    callers_may_fund: bool = True
-    """Whether a borrowed parameter may use up a reference that its caller holds."""
-    may_skip_empty_variants: bool = True
+    list_add_spares_borrowed: bool = False
+    """Adding two lists takes a reference to each, unless this is set and the operand is a borrowed parameter."""
+    callers_may_fund: bool = False
+    """Whether the funding rule holds, by which a borrowed parameter may use up a reference of its caller's."""
+    takes_disputed_operands: bool = False
+    """Whether a builtin takes the operands that its row says it may. If not, the marks at the call decide."""
+    adapters: Adapters = Adapters.RETAIN
+    unwinds_from_arithmetic: bool = False
+    """Whether checked arithmetic reaches a handler by an edge that the text does not show."""
+    may_return_views: bool = False
+    """Whether a function may return part of a borrowed parameter unretained, if its callers allow for that."""
+    may_skip_empty_variants: bool = False
     """Whether a value that could be a variant with no payload may go unreleased."""
-    may_steer_by_flags: bool = True
-    """Whether a value built behind a null placeholder may be guarded by flags, which the checker cannot follow."""
-    cleans_up_unwinding_late: bool = True
+    cleans_up_unwinding_late: bool = False
     """Whether handles are released on unwinding only from `Milestone.UNWIND_CLEANUP` on."""
-    exact_calls: bool = True
-    """False where call sites may have been marked without the callee's contract."""
     inline_string_bytes: int = INLINE_STRING_BYTES
     """The runtime keeps a string this short inline, with no count, so a fault on one is latent."""
 
+
+class RuleChoice(Struct, frozen=True):
+    """The rules that may be in force, and why."""
+
+    candidates: tuple[Rules, ...] = (Rules(),)
+    """The likeliest first."""
+    basis: str = ""
+    """What settled it, as words that follow "since"."""
+    fallback: Rules | None = None
+    """Unlikely rules, which count only if the program has fewer faults under them than under any candidate."""
+    is_the_engines: bool = False
+    """The engine that made the IR is known to follow the one candidate, so a project's setting does not apply."""
+    exact_calls: bool = True
+    """False where call sites may have been marked without the callee's contract."""
+
     @property
-    def leave_room(self) -> bool:
-        """Whether part of how the program runs has to be inferred by the checker."""
-        return self.callers_may_fund or not self.convention_is_known
+    def is_open(self) -> bool:
+        return len(self.candidates) > 1
+
+    def settled(self, rules: Rules, basis: str) -> "RuleChoice":
+        return RuleChoice((rules,), basis, exact_calls=self.exact_calls)

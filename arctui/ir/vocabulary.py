@@ -46,6 +46,10 @@ class Strategy(StrEnum):
     USER_DROP = "UserDrop"
 
 
+UNCOUNTED_STRATEGIES = (Strategy.ITERATOR, Strategy.USER_DROP)
+"""Such a value has one owner and no count, so codegen emits nothing for its retain."""
+
+
 class Operator(StrEnum):
     ADD = "+"
     SUBTRACT = "-"

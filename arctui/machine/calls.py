@@ -1,17 +1,19 @@
 """Calls, returns and unwinding, on an explicit stack."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from functools import partial
+from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from arctui.analysis.funding import habits_of
 from arctui.ir import ops
 from arctui.ir.effects import spent_operands
 from arctui.ir.linker import Linker
 from arctui.ir.model import Function
 from arctui.ir.ops import Instr
-from arctui.ir.rules import Party
+from arctui.ir.rules import Adapters, Party
 from arctui.ir.vocabulary import Mark
 from arctui.machine.abandoned import Abandoned
 from arctui.machine.activation import Activation, Pending
@@ -21,8 +23,8 @@ from arctui.machine.errors import Panic, past_limit, unsupported
 from arctui.machine.frames import Frame, RecordedRegisters, Registers, RowCode
 from arctui.machine.heap import Heap
 from arctui.machine.history import Site
-from arctui.machine.objects import ClosureObj, Value
-from arctui.machine.operations import begin_call, builtin_spends, is_pending
+from arctui.machine.objects import Allocation, ClosureObj, Value
+from arctui.machine.operations import begin_call, is_pending
 
 if TYPE_CHECKING:
     from arctui.machine.machine import Machine
@@ -34,14 +36,20 @@ class ClosureEntry(Struct, frozen=True):
     function: Function
     args: list[Value]
     """The captures, and then the arguments of the call."""
-    borrowed: tuple[Value, ...]
-    """References to release after it."""
 
 
 def enter_closure(
-    heap: Heap, linker: Linker, closure: Value, args: Sequence[Value], spent: Sequence[int]
+    heap: Heap,
+    linker: Linker,
+    closure: Value,
+    args: Sequence[Value],
+    spent: Sequence[int],
+    funded: Mapping[str, Container[int]] = MappingProxyType({}),
 ) -> ClosureEntry:
-    """The call site cannot know the function's header, so references are made or given up to fit it."""
+    """The wrapper makes each reference that the body expects and the call does not give. It releases none.
+
+    `spent` counts the closure itself as operand 0.
+    """
     if type(closure) is not ClosureObj:
         raise unsupported("a value that is no closure is called")
     callee = linker.functions.get(closure.function)
@@ -50,20 +58,17 @@ def enter_closure(
     values = [*closure.captures, *args]
     if len(values) != len(callee.params):
         raise unsupported(f"@{callee.name} is called with the wrong number of arguments")
-    borrowed = []
-    for at, (param, value) in enumerate(zip(callee.params, values, strict=True), -len(closure.captures)):
-        given = at in spent
-        borrows = param.mark is Mark.BORROW
-        if not borrows and not given:
+    paid_for = funded.get(callee.name, ())
+    for position, (param, value) in enumerate(zip(callee.params, values, strict=True)):
+        is_given = position - len(closure.captures) + 1 in spent
+        if not is_given and (param.mark is not Mark.BORROW or position in paid_for):
             heap.retain(value)
-        elif borrows and given:
-            borrowed.append(value)
-    return ClosureEntry(callee, values, tuple(borrowed))
+    return ClosureEntry(callee, values)
 
 
-def spent_on_closure(call: ops.ApplyIndirect | ops.InvokeIndirect) -> list[int]:
-    """Positions among the arguments, which follow the closure."""
-    return [at - 1 for at in spent_operands(call)]
+def _until_it_returns() -> Pending:
+    yield None, ()
+    return None
 
 
 class Calls:
@@ -75,10 +80,12 @@ class Calls:
         self.panicked = False
         self.abandoned = Abandoned()
         self._compiled: dict[str, list[RowCode]] = {}
+        self._lent: dict[int, Value] = {}
+        """The closure that each stand-in calls, by the stand-in's id. An adapter that only borrows one holds that."""
 
     def compile(self, function: Function, instr: ops.AnyCall, row: int) -> RowCode:
         if isinstance(instr, ops.IndirectCall):
-            spent = spent_on_closure(instr)
+            spent = spent_operands(instr)
 
             def enter(args: Sequence[Value]) -> int:
                 return self._enter_closure(args[0], args[1:], spent)
@@ -87,7 +94,36 @@ class Calls:
         callee = self.machine.linker.resolve(instr, function)
         if isinstance(callee, Function):
             return self._entering(function, instr, row, f"passed to @{instr.callee.name}", partial(self.push, callee))
-        return self._calling_builtin(function, instr, row, builtin_spends(instr, callee))
+        if callee:
+            return self._calling_builtin(
+                function, instr, row, self.machine.plan(function).takings.by_builtin(instr, callee)
+            )
+        if self.machine.linker.has_namesakes(instr.callee.name):
+            raise unsupported(
+                f"several functions are named @{instr.callee}, and the arguments do not tell which is meant"
+            )
+        return self._calling_builtin(function, instr, row, spent_operands(instr))
+
+    def compile_drop(self, function: Function, instr: ops.RcDec, row: int) -> RowCode:
+        """Run a user's `drop`, and then release the value."""
+        heap = self.heap
+        drop = self.machine.plan(function).drop_of(function.type_of(instr.var))
+        if drop is None:
+            raise unsupported("this release runs a user's `drop`, which is not in view")
+
+        def run(r: Registers) -> int:
+            frame = self._at(row)
+            heap.site = function.name, row
+            heap.rc_ops += 1
+            value = r[instr.var]
+            if isinstance(value, Allocation) and not value.count:
+                heap.release(value)
+            waiting = _until_it_returns()
+            next(waiting)
+            frame.builtin = waiting, Activation(heap, [value], (0,), instr.ty)
+            return self.push(drop, [value])
+
+        return run
 
     def _entering(
         self, function: Function, instr: ops.AnyCall, row: int, verb: str, enter: Callable[[Sequence[Value]], int]
@@ -103,7 +139,7 @@ class Calls:
             for arg in args:
                 heap.check(arg, verb)
             if instr.targets and self.machine.forces_unwind():
-                return self._force(instr, args)
+                return self._force(instr, args, spent_operands(instr))
             return enter(args)
 
         return run
@@ -116,13 +152,20 @@ class Calls:
         operands = instr.args
         start = CallSite(instr.callee.name, function.dialect).start
         after = first_row(function, instr.targets[0]) if instr.targets else row + 1
+        is_lazy = self.machine.rules.adapters is not Adapters.RETAIN and habits_of(instr, function).is_lazy
+        lends_closure = is_lazy and heap.counting and len(operands) == 2 and 1 not in spent
+        if lends_closure:
+            spent = (*spent, 1)
 
         def run(r: Registers) -> int:
             heap.site = site
-            call = begin_call(heap, instr, [r[arg] for arg in operands], spent)
+            args = [r[arg] for arg in operands]
+            if lends_closure:
+                args[1] = self._stand_in(args[1])
+            call = begin_call(heap, instr, args, spent)
             if instr.targets and self.machine.forces_unwind():
                 self._at(row)
-                return self._force(instr, call.args)
+                return self._force(instr, call.args, spent)
             try:
                 result = start(call)
             except Panic:
@@ -136,6 +179,14 @@ class Calls:
             return after
 
         return run
+
+    def _stand_in(self, closure: Value) -> Value:
+        if type(closure) is not ClosureObj:
+            return closure
+        self.heap.check(closure, "lent to an iterator")
+        stand_in = self.heap.new(ClosureObj(closure.function, ()), latent=True)
+        self._lent[stand_in.id] = closure
+        return stand_in
 
     def _at(self, row: int) -> Frame:
         assert self.frame
@@ -158,10 +209,13 @@ class Calls:
         return SWITCHED
 
     def _enter_closure(self, closure: Value, args: Sequence[Value], spent: Sequence[int]) -> int:
-        assert self.frame
+        if self._lent and type(closure) is ClosureObj and closure.id in self._lent:
+            closure = self._lent[closure.id]
+            is_dead = isinstance(closure, Allocation) and not closure.count
+            if is_dead and self.machine.rules.adapters is Adapters.EITHER:
+                raise unsupported("an iterator calls a closure after its release, and only some versions retain it")
         self.heap.check(closure, "called")
-        entry = enter_closure(self.heap, self.machine.linker, closure, args, spent)
-        self.frame.borrowed = entry.borrowed
+        entry = enter_closure(self.heap, self.machine.linker, closure, args, spent, self.machine.conduct.funded)
         return self.push(entry.function, entry.args)
 
     def _advance(self, frame: Frame, pending: Pending, call: Activation, sent: Value) -> int:
@@ -191,12 +245,8 @@ class Calls:
             # The log has everything, and a deep run has many finished frames.
             self.frame.registers.clear()
         frame = self.frame = self.frame.caller
-        if frame and (frame.borrowed or frame.builtin):
+        if frame and frame.builtin:
             self.heap.site = frame.function.name, frame.row
-            borrowed = frame.borrowed
-            frame.borrowed = ()
-            for value in borrowed:
-                self.heap.release(value)
         return frame
 
     def leave(self, value: Value, site: Site) -> int:
@@ -216,9 +266,9 @@ class Calls:
         caller_spends = bool(instr.targets) and self.machine.rules.unwinding_spends is Party.CALLER
         call.finish(release_arguments=not caller_spends)
 
-    def _force(self, instr: Instr, args: Sequence[Value]) -> int:
+    def _force(self, instr: Instr, args: Sequence[Value], spent: Sequence[int]) -> int:
         """Unwind as if the callee had panicked at once."""
-        self._abort(Activation(self.heap, args, spent_operands(instr), instr.ty), instr)
+        self._abort(Activation(self.heap, args, spent, instr.ty), instr)
         return self.unwind("unwinding forced from the debugger")
 
     def unwind(self, message: str) -> int:
@@ -233,6 +283,11 @@ class Calls:
             if instr.targets:
                 frame.row = first_row(frame.function, instr.targets[1])
                 return SWITCHED
+            if isinstance(instr, ops.Binary | ops.Unary):
+                landing = self.machine.plan(frame.function).landings.get(frame.row)
+                if landing is not None:
+                    frame.row = first_row(frame.function, landing)
+                    return SWITCHED
             self.abandoned.add(frame)
             self._pop()
         self.panicked = True

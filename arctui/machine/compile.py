@@ -6,7 +6,7 @@ from arctui.ir import ops
 from arctui.ir.model import Function
 from arctui.ir.ops import Instr
 from arctui.ir.types import TypeKind
-from arctui.ir.vocabulary import Operator
+from arctui.ir.vocabulary import Operator, Strategy
 from arctui.machine import operations
 from arctui.machine.arithmetic import on_integers
 from arctui.machine.errors import unsupported, wrong_operand
@@ -55,6 +55,8 @@ def _compile(machine: "Machine", function: Function, instr: Instr, row: int) -> 
             return _jump(function, instr)
         case ops.Binary():
             return _binary(machine, function, instr, row)
+        case ops.RcDec(strategy=Strategy.USER_DROP):
+            return machine.calls.compile_drop(function, instr, row)
         case ops.RcInc() | ops.Release() | ops.Project() | ops.String() | ops.Building() | ops.PartialApply():
             return _on_heap(machine, function, instr, row)
         case ops.Branch():
@@ -167,7 +169,7 @@ def _on_heap(machine: "Machine", function: Function, instr: Instr, row: int) -> 
     site = function.name, row
     args = instr.args
     following = row + 1
-    operation = operations.operation_for(heap, instr, machine.rules)
+    operation = operations.operation_for(heap, instr, machine.plan(function).context(instr, row))
     dst = instr.whole if isinstance(instr, ops.Set | ops.SetTag) else instr.dst
 
     def run(r: Registers) -> int:

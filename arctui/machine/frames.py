@@ -16,7 +16,7 @@ _WRITES_PER_SNAPSHOT = 1024
 
 
 class Frame:
-    __slots__ = ("borrowed", "builtin", "called_at", "caller", "code", "depth", "function", "registers", "row")
+    __slots__ = ("builtin", "called_at", "caller", "code", "depth", "function", "registers", "row")
 
     def __init__(self, function: Function, code: list[RowCode], registers: Registers, caller: "Frame | None") -> None:
         self.function = function
@@ -29,8 +29,6 @@ class Frame:
         """The row to run next or, below the top of the stack, the call in progress."""
         self.builtin: tuple[Pending, Activation] | None = None
         """A builtin that is waiting for a closure to return."""
-        self.borrowed: tuple[Value, ...] = ()
-        """References to release when the call in progress ends."""
 
 
 class RecordedRegisters(Registers):

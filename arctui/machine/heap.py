@@ -202,9 +202,9 @@ class Heap:
             self.history.record(self.now, HeapEvent.MUTATE, new.id, new.count, self.site)
         return new
 
-    def rewrite(self, box: BoxObj, contents: ValueRecord) -> None:
+    def rewrite(self, box: BoxObj, contents: ValueRecord, *, fills_hole: bool = False) -> None:
         self.check(box, "written to")
-        if self.counting and box.count > 1:
+        if self.counting and box.count > 1 and not fills_hole:
             raise self.changed_while_shared(box)
         if self.history is not None:
             if box.past is None:

@@ -6,6 +6,9 @@ from collections.abc import Collection, Sequence
 
 from msgspec import Struct
 
+from arctui.analysis.conduct import Conduct
+from arctui.analysis.convention import AS_ITS_HEADER_SAYS, Summary
+from arctui.analysis.scope import Scope
 from arctui.ir.linker import Linker
 from arctui.ir.model import Function
 from arctui.ir.rules import Rules
@@ -19,6 +22,7 @@ from arctui.machine.heap import Heap, MemoryFault
 from arctui.machine.history import HeapHistory, Site
 from arctui.machine.objects import Value, reachable
 from arctui.machine.plain import Plain
+from arctui.machine.planning import Plan
 from arctui.machine.preview import preview
 from arctui.support.job import Job
 from arctui.support.memory import DEFAULT_MIB, MemoryLimit, over_limit
@@ -96,7 +100,7 @@ class Machine:
         linker: Linker,
         *,
         counting: bool = True,
-        rules: Rules | None = None,
+        conduct: Conduct | None = None,
         max_steps: int = MAX_STEPS,
         recording: bool = False,
         tracing: bool = False,
@@ -105,10 +109,13 @@ class Machine:
     ) -> None:
         """`tracing` keeps heap events and coverage; `recording` keeps every step.
 
+        Without `conduct`, the program follows the plainest rules.
         The first Invoke at or after each step in `unwind_from` is made to unwind.
         """
         self.linker = linker
-        self.rules = Rules() if rules is None else rules
+        self.conduct = conduct or Conduct(Scope(linker.functions), Rules())
+        self.rules = self.conduct.rules
+        self._plans: dict[str, Plan] = {}
         self.max_steps = max_steps
         self.recording = recording
         self._tracing = tracing
@@ -125,6 +132,11 @@ class Machine:
         self._steps = 0
         self._last: Site | None = None
 
+    def plan(self, function: Function) -> Plan:
+        if function.name not in self._plans:
+            self._plans[function.name] = Plan(function, self.conduct)
+        return self._plans[function.name]
+
     def forces_unwind(self) -> bool:
         if not self._unwind_from or self._unwind_from[-1] > self.heap.now:
             return False
@@ -133,9 +145,13 @@ class Machine:
         return True
 
     def run(
-        self, function: Function, args: Sequence[Plain] = (), job: Job | None = None, funded: Collection[int] = ()
+        self,
+        function: Function,
+        args: Sequence[Plain] = (),
+        job: Job | None = None,
+        summary: Summary = AS_ITS_HEADER_SAYS,
     ) -> Outcome:
-        """`funded` holds the borrowed parameters that use up the caller's reference."""
+        """The run stands in for a caller that knows the function's `summary`."""
         heap = self.heap
         calls = self.calls
         heap.now = -1
@@ -148,9 +164,10 @@ class Machine:
             self._run_to_end(job)
             if not calls.panicked:
                 shown = preview(calls.result, ids=False)
-                heap.release(calls.result)
+                if not summary.view:
+                    heap.release(calls.result)
                 for index, (param, value) in enumerate(zip(function.params, values, strict=True)):
-                    if param.mark is Mark.BORROW and index not in funded:
+                    if param.mark is Mark.BORROW and index not in summary.funded:
                         heap.release(value)
         except Halt as stop:
             halt = stop

@@ -1,18 +1,20 @@
 """What the instructions that touch the heap do. The machine and natively compiled code both call these."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from types import GeneratorType
 from typing import TYPE_CHECKING, NoReturn, assert_never
+
+from msgspec import Struct
 
 from arctui.ir import ops
 from arctui.ir.effects import is_list_add, spent_operands
 from arctui.ir.model import Function
 from arctui.ir.ops import Instr
-from arctui.ir.rules import Rules
 from arctui.ir.types import TypeKind
 from arctui.ir.vocabulary import (
     NO_TAG,
+    UNCOUNTED_STRATEGIES,
     Blank,
     ClosureOf,
     Compound,
@@ -20,7 +22,6 @@ from arctui.ir.vocabulary import (
     Note,
     Operator,
     Representation,
-    Strategy,
     StructOf,
     Unrecognised,
     VariantOf,
@@ -43,10 +44,11 @@ from arctui.machine.objects import (
     StrObj,
     Value,
     ValueRecord,
+    is_counted,
     kind_name,
     record,
 )
-from arctui.machine.plain import WRAPPER_KINDS, Char, DeclaredType, Plain, Record, RecordKind, kind_of_enum
+from arctui.machine.plain import SUCCESS_TAG, WRAPPER_KINDS, Char, DeclaredType, Plain, Record, RecordKind, kind_of_enum
 from arctui.support.config import BuiltinEffect
 
 if TYPE_CHECKING:
@@ -57,6 +59,23 @@ _LARGEST_LITERAL = 2**64 - 1
 """A size may be printed as an unsigned number."""
 _LARGEST_RECORDED_RETAIN = 2**32
 """A history keeps counts in 64 bits."""
+
+
+class Context(Struct, frozen=True):
+    """What an instruction's function and program add to its meaning."""
+
+    spent: tuple[int, ...] | None = None
+    """The operands that an operator takes, if the rules decide that."""
+    hole: int | None = None
+    """The field that a constructor leaves to be filled."""
+    fills_hole: bool = False
+    needs_identity: bool = False
+    """The new value is a scalar that must be dropped once, so it is put on the heap."""
+    payload: Collection[int] | None = None
+    """The counted fields of the variant that SetTag makes, if they are known."""
+
+
+_AS_WRITTEN = Context()
 
 
 def literal(instr: ops.Literal) -> int | float | Char | None:
@@ -111,7 +130,7 @@ def _refuse(what: str, _operands: Sequence[Value]) -> NoReturn:
     raise unsupported(f"the machine has no {what}")
 
 
-def _binary(heap: Heap, instr: ops.Binary, rules: Rules) -> Operation:
+def _binary(heap: Heap, instr: ops.Binary, context: Context) -> Operation:
     operator = instr.operator
     if isinstance(operator, Unrecognised):
         return partial(_refuse, f"operator `{operator}`")
@@ -119,7 +138,7 @@ def _binary(heap: Heap, instr: ops.Binary, rules: Rules) -> Operation:
         compare = COMPARISONS[operator]
         return lambda args: compare(heap.plain(args[0]), heap.plain(args[1]))
     if is_list_add(instr):
-        return partial(_add_lists, heap, instr, spent_operands(instr, None, rules))
+        return partial(_add_lists, heap, instr, spent_operands(instr) if context.spent is None else context.spent)
     return _calculation(heap, operator)
 
 
@@ -160,10 +179,18 @@ def _add_texts(heap: Heap, left: Plain, right: Plain) -> StrObj:
     return heap.string(join_texts(left, right))
 
 
-def _building(heap: Heap, instr: ops.Construct | ops.Reusing) -> Operation:
+def _building(heap: Heap, instr: ops.Construct | ops.Reusing, context: Context) -> Operation:
+    build = _constructing(heap, instr, context)
+    if context.hole is None:
+        return build
+    at = len(instr.args) - len(instr.parts) + context.hole
+    return lambda args: build([*args[:at], None, *args[at + 1 :]])
+
+
+def _constructing(heap: Heap, instr: ops.Construct | ops.Reusing, context: Context) -> Operation:
     constructor = instr.constructor
     reuses = isinstance(instr, ops.Reusing)
-    boxed = instr.rep is Representation.POINTER and bool(instr.parts)
+    boxed = context.needs_identity or (instr.rep is Representation.POINTER and bool(instr.parts))
     match constructor:
         case StructOf(name):
             return _record(heap, DeclaredType(name), NO_TAG, boxed=boxed, reuses=reuses)
@@ -274,12 +301,21 @@ def _release_part(heap: Heap, instr: ops.FieldRelease | ops.PayloadRelease | ops
         heap.release(field)
 
 
-def _store(heap: Heap, instr: ops.Set | ops.SetTag, args: Sequence[Value]) -> Value:
+def _retagged(whole: ValueRecord, tag: int, payload: Collection[int] | None) -> tuple[Value, ...]:
+    """A release goes by the tag, so it never reaches what only the old variant held."""
+    if payload is None or tag == whole.tag:
+        return whole.fields
+    if whole.kind is RecordKind.OPTION and tag != SUCCESS_TAG:
+        return ()
+    return tuple([field if at in payload or not is_counted(field) else None for at, field in enumerate(whole.fields)])
+
+
+def _store(heap: Heap, instr: ops.Set | ops.SetTag, context: Context, args: Sequence[Value]) -> Value:
     """Returns the changed value, which is a new one if it is inline."""
     target = args[0]
     whole = _contents(heap, target, "written to")
     if isinstance(instr, ops.SetTag):
-        changed = record(whole.kind, instr.tag, whole.fields)
+        changed = record(whole.kind, instr.tag, _retagged(whole, instr.tag, context.payload))
     else:
         at = min(instr.field, len(whole.fields))
         heap.check(args[1], "stored")
@@ -288,7 +324,7 @@ def _store(heap: Heap, instr: ops.Set | ops.SetTag, args: Sequence[Value]) -> Va
         return changed
     if type(target) is not BoxObj:
         raise wrong_operand()
-    heap.rewrite(target, changed)
+    heap.rewrite(target, changed, fills_hole=context.fills_hole)
     return target
 
 
@@ -333,25 +369,18 @@ def _unary(instr: ops.Unary) -> Operation:
 
 
 def _retain(heap: Heap, instr: ops.RcInc) -> Operation:
-    if instr.strategy is Strategy.ITERATOR:
-        # Codegen emits nothing for a retain of an iterator.
+    if instr.strategy in UNCOUNTED_STRATEGIES:
         return lambda _: None
     if heap.history is not None and instr.count > _LARGEST_RECORDED_RETAIN:
         raise wrong_operand()
     return lambda args: heap.retain(args[0], instr.count)
 
 
-def _release(heap: Heap, instr: ops.RcDec) -> Operation:
-    if instr.strategy is Strategy.USER_DROP:
-        raise unsupported("this release runs a user's `drop`, which the IR does not name")
-    return lambda args: heap.release(args[0])
-
-
-def operation_for(heap: Heap, instr: Instr, rules: Rules) -> Operation:  # noqa: C901
+def operation_for(heap: Heap, instr: Instr, context: Context = _AS_WRITTEN) -> Operation:  # noqa: C901
     """An instruction that may touch the heap, as a function of its operands."""
     match instr:
         case ops.RcDec():
-            return _release(heap, instr)
+            return lambda args: heap.release(args[0])
         case ops.RcInc():
             return _retain(heap, instr)
         case ops.Project():
@@ -359,9 +388,9 @@ def operation_for(heap: Heap, instr: Instr, rules: Rules) -> Operation:  # noqa:
         case ops.String():
             return _string(heap, instr)
         case ops.Building():
-            return _building(heap, instr)
+            return _building(heap, instr, context)
         case ops.Binary():
-            return _binary(heap, instr, rules)
+            return _binary(heap, instr, context)
         case ops.PartialApply():
             return _from_parts(heap, partial(_closure, heap, instr.callee.name), reuses=False)
         case ops.Unary():
@@ -373,7 +402,7 @@ def operation_for(heap: Heap, instr: Instr, rules: Rules) -> Operation:  # noqa:
         case ops.Reset():
             return lambda args: _alive(heap, args[0])
         case ops.Set() | ops.SetTag():
-            return partial(_store, heap, instr)
+            return partial(_store, heap, instr, context)
         case ops.PartialRelease() | ops.FieldRelease() | ops.PayloadRelease():
             return lambda args: _release_part(heap, instr, args[0])
         case ops.Unreachable():

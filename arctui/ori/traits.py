@@ -1,11 +1,11 @@
 """The two engines that compile Ori."""
 
 from arctui.captures.model import EngineTraits
-from arctui.ori.dialect.rules import BUILTIN_RULES, UPSTREAM_RULES
+from arctui.ori.dialect.rules import OF_SOME_VERSION, OF_THE_BUILTIN_ENGINE
 
 DRIVER = EngineTraits(
     "ori",
-    rules=UPSTREAM_RULES,
+    rules=OF_SOME_VERSION,
     can_fill_in=True,
     binary_option="--ori",
     ledger_passes=("normalize_function", "realize_rc_reuse", "tail_calls", "unwind_cleanup", "merge_blocks"),
@@ -13,7 +13,7 @@ DRIVER = EngineTraits(
 BUILTIN = EngineTraits(
     "builtin",
     label="builtin engine (not the Ori compiler)",
-    rules=BUILTIN_RULES,
+    rules=OF_THE_BUILTIN_ENGINE,
     has_all_ir=True,
     ledger_passes=(
         "normalize_function",

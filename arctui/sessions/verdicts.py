@@ -73,7 +73,7 @@ class Verdicts:
             marks.path.update(_path_remarks(function, chosen.finding))
         if marks.value and self._is_checked(side):
             check = judged.checks[side.index]
-            held = held_counts(Aliases(function), check.scope, check.convention, marks.value.var)
+            held = held_counts(Aliases(function), check.convention, marks.value.var)
             marks.held = {row: _gutter(counts) for row, counts in held.items()}
 
     def finding_lines(self, side: Side) -> list[Line]:

@@ -12,6 +12,7 @@ from arctui.captures.comparison import Comparison, Side, Step
 from arctui.captures.model import Capture, Checkpoint, History, Origin, Program
 from arctui.engines.baselines import Baselines
 from arctui.ir.listing import Listing
+from arctui.ir.rules import RuleChoice
 from arctui.support.config import BuiltinEffect
 from arctui.support.files import decode, read_if_present
 
@@ -125,6 +126,7 @@ class ProgramResult(Struct, eq=False, weakref=True):
     origin: Origin
     baselines: Baselines
     builtins: Mapping[str, BuiltinEffect] = {}
+    rules: RuleChoice = RuleChoice()
     snapshots: list[Snapshot] = []
     errors: list[str] = []
 
@@ -158,5 +160,5 @@ class ProgramResult(Struct, eq=False, weakref=True):
                 history.checkpoints.append(Checkpoint(snapshot.phase, snapshot.actual_listing))
         name = str(self.source)
         functions = list(histories.values())
-        program = Program(name, dialect, functions, decode(self.text or b""), name, rules=self.origin.traits.rules)
+        program = Program(name, dialect, functions, decode(self.text or b""), name, rules=self.rules)
         return Comparison(Capture(self.origin, [program]))

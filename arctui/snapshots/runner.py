@@ -118,7 +118,10 @@ class Corpus:
             yield result
 
     def _result_for(self, source: Path, text: bytes | None) -> ProgramResult:
-        return ProgramResult(source, text, self.origin, self.baselines, self.target.config.builtins)
+        dialect = self.baselines.dialect
+        rules = self.origin.traits.rules if self.origin.traits.compiles else dialect.rules_of_text("", (), ())
+        rules = self.target.pinned(rules, dialect)
+        return ProgramResult(source, text, self.origin, self.baselines, self.target.config.builtins, rules)
 
     def is_current(self, results: list[ProgramResult]) -> bool:
         """Whether a whole run's programs are still all that there are, and unedited."""

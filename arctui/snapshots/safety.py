@@ -47,7 +47,7 @@ def _judge_together(program: ProgramResult, phase: str, *, actual: bool) -> dict
         if listing:
             histories.append(History(snapshot.function, [Checkpoint(phase, listing)]))
     # Sibling baselines may have been blessed at different commits.
-    rules = replace(program.origin.traits.rules, exact_calls=actual)
+    rules = replace(program.rules, exact_calls=actual)
     together = Program("", program.baselines.dialect, histories, rules=rules)
     judgement = Judgement(Capture(program.origin, [together]), program.builtins, Job())
     return {judged.history.name: judged.at.get(0, []) for judged in judgement.functions}

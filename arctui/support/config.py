@@ -38,6 +38,7 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     version: Literal[1] = 1
     engine: EngineName | None = None
     baselines_by: EngineName | None = None
+    rules: str | None = None
     theme: str | None = None
     keys: dict[str, str] = {}
     builtins: dict[str, BuiltinEffect] = {}

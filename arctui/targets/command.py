@@ -39,6 +39,7 @@ def add_engine_choice(command: ShellCommand, options: Options) -> None:
 def add_settings(command: ShellCommand, options: Options) -> None:
     for name, value in options.env.items():
         command.assignment_option("--env", name, value)
+    command.option("--rules", options.rules)
     command.flag("--full", options.full)
     command.option("--plant", options.plant)
     command.option("--timeout", options.timeout)

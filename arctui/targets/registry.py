@@ -40,6 +40,10 @@ def known_engines() -> dict[EngineName, EngineTraits]:
     return {traits.name: traits for traits in (*listed, RECORDED)}
 
 
+def known_rules() -> list[str]:
+    return list(dict.fromkeys(rules.name for compiler in COMPILERS for rules in compiler.dialect.named_rules))
+
+
 def has_engine(compiler: Compiler, name: EngineName) -> bool:
     return any(traits.name == name for traits in compiler.engines)
 

@@ -10,7 +10,9 @@ from msgspec.structs import replace
 from arctui.captures.model import RECORDED, Capture, Origin, Program, can_be_shown
 from arctui.engines.compiler import Ability, Compiler
 from arctui.engines.protocol import Engine, Options
-from arctui.support.config import Config
+from arctui.ir.dialect import Dialect
+from arctui.ir.rules import RuleChoice
+from arctui.support.config import FILE_NAME, Config
 from arctui.support.errors import ArctuiError
 from arctui.support.files import STDIN, read_text
 from arctui.support.job import Job
@@ -124,7 +126,21 @@ class Target:
             raise self.refusal(Ability.PLANT)
         if self.options.full and not (traits.has_all_ir or traits.can_fill_in):
             raise self.refusal(Ability.FILL_IN)
+        for program in capture.programs:
+            program.rules = self.pinned(program.rules, program.dialect)
         return capture
+
+    def pinned(self, choice: RuleChoice, dialect: Dialect) -> RuleChoice:
+        """`--rules` outranks the engine, which outranks the project's setting, which outranks evidence."""
+        name = self.options.rules
+        basis = "--rules names them"
+        if name is None and not choice.is_the_engines:
+            name = self.config.rules
+            basis = f"{FILE_NAME} names them"
+        for rules in dialect.named_rules:
+            if rules.name == name:
+                return choice.settled(rules, basis)
+        return choice
 
     def _compiled(self, source: Path, job: Job) -> Program:
         program = self.engine.capture(source, job)

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from arctui.analysis import explorer
 from arctui.analysis.aliases import Aliases
 from arctui.analysis.checker import Checker, Subject
+from arctui.analysis.conduct import Conduct
 from arctui.analysis.convention import Convention
 from arctui.analysis.demand import consumption_by_demand
 from arctui.analysis.findings import DoubtReason, verdict_of
@@ -19,10 +20,11 @@ from arctui.captures.comparison import Comparison
 from arctui.captures.model import Capture, Origin
 from arctui.ir.contract import Consumption, Contract, Era, ParamContract
 from arctui.ir.linker import Linker
-from arctui.ir.rules import Party, Rules
+from arctui.ir.rules import Rules
 from arctui.machine.machine import Machine
 from arctui.mutate.faults import Mutation, mutants
 from arctui.ori.dialect.log import read_log
+from arctui.ori.dialect.rules import OF_SOME_VERSION
 from arctui.report.side_by_side import Marks
 from arctui.sessions.verdicts import Verdicts
 from arctui.support.job import Job
@@ -42,15 +44,22 @@ def functions_in(text):
     return {name: listing.function for name, listing in read_log(text, "t.arc")[0][0].at().items()}
 
 
-def judge(*texts):
+def checked(text, rules=None):
+    """Under the rules that the text shows, unless others are named."""
+    (program,), _ = read_log(text, "t.arc")
+    choice = program.rules.settled(rules, "") if rules else program.rules
+    return Checker(Scope(functions_in(text), rules=choice)).run()
+
+
+def judge(*texts, rules=None):
     """The verdict, or the kind of the first fault."""
-    findings = [f for found in Checker(Scope(functions_in("\n".join(texts)))).run().findings.values() for f in found]
+    findings = [f for found in checked("\n".join(texts), rules).findings.values() for f in found]
     return next((f.kind for f in findings if f.severity == "fault"), verdict_of(findings))
 
 
 def reasons(text):
     """None stands for a finding that is no doubt."""
-    return [finding.reason for finding in Checker(Scope(functions_in(text))).run()["f"]]
+    return [finding.reason for finding in checked(text)["f"]]
 
 
 @pytest.mark.parametrize("row", rows(SAMPLES / "faults/expected.tsv"), ids=lambda row: row["slug"])
@@ -274,9 +283,7 @@ def test_no_false_alarm_and_no_missed_fault(seed):
         for mutant in rng.sample(versions, min(2, len(versions))):
             broken = functions | {"f": mutant}
             if any(ending.is_memory_fault for ending in outcomes(broken)):
-                assert (
-                    verdict_of(Checker(Scope(broken, rules=Rules(convention_is_known=True))).run()["f"]) == "fault"
-                ), kind
+                assert verdict_of(Checker(Scope(broken)).run()["f"]) == "fault", kind
 
 
 def test_an_exhausted_budget_is_never_clean(cli, write, monkeypatch):
@@ -326,7 +333,7 @@ def test_a_fault_that_only_widening_shows_is_not_reported(monkeypatch):
     ],
 )
 def test_a_doubt_carries_its_reason(params, body, subject, reason):
-    (finding,) = Checker(Scope({"f": function(body, params)}), {"f": subject}).run()["f"]
+    (finding,) = Checker(Scope({"f": function(body, params)}, rules=OF_SOME_VERSION), {"f": subject}).run()["f"]
     assert finding.reason is reason
 
 
@@ -351,7 +358,7 @@ def test_twin_faults_on_one_row_are_not_called_repaired(cli, write):
 
 def test_the_references_held_after_each_row():
     body = function("RcInc %0 x2; %1: str = %0; RcDec %1; RcDec %0; Return %0", "%0: str [own]", "str")
-    held = held_counts(Aliases(body), Scope({"f": body}), Convention(Rules()), 0)
+    held = held_counts(Aliases(body), Convention(Conduct(Scope({"f": body}), Rules())), 0)
     assert {row: held[row] for row in (0, 2, 4, 5, 6)} == {0: {1}, 2: {3}, 4: {2}, 5: {1}, 6: {0}}
 
 

@@ -10,16 +10,15 @@ from msgspec.structs import replace
 from arctui.captures.model import Checkpoint, Diagnostic, EngineTraits, History, Origin, Program
 from arctui.engines.compiler import Compiler, FileSigns
 from arctui.engines.protocol import Engine, EngineDescription
-from arctui.ir.dialect import Fragment, IrError, Milestone, Reading
+from arctui.ir.dialect import CallHabits, Fragment, IrError, Milestone, Reading
 from arctui.ir.listing import Listing
-from arctui.ir.rules import Rules
+from arctui.ir.rules import RuleChoice, Rules
 from arctui.support.errors import ArctuiError
 from tests.helpers import function
 
 PHASES = ["written", "counted"]
-TRAITS = EngineTraits(
-    "toyc", "the toy compiler", Rules(convention_is_known=True, callers_may_fund=False), has_all_ir=True
-)
+RULES = Rules(name="toy")
+TRAITS = EngineTraits("toyc", "the toy compiler", RuleChoice((RULES,), is_the_engines=True), has_all_ir=True)
 # The shared instructions are built by way of Ori's parser only to keep this short.
 _INSTRUCTIONS = {"inc": "RcInc %0", "dec": "RcDec %0", "ret": "Resume"}
 _WORDS = {"RcInc": "inc", "RcDec": "dec", "Resume": "ret"}
@@ -27,6 +26,19 @@ _WORDS = {"RcInc": "inc", "RcDec": "dec", "Resume": "ret"}
 
 class ToyDialect(Struct, frozen=True):
     source_suffix = ".toy"
+    named_rules = (RULES,)
+
+    def rules_of_text(self, text, dumped, traced):
+        return TRAITS.rules
+
+    def is_user_drop(self, function):
+        return False
+
+    def call_habits(self, name, receiver):
+        return CallHabits()
+
+    def hidden_edges(self, function, reachable):
+        return None
 
     def read_function(self, text):
         header, *words = text.strip().split("\n")

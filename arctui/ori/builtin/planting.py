@@ -11,7 +11,7 @@ from arctui.ir.model import Function
 from arctui.machine.endings import Ending
 from arctui.machine.machine import Machine, Outcome
 from arctui.mutate.faults import Mutation, mutants
-from arctui.ori.dialect.rules import BUILTIN_RULES
+from arctui.ori.dialect.rules import OF_THE_BUILTIN_ENGINE
 
 _TRIES = 60
 _STEPS = 100_000
@@ -51,7 +51,7 @@ def _first_that_shows(
 
 def _run(functions: Mapping[str, Function], counted: bool) -> Outcome:
     main = functions["main"]
-    machine = Machine(Linker(functions), counting=counted, rules=BUILTIN_RULES, max_steps=_STEPS)
+    machine = Machine(Linker(functions), counting=counted, max_steps=_STEPS)
     return machine.run(main, [() for _ in main.params])
 
 
@@ -60,6 +60,6 @@ def _behaviour(ran: Outcome) -> tuple[Ending, int | None, str]:
 
 
 def _is_flagged(mutant: Function, functions: Mapping[str, Function], counted: bool) -> bool:
-    scope = Scope({**functions, mutant.name: mutant}, rules=BUILTIN_RULES)
+    scope = Scope({**functions, mutant.name: mutant}, rules=OF_THE_BUILTIN_ENGINE)
     findings = Checker(scope, {mutant.name: Subject(counted=counted)}).run()[mutant.name]
     return verdict_of(findings) is Verdict.FAULT

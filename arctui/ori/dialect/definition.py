@@ -4,11 +4,23 @@ from msgspec import Struct
 
 from arctui.ir.dialect import Dialect, Fragment, Reading
 from arctui.ir.model import Function
-from arctui.ori.dialect import builtins, compiler_reports, highlight, names, phases, printer, spelling
+from arctui.ori.dialect import (
+    builtins,
+    catches,
+    compiler_reports,
+    habits,
+    highlight,
+    names,
+    phases,
+    printer,
+    rules,
+    spelling,
+)
 
 
 class _Ori(Struct, frozen=True):
     source_suffix = ".ori"
+    named_rules = rules.NAMED_RULES
 
     print_row = staticmethod(printer.print_row)
     printed_part = staticmethod(spelling.cut_literal)
@@ -16,7 +28,11 @@ class _Ori(Struct, frozen=True):
     phase_rank = staticmethod(phases.rank)
     phase_of = staticmethod(phases.phase_of)
     has_run = staticmethod(phases.has_run)
-    called_as = staticmethod(names.without_instance)
+    called_as = staticmethod(names.called_as)
+    is_user_drop = staticmethod(names.is_user_drop)
+    rules_of_text = staticmethod(rules.rules_of_text)
+    call_habits = staticmethod(habits.call_habits)
+    hidden_edges = staticmethod(catches.hidden_edges)
     declaration = staticmethod(names.declaration)
     builtin_effect = staticmethod(builtins.builtin_effect)
     builtins_meant = staticmethod(builtins.builtins_meant)

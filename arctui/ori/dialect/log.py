@@ -15,7 +15,8 @@ from arctui.ir.listing import Listing
 from arctui.ir.model import Counts
 from arctui.ori.dialect import phases
 from arctui.ori.dialect.definition import ORI
-from arctui.ori.dialect.rules import UPSTREAM_RULES
+from arctui.ori.dialect.names import namesake
+from arctui.ori.dialect.rules import TextSigns, rules_shown
 from arctui.support.text import strip_colour
 
 _FUNCTION = re.compile(r"fn @([^\s(][^\n]{0,999}?)\((?:%\d|\) ->|\)? ?-?$)", re.MULTILINE)
@@ -27,6 +28,7 @@ _CHECKPOINT = re.compile(
 )
 _CONTRACT = re.compile(r'AIMS contract computed fn_name="([^"\n]*)"([^\n]*)')
 _PARAM_DIMS = r'"(Borrowed|Owned)/(Dead|Linear|Affine|Unrestricted)/\w+(?:/iter=(true|false))?'
+_PARAMETER_TYPE = re.compile(r"%\d+: (.+?) \[(?:own|borrow)\]")
 _ERROR = re.compile(r"error\[(E\d+)\]: [^\n]*(?:\n[ \t\d][^\n]*)*")
 _VERIFIER = re.compile(r"ARC IR verification[^\n]*")
 _ESCAPE_IN_LITERAL = r'(?m)( = "[^\n\x1b]{0,40}\x1b[^\n]{0,39}")$'
@@ -53,13 +55,25 @@ def _without_colour(text: str) -> str:
 class _Build:
     """What has been read of one build so far."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, signs: TextSigns) -> None:
         self.program = Program(name, ORI)
+        self.signs = signs
         self.dumps: dict[str, dict[str, Listing]] = {}
         self.traces: dict[str, list[Checkpoint]] = {}
         self.contracts: dict[str, Contract] = {}
         self.framed = False
         self.modern = False
+
+    def name_for(self, printed: str, phase: str, listing: Listing, *, in_one_dump: bool) -> str:
+        """Methods of different types may share a name. Outside a dump, the same signature again is a new build."""
+        name = printed
+        count = 1
+        while phase in self.dumps.get(name, ()):
+            if not in_one_dump and _parameter_types(self.dumps[name][phase]) == _parameter_types(listing):
+                break
+            count += 1
+            name = namesake(printed, count)
+        return name
 
     def trace(self, function: str, checkpoint: Checkpoint) -> None:
         run = self.traces.setdefault(function, [])
@@ -75,9 +89,16 @@ class _Build:
             for phase, listing in self.dumps.get(name, {}).items():
                 _place(checkpoints, phase, listing)
             self.program.functions.append(History(name, checkpoints, self.contracts.get(name), complete))
+        dumped = {phase for dumps in self.dumps.values() for phase in dumps}
+        traced = {point.phase for run in self.traces.values() for point in run if point.traced}
+        rules = rules_shown(self.signs, dumped, traced)
         # April dumps a second run of the pipeline, one function at a time, without the others' contracts.
-        self.program.rules = replace(UPSTREAM_RULES, exact_calls=self.modern or not self.framed)
+        self.program.rules = replace(rules, exact_calls=self.modern or not self.framed)
         return self.program
+
+
+def _parameter_types(listing: Listing) -> list[str]:
+    return _PARAMETER_TYPE.findall(listing.raw.partition("\n")[0])
 
 
 def _place(checkpoints: list[Checkpoint], phase: str, listing: Listing) -> None:
@@ -96,7 +117,8 @@ class _Reader:
         self.default_phase = phase
         self.programs: list[Program] = []
         self.problems: list[str] = []
-        self.build = _Build(file)
+        self.signs = TextSigns(text)
+        self.build = _Build(file, self.signs)
         # Events after a main dump belong to the next build if one follows, and to this one if not.
         self.later = self.build
         self.phase = phase
@@ -157,10 +179,12 @@ class _Reader:
                 end = last_break + 1
         listing = Listing(ORI, self.text[start:end], self.file, self._line_of(start), self._margin(start))
         build = self.build if self.open_frame else self.later
-        if phase == self.default_phase and phase in build.dumps.get(found[1], ()):
-            self._next_build(_Build(self.file))
+        name = build.name_for(found[1], phase, listing, in_one_dump=bool(self.open_frame))
+        if phase == self.default_phase and phase in build.dumps.get(name, ()):
+            self._next_build(_Build(self.file, self.signs))
             build = self.build
-        build.dumps.setdefault(found[1], {})[phase] = self.latest = listing
+            name = found[1]
+        build.dumps.setdefault(name, {})[phase] = self.latest = listing
 
     def _next_build(self, build: _Build) -> None:
         self.programs.append(self.build.finish())
@@ -178,7 +202,7 @@ class _Reader:
                 self._next_build(self.later)
             self.build.framed = True
             self.build.program.name = title.removeprefix(_MAIN_DUMP).removeprefix(": ") or self.file
-            self.later = _Build(self.file)
+            self.later = _Build(self.file, self.signs)
             self.open_frame = self._line_of(found.start())
             self.phase = phases.FINAL
         elif title.startswith("LLVM IR"):

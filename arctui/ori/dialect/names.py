@@ -8,8 +8,21 @@ INSTANCE_MARKER = "$m$"
 """Stands between a generic function's name and the types of one instance."""
 
 
+def namesake(function: str, count: int) -> str:
+    """What arctui calls the second, and each later, function that has one name in one build."""
+    return f"{function}#{count}"
+
+
 def without_instance(function: str) -> str:
     return function.partition(INSTANCE_MARKER)[0]
+
+
+def called_as(function: str) -> str:
+    return without_instance(function.partition("#")[0])
+
+
+def is_user_drop(function: str) -> bool:
+    return function.startswith("__impl_") and re.fullmatch(r"__impl_\d+_drop(?:_\d+)?", called_as(function)) is not None
 
 
 def is_generated(function: str) -> bool:
@@ -18,7 +31,7 @@ def is_generated(function: str) -> bool:
 
 def declaration(source: str, function: str) -> SourceRange | None:
     """A lambda is found at the function around it."""
-    name = re.sub(r"^__lambda_(.*)_\d+$", r"\1", function).partition("$")[0]
+    name = re.sub(r"^__lambda_(.*)_\d+$", r"\1", called_as(function)).partition("$")[0]
     found = re.search(rf"(?m)^([ \t]*(?:pub )?)@{re.escape(name)}\b", source)
     if not found:
         return None

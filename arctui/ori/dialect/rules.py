@@ -1,13 +1,81 @@
-"""The rules that each engine's IR is held to."""
+"""The rules of each generation of the compiler, and the evidence that tells them apart."""
 
-from arctui.ir.rules import Rules
+import re
+from collections.abc import Collection
 
-UPSTREAM_RULES = Rules()
-"""Versions of the real compiler differ, and its IR does not say which made it."""
-BUILTIN_RULES = Rules(
-    convention_is_known=True,
-    callers_may_fund=False,
-    may_skip_empty_variants=False,
-    may_steer_by_flags=False,
-    cleans_up_unwinding_late=False,
+from arctui.ir.rules import Adapters, Party, RuleChoice, Rules
+from arctui.ori.dialect import phases
+
+APRIL = Rules(
+    name="april",
+    unwinding_spends=Party.CALLER,
+    list_add_spares_borrowed=True,
+    adapters=Adapters.BORROW,
+    may_return_views=True,
+    may_skip_empty_variants=True,
+    cleans_up_unwinding_late=True,
 )
+LATEST = Rules(
+    name="latest",
+    callers_may_fund=True,
+    takes_disputed_operands=True,
+    adapters=Adapters.EITHER,
+    unwinds_from_arithmetic=True,
+    may_return_views=True,
+    may_skip_empty_variants=True,
+    cleans_up_unwinding_late=True,
+)
+BUILTIN_RULES = Rules(name="builtin")
+NAMED_RULES = (APRIL, LATEST, BUILTIN_RULES)
+
+OF_THE_BUILTIN_ENGINE = RuleChoice((BUILTIN_RULES,), "the built-in engine made this IR", is_the_engines=True)
+OF_SOME_VERSION = RuleChoice((LATEST, APRIL))
+"""For IR of the real compiler that does not say which version made it."""
+OF_ANY_ENGINE = RuleChoice((LATEST, APRIL), fallback=BUILTIN_RULES)
+
+_LATEST_PHASES = (phases.CLASS_LEDGER, "ownership_applied", "emit_arg_ownership_prelude")
+_BETWEEN_PHASES = frozenset({"emit_burden_ops", "eliminate_burden_ops", "cleanup_redundant_project_alias_decs"})
+"""The versions that have these changed their conventions one at a time."""
+_LATEST_SIGNS = ("=== ARC IR (emit path", "AIMS contract computed", "ori_arc::pipeline::aims_pipeline")
+_UPSTREAM_SIGNS = ("=== ARC IR", "AIMS phase checkpoint", ": DoubleEndedIterator<")
+# Seldom needed, so compiled when first used.
+_BUILTIN_SIGN = r"(?m)^[^\n\"]*%\d+: (?:step<|int \[Scalar\] = Invoke @__(?:add|sub|mul|div|rem|neg)\()"
+_BUILTIN_WORDS = (": step<", "Invoke @__add(", "Invoke @__sub(", "Invoke @__mul(", "Invoke @__div(", "Invoke @__rem(")
+
+
+class TextSigns:
+    """What a text, which may hold several builds, shows of the compiler that printed it."""
+
+    def __init__(self, text: str) -> None:
+        self.of_latest = next((sign for sign in _LATEST_SIGNS if sign in text), "")
+        self.of_upstream = any(sign in text for sign in _UPSTREAM_SIGNS)
+        self.of_builtin = not self.of_upstream and _shows_builtin_engine(text)
+
+
+def _shows_builtin_engine(text: str) -> bool:
+    for word in _BUILTIN_WORDS:
+        at = text.find(word)
+        if at >= 0 and re.compile(_BUILTIN_SIGN).match(text, text.rfind("\n", 0, at) + 1):
+            return True
+    return False
+
+
+def rules_shown(signs: TextSigns, dumped: Collection[str], traced: Collection[str] = ()) -> RuleChoice:
+    """`dumped` and `traced` are the phases at which a build printed IR, and those in its checkpoint trace."""
+    seen = {*dumped, *traced}
+    if signs.of_builtin:
+        return RuleChoice((BUILTIN_RULES,), "the IR has forms that only the built-in engine emits")
+    if phases.CLASS_LEDGER not in seen and not _BETWEEN_PHASES.isdisjoint(seen):
+        return OF_SOME_VERSION
+    for phase in _LATEST_PHASES:
+        if phase in seen:
+            return RuleChoice((LATEST,), f"the build has the phase {phase}")
+    if phases.REALIZE in traced and "analyze_function" in traced:
+        return RuleChoice((APRIL,), f"the trace goes from analyze_function to {phases.REALIZE} with no burden ops")
+    if signs.of_latest:
+        return RuleChoice((LATEST,), f"the log has `{signs.of_latest}`")
+    return OF_SOME_VERSION if signs.of_upstream else OF_ANY_ENGINE
+
+
+def rules_of_text(text: str, dumped: Collection[str], traced: Collection[str]) -> RuleChoice:
+    return rules_shown(TextSigns(text), dumped, traced)

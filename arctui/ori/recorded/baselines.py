@@ -11,7 +11,7 @@ from arctui.ir.listing import Listing
 from arctui.ori.dialect import phases
 from arctui.ori.dialect.definition import ORI
 from arctui.ori.dialect.names import is_generated
-from arctui.ori.dialect.rules import UPSTREAM_RULES
+from arctui.ori.dialect.rules import rules_of_text
 from arctui.ori.directives import read_directives
 from arctui.ori.driver.checkout import find_checkout
 from arctui.ori.recorded.names import baseline_name, baselines_beside, group_baselines, phase_of
@@ -53,7 +53,8 @@ class OriBaselines(Baselines):
             history.checkpoints.append(Checkpoint(file.phase, listing_of(read_text(file.path), str(file.path))))
         functions = sorted(histories.values(), key=lambda history: (is_generated(history.name), history.name))
         # Sibling baselines may have been blessed at different commits.
-        rules = replace(UPSTREAM_RULES, exact_calls=False)
+        texts = [point.listing.raw for history in functions for point in history.checkpoints if point.listing]
+        rules = replace(rules_of_text("".join(texts), {file.phase for file in files}, ()), exact_calls=False)
         return Program(str(source), ORI, functions, text, str(source) if text else "", rules=rules)
 
     def read_listing(self, text: str, file: str) -> Listing:

@@ -17,6 +17,7 @@ import llvmlite.binding as llvm
 import msgspec
 
 from arctui.ir import ops
+from arctui.ir.effects import spent_operands
 from arctui.ir.linker import Linker
 from arctui.ir.model import Function
 from arctui.ir.ops import Instr
@@ -24,7 +25,7 @@ from arctui.ir.types import TypeKind, VarType
 from arctui.ir.vocabulary import Mark
 from arctui.machine.activation import Pending
 from arctui.machine.builtins import CallSite
-from arctui.machine.calls import MAX_DEPTH, enter_closure, spent_on_closure
+from arctui.machine.calls import MAX_DEPTH, enter_closure
 from arctui.machine.errors import Halt, Panic, nested_too_deeply, past_limit, wrong_operand
 from arctui.machine.heap import Heap
 from arctui.machine.history import HeapHistory
@@ -35,7 +36,6 @@ from arctui.machine.plain import Char, well_formed
 from arctui.ori.builtin.llvm.emit import UNBOXED_KINDS, symbol, to_bits
 from arctui.ori.builtin.llvm.launch import NativeJob, NativeResult
 from arctui.ori.builtin.stack import with_deep_stack
-from arctui.ori.dialect.rules import BUILTIN_RULES
 
 _MAX_EVENTS = 2_000_000
 _MAX_CLOSURE_DEPTH = 20_000
@@ -196,10 +196,10 @@ class Runtime:
 
     def _operation(self, function: Function, instr: Instr) -> Operation:
         if isinstance(instr, ops.IndirectCall):
-            owned = spent_on_closure(instr)
+            owned = spent_operands(instr)
             return lambda args: self._call_closure(args[0], args[1:], owned)
         if not isinstance(instr, ops.DirectCall):
-            return operation_for(self.heap, instr, BUILTIN_RULES)
+            return operation_for(self.heap, instr)
         spent = builtin_spends(instr, self.linker.resolve(instr, function))
         start = CallSite(instr.callee.name, function.dialect).start
 
@@ -239,8 +239,6 @@ class Runtime:
         finally:
             self._depth -= 1
             self.heap.site = site
-            for value in entry.borrowed:
-                self.heap.release(value)
 
     def _call(self, function: Function, args: Sequence[Value]) -> Value:
         if function.name not in self._natives:

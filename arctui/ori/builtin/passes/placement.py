@@ -116,7 +116,7 @@ class _Placement:
             return _OperandUses(given, 0, self._bits(given))
         # Marks say what a call spends, except for the runtime's calls on handles.
         builtin = None
-        if isinstance(instr, ops.DirectCall) and instr.callee.handle_use:
+        if isinstance(instr, ops.DirectCall) and instr.callee.handle_use not in (None, HandleUse.MAKES):
             builtin = builtin_effect(instr.callee.name, UNTYPED)
         spent = spent_operands(instr, builtin)
         given = [roots[at] for at in spent if roots[at] in self.values]
