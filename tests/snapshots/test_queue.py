@@ -102,6 +102,30 @@ def test_a_batch_comes_back_whole_or_not_at_all(folder):
     assert "skipping" in session.undo().name
 
 
+def test_a_blessing_that_was_edited_since_is_not_offered_for_undoing(folder):
+    session = opened(folder)
+    session.bless_all(session.items, Job())
+    assert len(list(opened(folder).earlier_batches())) == 1
+    (folder / "b.main.lowered.arc").write_text(LEAKY)
+    assert list(opened(folder).earlier_batches()) == []
+
+
+def test_undo_keeps_an_edit_that_is_made_while_it_runs(folder, monkeypatch):
+    session = opened(folder)
+    session.bless_all(session.items, Job())
+    blessed, write_atomic = tree(folder), bless.write_atomic
+
+    def editing_another(path, content):
+        write_atomic(path, content)
+        if path == folder / "a.main.lowered.arc":
+            (folder / "b.main.lowered.arc").write_text(LEAKY)
+
+    monkeypatch.setattr(bless, "write_atomic", editing_another)
+    with pytest.raises(Conflict, match=r"b\.main\.lowered\.arc has changed"):
+        session.undo()
+    assert tree(folder) == blessed | {"b.main.lowered.arc": LEAKY.encode()}
+
+
 def test_a_write_that_fails_halfway_is_rolled_back(folder, monkeypatch):
     session = opened(folder)
     session.bless_all(session.items, Job())
