@@ -84,7 +84,42 @@ class Blank(Enum):
     """A placeholder for a field that is filled in later."""
 
 
-LiteralValue = bool | int | float | str | Blank | Unrecognised
+class Measure(StrEnum):
+    """The whole numbers that are not ints. The values are the names of their types."""
+
+    BYTE = "byte"
+    DURATION = "duration"
+    SIZE = "size"
+
+
+class Unit(Enum):
+    """What a duration or a size is counted in. The units of each are in rising order."""
+
+    NANOSECONDS = Measure.DURATION, 1, "ns"
+    MICROSECONDS = Measure.DURATION, 10**3, "us"
+    MILLISECONDS = Measure.DURATION, 10**6, "ms"
+    SECONDS = Measure.DURATION, 10**9, "s"
+    MINUTES = Measure.DURATION, 60 * 10**9, "m"
+    HOURS = Measure.DURATION, 3600 * 10**9, "h"
+    BYTES = Measure.SIZE, 1, "b"
+    KILOBYTES = Measure.SIZE, 10**3, "kb"
+    MEGABYTES = Measure.SIZE, 10**6, "mb"
+    GIGABYTES = Measure.SIZE, 10**9, "gb"
+    TERABYTES = Measure.SIZE, 10**12, "tb"
+
+    def __init__(self, measure: Measure, scale: int, symbol: str) -> None:
+        self.measure = measure
+        self.scale = scale
+        """How many of the smallest unit it is."""
+        self.symbol = symbol
+
+
+class Quantity(Struct, frozen=True, gc=False):
+    count: int
+    unit: Unit
+
+
+LiteralValue = bool | int | float | str | Blank | Quantity | Unrecognised
 """A `str` is one character."""
 
 

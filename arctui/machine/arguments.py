@@ -19,6 +19,7 @@ from arctui.machine.plain import (
     PlainSet,
     Record,
     RecordKind,
+    measured_class,
     some,
     well_formed,
 )
@@ -92,6 +93,8 @@ def _simple_value(node: ast.expr, ty: VarType) -> Plain:
         return Char(value)
     if ty.kind is TypeKind.FLOAT and type(value) is int:
         return float(value)
+    if (measured := measured_class(ty)) and type(value) is int and measured.least <= value <= measured.most:
+        return measured(value)
     if type(value) is not _PLAIN_TYPES.get(ty.kind):
         raise ValueError(ty)
     return _representable(value)

@@ -3,12 +3,14 @@
 import math
 import operator as python
 from collections.abc import Callable
+from functools import partial
 from typing import assert_never
 
+from arctui.ir.types import VarType
 from arctui.ir.vocabulary import Operator, UnaryOperator
 from arctui.machine.comparing import equal, ordering_tag
 from arctui.machine.errors import Panic, wrong_operand
-from arctui.machine.plain import EQUAL_TAG, MAX_INT, MIN_INT, Plain
+from arctui.machine.plain import EQUAL_TAG, MAX_INT, MIN_INT, Byte, Measured, Plain, Size, measured_class
 
 _NUMBERS = (int, float)
 
@@ -58,8 +60,8 @@ def remainder(left: int, right: int) -> int:
     return left - right * divide(left, right)
 
 
-def _shift_count(count: int) -> int:
-    if not 0 <= count < 64:
+def _shift_count(count: int, bits: int = 64) -> int:
+    if not 0 <= count < bits:
         raise Panic("shift count out of range")
     return count
 
@@ -143,6 +145,21 @@ def on_integers(operator: Operator) -> Callable[[int, int], int]:  # noqa: C901
             assert_never(operator)
 
 
+def _on_measured(result: type[Measured], operator: Operator, left: int, right: int) -> Measured:
+    calculate = on_integers(operator)
+    if result is Byte and operator in (Operator.SHIFT_LEFT, Operator.SHIFT_RIGHT):
+        return Byte(calculate(int(left), _shift_count(right, bits=8)) & Byte.most)
+    if result is Size and min(left, right) < 0:
+        raise Panic("a size cannot be scaled by a negative number")
+    return result.checked(calculate(int(left), int(right)))
+
+
+def on_whole_numbers(operator: Operator, result: VarType) -> Callable[[int, int], int]:
+    """On integers, bytes, durations or sizes. The type of the result says which."""
+    measured = measured_class(result)
+    return partial(_on_measured, measured, operator) if measured else on_integers(operator)
+
+
 ON_FLOATS: dict[Operator, Callable[[float, float], float]] = {
     Operator.ADD: python.add,
     Operator.SUBTRACT: python.sub,
@@ -178,6 +195,8 @@ COMPARISONS: dict[Operator, Callable[[Plain, Plain], bool]] = {
 
 
 def _negate_number(number: object) -> float:
+    if isinstance(number, Measured):
+        return number.checked(-number)
     if isinstance(number, int):
         return negate(number)
     if isinstance(number, float):
@@ -188,7 +207,7 @@ def _negate_number(number: object) -> float:
 def _complement(number: object) -> int:
     if not isinstance(number, int):
         raise wrong_operand()
-    return ~number
+    return Byte(number ^ Byte.most) if isinstance(number, Byte) else ~number
 
 
 def on_one_operand(operator: UnaryOperator) -> Callable[[object], float] | None:

@@ -12,6 +12,7 @@ from arctui.machine.activation import Activation, Pending
 from arctui.machine.containers import CONTAINERS
 from arctui.machine.errors import unsupported, wrong_operand
 from arctui.machine.iterators import ITERATORS
+from arctui.machine.measures import MEASURES
 from arctui.machine.methods import METHODS
 from arctui.machine.objects import (
     BoxObj,
@@ -25,14 +26,18 @@ from arctui.machine.objects import (
     Value,
     kind_name,
 )
-from arctui.machine.plain import Char, DeclaredType, Plain, Record, RecordKind
+from arctui.machine.octets import OCTETS
+from arctui.machine.plain import ERROR, Byte, Char, DeclaredType, Duration, Plain, Record, RecordKind, Size
 from arctui.machine.registry import Implementations
 from arctui.machine.runtime import CHECKED_ARITHMETIC, RUNTIME
+from arctui.machine.scalars import SCALARS, SCALARS_ON_HEAP
+from arctui.machine.summaries import SUMMARIES
+from arctui.machine.traces import TRACES
 from arctui.machine.wrappers import WRAPPER_METHODS
 
-ON_HEAP = Implementations(CONTAINERS, ITERATORS, WRAPPER_METHODS, RUNTIME)
+ON_HEAP = Implementations(CONTAINERS, ITERATORS, SUMMARIES, WRAPPER_METHODS, TRACES, SCALARS_ON_HEAP, RUNTIME)
 """Each takes an `Activation` and then the operands."""
-ON_PLAIN_VALUES = Implementations(METHODS, CHECKED_ARITHMETIC)
+ON_PLAIN_VALUES = Implementations(METHODS, SCALARS, MEASURES, OCTETS, CHECKED_ARITHMETIC)
 """Each takes plain copies of the operands."""
 
 
@@ -126,6 +131,12 @@ def _receiver_of(value: Value) -> Receiver:  # noqa: C901
             return Receiver.SET
         case bool():
             return Receiver.BOOL
+        case Byte():
+            return Receiver.BYTE
+        case Duration():
+            return Receiver.DURATION
+        case Size():
+            return Receiver.SIZE
         case int():
             return Receiver.INT
         case float():
@@ -157,6 +168,6 @@ def _record_receiver(kind: RecordKind | DeclaredType) -> Receiver:
         case RecordKind.TUPLE:
             return Receiver.TUPLE
         case RecordKind.STEP | DeclaredType():
-            return Receiver.ANY
+            return Receiver.ERROR if kind == ERROR else Receiver.ANY
         case _:
             assert_never(kind)

@@ -16,7 +16,7 @@ _Container = TypeVar("_Container", bound=Container)
 _ALL = (Receiver.LIST, Receiver.MAP, Receiver.SET)
 
 
-def _list_of(call: Activation, items: Iterable[Value]) -> ListObj:
+def list_of(call: Activation, items: Iterable[Value]) -> ListObj:
     return call.heap.new_list([call.heap.retain(item) for item in items])
 
 
@@ -34,6 +34,11 @@ def _length(_call: Activation, whole: Container) -> int:
 @CONTAINERS.of(_ALL, "is_empty")
 def _is_empty(_call: Activation, whole: Container) -> bool:
     return whole.length() == 0
+
+
+@CONTAINERS.of(Receiver.TUPLE, "len")
+def _tuple_length(_call: Activation, whole: ValueRecord) -> int:
+    return len(whole.fields)
 
 
 # Reading lists
@@ -69,29 +74,29 @@ def _has_item(call: Activation, whole: ListObj, item: Value) -> bool:
 
 @CONTAINERS.of(Receiver.LIST, "slice")
 def _slice(call: Activation, whole: ListObj, start: int, end: int) -> ListObj:
-    return _list_of(call, whole.items[natural(start) : natural(end)])
+    return list_of(call, whole.items[natural(start) : natural(end)])
 
 
 @CONTAINERS.of(Receiver.LIST, "take")
 @CONTAINERS.of(Receiver.ANY, "ori_list_slice_take")
 def _take(call: Activation, whole: ListObj, count: int) -> ListObj:
-    return _list_of(call, whole.items[: natural(count)])
+    return list_of(call, whole.items[: natural(count)])
 
 
 @CONTAINERS.of(Receiver.LIST, "skip", "drop")
 @CONTAINERS.of(Receiver.ANY, "ori_list_slice_drop")
 def _skip(call: Activation, whole: ListObj, count: int) -> ListObj:
-    return _list_of(call, whole.items[natural(count) :])
+    return list_of(call, whole.items[natural(count) :])
 
 
 @CONTAINERS.of(Receiver.LIST, "unique")
 def _unique(call: Activation, whole: ListObj) -> ListObj:
-    return _list_of(call, {call.heap.key(item): item for item in whole.items}.values())
+    return list_of(call, {call.heap.key(item): item for item in whole.items}.values())
 
 
 def _pieces(call: Activation, whole: ListObj, size: int, *, overlapping: bool) -> ListObj:
     starts = piece_starts(len(whole.items), size, overlapping=overlapping)
-    return call.heap.new_list([_list_of(call, whole.items[start : start + size]) for start in starts])
+    return call.heap.new_list([list_of(call, whole.items[start : start + size]) for start in starts])
 
 
 @CONTAINERS.of(Receiver.LIST, "chunk")
@@ -190,17 +195,17 @@ def _has_key(call: Activation, whole: MapObj, key: Value) -> bool:
 
 @CONTAINERS.of(Receiver.MAP, "keys")
 def _keys(call: Activation, whole: MapObj) -> ListObj:
-    return _list_of(call, (key for key, _ in whole.entries.values()))
+    return list_of(call, (key for key, _ in whole.entries.values()))
 
 
 @CONTAINERS.of(Receiver.MAP, "values")
 def _values(call: Activation, whole: MapObj) -> ListObj:
-    return _list_of(call, (value for _, value in whole.entries.values()))
+    return list_of(call, (value for _, value in whole.entries.values()))
 
 
 @CONTAINERS.of(Receiver.MAP, "entries")
 def _entries(call: Activation, whole: MapObj) -> ListObj:
-    return _list_of(call, whole.pairs())
+    return list_of(call, whole.pairs())
 
 
 def _put_entry(call: Activation, whole: MapObj, key: Plain, entry: tuple[Value, Value]) -> None:
@@ -216,6 +221,19 @@ def _insert_entry(call: Activation, receiver: MapObj, key: Value, _value: Value)
     whole = call.writable(receiver)
     _put_entry(call, whole, plain_key, (call.take(1), call.take(2)))
     return _resized(call, whole)
+
+
+@CONTAINERS.of(Receiver.MAP, "update")
+def _update_entry(call: Activation, receiver: MapObj, key: Value, change: Value) -> Pending:
+    """A map that lacks the key stays as it is."""
+    plain_key = call.heap.key(key)
+    entry = receiver.entries.get(plain_key)
+    if entry is None:
+        return call.take(0)
+    changed = yield change, (entry[1],)
+    whole = call.writable(receiver)
+    _put_entry(call, whole, plain_key, (call.take(1), changed))
+    return whole
 
 
 @CONTAINERS.of(Receiver.MAP, "remove")

@@ -69,6 +69,9 @@ class Heap:
         self._printed = 0
         self._empty_string = StrObj("")
         _stamp(self._empty_string, _UNCOUNTED_ID, self.site, True, 0)
+        self.empty_list = ListObj([])
+        """Has no count, as the runtime's null list has none."""
+        _stamp(self.empty_list, _UNCOUNTED_ID, self.site, True, 0)
 
     def spend_fuel(self, amount: int = 1) -> None:
         self.fuel -= amount

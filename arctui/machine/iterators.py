@@ -202,9 +202,8 @@ def _all(call: Activation, _source: Value, predicate: Value) -> Pending:
 # Every item
 
 
-def _reduce(call: Activation, op: Value, *, backward: bool) -> Pending:
-    cursor = borrowed_cursor(call)
-    total = call.hold(call.take(1))
+def fold_into(call: Activation, total: Value, cursor: Cursor, op: Value, *, backward: bool = False) -> Pending:
+    """The call holds `total`, and the result is owned."""
     while (item := (yield from pull(call, cursor, backward))) is not DONE:
         previous = total
         total = yield op, (previous, item)
@@ -216,12 +215,12 @@ def _reduce(call: Activation, op: Value, *, backward: bool) -> Pending:
 
 @ITERATORS.of(_SEARCHABLE, "fold")
 def _fold(call: Activation, _source: Value, _initial: Value, op: Value) -> Pending:
-    return _reduce(call, op, backward=False)
+    return fold_into(call, call.hold(call.take(1)), borrowed_cursor(call), op)
 
 
 @ITERATORS.of(Receiver.ITERATOR, "rfold")
 def _rfold(call: Activation, _source: IteratorObj, _initial: Value, op: Value) -> Pending:
-    return _reduce(call, op, backward=True)
+    return fold_into(call, call.hold(call.take(1)), borrowed_cursor(call), op, backward=True)
 
 
 @ITERATORS.of(_SEQUENCES, "for_each")
@@ -255,7 +254,7 @@ def _join(call: Activation, _source: Value, separator: StrObj | CutObj) -> Pendi
 
 
 @ITERATORS.of(_SEQUENCES, "collect")
-@ITERATORS.of(Receiver.SET, "to_list")
+@ITERATORS.of(Receiver.SET, "to_list", "into")
 @ITERATORS.of(Receiver.ANY, "__collect_set")
 def _collect(call: Activation, _source: Value) -> Pending:
     return _gather(call, borrowed_cursor(call))

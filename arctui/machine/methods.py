@@ -5,6 +5,7 @@ The machine and the evaluator share these.
 
 import math
 import re
+from collections.abc import Callable
 from decimal import ROUND_HALF_UP, Decimal
 from functools import lru_cache
 
@@ -132,7 +133,6 @@ METHODS.add(Receiver.INT, "to_int", to_int)
 METHODS.add(Receiver.BOOL, "to_int", to_int)
 METHODS.add(Receiver.CHAR, "to_int", to_int)
 METHODS.add(Receiver.FLOAT, "to_int", to_int)
-METHODS.add(Receiver.FLOAT, "trunc", to_int)
 METHODS.add(Receiver.STANDARD, "float", to_float)
 METHODS.add(Receiver.INT, "to_float", to_float)
 METHODS.add(Receiver.INT, "f", to_float)
@@ -161,17 +161,17 @@ def _clamp(number: _Number, low: _Number, high: _Number) -> _Number:
     return max(low, min(number, high))
 
 
-@METHODS.of(_NUMBERS, "is_zero")
+@METHODS.of((*_NUMBERS, Receiver.DURATION, Receiver.SIZE), "is_zero")
 def _is_zero(number: _Number) -> bool:
     return number == 0
 
 
-@METHODS.of(_NUMBERS, "is_positive")
+@METHODS.of((*_NUMBERS, Receiver.DURATION), "is_positive")
 def _is_positive(number: _Number) -> bool:
     return number > 0
 
 
-@METHODS.of(_NUMBERS, "is_negative")
+@METHODS.of((*_NUMBERS, Receiver.DURATION), "is_negative")
 def _is_negative(number: _Number) -> bool:
     return number < 0
 
@@ -216,20 +216,20 @@ def _is_nan(number: float) -> bool:
     return math.isnan(number)
 
 
-@METHODS.of(Receiver.FLOAT, "floor")
 def _floor(number: float) -> int:
     return checked(math.floor(_finite(number)))
 
 
-@METHODS.of(Receiver.FLOAT, "ceil")
 def _ceil(number: float) -> int:
     return checked(math.ceil(_finite(number)))
 
 
-@METHODS.of(Receiver.FLOAT, "round")
 def _round(number: float) -> int:
     return checked(int(Decimal(_finite(number)).to_integral_value(ROUND_HALF_UP)))
 
+
+ROUNDINGS: dict[str, Callable[[float], int]] = {"floor": _floor, "ceil": _ceil, "round": _round, "trunc": to_int}
+"""Methods of a float that give an int in the built-in language, and may give a float in upstream's IR."""
 
 # Characters
 
@@ -429,7 +429,8 @@ def _is_empty_range(span: PlainRecord) -> bool:
 
 @METHODS.of(Receiver.RANGE, "contains")
 def _contains_number(span: PlainRecord, number: int) -> bool:
-    return number in numbers_in(span)
+    # Python would look for any subclass of int by walking the range.
+    return int(number) in numbers_in(span)
 
 
 @METHODS.of(Receiver.RANGE, "step_by")

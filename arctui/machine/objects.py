@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, ClassVar, Self, assert_never, final
 
 from arctui.ir.vocabulary import NO_TAG
 from arctui.machine.history import Site
-from arctui.machine.plain import SUCCESS_TAG, Char, DeclaredType, Plain, Record, RecordKind
+from arctui.machine.plain import SUCCESS_TAG, Char, DeclaredType, Measured, Plain, Record, RecordKind
 
 if TYPE_CHECKING:
     from arctui.machine.cursors import Cursor
@@ -224,11 +224,13 @@ def option(value: Value) -> ValueRecord:
     return record(RecordKind.OPTION, SUCCESS_TAG, (value,))
 
 
-def kind_name(value: Value) -> str:
+def kind_name(value: Value) -> str:  # noqa: C901
     """For messages."""
     match value:
         case bool():
             return "bool"
+        case Measured():
+            return value.measure
         case int():
             return "int"
         case float():

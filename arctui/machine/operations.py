@@ -10,7 +10,7 @@ from arctui.ir.effects import is_list_add, spent_operands
 from arctui.ir.model import Function
 from arctui.ir.ops import Instr
 from arctui.ir.rules import Rules
-from arctui.ir.types import TypeKind
+from arctui.ir.types import TypeKind, VarType
 from arctui.ir.vocabulary import (
     NO_TAG,
     Blank,
@@ -19,6 +19,7 @@ from arctui.ir.vocabulary import (
     HandleUse,
     Note,
     Operator,
+    Quantity,
     Representation,
     Strategy,
     StructOf,
@@ -26,10 +27,11 @@ from arctui.ir.vocabulary import (
     VariantOf,
 )
 from arctui.machine.activation import Activation, Pending
-from arctui.machine.arithmetic import COMPARISONS, ON_FLOATS, on_integers, on_one_operand
+from arctui.machine.arithmetic import COMPARISONS, ON_FLOATS, on_one_operand, on_whole_numbers
 from arctui.machine.containers import concat
-from arctui.machine.errors import unsupported, wrong_operand
+from arctui.machine.errors import Panic, unsupported, wrong_operand
 from arctui.machine.heap import Heap
+from arctui.machine.measures import so_many
 from arctui.machine.methods import join_texts
 from arctui.machine.objects import (
     Allocation,
@@ -46,7 +48,16 @@ from arctui.machine.objects import (
     kind_name,
     record,
 )
-from arctui.machine.plain import WRAPPER_KINDS, Char, DeclaredType, Plain, Record, RecordKind, kind_of_enum
+from arctui.machine.plain import (
+    WRAPPER_KINDS,
+    Char,
+    DeclaredType,
+    Plain,
+    Record,
+    RecordKind,
+    kind_of_enum,
+    measured_class,
+)
 from arctui.support.config import BuiltinEffect
 
 if TYPE_CHECKING:
@@ -65,7 +76,10 @@ def literal(instr: ops.Literal) -> int | float | Char | None:
         case int():
             if abs(value) > _LARGEST_LITERAL:
                 raise wrong_operand()
-            return value
+            measured = measured_class(instr.ty)
+            return _in_range(partial(measured.checked, value)) if measured else value
+        case Quantity(count, unit):
+            return _in_range(partial(so_many, unit, count))
         case float():
             return value
         case Blank():
@@ -73,9 +87,17 @@ def literal(instr: ops.Literal) -> int | float | Char | None:
         case str():
             return Char(value)
         case Unrecognised():
-            raise unsupported(f"the machine has no durations or sizes, such as {value}")
+            raise unsupported(f"the machine has no literal `{value}`")
         case _:
             assert_never(value)
+
+
+def _in_range(make: Callable[[], int]) -> int:
+    """No compiler writes a literal that its type cannot hold, so that is bad IR and no panic."""
+    try:
+        return make()
+    except Panic:
+        raise wrong_operand() from None
 
 
 def _contents(heap: Heap, value: Value, verb: str) -> ValueRecord:
@@ -120,7 +142,7 @@ def _binary(heap: Heap, instr: ops.Binary, rules: Rules) -> Operation:
         return lambda args: compare(heap.plain(args[0]), heap.plain(args[1]))
     if is_list_add(instr):
         return partial(_add_lists, heap, instr, spent_operands(instr, None, rules))
-    return _calculation(heap, operator)
+    return _calculation(heap, operator, instr.ty)
 
 
 def _add_lists(heap: Heap, instr: ops.Binary, spent: Sequence[int], args: Sequence[Value]) -> ListObj:
@@ -133,9 +155,9 @@ def _add_lists(heap: Heap, instr: ops.Binary, spent: Sequence[int], args: Sequen
     return result
 
 
-def _calculation(heap: Heap, operator: Operator) -> Operation:
+def _calculation(heap: Heap, operator: Operator, result: VarType) -> Operation:
     adds = operator is Operator.ADD
-    integer_operation = on_integers(operator)
+    integer_operation = on_whole_numbers(operator, result)
     float_operation = ON_FLOATS.get(operator)
 
     def calculate(args: Sequence[Value]) -> Value:

@@ -1,11 +1,12 @@
 """Ori values with no heap behind them. A list is a tuple, and unit is None."""
 
 from enum import StrEnum
-from typing import Generic, TypeVar, final
+from typing import ClassVar, Generic, Self, TypeVar, final
 
 from msgspec import Struct
 
-from arctui.ir.vocabulary import NO_TAG
+from arctui.ir.types import VarType
+from arctui.ir.vocabulary import NO_TAG, Measure
 from arctui.machine.errors import Panic, past_limit, wrong_operand
 
 MIN_INT = -(2**63)
@@ -25,6 +26,59 @@ _Field = TypeVar("_Field", covariant=True)
 @final
 class Char(str):
     __slots__ = ()
+
+
+class Measured(int):
+    """A whole number of a type other than int."""
+
+    __slots__ = ()
+
+    measure: ClassVar[Measure]
+    least: ClassVar[int] = 0
+    most: ClassVar[int] = MAX_INT
+
+    @classmethod
+    def checked(cls, number: int) -> Self:
+        if not cls.least <= number <= cls.most:
+            raise Panic(f"{int(number)} is out of range for a {cls.measure}")
+        return cls(number)
+
+    def __rmul__(self, times: object) -> Self:
+        """The machine multiplies directly whenever the left operand is an int, as in `3 * 5s`."""
+        if type(times) is not int:
+            return NotImplemented
+        return self.checked(times * int(self))
+
+
+@final
+class Byte(Measured):
+    __slots__ = ()
+    measure = Measure.BYTE
+    most = 255
+
+
+@final
+class Duration(Measured):
+    """In nanoseconds."""
+
+    __slots__ = ()
+    measure = Measure.DURATION
+    least = MIN_INT
+
+
+@final
+class Size(Measured):
+    """In bytes."""
+
+    __slots__ = ()
+    measure = Measure.SIZE
+
+
+MEASURED_CLASSES: dict[str, type[Measured]] = {Measure.BYTE: Byte, Measure.DURATION: Duration, Measure.SIZE: Size}
+
+
+def measured_class(ty: VarType) -> type[Measured] | None:
+    return MEASURED_CLASSES.get(ty.name.lower())
 
 
 class RecordKind(StrEnum):
@@ -92,6 +146,8 @@ VARIANT_NAMES: dict[RecordKind | DeclaredType, tuple[str, ...]] = {
     RecordKind.RESULT: ("Ok", "Err"),
     RecordKind.ORDERING: ("Less", "Equal", "Greater"),
 }
+ERROR = DeclaredType("Error")
+"""The prelude's. Its fields are the message and a list of trace entries."""
 NONE: Record[None] = Record(RecordKind.OPTION, FAILURE_TAG, ())
 
 

@@ -6,13 +6,17 @@ from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from typing import assert_never
 
-from arctui.ir.vocabulary import NO_TAG
+from arctui.ir.vocabulary import NO_TAG, Unit
 from arctui.machine.errors import unsupported, wrong_operand
 from arctui.machine.plain import (
+    ERROR,
+    Byte,
     Char,
     DeclaredType,
+    Measured,
     Opaque,
     Plain,
+    PlainList,
     PlainMap,
     PlainRecord,
     PlainSet,
@@ -33,6 +37,14 @@ def _show_float(number: float) -> str:
     return format(Decimal(repr(number)), "f").removesuffix(".0")
 
 
+def _show_measured(amount: Measured, debug: bool) -> str:
+    if isinstance(amount, Byte):
+        return str(int(amount)) if debug else f"0x{amount:02x}"
+    whole_units = [unit for unit in Unit if unit.measure is amount.measure and amount % unit.scale == 0]
+    unit = whole_units[-1] if amount else whole_units[0]
+    return f"{amount // unit.scale}{unit.symbol}"
+
+
 def escape(text: str, quote: str = '"') -> str:
     return "".join([f"\\{char}" if char == quote else _ESCAPES.get(char, char) for char in text])
 
@@ -49,6 +61,8 @@ def show(value: Plain, debug: bool = False, names: DeclaredNames | None = None) 
     match value:
         case bool():
             return "true" if value else "false"
+        case Measured():
+            return _show_measured(value, debug)
         case int():
             return str(value)
         case str():
@@ -85,10 +99,31 @@ def _show_record(record: PlainRecord, debug: bool, names: DeclaredNames | None) 
             return _show_variant(variant_name(record), record, debug, names)
         case DeclaredType() if names and kind.name in names:
             return _show_declared(names[kind.name], record, debug, names)
+        case DeclaredType() if kind == ERROR and (text := _show_error(record)) is not None:
+            return text
         case RecordKind.RANGE | RecordKind.STEP | DeclaredType():
             raise unsupported(f"the IR does not say how a `{kind}` prints")
         case _:
             assert_never(kind)
+
+
+def _show_error(error: PlainRecord) -> str | None:
+    """None for a program's own type of that name."""
+    match error.fields:
+        case str(message), tuple(entries) if error.tag == NO_TAG:
+            return "\n  ".join([f"{message}\ntrace:", *trace_lines(entries)]) if entries else message
+    return None
+
+
+def trace_lines(entries: PlainList) -> list[str]:
+    return [_trace_line(entry) for entry in entries]
+
+
+def _trace_line(entry: Plain) -> str:
+    match entry:
+        case Record(fields=(str(function), str(file), int(line), int(column))):
+            return f"{function} at {file}:{line}:{column}"
+    raise wrong_operand()
 
 
 def _show_variant(title: str, record: PlainRecord, debug: bool, names: DeclaredNames | None) -> str:
@@ -114,6 +149,8 @@ def formatted(value: Plain, spec: str) -> str:
     if not found:
         raise unsupported(f"the format `{spec}` is not supported")
     fill, align, sign, alternate, zero, width, precision, style = found.groups("")
+    if isinstance(value, Byte):
+        value = int(value)
     if type(value) is int and style not in ("f", "%"):
         padding = zero + width if zero and not align else ""
         text = format(value, f"{sign}{alternate}{padding}{style}")

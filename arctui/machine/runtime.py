@@ -9,7 +9,8 @@ from arctui.machine.activation import Activation, Pending
 from arctui.machine.errors import Panic, unsupported, wrong_operand
 from arctui.machine.methods import to_float, to_int
 from arctui.machine.objects import CutObj, ListObj, Obj, StrObj, Value
-from arctui.machine.plain import Plain, to_char
+from arctui.machine.octets import to_byte
+from arctui.machine.plain import Byte, Char, Plain, measured_class, to_char
 from arctui.machine.printing import show
 from arctui.machine.registry import Implementations
 
@@ -43,7 +44,7 @@ def _recover(call: Activation) -> StrObj:
     return call.heap.string(call.heap.panic_message)
 
 
-@RUNTIME.of(Receiver.ANY, "clone", "ori_list_take", "__ori_inject_trace")
+@RUNTIME.of(Receiver.ANY, "clone", "ori_list_take")
 @RUNTIME.of(Receiver.LIST, "to_dynamic", "to_fixed")
 def _same(call: Activation, _value: Value) -> Value:
     return call.take(0)
@@ -68,8 +69,10 @@ def _push_scratch(call: Activation, scratch: ListObj, _item: Value, *_element_si
 @RUNTIME.of(Receiver.ANY, "__cast")
 def _cast(call: Activation, value: Value) -> Value:
     target = call.ty.kind
-    if target is TypeKind.CHAR and type(value) is int:
+    if target is TypeKind.CHAR and isinstance(value, int):
         return to_char(value)
+    if measured_class(call.ty) is Byte and isinstance(value, int | Char):
+        return to_byte(value)
     if target not in (TypeKind.INT, TypeKind.FLOAT, TypeKind.STRING):
         raise unsupported(f"the machine cannot cast to `{call.ty}`")
     plain = call.heap.plain(value)

@@ -47,13 +47,20 @@ VALUES = [
     "() -> int = PartialApply @absent()",
     "Iterator<int> = Apply @iter(%18 [borrow])",
     "Iterator<int> = Apply @map(%38 [borrow], %35 [borrow])",
+    "byte = 200",
+    "duration = 9223372036854775807Nanoseconds",
+    "size = 4Kilobytes",
+    "[byte] = Construct List(%40)",
+    "Error = Construct Struct(Error)(%13, %17)",
+    "Error [RcPtr] = Construct Struct(Error)(%1)",
+    "Error? = Construct Variant(Option.0)(%44)",
 ]
 """Each defines the variable whose number is its position."""
 HELPERS = arc("Return %0", "%0: int [own]", name="one") + arc(
     "Return %1", "%0: int [borrow], %1: int [own]", name="two"
 )
 NAMES = sorted({row.name for row in BUILTINS})
-_TYPES = ["int", "bool", "float", "char", "str", "[int]", "{int}", "range<int>", "P [RcPtr]"]
+_TYPES = ["int", "bool", "float", "char", "str", "[int]", "{int}", "range<int>", "P [RcPtr]", "byte", "size"]
 _CONSTRUCTORS = ["List", "Map", "Set", "Tuple", "Struct(P)", "Variant(Option.0)", "Closure(@one)", "Novel"]
 _FORMS = [
     "= {v}",

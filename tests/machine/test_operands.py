@@ -52,7 +52,8 @@ def sample_values():
 
 def call_builtin(site, args, rng, values):
     """Each closure that it calls gives any value."""
-    result = site.start(Activation(Heap(counting=False, fuel=200), args, (), read_type(rng.choice(["int", "{int}"]))))
+    ty = read_type(rng.choice(["int", "{int}", "float", "byte", "size"]))
+    result = site.start(Activation(Heap(counting=False, fuel=200), args, (), ty))
     if is_pending(result):
         result.send(None)
         while True:

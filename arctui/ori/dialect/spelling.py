@@ -13,9 +13,11 @@ from arctui.ir.vocabulary import (
     Constructor,
     LiteralValue,
     Operator,
+    Quantity,
     Representation,
     Strategy,
     StructOf,
+    Unit,
     Unrecognised,
     VariantOf,
 )
@@ -39,6 +41,8 @@ _DECLARED = (
 )
 _OPERATORS = {operator.value: operator for operator in Operator}
 _STRATEGIES = {strategy.value: strategy for strategy in Strategy}
+_UNITS = {unit.name.capitalize(): unit for unit in Unit}
+_QUANTITY = r"([0-9]{1,20})([A-Za-z]+)"
 # Every NaN is the one object, so that a function still equals itself.
 _LITERAL_WORDS: dict[str, LiteralValue] = {
     "true": True,
@@ -96,11 +100,18 @@ def read_literal(text: str, ty: VarType) -> LiteralValue:
     if text.startswith("'"):
         return text[1:-1]
     if not text[-1].isdigit():
-        # A duration or a size, such as `5Seconds`.
-        return Unrecognised(text)
+        return _read_quantity(text)
     if "." in text or ty.kind is TypeKind.FLOAT:
         return float(text)
     return int(text)
+
+
+def _read_quantity(text: str) -> Quantity | Unrecognised:
+    """A duration or a size, such as `5Seconds`."""
+    found = re.fullmatch(_QUANTITY, text)
+    if not found or found[2] not in _UNITS:
+        return Unrecognised(text)
+    return Quantity(int(found[1]), _UNITS[found[2]])
 
 
 def cut_literal(text: str) -> str:

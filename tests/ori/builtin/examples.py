@@ -600,7 +600,6 @@ IR_EXAMPLES = {
     (Receiver.ANY, "print"): Runs(
         '%0: str = "hello"; %1: () = Apply @print(%0 [borrow]); RcDec %0; Return %1', "()", "hello\n"
     ),
-    (Receiver.ANY, "panic"): Runs('%0: str = "no"; %1: () = Apply @panic(%0 [own]); Unreachable', None, panic="no"),
     (Receiver.ANY, "ori_panic_cstr"): Runs(
         '%0: str = "no"; %1: () = Apply @ori_panic_cstr(%0 [borrow]); Unreachable', None, panic="no"
     ),
@@ -621,8 +620,7 @@ IR_EXAMPLES = {
     ),
     (Receiver.ANY, "ori_list_slice_take"): _slices("ori_list_slice_take", "[$a]"),
     (Receiver.ANY, "ori_list_slice_drop"): _slices("ori_list_slice_drop", "[$b]"),
-    (Receiver.ANY, "__ori_inject_trace"): _hands_back("__ori_inject_trace"),
     (Receiver.LIST, "to_dynamic"): _hands_back("to_dynamic"),
     (Receiver.LIST, "to_fixed"): _hands_back("to_fixed"),
 }
-"""For the rows with no signature that the machine implements."""
+"""For the runtime's rows that take more than one call to show. Other rows with no signature are in `tests/machine`."""

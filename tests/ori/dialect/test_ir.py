@@ -10,7 +10,7 @@ from arctui.ir import ops
 from arctui.ir.dialect import IrError
 from arctui.ir.model import Counts
 from arctui.ir.types import TypeKind
-from arctui.ir.vocabulary import Blank, Operator, Strategy, Unrecognised, VariantOf
+from arctui.ir.vocabulary import Blank, Operator, Quantity, Strategy, Unit, Unrecognised, VariantOf
 from arctui.ori.dialect.instructions import parse_instr
 from arctui.ori.dialect.log import read_log
 from arctui.ori.dialect.printer import print_instr
@@ -95,7 +95,9 @@ def test_every_instruction_has_a_template():
         ("%1: float = 3", "value", 3.0),
         ("%1: int = 007", "value", 7),
         ("%1: T = null", "value", Blank.NULL),
-        ("%1: duration = 5Seconds", "value", Unrecognised("5Seconds")),
+        ("%1: duration = 5Seconds", "value", Quantity(5, Unit.SECONDS)),
+        ("%1: size = 4Kilobytes", "value", Quantity(4, Unit.KILOBYTES)),
+        ("%1: duration = 2Fortnights", "value", Unrecognised("2Fortnights")),
     ],
 )
 def test_words_become_values_and_new_ones_survive(text, field, value):

@@ -5,6 +5,7 @@ from typing import NoReturn
 from arctui.ir.receivers import Receiver
 from arctui.machine.comparing import as_key, equal, holds_nan, in_order, set_of
 from arctui.machine.errors import Panic
+from arctui.machine.methods import ROUNDINGS
 from arctui.machine.plain import (
     FAILURE_TAG,
     NONE,
@@ -33,9 +34,11 @@ LIBRARY: Implementations[Plain] = Implementations()
 
 _WRAPPERS = (Receiver.OPTION, Receiver.RESULT)
 
-# Any value
+# Any value, and conversions
 
 LIBRARY.add(Receiver.ANY, "__cast", to_char)
+for _name, _to_whole in ROUNDINGS.items():
+    LIBRARY.add(Receiver.FLOAT, _name, _to_whole)
 
 
 @LIBRARY.of(Receiver.ANY, "ori_panic")
