@@ -1,6 +1,6 @@
 """One answer from the checks of a program under each of the rules that may be in force."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 from msgspec import Struct
 
@@ -8,7 +8,9 @@ from arctui.analysis.conduct import Takings
 from arctui.analysis.convention import Convention
 from arctui.analysis.findings import DoubtReason, Finding, Severity, Verdict, doubt, faults_among, verdict_of
 from arctui.ir import ops
-from arctui.ir.rules import RuleChoice, Rules
+from arctui.ir.model import Function
+from arctui.ir.rules import Party, RuleChoice, Rules
+from arctui.ir.vocabulary import Mark
 
 
 class Hearing(Struct, frozen=True):
@@ -16,6 +18,9 @@ class Hearing(Struct, frozen=True):
 
     convention: Convention
     findings: dict[str, list[Finding]]
+
+    def is_faulty(self, function: str) -> bool:
+        return any(finding.is_fault for finding in self.findings[function])
 
     @property
     def fault_count(self) -> int:
@@ -35,11 +40,11 @@ def rule_on(choice: RuleChoice, hear: Callable[[Rules, Hearing | None], Hearing]
     first = hear(choice.candidates[0], None)
     if not choice.is_open:
         return Ruling(choice, first.convention, first.findings)
-    witness = _consumes_what_it_borrows(first)
-    if witness:
-        basis = f"@{witness} uses up a parameter that it borrows, as only these rules allow"
-        return Ruling(choice.settled(first.convention.rules, basis), first.convention, first.findings)
     hearings = [first, *(hear(rules, first) for rules in choice.candidates[1:])]
+    for hearing in hearings:
+        basis = _evidence_for(hearing, [other for other in hearings if other is not hearing])
+        if basis:
+            return Ruling(choice.settled(hearing.convention.rules, basis), hearing.convention, hearing.findings)
     fewest = min(hearing.fault_count for hearing in hearings)
     if fewest and choice.fallback:
         unlikely = hear(choice.fallback, first)
@@ -54,22 +59,48 @@ def rule_on(choice: RuleChoice, hear: Callable[[Rules, Hearing | None], Hearing]
     return Ruling(RuleChoice(considered, exact_calls=choice.exact_calls), kindest.convention, findings)
 
 
-def _consumes_what_it_borrows(hearing: Hearing) -> str | None:
-    """A function that is right only by the funding rule. Without that rule, its header would own the parameter."""
-    convention = hearing.convention
-    if not convention.rules.callers_may_fund:
-        return None
-    scope = convention.conduct.scope
-    for name, findings in hearing.findings.items():
-        if verdict_of(findings) is not Verdict.CLEAN:
-            continue
-        if convention.summary(name).funded:
-            return name
-        takings = Takings(scope.aliases(name), convention.conduct)
-        for _, instr in scope.functions[name].instrs:
-            if isinstance(instr, ops.DirectCall) and takings.spares_marked_receiver(instr):
-                return name
+def _evidence_for(hearing: Hearing, others: list[Hearing]) -> str | None:
+    """One slip can make a function fit the wrong rules, so only an agreement of two parties counts as evidence."""
+    favoured = []
+    for name in hearing.findings:
+        faulty_elsewhere = [other.is_faulty(name) for other in others]
+        if hearing.is_faulty(name) and not all(faulty_elsewhere):
+            return None
+        if all(faulty_elsewhere) and verdict_of(hearing.findings[name]) is Verdict.CLEAN:
+            favoured.append(name)
+    for name in favoured:
+        if _consumes_what_it_borrows(name, hearing.convention):
+            return f"@{name} uses up a parameter that it borrows, as only these rules allow"
+        for callee in _unwinding_callees(name, hearing.convention):
+            # Under either rule a callee may release what it owns, so only one that does not is a sign of the caller's.
+            agrees = hearing.convention.rules.unwinding_spends is Party.CALLEE or callee in favoured
+            if agrees and callee in hearing.findings and not hearing.is_faulty(callee):
+                return f"@{name} and @{callee} agree on who releases an argument when the call unwinds"
     return None
+
+
+def _consumes_what_it_borrows(name: str, convention: Convention) -> bool:
+    """Without the funding rule, its header would own the parameter."""
+    if convention.summary(name).funded:
+        return True
+    aliases = convention.conduct.scope.aliases(name)
+    takings = Takings(aliases, convention.conduct)
+    calls = [instr for _, instr in aliases.function.instrs if isinstance(instr, ops.DirectCall)]
+    return any(map(takings.spares_marked_receiver, calls))
+
+
+def _unwinding_callees(name: str, convention: Convention) -> Iterator[str]:
+    """Those in view that are given a reference by a call with an unwind edge, and can take that edge."""
+    scope = convention.conduct.scope
+    function = scope.functions[name]
+    for block in scope.aliases(name).order:
+        call = block.terminator
+        callee = scope.linker.resolve(call, function) if type(call) is ops.Invoke else None
+        if not isinstance(callee, Function) or callee is function:
+            continue
+        owns = any(param.mark is not Mark.BORROW and scope.is_counted(param.ty) for param in callee.params)
+        if owns and any(type(each.terminator) is ops.Resume for each in scope.aliases(callee.name).order):
+            yield callee.name
 
 
 def _agreed(name: str, kindest: Hearing, hearings: list[Hearing]) -> list[Finding]:

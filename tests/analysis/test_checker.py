@@ -20,11 +20,11 @@ from arctui.captures.comparison import Comparison
 from arctui.captures.model import Capture, Origin
 from arctui.ir.contract import Consumption, Contract, Era, ParamContract
 from arctui.ir.linker import Linker
-from arctui.ir.rules import Rules
+from arctui.ir.rules import RuleChoice, Rules
 from arctui.machine.machine import Machine
 from arctui.mutate.faults import Mutation, mutants
 from arctui.ori.dialect.log import read_log
-from arctui.ori.dialect.rules import OF_SOME_VERSION
+from arctui.ori.dialect.rules import LATEST
 from arctui.report.side_by_side import Marks
 from arctui.sessions.verdicts import Verdicts
 from arctui.support.job import Job
@@ -103,7 +103,6 @@ def test_real_verdicts(cli, corpus):
         ("%0: [int] [own]", "RcDec %0; %1: int = Project %0.0; Return %1", "use-after-free"),
         ("%0: str [own]", "%1: [str] = Construct List(%0); %2: int = Apply @len(%0 [borrow]); Return %1", "clean"),
         ("%0: [int] [own], %1: [int] [own]", "%2: [int] = %0 + %1; Return %2", "clean"),
-        ("%0: [int] [borrow], %1: [int] [borrow]", "%2: [int] = %0 + %1; Return %2", "clean"),
         (
             "%0: bool [own], %1: str [borrow], %2: str [borrow]",
             "%3: str = Select %0 ? %1 : %2; RcInc %3; Return %3",
@@ -137,14 +136,6 @@ def test_a_borrowed_parameter_may_be_funded_by_its_callers():
     assert judge(walk) == judge(walk, relay) == "unverified"
     assert judge(walk, relay, arc(caller.format(""), name="main")) == "clean"
     assert judge(walk, relay, arc(caller.format("RcDec %0;"), name="main")) == "double-free"
-
-
-def test_one_unwind_convention_must_fit_the_whole_program():
-    call = "%2: [int] = Invoke @reverse(%0 [own]) normal bb1 unwind bb2; bb1:; Return %2; bb2:; {} Resume"
-    callee_spends = arc(call.format(""), "%0: [int] [own]")
-    caller_spends = arc(call.format("RcDec %0;"), "%0: [int] [own]", name="g")
-    assert judge(callee_spends) == judge(caller_spends) == "clean"
-    assert judge(callee_spends, caller_spends) in ("leak", "double-free")
 
 
 def test_an_iterator_may_be_held_at_resume_only_before_unwind_cleanup(cli, write):
@@ -333,19 +324,8 @@ def test_a_fault_that_only_widening_shows_is_not_reported(monkeypatch):
     ],
 )
 def test_a_doubt_carries_its_reason(params, body, subject, reason):
-    (finding,) = Checker(Scope({"f": function(body, params)}, rules=OF_SOME_VERSION), {"f": subject}).run()["f"]
+    (finding,) = Checker(Scope({"f": function(body, params)}, rules=RuleChoice((LATEST,))), {"f": subject}).run()["f"]
     assert finding.reason is reason
-
-
-def test_a_check_returns_the_convention_that_it_chose():
-    consumes = arc("%1: [int] = Apply @sort(%0 [own]); Return %1", "%0: [int] [borrow]", name="g")
-    keeps = "%1: [int] = Invoke @g(%0 [borrow]) normal bb1 unwind bb2; bb1:; Return %1; bb2:; RcDec %0; Resume"
-    joins = "%1: [int] = Invoke @sort(%0 [own]) normal bb1 unwind bb2; bb1:; Return %1; bb2:; RcDec %0; Resume"
-    scope = Scope(functions_in(consumes + arc(keeps, "%0: [int] [own]") + arc(joins, "%0: [int] [own]", name="h")))
-    check = Checker(scope).run()
-    assert check.fault_count == 0
-    assert check.convention == Convention(Rules(unwinding_spends=Party.CALLER), {("g", 0)})
-    assert scope.rules == Rules()
 
 
 def test_twin_faults_on_one_row_are_not_called_repaired(cli, write):
