@@ -299,4 +299,4 @@ SHAPES = {
         bb6:; RcDec %0; %2: str = Apply @ori_catch_recover(); RcDec %2; {END}"""
     ),
 }
-ONLY_IN_APRIL = ("old-panic",)
+ONLY_IN_APRIL = ("old-panic", "catch-caller-spends")

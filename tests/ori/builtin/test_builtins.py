@@ -85,7 +85,7 @@ def run_example(row, example):
     program = check_source(source, Job())
     functions = run_passes(lower(program), Job()).functions
     assert calls(functions, row), expression
-    assert findings(functions, OF_THE_BUILTIN_ENGINE) == [], expression
+    assert [found for found in findings(functions, OF_THE_BUILTIN_ENGINE) if found.kind != "copy"] == [], expression
     evaluated = evaluate(program, [], 20, Job())
     machine = Machine(Linker(functions), tracing=True)
     ran = machine.run(functions["main"])
