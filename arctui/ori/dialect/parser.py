@@ -9,6 +9,7 @@ from arctui.ir import ops
 from arctui.ir.dialect import Dialect, IrError, Reading
 from arctui.ir.model import Block, Function, Param
 from arctui.ir.ops import NO_VAR, TERMINATORS, Instr
+from arctui.ori.dialect.comments import without_comment
 from arctui.ori.dialect.instructions import MARKS, parse_instr
 from arctui.ori.dialect.spelling import LITERAL_BYTES
 from arctui.ori.dialect.templates import KEYWORDS, numbers_in
@@ -57,7 +58,7 @@ def read_function(text: str, dialect: Dialect) -> Reading:
     if len(text) > MAX_LINE and max(map(len, lines)) > MAX_LINE:
         line = next(at for at, content in enumerate(lines) if len(content) > MAX_LINE)
         raise IrError(line, "the line is longer than the limit of 1 MiB")
-    header = _HEADER.fullmatch(lines[0].strip())
+    header = _HEADER.fullmatch(without_comment(lines[0]))
     if not header:
         raise IrError(0, "damaged function header; expected `fn @name(...) -> type [entry: bbN]`")
     params = _parse_params(header[2], 0)
@@ -182,7 +183,7 @@ class _BodyReader:
 
     def _read_line(self, line: int, key: str, numbers: tuple[int, ...]) -> int:
         """Take one line the slow way."""
-        text = self._lines[line].strip()
+        text = without_comment(self._lines[line])
         label = _LABEL.fullmatch(text) if text.startswith("bb") else None
         if label:
             return self._open_block(line, int(label[1]), label[2])
@@ -242,7 +243,7 @@ class _BodyReader:
         following = self._next_ir(line) if unknown else line
         if following is None:
             return _ENDED
-        resumes = _LABEL.fullmatch(self._lines[following].strip())
+        resumes = _LABEL.fullmatch(without_comment(self._lines[following]))
         if following > line and not resumes and not self._lacks_blocks():
             return _ENDED
         if not resumes or (unknown and instr.args and self._lines[line][0].isspace()):
@@ -265,7 +266,7 @@ class _BodyReader:
     def _next_ir(self, line: int) -> int | None:
         """The next label or instruction, unless the dump ends first."""
         for at in range(line, len(self._lines)):
-            text = self._lines[at].strip()
+            text = without_comment(self._lines[at])
             if text.startswith(_DUMP_ENDS):
                 return None
             if _LABEL.fullmatch(text) or re.match(_DEFINES, text) or type(parse_instr(text)) is not ops.Unknown:
@@ -285,7 +286,7 @@ class _BodyReader:
             return None
         first_later_line = max(line, start + 1)
         for end in range(first_later_line, min(start + LITERAL_BYTES + 1, len(self._lines))):
-            instr = parse_instr("\n".join(self._lines[start : end + 1]).strip())
+            instr = parse_instr(without_comment("\n".join(self._lines[start : end + 1])))
             if _is_whole_literal(instr):
                 self._body[kept:] = [instr]
                 self.skipped += range(first_later_line, end + 1)
