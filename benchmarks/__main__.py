@@ -9,12 +9,15 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from benchmarks import corpora, inputs
+from benchmarks import corpora, inputs, real
 from benchmarks.measure import Cost, after_opening, first_paint, growth_over_saves, headless, idle_share, in_browser
 from tests.standins import Toolchain
 
 FLOOR = [sys.executable, Path(__file__).with_name("floor_apps.py").resolve()]
+WIDGET_APP = [sys.executable, Path(__file__).with_name("widget_apps.py").resolve()]
 IR = r"bb\d+:"
+PREVIOUS = os.environ.get("ARCTUI_PREVIOUS") and os.path.abspath(os.environ["ARCTUI_PREVIOUS"])
+"""The source tree of an earlier release, to time beside this one."""
 missed = []
 
 
@@ -76,6 +79,14 @@ def pair(lines, function_size=None):
 
 
 @cache
+def real_pair(lines):
+    names = [f"real-{lines}.{side}.arc" for side in "ab"]
+    for name, text in zip(names, real.pair(lines), strict=True):
+        Path(name).write_text(text)
+    return names
+
+
+@cache
 def source(lines):
     name = f"{lines}.ori"
     Path(name).write_text(corpora.program(lines, lines))
@@ -85,8 +96,30 @@ def source(lines):
 @cache
 def text_diff(lines):
     git = row(f"git diff, {lines:,} lines", headless(["git", "diff", "--no-index", *pair(lines)]))
-    at_most = 10 if lines == 200_000 else None
+    at_most = 4 if lines == 200_000 else None
     return outputs(f"diff, {lines:,} lines", "diff {} {}".format(*pair(lines)), git, "git diff", at_most)
+
+
+@cache
+def real_git_diff(lines):
+    return row(f"git diff, {lines:,} real-shaped lines", headless(["git", "diff", "--no-index", *real_pair(lines)]))
+
+
+def real_diff(lines):
+    at_most = 4 if lines == 200_000 else None
+    for form, flag in (("text", "--plain"), ("JSON", "--json")):
+        cost = headless("diff {} {} {}".format(*real_pair(lines), flag))
+        row(f"diff, {lines:,} real-shaped lines, {form}", cost, real_git_diff(lines), "git diff", at_most)
+
+
+def real_check(lines):
+    file = real_pair(lines)[0]
+    what = f"check, {lines:,} real-shaped lines"
+    cost = headless(f"check {file} --plain")
+    row(f"{what} ({lines / cost.seconds:,.0f} a second)", cost, real_git_diff(lines), "git diff")
+    if PREVIOUS:
+        previous = headless(["env", f"PYTHONPATH={PREVIOUS}", sys.executable, "-m", "arctui", "check", file])
+        row(f"{what}, previous release ({lines / previous.seconds:,.0f} a second)", previous, cost, "this one")
 
 
 def step():
@@ -102,6 +135,7 @@ def diff():
     for lines in (20_000, 200_000):
         before, after = pair(lines)
         app(f"diff, {lines:,} lines", f"diff {before} {after}")
+        real_diff(lines)
         ours = text_diff(lines)
         if lines == 20_000 and shutil.which("chromium") and find_spec("playwright"):
             headless(f"diff {before} {after} --html report.html", 1)
@@ -123,8 +157,10 @@ def diff():
 
 
 def check():
+    for lines in (2_000, 20_000, 200_000):
+        real_check(lines)
     outputs("check, 20,000 lines", f"check {pair(20_000)[0]}")
-    outputs("check, 200,000 lines", f"check {pair(200_000)[0]}", text_diff(200_000), "diff", 2)
+    outputs("check, 200,000 lines", f"check {pair(200_000)[0]}", text_diff(200_000), "diff")
     usual = row("check, one function of 2,000 lines", headless(f"check {pair(2_000, 2_000)[0]}"))
     row("check, one function of 20,000 lines", headless(f"check {pair(20_000, 20_000)[0]}"), usual, "a tenth", 12)
 
@@ -227,8 +263,14 @@ def census():
         outputs(f"census, {count:,} recorded cases", f"census recorded-{count}")
 
 
+def widgets():
+    for name in ("Footer", "Tabs", "OptionList", "DataTable"):
+        app(f"bare Textual app with {name}", [*WIDGET_APP, name], "READY", at_most=None, runs=9)
+
+
 GROUPS = {
-    group.__name__.rstrip("_"): group for group in (step, diff, check, run, compile_, watch, dual, snapshots, census)
+    group.__name__.rstrip("_"): group
+    for group in (step, diff, check, run, compile_, watch, dual, snapshots, census, widgets)
 }
 
 if unknown := set(sys.argv[1:]) - GROUPS.keys():
