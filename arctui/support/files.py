@@ -26,7 +26,9 @@ def bundled(name: str) -> Path:
 
 
 def decode(data: bytes) -> str:
-    return data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+    text = data.decode("utf-8-sig", errors="replace")
+    # Looking for one character is many times quicker than looking for two.
+    return text.replace("\r\n", "\n") if "\r" in text else text
 
 
 def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:

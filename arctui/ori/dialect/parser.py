@@ -1,18 +1,19 @@
 """Read one function from text that may run on into other output."""
 
 import re
+from functools import lru_cache
+from typing import final
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from arctui.ir import ops
 from arctui.ir.dialect import Dialect, IrError, Reading
 from arctui.ir.model import Block, Function, Param
-from arctui.ir.ops import NO_VAR, TERMINATORS, Instr
+from arctui.ir.ops import TERMINATORS, Instr
 from arctui.ori.dialect.comments import without_comment
 from arctui.ori.dialect.instructions import MARKS, parse_instr
 from arctui.ori.dialect.spelling import LITERAL_BYTES
-from arctui.ori.dialect.templates import KEYWORDS, numbers_in
+from arctui.ori.dialect.templates import KEYWORDS
 from arctui.ori.dialect.types import read_type
 from arctui.support.text import shortened
 
@@ -22,7 +23,6 @@ _HEADER = re.compile(r"fn @(.+?)\((%\d.*? \[(?:own|borrow)\]|)\) -> (.+) \[entry
 _LABEL = re.compile(r"bb([0-9]{1,20}):(?: \((%.*)\))?")
 _PARAM = re.compile(r"%([0-9]{1,20}): (.+?)(?: \[(own|borrow)\])?")
 _PARAM_GAP = re.compile(r", (?=%\d)")
-_NUMBER = re.compile(r"%([0-9]{1,20})")
 _LOG_LINE = re.compile(r"(\S*\d\d:\d\d:\d\d\S*\s+)?(TRACE|DEBUG|INFO|WARN|ERROR)\s|\[RC\] |warning: ")
 # Seldom needed, so compiled when first used.
 _OPEN_QUOTE = r"%\d+: [^=]* = [\"']"
@@ -35,22 +35,10 @@ _ENDED = 0
 """In place of the next line to read, where the function has ended."""
 
 
-class _Shape(Struct, frozen=True, gc=False):
-    """An instruction that was read the slow way, and where its parts are among the numbers on its line."""
-
-    example: Instr
-    first_arg: int
-    last_arg: int
-    first_target: int
-    last_target: int
-    size: int
-    defines: bool
-    ends_block: bool
-
-
-_MAX_SHAPES = 50_000
-_shapes: dict[str, _Shape] = {}
-"""By the text of a line without its numbers. Most lines differ from an earlier one only in those."""
+@final
+class _Label(Struct, frozen=True, gc=False):
+    id: int
+    params: tuple[Param, ...]
 
 
 def read_function(text: str, dialect: Dialect) -> Reading:
@@ -61,9 +49,9 @@ def read_function(text: str, dialect: Dialect) -> Reading:
     header = _HEADER.fullmatch(without_comment(lines[0]))
     if not header:
         raise IrError(0, "damaged function header; expected `fn @name(...) -> type [entry: bbN]`")
-    params = _parse_params(header[2], 0)
+    params = _parse_params(header[2])
     body = _BodyReader(lines)
-    body.read(text)
+    body.read()
     function = Function(
         name=header[1],
         params=params,
@@ -84,50 +72,30 @@ def _captures(attributes: list[str]) -> int:
     return 0
 
 
-def _parse_params(text: str | None, line: int) -> tuple[Param, ...]:
+@lru_cache(maxsize=4096)
+def _parse_params(text: str | None) -> tuple[Param, ...]:
     if not text:
         return ()
-    params = []
-    for part in _PARAM_GAP.split(text):
-        found = _PARAM.fullmatch(part)
-        if not found:
-            raise IrError(line, f"damaged parameter `{shortened(part, 60)}`")
-        params.append(Param(int(found[1]), read_type(found[2]), MARKS[found[3] or ""]))
-    return tuple(params)
+    return tuple(map(_parse_param, _PARAM_GAP.split(text)))
 
 
-def _without_numbers(text: str) -> tuple[list[str], tuple[int, ...]]:
-    """Each line with a NUL for every variable and block number, and all those numbers in order."""
-    parts = _NUMBER.split(text.replace(" bb", " bb%"))
-    gaps = parts[::2]
-    if "\0" in text:
-        gaps = [gap.replace("\0", "\1") for gap in gaps]
-    return "\0".join(gaps).split("\n"), tuple(map(int, parts[1::2]))
+@lru_cache(maxsize=4096)
+def _parse_param(text: str) -> Param:
+    found = _PARAM.fullmatch(text)
+    if not found:
+        raise IrError(0, f"damaged parameter `{shortened(text, 60)}`")
+    return Param(int(found[1]), read_type(found[2]), MARKS[found[3] or ""])
 
 
-def _remember(key: str, instr: Instr, numbers: tuple[int, ...]) -> None:
-    # A literal may hold a NUL, or what looks like a variable or a block.
-    if numbers_in(instr) != numbers or "\1" in key or " bb%" in key:
-        return
-    if len(_shapes) > _MAX_SHAPES:
-        _shapes.clear()
-    defines = instr.dst != NO_VAR
-    if type(instr) is ops.Jump:
-        first_arg = 1
-        first_target = 0
-    else:
-        first_arg = 1 if defines else 0
-        first_target = first_arg + len(instr.args)
-    _shapes[key] = _Shape(
-        example=instr,
-        first_arg=first_arg,
-        last_arg=first_arg + len(instr.args),
-        first_target=first_target,
-        last_target=first_target + len(instr.targets),
-        size=len(numbers),
-        defines=defines,
-        ends_block=type(instr) in TERMINATORS,
-    )
+@lru_cache(maxsize=2**16)
+def _parse_line(line: str) -> Instr | _Label | None:
+    """None for a blank or a comment. Numbers are small, so most lines of a build have been seen before."""
+    text = without_comment(line) if "//" in line else line.strip()
+    if not text:
+        return None
+    if text[0] == "b" and (label := _LABEL.fullmatch(text)):
+        return _Label(int(label[1]), _parse_params(label[2]))
+    return parse_instr(text)
 
 
 def _is_whole_literal(instr: Instr) -> bool:
@@ -145,49 +113,50 @@ class _BodyReader:
         self.last_line = 0
         self.skipped: list[int] = []
         self._lines = lines
-        self._label: tuple[int, tuple[Param, ...]] | None = None
+        self._label: _Label | None = None
         self._body: list[Instr] = []
         self._labelled: set[int] = set()
 
-    def read(self, text: str) -> None:
-        keys, numbers = _without_numbers(text)
-        known = _shapes.get
-        at = keys[0].count("\0")
-        resume = 1
-        open_body = None
-        for line in range(1, len(keys)):
-            shape = known(keys[line])
-            if shape is not None and open_body is not None and line >= resume:
-                dst = numbers[at] if shape.defines else NO_VAR
-                args = numbers[at + shape.first_arg : at + shape.last_arg]
-                if shape.ends_block:
-                    targets = numbers[at + shape.first_target : at + shape.last_target]
-                    open_body.append(replace(shape.example, dst=dst, args=args, targets=targets))
-                    open_body = None
-                else:
-                    open_body.append(replace(shape.example, dst=dst, args=args))
-                at += shape.size
-                self.last_line = line
-                continue
-            size = keys[line].count("\0")
-            if line >= resume:
-                resume = self._read_line(line, keys[line], numbers[at : at + size])
-                if resume == _ENDED:
-                    break
-                open_body = self._body if self._is_open() else None
-            at += size
+    def read(self) -> None:
+        line = self._read_regular(1)
+        while line < len(self._lines):
+            line = self._read_irregular(line)
+            if line == _ENDED:
+                break
+            line = self._read_regular(line)
         self._close_block(self.last_line, last=True)
 
     def _is_open(self) -> bool:
         return self._label is not None and not (self._body and type(self._body[-1]) in TERMINATORS)
 
-    def _read_line(self, line: int, key: str, numbers: tuple[int, ...]) -> int:
-        """Take one line the slow way."""
+    def _read_regular(self, start: int) -> int:
+        """Take labels and known instructions for as long as each is in its place. Nearly every line is."""
+        lines = self._lines
+        body = self._body
+        is_open = self._is_open()
+        for line in range(start, len(lines)):
+            try:
+                item = _parse_line(lines[line])
+            except IrError as error:
+                raise IrError(line, str(error)) from None
+            if type(item) is _Label:
+                self._open_block(line, item, is_open)
+                body = self._body
+                is_open = True
+            elif item is None:
+                self.skipped.append(line)
+                continue
+            elif is_open and type(item) is not ops.Unknown:
+                body.append(item)
+                is_open = type(item) not in TERMINATORS
+            else:
+                return line
+            self.last_line = line
+        return len(lines)
+
+    def _read_irregular(self, line: int) -> int:
         text = without_comment(self._lines[line])
-        label = _LABEL.fullmatch(text) if text.startswith("bb") else None
-        if label:
-            return self._open_block(line, int(label[1]), label[2])
-        if not text or _LOG_LINE.match(text):
+        if _LOG_LINE.match(text):
             self.skipped.append(line)
             return line + 1
         if self._label is None:
@@ -195,19 +164,19 @@ class _BodyReader:
         instr = parse_instr(text)
         if not self._is_open():
             return self._after_terminator(line, instr)
-        if type(instr) is ops.Unknown:
-            return self._read_unknown(line, instr)
-        _remember(key, instr, numbers)
-        return self._append(line, instr)
+        assert type(instr) is ops.Unknown
+        return self._read_unknown(line, instr)
 
-    def _open_block(self, line: int, number: int, params: str | None) -> int:
-        self._close_block(line, last=False)
-        if number in self._labelled:
-            raise IrError(line, f"bb{number} is defined twice")
-        self._labelled.add(number)
-        self._label = number, _parse_params(params, line)
-        self.last_line = line
-        return line + 1
+    def _open_block(self, line: int, label: _Label, was_open: bool) -> None:
+        if was_open:
+            self._close_block(line, last=False)
+        elif self._label is not None:
+            self.blocks.append(Block(self._label.id, self._label.params, tuple(self._body)))
+        if label.id in self._labelled:
+            raise IrError(line, f"bb{label.id} is defined twice")
+        self._labelled.add(label.id)
+        self._label = label
+        self._body = []
 
     def _read_attribute(self, line: int, text: str) -> int:
         if re.match(_PANIC, text):
@@ -225,9 +194,6 @@ class _BodyReader:
             return following
         if instr.text.startswith(_DUMP_ENDS) or self._outdented(line):
             return _ENDED
-        return self._append(line, instr)
-
-    def _append(self, line: int, instr: Instr) -> int:
         self._body.append(instr)
         self.last_line = line
         return line + 1
@@ -248,7 +214,7 @@ class _BodyReader:
             return _ENDED
         if not resumes or (unknown and instr.args and self._lines[line][0].isspace()):
             stray = line if resumes else following
-            raise IrError(stray, f"this line follows the terminator of bb{self._label[0]} and has no block")
+            raise IrError(stray, f"this line follows the terminator of bb{self._label.id} and has no block")
         self.skipped += range(line, following)
         return following
 
@@ -299,12 +265,10 @@ class _BodyReader:
             if last:
                 raise IrError(line, "the function is cut off before its first block")
             return
-        number, params = self._label
         if self._is_open() and not self._ends_in_unknown_terminator(last):
             ending = "the function is cut off: " if last else ""
-            raise IrError(line, f"{ending}bb{number} has no terminator")
-        self.blocks.append(Block(number, params, tuple(self._body)))
-        self._body = []
+            raise IrError(line, f"{ending}bb{self._label.id} has no terminator")
+        self.blocks.append(Block(self._label.id, self._label.params, tuple(self._body)))
 
     def _ends_in_unknown_terminator(self, last: bool) -> bool:
         instr = self._body[-1] if self._body else None
