@@ -1,12 +1,12 @@
 """Which variables name the same value."""
 
 from collections import Counter, defaultdict
-from functools import cached_property
 
 from arctui.ir import ops
 from arctui.ir.cfg import reverse_postorder, search_tree
 from arctui.ir.model import Function
 from arctui.ir.ops import NO_VAR
+from arctui.support.cached import cached
 
 
 def repeated(variables: list[int]) -> set[int]:
@@ -32,10 +32,10 @@ class Aliases:
             for instr in block.instrs:
                 if instr.dst != NO_VAR:
                     definitions.append(instr.dst)
-                if type(instr) is ops.Copy:
-                    self.inputs[instr.dst].append(instr.args[0])
-                elif type(instr) is ops.Project:
-                    self.parents[instr.dst] = instr.args[0]
+                    if type(instr) is ops.Copy:
+                        self.inputs[instr.dst].append(instr.args[0])
+                    elif type(instr) is ops.Project:
+                        self.parents[instr.dst] = instr.args[0]
                 elif type(instr) is ops.Jump and instr.args:
                     self._add_inputs(instr)
         self.redefined = repeated(definitions)
@@ -50,40 +50,32 @@ class Aliases:
 
     def _solve(self) -> dict[int, int]:
         # Optimistic: an input not reached yet is assumed to agree, which is what sees through loops.
-        pending = {var: inputs for var, inputs in self.inputs.items() if var not in self.redefined}
+        pending = self.inputs
+        if self.redefined:
+            pending = {var: inputs for var, inputs in pending.items() if var not in self.redefined}
         roots: dict[int, int] = {}
-        changed = True
-        while changed:
-            changed = False
-            for var, inputs in pending.items():
-                old = roots.get(var)
-                if old == var:
-                    continue
-                if len(inputs) == 1:
-                    new = roots.get(inputs[0], NO_VAR) if inputs[0] in pending else inputs[0]
-                else:
-                    found = {roots.get(source, NO_VAR) if source in pending else source for source in inputs}
-                    new = _agreed_root(var, found)
-                if new not in (NO_VAR, old):
-                    roots[var] = new
-                    changed = True
+        # Without loops, every input is settled before it is read, and one sweep is enough.
+        changed, assumed = _sweep(pending, roots)
+        while changed and assumed:
+            changed, _ = _sweep(pending, roots)
         return {var: root for var, root in roots.items() if var != root}
 
     def root(self, var: int) -> int:
         return self.roots.get(var, var)
 
-    @cached_property
+    @cached
     def classes(self) -> dict[int, list[int]]:
         """The members of each class by its root, in order of definition."""
         classes: dict[int, list[int]] = defaultdict(list)
-        for var in sorted(self.function.definitions, key=self.function.definitions.__getitem__):
-            classes[self.root(var)].append(var)
+        definitions = self.function.definitions
+        for var in sorted(definitions, key=definitions.__getitem__):
+            classes[self.roots.get(var, var)].append(var)
         return dict(classes)
 
     def same(self, var: int) -> list[int]:
         return self.classes.get(self.root(var), [var])
 
-    @cached_property
+    @cached
     def _outputs(self) -> dict[int, list[int]]:
         outputs = defaultdict(list)
         for var, inputs in self.inputs.items():
@@ -106,6 +98,27 @@ class Aliases:
             children[self.root(parent)].append(view)
         roots = search_tree([self.root(var)], children).keys() - {self.root(var)}
         return {member for root in roots for member in self.same(root)}
+
+
+def _sweep(pending: dict[int, list[int]], roots: dict[int, int]) -> tuple[bool, bool]:
+    """Give each variable the root of its inputs. Returns whether any changed, and whether any input had none yet."""
+    changed = False
+    assumed = False
+    for var, inputs in pending.items():
+        old = roots.get(var)
+        if old == var:
+            continue
+        if len(inputs) == 1:
+            new = roots.get(inputs[0], NO_VAR) if inputs[0] in pending else inputs[0]
+            assumed |= new == NO_VAR
+        else:
+            found = {roots.get(source, NO_VAR) if source in pending else source for source in inputs}
+            assumed |= NO_VAR in found
+            new = _agreed_root(var, found)
+        if new not in (NO_VAR, old):
+            roots[var] = new
+            changed = True
+    return changed, assumed
 
 
 def _agreed_root(param: int, roots: set[int]) -> int:

@@ -10,12 +10,14 @@ from arctui.ir.cfg import live_in, predecessors
 from arctui.ir.dominators import Dominators
 from arctui.ir.model import Block, Function
 from arctui.ir.ops import Instr
-from arctui.ir.representations import representations
-from arctui.ir.types import IMMEDIATES, VarType
+from arctui.ir.types import IMMEDIATES, UNTYPED
 from arctui.ir.vocabulary import Representation, Strategy
 from arctui.support.text import plural
 
 _SPECIAL = frozenset({ops.Apply, ops.Invoke, ops.RcInc, ops.RcDec, ops.PartialApply, ops.Unknown})
+_SCALAR = Representation.SCALAR
+_MOST_BITS = 2000
+"""With more blocks than this, sets of bits cost more than a dominator tree."""
 
 
 def _fault(message: str, row: int, var: int | None = None) -> Finding:
@@ -27,45 +29,78 @@ def check_structure(function: Function, order: list[Block], scope: Scope) -> lis
     if function.entry not in function.by_id:
         return [_fault(f"the entry block bb{function.entry} does not exist", 0)]
     findings: list[Finding] = []
-    reps = representations(function)
+    labels = function.label_rows
+    for block in order:
+        row = labels[block.id]
+        for instr in block.instrs:
+            row += 1
+            if type(instr) in _SPECIAL and (finding := _check_instr(instr, row, function, scope)):
+                findings.append(finding)
+        if instr.targets:
+            findings += _check_edges(instr, row, function)
+    if findings and any(finding.reason is DoubtReason.UNKNOWN_INSTRUCTION for finding in findings):
+        # An unknown instruction may define anything.
+        return findings
+    if len(order) > _MOST_BITS or not _plainly_defined(function, order):
+        findings += _undefined(function, order)
+    findings.sort(key=lambda finding: finding.row)
+    return findings
+
+
+def _plainly_defined(function: Function, order: list[Block]) -> bool:
+    """One pass that clears nearly every function. False says nothing.
+
+    Each place that defines variables has a bit, and each block has those of the places that every way to it passes.
+    """
+    places = {param.var: 0 for param in function.params}
+    entering = {function.entry: 0}
+    entered = set()
+    bit = 1
+    for block in order:
+        entered.add(block.id)
+        passed = entering[block.id] | bit
+        missed = ~passed
+        for param in block.params:
+            places[param.var] = bit
+        for instr in block.instrs:
+            for arg in instr.args:
+                if places.get(arg, -1) & missed and not isinstance(instr, ops.Marker):
+                    return False
+            places[instr.dst] = bit
+        # An Invoke defines its result only on its first edge, which is a place of its own.
+        places[instr.dst] = bit << 1
+        leaving = passed | bit << 1
+        for target in instr.targets:
+            if target in entered and entering[target] & ~leaving:
+                return False
+            entering[target] = entering.get(target, -1) & leaving
+            leaving = passed
+        bit <<= 2
+    return True
+
+
+def _undefined(function: Function, order: list[Block]) -> Iterator[Finding]:
     definers: dict[int, list[int]] = defaultdict(list)
+    # For each variable, the blocks that use it before any definition of their own, and the rows.
     exposed: dict[int, dict[int, int]] = defaultdict(dict)
     for block in order:
         defined = {param.var for param in block.params}
-        row = function.label_rows[block.id]
-        for instr in block.instrs:
-            row += 1
+        for row, instr in function.instrs_of(block):
             for arg in instr.args:
                 if arg not in defined and not isinstance(instr, ops.Marker):
                     exposed[arg].setdefault(block.id, row)
             defined.add(instr.dst)
-            if type(instr) in _SPECIAL:
-                findings += _check_instr(instr, row, function, reps, scope)
         for var in defined:
             definers[var].append(block.id)
-        findings += _check_edges(block.terminator, row, function)
-    if any(finding.reason is DoubtReason.UNKNOWN_INSTRUCTION for finding in findings):
-        # An unknown instruction may define anything.
-        return findings
-    findings += _undefined(function, order, exposed, definers)
-    return sorted(findings, key=lambda finding: finding.row)
-
-
-def _undefined(
-    function: Function, order: list[Block], exposed: dict[int, dict[int, int]], definers: dict[int, list[int]]
-) -> Iterator[Finding]:
-    """`exposed` has, for each variable, the blocks that use it before any definition of their own, and the rows."""
     params = {param.var for param in function.params}
-    if exposed.keys() <= params:
-        return
     definitions = _Definitions(function, order, definers)
     for var, uses in exposed.items():
         if var in params:
             continue
-        row = definitions.first_use_without(var, uses)
-        if row is not None:
+        use = definitions.first_use_without(var, uses)
+        if use is not None:
             reason = "is used before it is defined" if var in function.definitions else "is never defined"
-            yield _fault(f"%{var} {reason}", row, var)
+            yield _fault(f"%{var} {reason}", use, var)
 
 
 class _Definitions:
@@ -104,34 +139,33 @@ class _Definitions:
         return self._function.entry in live_in(var, users, self._definers[var], self._sources, self._function.by_id)
 
 
-def _check_instr(
-    instr: Instr, row: int, function: Function, reps: dict[VarType, Representation], scope: Scope
-) -> list[Finding]:
+def _check_instr(instr: Instr, row: int, function: Function, scope: Scope) -> Finding | None:
     if type(instr) is ops.RcDec or type(instr) is ops.RcInc:
-        ty = function.type_of(instr.var)
-        scalar = reps[ty] is Representation.SCALAR if ty in reps else ty.kind in IMMEDIATES
+        ty = function.types.get(instr.args[0], UNTYPED)
+        rep = function.representations.get(ty)
+        scalar = ty.kind in IMMEDIATES if rep is None else rep is _SCALAR
         if scalar and instr.strategy not in (Strategy.USER_DROP, Strategy.ITERATOR):
-            return [_fault(f"{instr.mnemonic} on %{instr.var}, which is a scalar `{ty}`", row, instr.var)]
-        return []
-    if isinstance(instr, (ops.DirectCall, ops.PartialApply)):
+            return _fault(f"{instr.mnemonic} on %{instr.var}, which is a scalar `{ty}`", row, instr.var)
+        return None
+    if type(instr) is ops.Apply or type(instr) is ops.Invoke or type(instr) is ops.PartialApply:
         return _check_arity(instr, row, function, scope)
-    if isinstance(instr, ops.Unknown):
-        return [doubt(DoubtReason.UNKNOWN_INSTRUCTION, f"unknown instruction `{instr.text}`", row)]
-    return []
+    if type(instr) is ops.Unknown:
+        return doubt(DoubtReason.UNKNOWN_INSTRUCTION, f"unknown instruction `{instr.text}`", row)
+    return None
 
 
-def _check_arity(call: ops.DirectCall | ops.PartialApply, row: int, function: Function, scope: Scope) -> list[Finding]:
+def _check_arity(call: ops.DirectCall | ops.PartialApply, row: int, function: Function, scope: Scope) -> Finding | None:
     callee = scope.functions.get(call.callee.name)
     if not callee:
-        return []
+        return None
     given = len(call.args)
     if isinstance(call, ops.PartialApply):
         fits = given <= len(callee.params)
     else:
         fits = given == len(callee.params) or scope.linker.resolve(call, function) is not callee
     if fits:
-        return []
-    return [_fault(f"@{call.callee} takes {plural(len(callee.params), 'argument')} and is given {given}", row)]
+        return None
+    return _fault(f"@{call.callee} takes {plural(len(callee.params), 'argument')} and is given {given}", row)
 
 
 def _check_edges(terminator: Instr, row: int, function: Function) -> Iterator[Finding]:

@@ -7,22 +7,23 @@ from arctui.ir import ops
 from arctui.ir.model import Block, Function
 
 
-def reverse_postorder(
-    function: Function, successors: Callable[[Block], Sequence[int]] = lambda block: block.instrs[-1].targets
-) -> list[Block]:
+def reverse_postorder(function: Function, successors: Callable[[Block], Sequence[int]] | None = None) -> list[Block]:
     """The reachable blocks, each before its successors (back edges aside), first successor first."""
-    blocks = function.by_id
+    unseen = function.by_id.copy()
     order: list[Block] = []
-    seen = set()
     stack: list[int | Block] = [function.entry]
     while stack:
         item = stack.pop()
-        if isinstance(item, Block):
+        if type(item) is Block:
             order.append(item)
-        elif item not in seen and item in blocks:
-            seen.add(item)
-            stack.append(blocks[item])
-            stack += successors(blocks[item])
+        elif item in unseen:
+            block = unseen.pop(item)
+            targets = successors(block) if successors else block.instrs[-1].targets
+            if targets:
+                stack.append(block)
+                stack += targets
+            else:
+                order.append(block)
     order.reverse()
     return order
 

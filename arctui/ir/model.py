@@ -2,7 +2,6 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
-from functools import cached_property
 from typing import TYPE_CHECKING, final
 
 from msgspec import Struct
@@ -10,7 +9,8 @@ from msgspec import Struct
 from arctui.ir import ops
 from arctui.ir.ops import NO_VAR, Instr
 from arctui.ir.types import UNTYPED, VarType
-from arctui.ir.vocabulary import Mark
+from arctui.ir.vocabulary import Mark, Representation
+from arctui.support.cached import cached
 
 if TYPE_CHECKING:
     from arctui.ir.dialect import Dialect
@@ -55,11 +55,11 @@ class Function(Struct, frozen=True, dict=True):
     captures: int = 0
     """How many leading parameters come from a closure's environment."""
 
-    @cached_property
+    @cached
     def by_id(self) -> dict[int, Block]:
         return {block.id: block for block in self.blocks}
 
-    @cached_property
+    @cached
     def rows(self) -> list[Row]:
         rows: list[Row] = [None, *self.attributes]
         for block in self.blocks:
@@ -67,7 +67,7 @@ class Function(Struct, frozen=True, dict=True):
             rows += block.instrs
         return rows
 
-    @cached_property
+    @cached
     def label_rows(self) -> dict[int, int]:
         labels = {}
         row = 1 + len(self.attributes)
@@ -76,7 +76,7 @@ class Function(Struct, frozen=True, dict=True):
             row += 1 + len(block.instrs)
         return labels
 
-    @cached_property
+    @cached
     def instrs(self) -> list[tuple[int, Instr]]:
         """Each instruction, with its row."""
         instrs: list[tuple[int, Instr]] = []
@@ -85,22 +85,42 @@ class Function(Struct, frozen=True, dict=True):
             instrs += enumerate(block.instrs, labels[block.id] + 1)
         return instrs
 
-    @cached_property
+    @cached
     def definitions(self) -> dict[int, int]:
         """The row that first defines each variable."""
         rows = {instr.dst: row for row, instr in reversed(self.instrs)}
-        rows.update((param.var, self.label_rows[block.id]) for block in self.blocks for param in block.params)
-        rows.update((param.var, 0) for param in self.params)
+        for block in self.blocks:
+            for param in block.params:
+                rows[param.var] = self.label_rows[block.id]
+        for param in self.params:
+            rows[param.var] = 0
         rows.pop(NO_VAR, None)
         return rows
 
-    @cached_property
+    @cached
     def types(self) -> dict[int, VarType]:
         """Of the variables that are given one."""
         types = {instr.dst: instr.ty for block in self.blocks for instr in block.instrs if instr.ty != UNTYPED}
-        types.update((param.var, param.ty) for block in self.blocks for param in block.params)
-        types.update((param.var, param.ty) for param in self.params)
+        for block in self.blocks:
+            for param in block.params:
+                types[param.var] = param.ty
+        for param in self.params:
+            types[param.var] = param.ty
         return types
+
+    @cached
+    def representations(self) -> dict[VarType, Representation]:
+        """How its own instructions represent each type."""
+        known = {}
+        for block in self.blocks:
+            for instr in block.instrs:
+                if instr.rep is None:
+                    continue
+                # A scalar literal of a type that may be counted is a placeholder, and says nothing of its other values.
+                if type(instr) is ops.Literal and instr.ty.counted is not False and instr.rep is Representation.SCALAR:
+                    continue
+                known[instr.ty] = instr.rep
+        return known
 
     def type_of(self, var: int) -> VarType:
         return self.types.get(var, UNTYPED)
@@ -133,7 +153,7 @@ class Function(Struct, frozen=True, dict=True):
     def text(self) -> str:
         return self._text
 
-    @cached_property
+    @cached
     def _text(self) -> str:
         """Kept, because every checkpoint after a pass that changed nothing shares this function."""
         print_row = self.dialect.print_row
