@@ -7,14 +7,16 @@ retargeted can never pass for a renumbering.
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable
+from operator import is_not
 
 from arctui.diff.blocks import order_like, pair_blocks
 from arctui.diff.order import flow_orders
 from arctui.diff.sequences import Pairs, common
-from arctui.diff.shapes import same_name, same_shape, shape
+from arctui.diff.shapes import all_only_renumbered, only_renumbered, same_name, same_shape, shape
 from arctui.ir import ops
 from arctui.ir.model import Block, Function
 from arctui.ir.ops import NO_VAR, RC_OPS, Instr
+from arctui.support.cached import cached
 
 _Gap = tuple[list[int], list[int]]
 """The unmatched rows of the older and the newer side, between two matched ones."""
@@ -29,21 +31,34 @@ class _Skeleton:
 
     def __init__(self, function: Function, blocks: list[Block]) -> None:
         self.dialect = function.dialect
+        self.blocks = blocks
         self.order: list[int] = []
         """All rows."""
-        self.rows: list[int] = []
-        self.items: list[Instr | Block] = []
-        """The rows that are no RC op, and what is on each."""
+        self.instr_rows: list[int] = []
+        self.instrs: list[Instr] = []
+        """The instructions that are no RC op, and their rows."""
+        self._function = function
+        labels = function.label_rows
         for block in blocks:
-            row = function.label_rows[block.id]
-            self.order += range(row, row + 1 + len(block.instrs))
-            self.rows.append(row)
-            self.items.append(block)
+            row = labels[block.id]
+            self.order.append(row)
             for instr in block.instrs:
                 row += 1
+                self.order.append(row)
                 if type(instr) not in RC_OPS:
-                    self.rows.append(row)
-                    self.items.append(instr)
+                    self.instr_rows.append(row)
+                    self.instrs.append(instr)
+
+    @cached
+    def rows(self) -> list[int]:
+        """Those of the labels and of `instrs`."""
+        items = self._function.rows
+        return [row for row in self.order if type(items[row]) not in RC_OPS]
+
+    @cached
+    def items(self) -> list[Instr | Block]:
+        """What is on each of `rows`."""
+        return [item for block in self.blocks for item in (block, *block.instrs) if type(item) not in RC_OPS]
 
     def shapes(self, labels: dict[int, int]) -> list[Hashable]:
         """`labels` gives the blocks that are already paired a key that they share with their partners."""
@@ -76,6 +91,8 @@ class Alignment:
         self.old_order: list[int] = []
         self.new_order: list[int] = []
         """The rows of each side's blocks, in flow order."""
+        self.intact: set[int] = set()
+        """Older rows that are known to differ from their partners only in numbering. Others may do so too."""
         self._match_skeleton()
         self._match_leftovers()
 
@@ -85,17 +102,41 @@ class Alignment:
         new = _Skeleton(self.after, new_blocks)
         self.old_order = old.order
         self.new_order = new.order
+        if self._match_renumbered(old, new):
+            return
         if old.has_the_shapes_of(new) or self._only_reworded(old, new):
             self.rows = dict(zip(old.rows, new.rows, strict=True))
             self._learn_names(zip(old.items, new.items, strict=True))
             return
         pairs = pair_blocks(old_blocks, new_blocks, self.after.dialect)
-        old = _Skeleton(self.before, order_like(old_blocks, new_blocks, pairs))
+        reordered = order_like(old_blocks, new_blocks, pairs)
+        if any(map(is_not, reordered, old_blocks)):
+            old = _Skeleton(self.before, reordered)
         self.old_order = old.order
         kept = common(old.shapes(pairs), new.shapes({block: block for block in pairs.values()}))
         self.rows = {old.rows[left]: new.rows[right] for left, right in kept}
         self._learn_names((old.items[left], new.items[right]) for left, right in kept)
         self.rows, self.vars = _Repair(self).result()
+
+    def _match_renumbered(self, old: _Skeleton, new: _Skeleton) -> bool:
+        """The usual case, taken in bulk: only numbering and RC ops differ. Pairs nothing unless that is so."""
+        if not all_only_renumbered(old.instrs, new.instrs) or len(old.blocks) != len(new.blocks):
+            return False
+        names = _definitions_paired(self.before, self.after, old, new)
+        if names is None:
+            return False
+        blocks = {left.id: right.id for left, right in zip(old.blocks, new.blocks, strict=True)}
+        if [names.get(arg) for instr in old.instrs for arg in instr.args] != _operands(new.instrs):
+            return False
+        if [blocks.get(target) for block in old.blocks for target in block.instrs[-1].targets] != _targets(new.blocks):
+            return False
+        self.vars = names
+        self.blocks = blocks
+        self.rows = dict(zip(old.instr_rows, new.instr_rows, strict=True))
+        new_labels = self.after.label_rows
+        self.rows.update({row: new_labels[blocks[block]] for block, row in self.before.label_rows.items()})
+        self.intact = set(self.rows)
+        return True
 
     def _only_reworded(self, old: _Skeleton, new: _Skeleton) -> bool:
         """Whether the skeletons differ only in wording: in literals, say, and not in what feeds what."""
@@ -144,13 +185,33 @@ class Alignment:
         return [(removed[anchor], added[anchor]) for anchor in removed | added]
 
     def _match_leftovers(self) -> None:
-        gaps = self._match_within(self._gaps(), self._same_result)
+        if len(self.rows) == len(self.old_order) == len(self.new_order):
+            return
+        gaps = [gap for gap in self._gaps() if not self._match_same_counting(*gap)]
+        gaps = self._match_within(gaps, self._same_result)
         gaps = self._match_within(gaps, self._same_effect)
         gaps = self._match_within(gaps, self._same_subject)
         self._find_moves(gaps)
         self._match_within(gaps, _same_statement)
 
+    def _match_same_counting(self, removed: list[int], added: list[int]) -> bool:
+        """Most gaps hold the same RC ops on both sides, and need no search."""
+        if len(removed) != len(added):
+            return False
+        for old_row, new_row in zip(removed, added, strict=True):
+            old = self.before.rows[old_row]
+            new = self.after.rows[new_row]
+            if not isinstance(old, ops.RcOp) or not isinstance(new, ops.RcOp):
+                return False
+            if self.vars.get(old.args[0]) != new.args[0] or not only_renumbered(old, new):
+                return False
+        self.rows.update(zip(removed, added, strict=True))
+        self.intact.update(removed)
+        return True
+
     def _find_moves(self, gaps: list[_Gap]) -> None:
+        if not any(removed for removed, _ in gaps) or not any(added for _, added in gaps):
+            return
         arrivals: dict[Hashable, deque[int]] = defaultdict(deque)
         for _, added in gaps:
             for row in added:
@@ -217,6 +278,30 @@ class Alignment:
         if instr.dst == NO_VAR:
             return None
         return ops.Calling if isinstance(instr, ops.Calling) else type(instr)
+
+
+def _operands(instrs: list[Instr]) -> list[int]:
+    return [arg for instr in instrs for arg in instr.args]
+
+
+def _targets(blocks: list[Block]) -> list[int]:
+    return [target for block in blocks for target in block.instrs[-1].targets]
+
+
+def _definitions_paired(before: Function, after: Function, old: _Skeleton, new: _Skeleton) -> dict[int, int] | None:
+    """Each variable with the one that is defined in the same place. None unless that is one to one."""
+    old_params = [before.params, *[block.params for block in old.blocks]]
+    new_params = [after.params, *[block.params for block in new.blocks]]
+    if list(map(len, old_params)) != list(map(len, new_params)):
+        return None
+    if [param.ty for each in old_params for param in each] != [param.ty for each in new_params for param in each]:
+        return None
+    old_vars = [param.var for each in old_params for param in each]
+    new_vars = [param.var for each in new_params for param in each]
+    old_vars += [instr.dst for instr in old.instrs if instr.dst != NO_VAR]
+    new_vars += [instr.dst for instr in new.instrs if instr.dst != NO_VAR]
+    names = dict(zip(old_vars, new_vars, strict=False))
+    return names if len(names) == len(old_vars) == len(new_vars) == len(set(new_vars)) else None
 
 
 def _same_statement(instr: Instr, _old: bool) -> Hashable:

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from enum import StrEnum, auto
-from functools import cached_property
+from itertools import filterfalse
 from typing import assert_never
 
 from msgspec import Struct
@@ -16,6 +16,7 @@ from arctui.ir import ops
 from arctui.ir.model import Block, Function
 from arctui.ir.ops import NO_VAR, Instr
 from arctui.ir.vocabulary import Mark
+from arctui.support.cached import cached
 
 
 class Status(StrEnum):
@@ -62,21 +63,21 @@ class FunctionDiff:
         self.after = after
         self.alignment = Alignment(before, after) if before and after and before is not after else None
 
-    @cached_property
+    @cached
     def partners(self) -> dict[int, int]:
         """The row that each surviving row became."""
         if self.alignment:
             return {0: 0} | self.alignment.rows | self.alignment.moves
         return {row: row for row in range(len(self.before.rows))} if self.before and self.after else {}
 
-    @cached_property
+    @cached
     def renames(self) -> dict[int, int]:
         """The variable that each surviving variable became."""
         if self.alignment:
             return self.alignment.vars
         return {var: var for var in self.before.definitions} if self.before and self.after else {}
 
-    @cached_property
+    @cached
     def changes(self) -> list[Change]:
         if self.alignment:
             return list(_Namer(self.alignment).changes())
@@ -86,7 +87,7 @@ class FunctionDiff:
             return [_added(self.after, instr, row) for row, instr in self.after.instrs]
         return []
 
-    @cached_property
+    @cached
     def rows(self) -> list[AlignedRow]:
         """Both sides row by row, in the order of the newer text."""
         if self.alignment:
@@ -125,11 +126,11 @@ class FunctionDiff:
             rows += departures.get(row, ())
         return rows
 
-    @cached_property
+    @cached
     def old_aliases(self) -> Aliases | None:
         return Aliases(self.before) if self.before else None
 
-    @cached_property
+    @cached
     def new_aliases(self) -> Aliases | None:
         return Aliases(self.after) if self.after else None
 
@@ -179,9 +180,10 @@ class _Namer:
         self.after = alignment.after
         self._rename = alignment.vars.get
         self._relabel = alignment.blocks.get
-        self._old_redefined = _defined_twice(self.before)
-        self._new_redefined = _defined_twice(self.after)
-        self._has_redefinitions = bool(self._old_redefined or self._new_redefined)
+
+    @cached
+    def _redefined(self) -> tuple[set[int], set[int]]:
+        return _defined_twice(self.before), _defined_twice(self.after)
 
     def changes(self) -> Iterator[Change]:
         alignment = self.alignment
@@ -189,7 +191,7 @@ class _Namer:
         new_items = self.after.rows
         in_place = alignment.rows
         yield from self._header()
-        for row in alignment.old_order:
+        for row in filterfalse(alignment.intact.__contains__, alignment.old_order):
             new_row = in_place.get(row)
             if new_row is None:
                 yield self._departure(row)
@@ -204,9 +206,7 @@ class _Namer:
                 kind, text = self._edit(old, new, self.after.row_text(new_row))
                 yield Change(Status.CHANGED, kind, text, row, new_row)
         arrived = {*in_place.values(), *alignment.moves.values()}
-        for row in alignment.new_order:
-            if row not in arrived:
-                yield self._arrival(row)
+        yield from map(self._arrival, filterfalse(arrived.__contains__, alignment.new_order))
 
     def _is_edited(self, old: Instr, new: Instr) -> bool:
         if not say_the_same(old, new, self.after.dialect):
@@ -215,20 +215,21 @@ class _Namer:
             return True
         if old.targets and tuple(map(self._relabel, old.targets)) != new.targets and self._redirected(old, new):
             return True
-        return self._has_redefinitions and self._rebound((old.dst,), (new.dst,))
+        return old.dst != NO_VAR and self._rebound((old.dst,), (new.dst,))
 
     def _rebound(self, old: Sequence[int], new: Sequence[int]) -> bool:
         """Whether a definition now overwrites another variable, or no longer does. Elsewhere its uses tell."""
         for left, right in zip(old, new, strict=False):
-            is_redefined = left in self._old_redefined or right in self._new_redefined
-            if is_redefined and (self.alignment.vars.get(left) != right or right in self._merged):
-                return True
+            if self._rename(left) != right or right in self._merged:
+                old_redefined, new_redefined = self._redefined
+                if left in old_redefined or right in new_redefined:
+                    return True
         return False
 
-    @cached_property
+    @cached
     def _merged(self) -> set[int]:
         """The variables that stand for more than one of the older side's."""
-        return {var for var, count in Counter(self.alignment.vars.values()).items() if count > 1}
+        return repeated(list(self.alignment.vars.values()))
 
     def _parameters_differ(self, old: Block | Function, new: Block | Function) -> bool:
         if not old.params and not new.params:
@@ -312,7 +313,7 @@ class _Namer:
         assert isinstance(new, ops.Node)
         return _added(self.after, new, row)
 
-    @cached_property
+    @cached
     def _loops_in_place_of_calls(self) -> bool:
         labels = self.after.label_rows
         loops = any(type(instr) is ops.Jump and labels.get(instr.target, row) < row for row, instr in self.after.instrs)

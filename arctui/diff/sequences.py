@@ -3,6 +3,8 @@
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Hashable, Sequence
+from itertools import compress, count
+from operator import ne
 
 Pairs = list[tuple[int, int]]
 _PIECE = 2000
@@ -56,6 +58,8 @@ def _longest(old: Sequence[Hashable], new: Sequence[Hashable]) -> Pairs:
         return list(zip(range(len(old)), range(len(old)), strict=True))
     if set(old).isdisjoint(new):
         return []
+    if (pairs := _around_one_run(old, new)) is not None:
+        return pairs
     from rapidfuzz.distance import Indel, Levenshtein  # noqa: PLC0415 - slow to load, and often not needed
 
     codes: dict[Hashable, int] = {}
@@ -65,3 +69,16 @@ def _longest(old: Sequence[Hashable], new: Sequence[Hashable]) -> Pairs:
     small = len(left) * len(right) < _MATRIX_CELLS
     edits = Indel.editops(left, right) if small else Levenshtein.editops(left, right, score_hint=256)
     return [(run.a + at, run.b + at) for run in edits.as_matching_blocks() for at in range(run.size)]
+
+
+def _around_one_run(old: Sequence[Hashable], new: Sequence[Hashable]) -> Pairs | None:
+    """The pairs, if all that happened is that one run of items was added or removed."""
+    shorter = min(len(old), len(new))
+    start = next(compress(count(), map(ne, old, new)), shorter)
+    old_resumes = len(old) - shorter + start
+    new_resumes = len(new) - shorter + start
+    if old[old_resumes:] != new[new_resumes:]:
+        return None
+    old_kept = [*range(start), *range(old_resumes, len(old))]
+    new_kept = [*range(start), *range(new_resumes, len(new))]
+    return list(zip(old_kept, new_kept, strict=True))

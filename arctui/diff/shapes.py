@@ -1,9 +1,10 @@
 """What two instructions must share to be taken for one, whatever their variables and blocks are called."""
 
 from collections.abc import Hashable
+from operator import eq, itemgetter
 from typing import assert_never
 
-from msgspec.structs import replace
+from msgspec.structs import astuple
 
 from arctui.ir import ops
 from arctui.ir.dialect import Dialect
@@ -12,6 +13,8 @@ from arctui.ir.ops import Instr
 Wording = tuple[Hashable, tuple[int, ...]]
 """What an instruction names, such as a callee or an operator, and the numbers that it holds."""
 _NOTHING: Wording = "", ()
+_after_names = itemgetter(slice(ops.Node.__struct_fields__.index("ty"), None))
+"""Of an instruction's fields, all but its variables, blocks, span and note."""
 
 
 def wording(instr: Instr) -> Wording:  # noqa: C901
@@ -68,20 +71,30 @@ def shape(instr: Instr, dialect: Dialect) -> Hashable:
     return type(instr), instr.ty, wording(instr), len(instr.args)
 
 
-def _only_renumbered(old: Instr, new: Instr) -> bool:
-    return replace(old, dst=new.dst, args=new.args, targets=new.targets, span=new.span, note=new.note) == new
+def only_renumbered(old: Instr, new: Instr) -> bool:
+    return type(old) is type(new) and _after_names(astuple(old)) == _after_names(astuple(new))
+
+
+def all_only_renumbered(old: list[Instr], new: list[Instr]) -> bool:
+    """As `only_renumbered` for every pair, with as many operands on each side, in a third of the time."""
+    kinds = list(map(type, old))
+    if kinds != list(map(type, new)) or ops.Unknown in kinds:
+        return False
+    if [len(instr.args) for instr in old] != [len(instr.args) for instr in new]:
+        return False
+    return all(map(eq, map(_after_names, map(astuple, old)), map(_after_names, map(astuple, new))))
 
 
 def same_shape(old: Instr, new: Instr, dialect: Dialect) -> bool:
     # Most pairs pass the first test, which is much the quicker.
-    if _only_renumbered(old, new) and len(old.args) == len(new.args):
+    if only_renumbered(old, new) and len(old.args) == len(new.args):
         return True
     return shape(old, dialect) == shape(new, dialect)
 
 
 def say_the_same(old: Instr, new: Instr, dialect: Dialect) -> bool:
     """Whether two instructions differ at most in their variables and blocks."""
-    if _only_renumbered(old, new):
+    if only_renumbered(old, new):
         return True
     if old.ty != new.ty or old.rep is not new.rep:
         return False
