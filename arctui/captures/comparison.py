@@ -1,13 +1,13 @@
 """What the stepper walks: for each function, a row of before-and-after pairs."""
 
 from collections.abc import Iterator
-from functools import cached_property
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from arctui.captures.model import Capture, Checkpoint, History, Program
 from arctui.diff.changes import FunctionDiff, summarise
+from arctui.support.cached import cached
 from arctui.support.errors import ArctuiError
 from arctui.support.text import first_of
 
@@ -37,11 +37,18 @@ class Step(Struct, dict=True):
         assert side
         return side
 
-    @property
-    def has_ir(self) -> bool:
-        return all(side.checkpoint.function for side in (self.before, self.after) if side)
+    @cached
+    def has_twins(self) -> bool:
+        """Whether the texts show that nothing changed, so that neither need be parsed."""
+        before = self.before.checkpoint.listing if self.before else None
+        after = self.after.checkpoint.listing if self.after else None
+        return before is not None and after is not None and before.is_twin_of(after)
 
-    @cached_property
+    @cached
+    def has_ir(self) -> bool:
+        return self.has_twins or all(side.checkpoint.function for side in (self.before, self.after) if side)
+
+    @cached
     def diff(self) -> FunctionDiff:
         if not self.has_ir:
             return FunctionDiff(None, None)
@@ -52,7 +59,7 @@ class Step(Struct, dict=True):
             return FunctionDiff(function, function)
         return FunctionDiff(before.function if before else None, after.function if after else None)
 
-    @cached_property
+    @cached
     def annotated(self) -> list[int]:
         """The rows that this pass put a note beside."""
         before = self.diff.before
@@ -65,6 +72,8 @@ class Step(Struct, dict=True):
 
     @property
     def changed(self) -> bool:
+        if self.has_twins:
+            return False
         if self.has_ir:
             return bool(self.diff.changes or self.annotated)
         if self.alone:
@@ -99,7 +108,7 @@ class Comparison:
         self._only_phase = ""
         self._tracks: dict[int, Track] = {}
 
-    @cached_property
+    @cached
     def _pairs(self) -> list[tuple[_Member | None, _Member | None]]:
         if not self.other:
             return [(None, function) for function in self.capture.functions]
@@ -206,9 +215,10 @@ class Comparison:
         """Instructions that differ, counted once for each function: at the last checkpoint where any do."""
         lasts = []
         for index in chosen:
-            last = next((step for step in reversed(self[index].steps) if step.diff.changes), None)
-            if last:
-                lasts.append(last.diff)
+            for step in reversed(self[index].steps):
+                if not step.has_twins and step.diff.changes:
+                    lasts.append(step.diff)
+                    break
         return summarise(lasts)
 
 

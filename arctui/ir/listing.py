@@ -2,15 +2,26 @@
 
 import re
 from bisect import bisect_right
-from functools import cached_property
 from pathlib import Path
+from typing import Protocol
 
 from msgspec import Struct
 
 from arctui.ir.cfg import missing_blocks
 from arctui.ir.dialect import Dialect, IrError
 from arctui.ir.model import Function
+from arctui.support.cached import cached
 from arctui.support.errors import ArctuiError
+
+
+class Skimmer(Protocol):
+    """Answers from a function's text alone, far quicker than parsing it. False says nothing."""
+
+    def is_whole(self, text: str) -> bool:
+        """Whether it can be read with no damage."""
+
+    def are_renumberings(self, old: str, new: str) -> bool:
+        """Whether they differ only in what their variables and blocks are called."""
 
 
 class _Parsed(Struct, frozen=True):
@@ -24,7 +35,15 @@ class _Parsed(Struct, frozen=True):
 class Listing:
     """Holds text, and parses it when it is first needed."""
 
-    def __init__(self, dialect: Dialect, raw: str, file: str = "", line: int = 1, margin: str = "") -> None:
+    def __init__(
+        self,
+        dialect: Dialect,
+        raw: str,
+        file: str = "",
+        line: int = 1,
+        margin: str = "",
+        skimmer: Skimmer | None = None,
+    ) -> None:
         """`margin` is what stands before the header on its line, and so before each line of `raw`."""
         self.dialect = dialect
         self.raw = raw
@@ -33,21 +52,29 @@ class Listing:
         self.may_be_cut = False
         """Whether it ends a dump that has no end, so that a missing block is the log's fault and not the IR's."""
         self._margin = margin
+        self._skimmer = None if margin else skimmer
+        self._reading: _Parsed | None = None
+        self._known_whole = False
 
     @staticmethod
     def of(function: Function, file: str = "", line: int = 1, skipped: list[int] | None = None) -> "Listing":
         listing = Listing(function.dialect, "", file, line)
-        listing._parsed = _Parsed(function, skipped or [])
+        listing._reading = _Parsed(function, skipped or [])
         return listing
 
     @staticmethod
     def damaged(dialect: Dialect, raw: str, file: str, line: int, reason: str) -> "Listing":
         listing = Listing(dialect, raw, file)
-        listing._parsed = listing._damage_at(line, reason)
+        listing._reading = listing._damage_at(line, reason)
         return listing
 
-    @cached_property
+    @property
     def _parsed(self) -> _Parsed:
+        if self._reading is None:
+            self._reading = self._parse()
+        return self._reading
+
+    def _parse(self) -> _Parsed:
         try:
             reading = self.dialect.read_function(self._without_margin())
         except IrError as error:
@@ -70,15 +97,33 @@ class Listing:
     @property
     def function(self) -> Function | None:
         """None if the text is damaged."""
-        return self._parsed.function
+        return (self._reading or self._parsed).function
 
     @property
     def damage(self) -> str:
-        return str(self._parsed.damage or "")
+        return str(self.damage_error or "")
 
     @property
     def damage_error(self) -> ArctuiError | None:
-        return self._parsed.damage
+        return None if self._known_whole or self._skims_whole() else self._parsed.damage
+
+    def _skims_whole(self) -> bool:
+        if self._skimmer and self._reading is None and not self.may_be_cut:
+            self._known_whole = self._skimmer.is_whole(self.raw)
+        return self._known_whole
+
+    def is_twin_of(self, other: "Listing") -> bool:
+        """Whether the texts alone show that both are the same whole function, numbering aside."""
+        if not self.raw or self._margin != other._margin or self.may_be_cut or other.may_be_cut:
+            return False
+        if self.raw == other.raw:
+            other._known_whole = self._known_whole = self.damage_error is None
+            return self._known_whole
+        skimmer = self._skimmer
+        if not skimmer or not skimmer.are_renumberings(self.raw, other.raw) or not skimmer.is_whole(self.raw):
+            return False
+        other._known_whole = self._known_whole = True
+        return True
 
     @property
     def skipped(self) -> list[int]:
@@ -93,12 +138,14 @@ class Listing:
         if self._source_lines:
             return self._source_lines[row]
         skipped = self.skipped
+        if not skipped or row < skipped[0]:
+            return self.line + row
         return self.line + row + bisect_right(range(len(skipped)), row, key=lambda at: skipped[at] - at)
 
-    @cached_property
+    @cached
     def _source_lines(self) -> list[int]:
-        """A row with no span takes the line of the row above it."""
-        if not self.function:
+        """A row with no span takes the line of the row above it. Text has no spans."""
+        if self.raw or not self.function:
             return []
         spans = {row: instr.span[0] for row, instr in self.function.instrs if instr.span}
         if not spans:

@@ -12,12 +12,11 @@ from arctui.ir.model import Block, Function, Param
 from arctui.ir.ops import TERMINATORS, Instr
 from arctui.ori.dialect.comments import without_comment
 from arctui.ori.dialect.instructions import MARKS, parse_instr
+from arctui.ori.dialect.skim import MAX_LINE
 from arctui.ori.dialect.spelling import LITERAL_BYTES
 from arctui.ori.dialect.templates import KEYWORDS
 from arctui.ori.dialect.types import read_type
 from arctui.support.text import shortened
-
-MAX_LINE = 2**20
 
 _HEADER = re.compile(r"fn @(.+?)\((%\d.*? \[(?:own|borrow)\]|)\) -> (.+) \[entry: bb([0-9]{1,20})\]")
 _LABEL = re.compile(r"bb([0-9]{1,20}):(?: \((%.*)\))?")
