@@ -1,6 +1,8 @@
 """What the stepper walks: for each function, a row of before-and-after pairs."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -9,9 +11,13 @@ from arctui.captures.model import Capture, Checkpoint, History, Program
 from arctui.diff.changes import FunctionDiff, summarise
 from arctui.support.cached import cached
 from arctui.support.errors import ArctuiError
+from arctui.support.forks import in_forks, usable_cores
 from arctui.support.text import first_of
 
+T = TypeVar("T")
 _Member = tuple[Program, History]
+_TEXT_FOR_A_CORE = 500_000
+"""With fewer characters of IR than this to itself, another core saves no time."""
 
 
 class Side(Struct, frozen=True):
@@ -98,6 +104,15 @@ class Track(Struct):
     steps: list[Step]
 
 
+class _Tally(Struct, frozen=True):
+    """What comparing some functions came to."""
+
+    differs: bool
+    summary: dict[str, int]
+    gaps: list[str]
+    has_damage: bool
+
+
 class Comparison:
     """One capture pass by pass, or two captures checkpoint by checkpoint."""
 
@@ -107,6 +122,8 @@ class Comparison:
         """The older side of a two-way comparison."""
         self._only_phase = ""
         self._tracks: dict[int, Track] = {}
+        self._tallies: list[_Tally] = []
+        """Of all the functions, once `describe` has been through them."""
 
     @cached
     def _pairs(self) -> list[tuple[_Member | None, _Member | None]]:
@@ -150,6 +167,8 @@ class Comparison:
 
     def choose(self, function: str | None, phase: str | None = None) -> list[int]:
         """The functions that `--function` and `--at` ask for."""
+        if not function and not phase:
+            return list(range(len(self)))
         histories = [self.subject(index)[1] for index in range(len(self))]
         chosen = [at for at, history in enumerate(histories) if not function or history.name == function.lstrip("@")]
         if function and not chosen:
@@ -189,14 +208,47 @@ class Comparison:
                 shared = [key for key in after if key in before and key[0] == phase]
                 track.steps = [Step(phase, before[key], after[key]) for key in shared]
         self._only_phase = phase
+        self._tallies = []
+
+    def describe(self, chosen: list[int], description: Callable[[Track], list[T]]) -> list[T]:
+        """Each function's description, in order. A large comparison is shared among the cores."""
+        if len(chosen) < len(self):
+            return [item for index in chosen for item in description(self[index])]
+        size = sum(len(text) for capture in self.captures for each in capture.programs for text in _texts(each))
+        count = max(1, min(usable_cores(), size // _TEXT_FOR_A_CORE, len(chosen)))
+        shares = [chosen[len(chosen) * at // count : len(chosen) * (at + 1) // count] for at in range(count)]
+        results = in_forks(partial(self._describe_share, description), shares)
+        self._tallies = [tally for _, tally in results]
+        return [item for items, _ in results for item in items]
+
+    def _describe_share(self, description: Callable[[Track], list[T]], share: list[int]) -> tuple[list[T], _Tally]:
+        tracks = [self[index] for index in share]
+        items = [item for track in tracks for item in description(track)]
+        points = (point for index in share for side in self._pairs[index] if side for point in side[1].checkpoints)
+        has_damage = any(point.listing.damage_error for point in points if point.listing)
+        return items, _Tally(_differ(tracks), _summary(tracks), self._uncompared(tracks), has_damage)
+
+    def _is_tallied(self, chosen: list[int]) -> bool:
+        return bool(self._tallies) and len(chosen) == len(self)
+
+    def problems(self, capture: Capture) -> list[str]:
+        """What is wrong with one side, damaged functions included."""
+        if self._tallies and not any(tally.has_damage for tally in self._tallies):
+            return list(capture.problems)
+        return capture.problems + capture.damage()
 
     def gaps(self, chosen: list[int]) -> list[str]:
         """Why two captures in which nothing differs cannot be called equal."""
-        gaps = [gap for capture in self.captures for gap in capture.problems + capture.damage()]
+        gaps = [gap for capture in self.captures for gap in self.problems(capture)]
         programs = (program for capture in self.captures for program in capture.programs)
         gaps += (f"{program.name}: the build failed" for program in programs if program.failed)
-        for index in chosen:
-            track = self[index]
+        if self._is_tallied(chosen):
+            return gaps + [gap for tally in self._tallies for gap in tally.gaps]
+        return gaps + self._uncompared([self[index] for index in chosen])
+
+    def _uncompared(self, tracks: list[Track]) -> list[str]:
+        gaps = []
+        for track in tracks:
             compared = [step for step in track.steps if step.has_ir]
             if not track.steps:
                 gaps.append(f"@{track.name} was not compared: it lacks {self._only_phase} on one side or both")
@@ -209,22 +261,37 @@ class Comparison:
         return gaps
 
     def differs(self, chosen: list[int]) -> bool:
-        return any(step.changed for index in chosen for step in self[index].steps)
+        if self._is_tallied(chosen):
+            return any(tally.differs for tally in self._tallies)
+        return _differ(map(self.__getitem__, chosen))
 
     def summary(self, chosen: list[int]) -> dict[str, int]:
         """Instructions that differ, counted once for each function: at the last checkpoint where any do."""
-        lasts = []
-        for index in chosen:
-            for step in reversed(self[index].steps):
-                if not step.has_twins and step.diff.changes:
-                    lasts.append(step.diff)
-                    break
-        return summarise(lasts)
+        if self._is_tallied(chosen):
+            summaries = [tally.summary for tally in self._tallies]
+            return {status: sum(summary[status] for summary in summaries) for status in summaries[0]}
+        return _summary(map(self.__getitem__, chosen))
+
+
+def _differ(tracks: Iterable[Track]) -> bool:
+    return any(step.changed for track in tracks for step in track.steps)
+
+
+def _summary(tracks: Iterable[Track]) -> dict[str, int]:
+    lasts = []
+    for track in tracks:
+        for step in reversed(track.steps):
+            if not step.has_twins and step.diff.changes:
+                lasts.append(step.diff)
+                break
+    return summarise(lasts)
 
 
 def _left_over(last: Step) -> str:
     """A phase after the last compared one, at which a side still has IR."""
-    for side in filter(None, (last.before, last.after)):
+    for side in (last.before, last.after):
+        if side is None or side.index == len(side.history.checkpoints) - 1:
+            continue
         index = side.history.with_ir()
         if index is not None and index > side.index:
             return side.history.phases[index]
@@ -269,8 +336,9 @@ def _across(old: _Member | None, new: _Member | None) -> list[Step]:
     before = _by_phase(*old) if old else {}
     after = _by_phase(*new) if new else {}
     steps = [Step(key[0], before[key], side) for key, side in after.items() if key in before]
-    if any(step.has_ir for step in steps):
-        return steps
+    for step in steps:
+        if step.has_ir:
+            return steps
     # With no phase at which both have IR, each side's last is all there is to compare.
     old_last = _last(*old) if old else None
     new_last = _last(*new) if new else None
@@ -285,5 +353,11 @@ def _last(program: Program, history: History) -> Side:
 
 
 def _by_phase(program: Program, history: History) -> dict[tuple[str, int], Side]:
-    phases = history.phases
-    return {(phase, phases[:at].count(phase)): Side(program, history, at) for at, phase in enumerate(phases)}
+    """By each phase, and how often it has run before."""
+    sides: dict[tuple[str, int], Side] = {}
+    for at, point in enumerate(history.checkpoints):
+        repeats = 0
+        while (point.phase, repeats) in sides:
+            repeats += 1
+        sides[point.phase, repeats] = Side(program, history, at)
+    return sides

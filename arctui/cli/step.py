@@ -19,6 +19,7 @@ from arctui.cli.options import (
 )
 from arctui.cli.output import Output
 from arctui.report.styled import line
+from arctui.support.collector import collector_paused
 from arctui.support.config import Config
 from arctui.support.errors import ArctuiError
 from arctui.support.exit_codes import ExitCode
@@ -121,6 +122,9 @@ def _show(request: "Request", function: str | None, at: str | None, save: Path |
     if output.watch and any(target.path == STDIN for target in request.targets):
         raise click.UsageError("--watch needs a file; stdin cannot be read twice")
     if not output.opens_app:
+        if not output.watch and not any(target.compiles for target in request.targets):
+            # What is read from a file is kept until the end, so looking for garbage would only cost time.
+            click.get_current_context().with_resource(collector_paused())
         return output.repeat(
             lambda: _print(request, _load(request, save, output), function, at, output), request.inputs
         )

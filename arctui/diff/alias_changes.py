@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from msgspec import Struct
 
-from arctui.analysis.aliases import Aliases
+from arctui.analysis.aliases import Aliases, repeated
 from arctui.diff.changes import FunctionDiff
 from arctui.diff.kinds import AliasChangeKind
 from arctui.ir import ops
@@ -24,6 +24,8 @@ def alias_changes(diff: FunctionDiff) -> list[AliasChange]:
     old = diff.old_aliases
     new = diff.new_aliases
     assert old and new
+    if _only_renamed(old, new, diff.renames):
+        return []
     successors: dict[int, set[int]] = defaultdict(set)
     ancestors: dict[int, set[int]] = defaultdict(set)
     for left, right in diff.renames.items():
@@ -49,6 +51,16 @@ def alias_changes(diff: FunctionDiff) -> list[AliasChange]:
         elif _is_shared(old, root) and not any(_is_shared(new, heir) for heir in heirs):
             changes.append(AliasChange(AliasChangeKind.LOST, f"alias class lost: {_show(old, [root])}", row, None))
     return changes
+
+
+def _only_renamed(old: Aliases, new: Aliases, renames: dict[int, int]) -> bool:
+    """Whether every alias and view lives on under its new name, and there are no others."""
+    rename = renames.get
+    return (
+        {rename(var): rename(root) for var, root in old.roots.items()} == new.roots
+        and set(map(rename, old.parents)) == new.parents.keys()
+        and not repeated(list(renames.values()))
+    )
 
 
 def _only_counts(diff: FunctionDiff, before: int | None, after: int | None) -> bool:

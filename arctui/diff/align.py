@@ -116,7 +116,13 @@ class Alignment:
         kept = common(old.shapes(pairs), new.shapes({block: block for block in pairs.values()}))
         self.rows = {old.rows[left]: new.rows[right] for left, right in kept}
         self._learn_names((old.items[left], new.items[right]) for left, right in kept)
-        self.rows, self.vars = _Repair(self).result()
+        if not self._operands_agree([old.items[left] for left, _ in kept], [new.items[right] for _, right in kept]):
+            self.rows, self.vars = _Repair(self).result()
+
+    def _operands_agree(self, old: list[Instr | Block], new: list[Instr | Block]) -> bool:
+        """Whether every use in paired rows bears out how the variables were paired."""
+        renamed = [self.vars.get(arg) for item in old if type(item) is not Block for arg in item.args]
+        return renamed == [arg for item in new if type(item) is not Block for arg in item.args]
 
     def _match_renumbered(self, old: _Skeleton, new: _Skeleton) -> bool:
         """The usual case, taken in bulk: only numbering and RC ops differ. Pairs nothing unless that is so."""

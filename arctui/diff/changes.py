@@ -123,7 +123,8 @@ class FunctionDiff:
             origin = origins.get(row)
             status = new_status.get(row, added if origin is None else same)
             rows.append(AlignedRow(origin, row, status))
-            rows += departures.get(row, ())
+            if row in departures:
+                rows += departures[row]
         return rows
 
     @cached

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from arctui.captures.comparison import Comparison, Side, Step
+from arctui.captures.comparison import Comparison, Side, Step, Track
 from arctui.captures.model import Capture
 from arctui.diff.alias_changes import alias_changes
 from arctui.report.origin import origin_json
@@ -12,11 +12,15 @@ Json = dict[str, Any]
 
 
 def capture_json(capture: Capture) -> Json:
+    return _capture_json(capture, capture.problems + capture.damage())
+
+
+def _capture_json(capture: Capture, problems: list[str]) -> Json:
     diagnostics = [diagnostic.text for program in capture.programs for diagnostic in program.diagnostics]
     return {
         "engine": capture.origin.engine,
         "origin": origin_json(capture.origin),
-        "problems": capture.problems + capture.damage(),
+        "problems": problems,
         "build_failed": any(program.failed for program in capture.programs),
         "diagnostics": diagnostics,
     }
@@ -35,11 +39,7 @@ def step_json(comparison: Comparison, chosen: list[int], at: str | None) -> Json
 
 
 def diff_json(comparison: Comparison, chosen: list[int]) -> Json:
-    functions = []
-    for track in map(comparison.__getitem__, chosen):
-        if parted := [step for step in track.steps if step.changed]:
-            steps = [{"phase": step.phase, **changes_json(step)} for step in parted]
-            functions.append({"name": track.name, "first_differs_at": parted[0].phase, "checkpoints": steps})
+    functions = comparison.describe(chosen, _function_diff)
     assert comparison.other
     gaps = comparison.gaps(chosen)
     summary = comparison.summary(chosen)
@@ -47,10 +47,18 @@ def diff_json(comparison: Comparison, chosen: list[int]) -> Json:
         "equal": not functions and not gaps,
         "summary": summary,
         "problems": gaps,
-        "a": capture_json(comparison.other),
-        "b": capture_json(comparison.capture),
+        "a": _capture_json(comparison.other, comparison.problems(comparison.other)),
+        "b": _capture_json(comparison.capture, comparison.problems(comparison.capture)),
         "functions": functions,
     }
+
+
+def _function_diff(track: Track) -> list[Json]:
+    parted = [step for step in track.steps if step.changed]
+    if not parted:
+        return []
+    steps = [{"phase": step.phase, **changes_json(step)} for step in parted]
+    return [{"name": track.name, "first_differs_at": parted[0].phase, "checkpoints": steps}]
 
 
 def _checkpoint(step: Step) -> Json:

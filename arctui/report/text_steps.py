@@ -1,6 +1,7 @@
 """`step` and `diff` as plain text."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import groupby
 
 from msgspec.structs import replace
@@ -44,18 +45,21 @@ def diff_report(comparison: Comparison, chosen: list[int], colour: bool) -> Iter
 
 
 def function_diffs(comparison: Comparison, chosen: list[int], colour: bool) -> Iterator[Line]:
-    for index in chosen:
-        track = comparison[index]
-        parted = [step for step in track.steps if step.changed or _damage(step)]
-        if parted:
-            yield line()
-            yield line((f"@{track.name}", "accent"), (_where_it_differs(track, parted[0]), "muted"))
-            with_ir = [step for step in parted if step.has_ir]
-            telling = [parted[0], with_ir[0], with_ir[-1]] if with_ir else [parted[0]]
-            for step in {id(step): step for step in telling}.values():
-                yield from _step(step, colour, whole=False)
+    yield from comparison.describe(chosen, partial(_function_diff, colour=colour))
     yield line()
     yield from diff_conclusion(comparison, chosen)
+
+
+def _function_diff(track: Track, colour: bool) -> list[Line]:
+    parted = [step for step in track.steps if not step.has_twins and (step.changed or _damage(step))]
+    if not parted:
+        return []
+    lines = [line(), line((f"@{track.name}", "accent"), (_where_it_differs(track, parted[0]), "muted"))]
+    with_ir = [step for step in parted if step.has_ir]
+    telling = [parted[0], with_ir[0], with_ir[-1]] if with_ir else [parted[0]]
+    for step in {id(step): step for step in telling}.values():
+        lines += _step(step, colour, whole=False)
+    return lines
 
 
 def _where_it_differs(track: Track, first: Step) -> str:
@@ -103,7 +107,8 @@ def _step(step: Step, colour: bool, *, whole: bool) -> Iterator[Line]:
 def unified_text(diff: FunctionDiff, colour: bool, *, whole: bool) -> Iterator[Line]:
     """Every row, or only the changed ones and their neighbours."""
     rows = diff.rows
-    changed = (at for at, row in enumerate(rows) if row.status is not Status.SAME)
+    same = Status.SAME
+    changed = [at for at, row in enumerate(rows) if row.status is not same]
     near = range(len(rows)) if whole else sorted({at + gap for at in changed for gap in range(-_CONTEXT, _CONTEXT + 1)})
     previous = -1
     for at in near:
@@ -113,7 +118,7 @@ def unified_text(diff: FunctionDiff, colour: bool, *, whole: bool) -> Iterator[L
             yield line(("   …", "muted"))
         previous = at
         row = rows[at]
-        if diff.before and row.before is not None and row.status is not Status.SAME:
+        if diff.before and row.before is not None and row.status is not same:
             yield _row_line(diff.before, row.before, row, colour, old=True)
         if diff.after and row.after is not None:
             yield _row_line(diff.after, row.after, row, colour, old=False)
