@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Sequence
 from functools import cached_property
-from string import ascii_letters
 
 from msgspec import Struct
 
@@ -24,6 +23,7 @@ SIGNS: dict[Status, str] = {
     Status.MOVED: "»",
 }
 _ALIAS_COLOURS = 6
+_LETTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 
 def one_column_sign(row: AlignedRow, *, old: bool) -> str:
@@ -108,7 +108,7 @@ class Column:
         for var in self.function.vars_at(row):
             number = self._number(var)
             if number is not None:
-                return ascii_letters[number % len(ascii_letters)], f"alias{number % _ALIAS_COLOURS}"
+                return _LETTERS[number % len(_LETTERS)], f"alias{number % _ALIAS_COLOURS}"
         return " ", ""
 
     def _code(self, row: int, words: Sequence[int]) -> list[Span]:

@@ -1,12 +1,11 @@
 """Reading users' files and replacing them safely."""
 
 import fcntl
-import gzip
 import io
 import os
 import stat
 import sys
-import zlib
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -26,7 +25,7 @@ def bundled(name: str) -> Path:
 
 
 def decode(data: bytes) -> str:
-    text = data.decode("utf-8-sig", errors="replace")
+    text = data.removeprefix(BOM_UTF8).decode(errors="replace")
     # Looking for one character is many times quicker than looking for two.
     return text.replace("\r\n", "\n") if "\r" in text else text
 
@@ -55,6 +54,9 @@ def _refuse_larger(path: Path, size: int, limit: int) -> None:
 
 
 def _gunzip(data: bytes, path: Path, limit: int) -> bytes:
+    import gzip  # noqa: PLC0415 - start-up
+    import zlib  # noqa: PLC0415 - start-up
+
     try:
         data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limit + 1)
     except (OSError, EOFError, zlib.error) as error:

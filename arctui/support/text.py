@@ -3,30 +3,31 @@
 import re
 from collections.abc import Sequence
 
-_COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
 CONFLICT = "a git conflict marker; resolve the merge first"
-_CONFLICT = re.compile(r"^(?:<{7}|>{7}) ", re.MULTILINE)
-_STRAY_BYTE = re.compile("[\ud800-\udfff]")
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# Seldom needed, so compiled when first used.
+_COLOUR = r"\x1b\[[0-9;]*[mK]"
+_CONFLICT = r"(?m)^(?:<{7}|>{7}) "
+_STRAY_BYTE = "[\ud800-\udfff]"
+_UNPRINTABLE = "[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 
 
 def strip_colour(text: str) -> str:
-    return _COLOUR.sub("", text) if "\x1b" in text else text
+    return re.sub(_COLOUR, "", text) if "\x1b" in text else text
 
 
 def printable(text: str) -> str:
     """Spell out control characters, so that a user's text cannot drive the terminal."""
-    return text if text.isprintable() else _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+    return text if text.isprintable() else re.sub(_UNPRINTABLE, lambda found: ascii(found[0])[1:-1], text)
 
 
 def spell_bytes(text: str) -> str:
     """Spell out the bytes of a file name that are not UTF-8, which no JSON or HTML file can hold."""
-    return _STRAY_BYTE.sub(lambda found: f"\\x{ord(found[0]) & 0xFF:02x}", text)
+    return re.sub(_STRAY_BYTE, lambda found: f"\\x{ord(found[0]) & 0xFF:02x}", text)
 
 
 def conflict_line(text: str) -> int | None:
     """Where an unresolved git merge starts."""
-    found = _CONFLICT.search(text) if "<<<<<<< " in text or ">>>>>>> " in text else None
+    found = re.search(_CONFLICT, text) if "<<<<<<<" in text or ">>>>>>>" in text else None
     return text.count("\n", 0, found.start()) + 1 if found else None
 
 
