@@ -7,6 +7,7 @@ from arctui.ori.dialect.spelling import LITERAL_BYTES
 # Seldom needed, so compiled when first used.
 _STRING_START = r'%\d+(?:: [^=/]*)? = "'
 _AFTER_STRING = r'"(\s*//)'
+_COMMENT_START = r"^\s*//|//(?:\s|$)"
 
 
 def without_comment(line: str) -> str:
@@ -23,3 +24,8 @@ def without_comment(line: str) -> str:
         return text
     comment = re.search(_AFTER_STRING, rest)
     return text[: opening.end() + comment.start(1)] if comment else text
+
+
+def is_commented_out(margin: str) -> bool:
+    """Whether what follows this on its line is in a comment. A CI log's prefix may hold `//` in a URL or a target."""
+    return "//" in margin and re.search(_COMMENT_START, margin) is not None

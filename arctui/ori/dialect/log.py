@@ -5,7 +5,8 @@ pass over every line. Functions are only located here; a Listing parses itself w
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from operator import itemgetter
 
 from msgspec.structs import replace
 
@@ -13,29 +14,37 @@ from arctui.captures.model import Checkpoint, Diagnostic, History, Program
 from arctui.ir.contract import Access, Consumption, Contract, Era, ParamContract
 from arctui.ir.listing import Listing
 from arctui.ir.model import Counts
-from arctui.ori.dialect import phases
+from arctui.ori.dialect import phases, skim
+from arctui.ori.dialect.comments import is_commented_out, without_comment
 from arctui.ori.dialect.definition import ORI
 from arctui.ori.dialect.names import namesake
 from arctui.ori.dialect.rules import TextSigns, rules_shown
 from arctui.support.text import strip_colour
 
 _FUNCTION = re.compile(r"fn @([^\s(][^\n]{0,999}?)\((?:%\d|\) ->|\)? ?-?$)", re.MULTILINE)
-_WHOLE_HEADER = re.compile(r"[^\n]*\[entry: bb\d+\][ \t]*$", re.MULTILINE)
-_BANNER = re.compile(r"=== ((?:END )?(?:ARC|LLVM) IR[^\n]{0,4200}?) ===[ \t]*$", re.MULTILINE)
-_CHECKPOINT = re.compile(
+# Compiled when first used, since a file of IR needs few of them.
+_WHOLE_HEADER = r"(?m)[^\n]*\[entry: bb\d+\][ \t]*(?:$|//)"
+_BANNER = r"(?m)=== ((?:END )?(?:ARC|LLVM) IR[^\n]{0,4200}?) ===[ \t]*$"
+_CHECKPOINT = (
     r'AIMS phase checkpoint function="([^"\n]*)" phase="(\w+)" '
     r"rc_incs=(\d{1,20}) rc_decs=(\d{1,20}) blocks=(\d{1,20}) vars=(\d{1,20})"
 )
-_CONTRACT = re.compile(r'AIMS contract computed fn_name="([^"\n]*)"([^\n]*)')
+_CONTRACT = r'AIMS contract computed fn_name="([^"\n]*)"([^\n]*)'
 _PARAM_DIMS = r'"(Borrowed|Owned)/(Dead|Linear|Affine|Unrestricted)/\w+(?:/iter=(true|false))?'
-_PARAMETER_TYPE = re.compile(r"%\d+: (.+?) \[(?:own|borrow)\]")
-_ERROR = re.compile(r"error\[(E\d+)\]: [^\n]*(?:\n[ \t\d][^\n]*)*")
-_VERIFIER = re.compile(r"ARC IR verification[^\n]*")
+_PARAMETER_TYPE = r"%\d+: (.+?) \[(?:own|borrow)\]"
+_ERROR = r"error\[(E\d+)\]: [^\n]*(?:\n[ \t\d][^\n]*)*"
+_VERIFIER = r"ARC IR verification[^\n]*"
 _ESCAPE_IN_LITERAL = r'(?m)( = "[^\n\x1b]{0,40}\x1b[^\n]{0,39}")$'
 
 _MAIN_DUMP = "ARC IR after lowering"
 _IGNORED = ""
 _FLAGS = {"true": True, "false": False}
+_WORTH_SKIMMING = 10_000
+"""A shorter text is parsed in less time than the skimmer's patterns take to compile."""
+
+_Handler = Callable[[re.Match[str]], None]
+_Event = tuple[int, re.Match[str], _Handler]
+"""Where something starts, and what reads it."""
 
 
 def read_log(text: str, file: str, phase: str = phases.FINAL) -> tuple[list[Program], list[str]]:
@@ -52,6 +61,24 @@ def _without_colour(text: str) -> str:
     return "".join(part if at % 2 else strip_colour(part) for at, part in enumerate(parts))
 
 
+class _Namesakes:
+    """The functions that one build printed under one name at one phase."""
+
+    def __init__(self, printed: str, first: Listing) -> None:
+        self._printed = printed
+        self._count = 1
+        self._by_signature = {_parameter_types(first): printed}
+
+    def name_for(self, listing: Listing, *, in_one_dump: bool) -> str:
+        signature = _parameter_types(listing)
+        if not in_one_dump and signature in self._by_signature:
+            return self._by_signature[signature]
+        self._count += 1
+        name = namesake(self._printed, self._count)
+        self._by_signature.setdefault(signature, name)
+        return name
+
+
 class _Build:
     """What has been read of one build so far."""
 
@@ -63,17 +90,15 @@ class _Build:
         self.contracts: dict[str, Contract] = {}
         self.framed = False
         self.modern = False
+        self._namesakes: dict[tuple[str, str], _Namesakes] = {}
 
     def name_for(self, printed: str, phase: str, listing: Listing, *, in_one_dump: bool) -> str:
         """Methods of different types may share a name. Outside a dump, the same signature again is a new build."""
-        name = printed
-        count = 1
-        while phase in self.dumps.get(name, ()):
-            if not in_one_dump and _parameter_types(self.dumps[name][phase]) == _parameter_types(listing):
-                break
-            count += 1
-            name = namesake(printed, count)
-        return name
+        if phase not in self.dumps.get(printed, ()):
+            return printed
+        if (printed, phase) not in self._namesakes:
+            self._namesakes[printed, phase] = _Namesakes(printed, self.dumps[printed][phase])
+        return self._namesakes[printed, phase].name_for(listing, in_one_dump=in_one_dump)
 
     def trace(self, function: str, checkpoint: Checkpoint) -> None:
         run = self.traces.setdefault(function, [])
@@ -97,12 +122,15 @@ class _Build:
         return self.program
 
 
-def _parameter_types(listing: Listing) -> list[str]:
-    return _PARAMETER_TYPE.findall(listing.raw.partition("\n")[0])
+def _parameter_types(listing: Listing) -> tuple[str, ...]:
+    return tuple(re.findall(_PARAMETER_TYPE, without_comment(listing.raw.partition("\n")[0])))
 
 
 def _place(checkpoints: list[Checkpoint], phase: str, listing: Listing) -> None:
     """Give IR to the last checkpoint of its phase or, if none was traced, to a new one in the pipeline's order."""
+    if not checkpoints:
+        checkpoints.append(Checkpoint(phase, listing))
+        return
     if traced := [point for point in checkpoints if point.phase == phase]:
         traced[-1].listing = listing
         return
@@ -129,35 +157,51 @@ class _Reader:
         self.latest: Listing | None = None
         self.position = 0
         self.line = 1
-        self.ends: dict[re.Match[str], int] = {}
-        """Where the text that belongs to each header and banner ends."""
+        self.end = 0
+        """Where the text that belongs to the current header or banner ends."""
+        self.skimmer = skim if len(text) > _WORTH_SKIMMING else None
 
     def read(self) -> None:
-        text = self.text
-        landmarks = sorted([*self._headers(), *_BANNER.finditer(text)], key=re.Match.start)
-        ends = [found.start() for found in landmarks[1:]] + [len(text)]
-        self.ends = dict(zip(landmarks, ends, strict=False))
-        events = [found for pattern in (_CHECKPOINT, _CONTRACT, _ERROR, _VERIFIER) for found in pattern.finditer(text)]
-        handlers = {
-            _FUNCTION: self._function,
-            _BANNER: self._banner,
-            _CHECKPOINT: self._checkpoint,
-            _CONTRACT: self._contract,
-            _ERROR: self._diagnostic,
-            _VERIFIER: self._diagnostic,
-        }
-        for found in sorted(landmarks + events, key=re.Match.start):
-            handlers[found.re](found)
+        landmarks: list[_Event] = [(found.start(), found, self._function) for found in self._headers()]
+        landmarks += self._search("=== ", _BANNER, self._banner)
+        landmarks.sort(key=itemgetter(0))
+        starts = [start for start, _, _ in landmarks]
+        ends = dict(zip(starts, [*starts[1:], len(self.text)], strict=False))
+        events = [
+            *landmarks,
+            *self._search("AIMS phase checkpoint function=", _CHECKPOINT, self._checkpoint),
+            *self._search("AIMS contract computed fn_name=", _CONTRACT, self._contract),
+            *self._search("error[E", _ERROR, self._error),
+            *self._search("ARC IR verification", _VERIFIER, self._verifier_report),
+        ]
+        events.sort(key=itemgetter(0))
+        for start, found, handle in events:
+            self.end = ends.get(start, start)
+            handle(found)
         self._finish()
 
+    def _search(self, prefix: str, pattern: str, handler: _Handler) -> Iterator[_Event]:
+        first = self.text.find(prefix)
+        if first < 0:
+            return
+        for found in re.compile(pattern).finditer(self.text, first):
+            if not is_commented_out(self._margin(found.start())):
+                yield found.start(), found, handler
+
     def _margin(self, position: int) -> str:
+        if self.text[position - 1 : position] == "\n":
+            return ""
         start = max(0, position - 200)
         return self.text[max(start, self.text.rfind("\n", start, position) + 1) : position]
 
     def _headers(self) -> Iterator[re.Match[str]]:
         for found in _FUNCTION.finditer(self.text):
-            if not self._margin(found.start()).strip() or _WHOLE_HEADER.match(self.text, found.start()):
+            margin = self._margin(found.start())
+            if not margin.strip() or self._is_header_after(margin, found.start()):
                 yield found
+
+    def _is_header_after(self, margin: str, position: int) -> bool:
+        return not is_commented_out(margin) and re.compile(_WHOLE_HEADER).match(self.text, position) is not None
 
     def _line_of(self, position: int) -> int:
         self.line += self.text.count("\n", self.position, position)
@@ -172,12 +216,12 @@ class _Reader:
         if phase == _IGNORED:
             return
         start = found.start()
-        end = self.ends[found]
+        end = self.end
         if end < len(self.text):
             last_break = self.text.rfind("\n", start, end)
             if last_break >= 0:
                 end = last_break + 1
-        listing = Listing(ORI, self.text[start:end], self.file, self._line_of(start), self._margin(start))
+        listing = Listing(ORI, self.text[start:end], self.file, self._line_of(start), self._margin(start), self.skimmer)
         build = self.build if self.open_frame else self.later
         name = build.name_for(found[1], phase, listing, in_one_dump=bool(self.open_frame))
         if phase == self.default_phase and phase in build.dumps.get(name, ()):
@@ -206,7 +250,7 @@ class _Reader:
             self.open_frame = self._line_of(found.start())
             self.phase = phases.FINAL
         elif title.startswith("LLVM IR"):
-            body = self.text[found.end() + 1 : self.ends[found]]
+            body = self.text[found.end() + 1 : self.end]
             self.build.program.llvm = body[: body.rfind("\n") + 1]
         elif title.startswith("ARC IR"):
             # Codegen's own copies, and Latest's compatibility dump, repeat IR that is printed elsewhere.
@@ -237,11 +281,16 @@ class _Reader:
             params, Era.LATEST, may_deallocate=_FLAGS[frees[1]] if frees else None
         )
 
-    def _diagnostic(self, found: re.Match[str]) -> None:
+    def _error(self, found: re.Match[str]) -> None:
+        self._diagnostic(found, Diagnostic(found[0].rstrip(), found[1]))
+
+    def _verifier_report(self, found: re.Match[str]) -> None:
+        self._diagnostic(found, Diagnostic(found[0].rstrip(), error=False))
+
+    def _diagnostic(self, found: re.Match[str], diagnostic: Diagnostic) -> None:
         if '= "' not in self._margin(found.start()):
-            error = found.re is _ERROR
-            self.build.program.diagnostics.append(Diagnostic(found[0].rstrip(), found[1] if error else "", error))
-            self.build.program.failed |= error
+            self.build.program.diagnostics.append(diagnostic)
+            self.build.program.failed |= diagnostic.error
 
     def _finish(self) -> None:
         self._check_frame_closed()

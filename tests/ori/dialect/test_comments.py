@@ -18,6 +18,10 @@ COMMENTS = [
     "// last use",
     "// RcDec %0 [FatPtr]",
     "// bb7:",
+    "// fn @g(%0: int [own]) -> int [entry: bb0]",
+    "//fn @g() -> int [entry: bb0]",
+    "// === ARC IR after lowering: g.ori ===",
+    "// error[E2001]: what this used to give",
     "// %9 is from bb2, see http://example.org",
     '// %5: str = "a literal that is long enough"',
 ]
@@ -61,3 +65,14 @@ def test_a_literal_that_the_compiler_could_have_printed_has_no_comment():
 def test_a_commented_label_resumes_a_function_that_other_output_interrupted():
     text = PLAIN.replace("  bb1: (%3: str)", "Compiling\n  bb1: (%3: str) // the join")
     assert only_listing(text).text == PLAIN
+
+
+def test_a_function_may_be_commented_out():
+    commented = "".join(f"// {line}\n" for line in PLAIN.replace("@f", "@g").splitlines())
+    assert only_listing(commented + PLAIN + commented).line == 10
+
+
+@pytest.mark.parametrize("margin", ["12:00:01 ", "[//ori:build] ", "https://ci/7 "])
+def test_comments_in_a_log_with_a_margin(margin):
+    lines = ["// fn @g() -> int [entry: bb0]", *PLAIN.splitlines()]
+    assert only_listing("".join(f"{margin}{line} // a note\n" for line in lines)).text == PLAIN
