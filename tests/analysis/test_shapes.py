@@ -1,14 +1,16 @@
 import pytest
 
+from arctui.ori.dialect.rules import LATEST
 from tests.analysis.test_checker import judge
-from tests.analysis.upstream_shapes import DROP, END, LIST, SHAPES, called, fn
+from tests.analysis.upstream_shapes import DROP, END, LIST, ONLY_IN_APRIL, SHAPES, called, fn
 
 
 @pytest.mark.parametrize("name", SHAPES)
 def test_correct_code_is_clean_and_no_fault_that_runs_is_missed(cli, write, name):
     def both(lines):
         path = write("a.arc", "\n".join(lines))
-        return cli("check", path).code, cli("run", path).code
+        pin = ["--rules", "april"] if name in ONLY_IN_APRIL else []
+        return cli("check", path, *pin).code, cli("run", path, *pin).code
 
     lines = SHAPES[name].split("\n")
     assert both(lines) == (0, 0)
@@ -46,7 +48,7 @@ def test_the_normal_edge_of_a_panic_is_never_taken():
     body = (
         f"%1: str = S; %2: () = Invoke @ori_panic(%1 [own]) normal bb1 unwind bb2; bb1:; {END}; bb2:; RcDec %0; Resume"
     )
-    assert judge(fn(body, "%0: str [own]")) == "clean"
+    assert judge(fn(body, "%0: str [own]"), rules=LATEST) == "clean"
 
 
 @pytest.mark.parametrize(("ending", "expected"), [("RcDec %22", "clean"), ("", "leak")])
@@ -94,8 +96,8 @@ def test_a_variant_whose_payload_is_read_must_be_released(release, expected):
 
 
 def test_no_caller_pays_for_a_borrowed_element_that_is_stored():
-    body = "%2: [str] = Apply @push(%0 [own], %1 [own]); Return %2"
-    assert judge(fn(body, "%0: [str] [own], %1: str [borrow]")) == "double-free"
+    body = "%2: [str] = Construct List(%0); Return %2"
+    assert judge(fn(body, "%0: str [borrow]")) == "double-free"
 
 
 @pytest.mark.parametrize("option", ["[int]?", "Option<[int]>"])

@@ -71,7 +71,8 @@ def test_endings(run, body, outcome, code):
 
 
 def test_counting_is_off_before_rc_insertion(run):
-    text = arc('%0: str = "x"; %1: () = Apply @ori_print(%0 [own]); %2: () = Apply @ori_print(%0 [own]); Return %2')
+    shows = "%{}: () = Apply @ori_print(%0 [borrow])".format
+    text = arc(f'%0: str = "x"; {shows(1)}; RcDec %0; {shows(2)}; Return %2')
     assert run(text, name="a.f.lowered.arc").json["stdout"] == "x\nx\n"
     assert run(text).json["outcome"] == "use-after-free"
 
