@@ -82,7 +82,7 @@ def call_directly(now: Moment, call: _DirectCall, *, unwinding: bool = False) ->
             return _call_builtin(now, call, callee, verb, unwinding)
         case Function():
             return _call_function(now, call, callee, verb, unwinding)
-        case None if now.scope.linker.has_namesakes(name):
+        case None if now.scope.linker.has_namesakes(name, now.survey.function.dialect):
             message = f"several functions are named @{name}, and the arguments do not tell which is meant"
             return _call_unknown(now, call, verb, unwinding, doubt(DoubtReason.UNKNOWN_CALLEE, message, now.row))
         case None if name in now.scope.known:

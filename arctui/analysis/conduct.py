@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from functools import cached_property
 
 from arctui.analysis.aliases import Aliases
 from arctui.analysis.funding import funded_by_rule, habits_of
@@ -15,18 +14,19 @@ from arctui.ir.model import Function
 from arctui.ir.rules import Rules
 from arctui.ir.types import TypeKind
 from arctui.ir.vocabulary import ClosureOf, Mark
+from arctui.support.cached import cached
 from arctui.support.config import BuiltinEffect
 
 
 class Conduct:
-    def __init__(self, scope: Scope, rules: Rules) -> None:
+    def __init__(self, scope: Scope, rules: Rules, by_rule: Mapping[str, frozenset[int]] | None = None) -> None:
+        """`by_rule` is what `funded_by_rule` gives, if that is known already."""
         self.scope = scope
         self.rules = rules
-
-    @cached_property
-    def funded(self) -> Mapping[str, frozenset[int]]:
+        self.funded: Mapping[str, frozenset[int]] = {}
         """The borrowed parameters that the compiler means callers to pay for."""
-        return funded_by_rule(self.scope) if self.rules.callers_may_fund else {}
+        if rules.callers_may_fund:
+            self.funded = funded_by_rule(scope) if by_rule is None else by_rule
 
     def expects_reference(self, function: Function, position: int) -> bool:
         """A closure's wrapper makes one for such a parameter, unless the call hands one over."""
@@ -114,7 +114,7 @@ class Takings:
         bodies = [(scope.functions[name], captures) for name, captures in made if name in scope.functions]
         return [(body, captures) for body, captures in bodies if len(body.params) == captures + len(call.args) - 1]
 
-    @cached_property
+    @cached
     def _only_borrowed(self) -> set[int]:
         """The parameters that bring no reference, and whatever a copy or a jump may give their value to."""
         function = self._function

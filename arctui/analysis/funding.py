@@ -5,6 +5,7 @@ in a callee that is funded in the same way. The compiler decides this before it 
 """
 
 from collections import defaultdict
+from collections.abc import Iterable
 from enum import Enum, auto
 
 from arctui.analysis.aliases import Aliases
@@ -15,6 +16,7 @@ from arctui.ir.dialect import CallHabits
 from arctui.ir.model import Function
 from arctui.ir.types import UNTYPED
 from arctui.ir.vocabulary import Mark
+from arctui.support.crew import Gather, alone
 
 
 class _Way(Enum):
@@ -31,26 +33,38 @@ def habits_of(call: ops.DirectCall, function: Function) -> CallHabits:
     return function.dialect.call_habits(call.callee.name, receiver)
 
 
-def funded_by_rule(scope: Scope) -> dict[str, frozenset[int]]:
-    """The positions, for each function that has any."""
+def funded_by_rule(
+    scope: Scope, share: Iterable[str] | None = None, gather: Gather = alone
+) -> dict[str, frozenset[int]]:
+    """The positions, for each function that has any. With a `share`, other processes read the rest."""
     proven: list[_Claim] = []
     follows: dict[_Claim, list[_Claim]] = defaultdict(list)
     for name, contract in scope.contracts.items():
-        proven += [(name, at, _Way.ITERATED) for at, param in enumerate(contract.params) if param.iter_consumes]
-    for name, function in scope.functions.items():
-        for position, param in enumerate(function.params):
-            if _may_be_funded(function, position) and scope.is_counted(param.ty) is not False:
-                _ParamUses(scope, name, position).claim(proven, follows)
+        if name not in scope.functions.names:
+            proven += [(name, at, _Way.ITERATED) for at, param in enumerate(contract.params) if param.iter_consumes]
+    for proven_there, follows_there in gather(_claims(scope, scope.functions.names if share is None else share)):
+        proven += proven_there
+        for premise, claims in follows_there.items():
+            follows[premise] += claims
     funded: dict[str, set[int]] = defaultdict(set)
     for name, position, _ in search_tree(proven, follows):
-        if name not in scope.functions or _may_be_funded(scope.functions[name], position):
-            funded[name].add(position)
+        funded[name].add(position)
     return {name: frozenset(positions) for name, positions in funded.items()}
+
+
+def _claims(scope: Scope, names: Iterable[str]) -> tuple[list[_Claim], dict[_Claim, list[_Claim]]]:
+    proven: list[_Claim] = []
+    follows: dict[_Claim, list[_Claim]] = defaultdict(list)
+    for function in filter(None, map(scope.functions.find, names)):
+        for position, param in enumerate(function.params):
+            if _may_be_funded(function, position) and scope.is_counted(param.ty) is not False:
+                _ParamUses(scope, function.name, position).claim(proven, follows)
+    return proven, follows
 
 
 def _may_be_funded(function: Function, position: int) -> bool:
     """No caller can pay for what a closure captured."""
-    return function.captures <= position < len(function.params) and function.params[position].mark is Mark.BORROW
+    return position >= function.captures and function.params[position].mark is Mark.BORROW
 
 
 class _ParamUses:
@@ -71,6 +85,8 @@ class _ParamUses:
         """Adds what the body proves by itself, and what would follow from each claim about a callee."""
         consumed = self._function.name, self._position, _Way.CONSUMED
         iterated = self._function.name, self._position, _Way.ITERATED
+        if self._logged_as_iterated():
+            proven.append(iterated)
         last_rows: set[int] | None = None
         for _, row, call in self._uses:
             if not isinstance(call, ops.DirectCall):
@@ -98,12 +114,14 @@ class _ParamUses:
         before_a_use = search_tree([source for block in last_in_block for source in sources[block]], sources)
         return {row for block, row in last_in_block.items() if block not in before_a_use}
 
-    def _is_looped_over(self, call: ops.DirectCall) -> bool:
+    def _logged_as_iterated(self) -> bool | None:
         contract = self._scope.contracts.get(self._function.name)
-        logged = contract.params[self._position : self._position + 1] if contract else ()
-        if logged and logged[0].iter_consumes is not None:
-            return logged[0].iter_consumes
-        if type(call) is not ops.Apply:
+        if contract and self._position < len(contract.params):
+            return contract.params[self._position].iter_consumes
+        return None
+
+    def _is_looped_over(self, call: ops.DirectCall) -> bool:
+        if type(call) is not ops.Apply or self._logged_as_iterated() is False:
             return False
         return any(
             type(instr) is ops.Apply

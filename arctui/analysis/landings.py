@@ -5,8 +5,8 @@ from msgspec.structs import replace
 from arctui.analysis.aliases import Aliases
 from arctui.analysis.convention import Convention
 from arctui.analysis.findings import DoubtReason, Finding, doubt
-from arctui.analysis.ownership import OwnershipCheck
 from arctui.analysis.structure import check_structure
+from arctui.analysis.tally import adds_up
 from arctui.ir import ops
 from arctui.ir.model import Block, Function
 from arctui.ir.vocabulary import Mark
@@ -15,22 +15,30 @@ from arctui.ir.vocabulary import Mark
 def ownership_findings(aliases: Aliases, convention: Convention, *, is_cleaned_up: bool = True) -> list[Finding]:
     """The function must have passed `check_structure`."""
     edges = convention.conduct.hidden_edges(aliases)
+    if not edges and adds_up(aliases, convention):
+        return []
     if not edges:
-        return OwnershipCheck(aliases, convention, is_cleaned_up=is_cleaned_up).findings()
+        return _explored(aliases, convention, is_cleaned_up)
     function = aliases.function
     copy = _WrittenOut(function, edges.landings)
     copied = Aliases(copy.function)
     unplaced = edges.unplaced
     if check_structure(copy.function, copied.order, convention.conduct.scope):
         unplaced = [*edges.landings.values(), *unplaced]
-        findings = OwnershipCheck(aliases, convention, is_cleaned_up=is_cleaned_up).findings()
+        findings = _explored(aliases, convention, is_cleaned_up)
     else:
-        found = OwnershipCheck(copied, convention, is_cleaned_up=is_cleaned_up).findings()
+        found = _explored(copied, convention, is_cleaned_up)
         findings = list(map(copy.in_the_original, found))
     if unplaced:
         message = f"checked arithmetic unwinds to bb{unplaced[0]}, and the IR does not show from where"
         findings.append(doubt(DoubtReason.UNPLACED_LANDING, message, function.label_rows[unplaced[0]]))
     return findings
+
+
+def _explored(aliases: Aliases, convention: Convention, is_cleaned_up: bool) -> list[Finding]:
+    from arctui.analysis.ownership import OwnershipCheck  # noqa: PLC0415 - a program that adds up needs no explorer
+
+    return OwnershipCheck(aliases, convention, is_cleaned_up=is_cleaned_up).findings()
 
 
 class _WrittenOut:

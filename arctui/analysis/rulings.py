@@ -35,19 +35,18 @@ class Ruling(Struct, frozen=True):
     findings: dict[str, list[Finding]]
 
 
-def rule_on(choice: RuleChoice, hear: Callable[[Rules, Hearing | None], Hearing]) -> Ruling:
-    """`hear` is given the first hearing too, whose work it may reuse."""
-    first = hear(choice.candidates[0], None)
+def rule_on(choice: RuleChoice, hear: Callable[[Rules], Hearing]) -> Ruling:
+    first = hear(choice.candidates[0])
     if not choice.is_open:
         return Ruling(choice, first.convention, first.findings)
-    hearings = [first, *(hear(rules, first) for rules in choice.candidates[1:])]
+    hearings = [first, *(hear(rules) for rules in choice.candidates[1:])]
     for hearing in hearings:
         basis = _evidence_for(hearing, [other for other in hearings if other is not hearing])
         if basis:
             return Ruling(choice.settled(hearing.convention.rules, basis), hearing.convention, hearing.findings)
     fewest = min(hearing.fault_count for hearing in hearings)
     if fewest and choice.fallback:
-        unlikely = hear(choice.fallback, first)
+        unlikely = hear(choice.fallback)
         if unlikely.fault_count < fewest:
             hearings.append(unlikely)
     kindest = min(hearings, key=lambda hearing: hearing.fault_count)

@@ -1,21 +1,24 @@
 """What the checker knows of a program beyond the function in hand."""
 
 from collections.abc import Collection, Iterable, Mapping
-from functools import cached_property
 
 from msgspec import Struct
 
 from arctui.analysis.aliases import Aliases
+from arctui.analysis.layouts import Layouts
 from arctui.ir import ops
 from arctui.ir.contract import Contract
 from arctui.ir.linker import Linker
 from arctui.ir.model import Function
-from arctui.ir.ops import Instr
-from arctui.ir.representations import representations
 from arctui.ir.rules import RuleChoice
+from arctui.ir.table import FunctionTable
 from arctui.ir.types import WRAPPERS, TypeKind, VarType
-from arctui.ir.vocabulary import NO_TAG, ClosureOf, Representation, Strategy, StructOf, VariantOf, tag_of
+from arctui.ir.vocabulary import NO_TAG, Representation
+from arctui.support.cached import cached
 from arctui.support.config import BuiltinEffect
+from arctui.support.crew import Gather
+
+_Callers = dict[str, dict[str, bool]]
 
 
 class CountedFields(Struct, frozen=True):
@@ -34,7 +37,7 @@ class Scope:
 
     def __init__(
         self,
-        functions: Mapping[str, Function],
+        functions: Mapping[str, Function] | FunctionTable,
         builtins: Mapping[str, BuiltinEffect] | None = None,
         *,
         known: Collection[str] = (),
@@ -56,32 +59,51 @@ class Scope:
 
     def aliases_of(self, function: Function) -> Aliases:
         """Of one that may be an edited copy."""
-        return self.aliases(function.name) if self.functions.get(function.name) is function else Aliases(function)
+        return self.aliases(function.name) if self.functions.find(function.name) is function else Aliases(function)
 
-    @cached_property
-    def callers(self) -> dict[str, dict[str, bool]]:
-        """For each function, who else calls it, and whether any of those calls has an unwind edge."""
-        callers: dict[str, dict[str, bool]] = {name: {} for name in self.functions}
-        for name, function in self.functions.items():
+    def learn_together(self, share: Collection[str], gather: Gather) -> None:
+        """Read only a share of the functions, and get what the rest show from the processes that read those."""
+        functions = [function for function in map(self.functions.find, share) if function]
+        layouts, *others = gather(Layouts(functions))
+        for other in others:
+            layouts.absorb(other)
+        self._layouts = layouts
+        if any(rules.callers_may_fund or rules.may_return_views for rules in self.rules.candidates):
+            self._callers = {}
+            for callers in gather(self._calls_from(functions)):
+                for callee, sites in callers.items():
+                    self._callers.setdefault(callee, {}).update(sites)
+
+    def callers(self, function: str) -> Mapping[str, bool]:
+        """Who else calls it, and whether any of those calls has an unwind edge."""
+        return self._callers.get(function, {})
+
+    @cached
+    def _callers(self) -> _Callers:
+        return self._calls_from(self.functions.values())
+
+    def _calls_from(self, functions: Iterable[Function]) -> _Callers:
+        callers: _Callers = {}
+        for function in functions:
             for _, instr in function.instrs:
-                if not isinstance(instr, ops.DirectCall):
+                if type(instr) is not ops.Apply and type(instr) is not ops.Invoke:
                     continue
                 callee = self.linker.resolve(instr, function)
                 if isinstance(callee, Function) and callee is not function:
                     sites = callers.setdefault(callee.name, {})
-                    sites[name] = sites.get(name, False) or type(instr) is ops.Invoke
+                    sites[function.name] = sites.get(function.name, False) or type(instr) is ops.Invoke
         return callers
 
     def is_invoked(self, function: str) -> bool:
         """Whether another function calls it with an unwind edge."""
-        return any(self.callers[function].values())
+        return any(self.callers(function).values())
 
     def is_closure(self, function: str) -> bool:
         return function in self._layouts.closure_bodies
 
     def has_callers(self, function: str) -> bool:
         """A closure's wrapper counts as one."""
-        return bool(self.callers[function]) or self.is_closure(function)
+        return bool(self.callers(function)) or self.is_closure(function)
 
     def closures_of(self, ty: VarType) -> set[tuple[str, int]]:
         """The functions that are made into closures of a type, each with how many values it captures."""
@@ -89,22 +111,18 @@ class Scope:
 
     def has_user_drop(self, ty: VarType) -> bool:
         """Whether a value of a scalar type must still be released once, which runs its `drop`."""
-        if ty in self._layouts.user_drops:
+        layouts = self._layouts
+        if ty in layouts.user_drops:
             return True
-        return ty in self.user_drops and self._layouts.reps.get(ty) is Representation.SCALAR
+        return ty in layouts.drop_functions and layouts.reps.get(ty) is Representation.SCALAR
 
-    @cached_property
-    def user_drops(self) -> dict[VarType, Function]:
-        """Those that are in view."""
-        return {
-            function.params[0].ty: function
-            for name, function in self.functions.items()
-            if len(function.params) == 1 and function.dialect.is_user_drop(name)
-        }
+    def user_drop(self, ty: VarType) -> Function | None:
+        name = self._layouts.drop_functions.get(ty)
+        return None if name is None else self.functions[name]
 
-    @cached_property
-    def _layouts(self) -> "_Layouts":
-        return _Layouts(self.functions.values())
+    @cached
+    def _layouts(self) -> Layouts:
+        return Layouts(self.functions.values())
 
     def is_counted(self, ty: VarType) -> bool | None:
         """None, here and below, where the IR does not show."""
@@ -150,65 +168,3 @@ class Scope:
         if ty.kind is TypeKind.TUPLE:
             return ty.args
         return self._layouts.fields.get((ty, tag))
-
-
-class _Layouts:
-    """IR text has no type definitions, so layouts are learnt from how values are built and taken apart."""
-
-    def __init__(self, functions: Collection[Function]) -> None:
-        self.reps: dict[VarType, Representation] = {}
-        self.boxed: set[VarType] = set()
-        self.counted: set[VarType] = set()
-        """Types that some instruction retains or releases, or takes a counted field from."""
-        self.user_drops: set[VarType] = set()
-        self.closures: dict[VarType, set[tuple[str, int]]] = {}
-        self.closure_bodies: set[str] = set()
-        self.enums: dict[VarType, bool] = {}
-        self.fields: dict[tuple[VarType, int], tuple[VarType, ...]] = {}
-        self.projected: dict[VarType, set[int]] = {}
-        for function in functions:
-            self.reps.update(representations(function))
-            for _, instr in function.instrs:
-                self._learn(instr, function)
-
-    def _learn(self, instr: Instr, function: Function) -> None:
-        if type(instr) is ops.RcDec or type(instr) is ops.RcInc:
-            self._learn_strategy(instr, function.type_of(instr.var))
-        elif type(instr) is ops.Construct or type(instr) is ops.Reuse:
-            self._learn_constructor(instr, function)
-        elif type(instr) is ops.Project:
-            self._learn_field(instr, function.type_of(instr.whole))
-        elif type(instr) is ops.PartialApply:
-            self._learn_closure(instr, instr.callee.name)
-        elif type(instr) is ops.IsShared or type(instr) is ops.Reset:
-            self.boxed.add(function.type_of(instr.source))
-
-    def _learn_constructor(self, instr: ops.Construct | ops.Reuse, function: Function) -> None:
-        if isinstance(instr.constructor, StructOf | VariantOf):
-            tag = tag_of(instr.constructor)
-            self.enums[instr.ty] = tag != NO_TAG
-            self.fields[instr.ty, tag] = tuple(map(function.type_of, instr.parts))
-        elif isinstance(instr.constructor, ClosureOf):
-            self._learn_closure(instr, instr.constructor.function)
-
-    def _learn_closure(self, instr: Instr, body: str) -> None:
-        self.closures.setdefault(instr.ty, set()).add((body, len(instr.args)))
-        self.closure_bodies.add(body)
-
-    def _learn_field(self, instr: ops.Project, whole: VarType) -> None:
-        if instr.ty.counted is not False and instr.rep is not Representation.SCALAR:
-            self.projected.setdefault(whole, set()).add(instr.field)
-            if instr.ty.counted or instr.rep:
-                self.counted.add(whole)
-
-    def _learn_strategy(self, instr: ops.RcInc | ops.RcDec, ty: VarType) -> None:
-        if instr.strategy is Strategy.USER_DROP:
-            self.user_drops.add(ty)
-        else:
-            self.counted.add(ty)
-        if instr.strategy is Strategy.HEAP_POINTER:
-            self.boxed.add(ty)
-        elif instr.strategy is Strategy.INLINE_ENUM:
-            self.enums[ty] = True
-        elif instr.strategy is Strategy.AGGREGATE_FIELDS:
-            self.enums[ty] = False

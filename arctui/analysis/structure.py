@@ -155,7 +155,7 @@ def _check_instr(instr: Instr, row: int, function: Function, scope: Scope) -> Fi
 
 
 def _check_arity(call: ops.DirectCall | ops.PartialApply, row: int, function: Function, scope: Scope) -> Finding | None:
-    callee = scope.functions.get(call.callee.name)
+    callee = scope.functions.find(call.callee.name)
     if not callee:
         return None
     given = len(call.args)

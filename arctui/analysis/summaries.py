@@ -12,25 +12,29 @@ Check = Callable[[Collection[str], Convention], dict[str, list[Finding]]]
 """Checks the ownership of some functions."""
 
 
+def promised(conduct: Conduct) -> dict[str, Summary]:
+    """The summaries that the rules alone give."""
+    return {name: Summary(funded) for name, funded in conduct.funded.items()}
+
+
 def infer_summaries(
-    conduct: Conduct, names: Collection[str], check: Check, clean: Collection[str] = ()
+    conduct: Conduct, findings: dict[str, list[Finding]], check: Check
 ) -> tuple[Convention, dict[str, list[Finding]]]:
-    """`clean` are known to have no finding for as long as their callees do what their headers say."""
-    inference = _Inference(conduct, names, check, clean)
+    """From each function's findings under the `promised` summaries, the true summaries and the findings that remain."""
+    inference = _Inference(conduct, findings, check)
     inference.follow_bodies()
     inference.settle_disputes()
     return inference.convention, inference.findings_with_remarks()
 
 
 class _Inference:
-    def __init__(self, conduct: Conduct, names: Collection[str], check: Check, clean: Collection[str]) -> None:
+    def __init__(self, conduct: Conduct, findings: dict[str, list[Finding]], check: Check) -> None:
         self._scope = conduct.scope
         self._check = check
-        self._summaries = {name: Summary(funded) for name, funded in conduct.funded.items()}
+        self._summaries = promised(conduct)
         # It shares the summaries, since a copy for each guess would make this quadratic.
         self.convention = Convention(conduct, self._summaries)
-        self._findings: dict[str, list[Finding]] = {name: [] for name in names}
-        self._findings |= check([name for name in names if name not in clean], self.convention)
+        self._findings = findings
         self._departures: list[tuple[str, Summary]] = []
         """Each function whose body overruled its summary, with the summary that it had. Callees come first."""
 
@@ -64,29 +68,29 @@ class _Inference:
             if _troubles(findings, position):
                 yield position, replace(held, funded=held.funded - {position})
         views = [finding.returned_view for finding in findings if finding.returned_view]
-        if views and held.view is None and self.convention.rules.may_return_views and self._scope.callers[name]:
+        if views and held.view is None and self.convention.rules.may_return_views and self._scope.callers(name):
             yield views[0].position, replace(held, view=views[0])
 
     def settle_disputes(self) -> None:
         """A callee that departs from what its callers expect is at fault, unless fewer callers would be."""
-        for name, promised in reversed(self._departures):
+        for name, expected in reversed(self._departures):
             callers = self._callers_of([name])
             if not self._fault_count(callers):
                 continue
             actual = self._summaries[name]
             before = self._fault_count([name, *callers])
-            self._summaries[name] = promised
+            self._summaries[name] = expected
             retried = self._check([name, *callers], self.convention)
             after = sum(len(faults_among(findings)) for findings in retried.values())
             # Some versions do return a field unretained, so there a tie goes against the call.
-            is_field_view = actual.view != promised.view and actual.view is not None and bool(actual.view.fields)
+            is_field_view = actual.view != expected.view and actual.view is not None and bool(actual.view.fields)
             if after < before or (after == before and not is_field_view):
                 self._findings |= retried
             else:
                 self._summaries[name] = actual
 
     def _callers_of(self, names: Iterable[str]) -> list[str]:
-        callers = {caller: None for name in names for caller in self._scope.callers[name]}
+        callers = {caller: None for name in names for caller in self._scope.callers(name)}
         return [caller for caller in callers if caller in self._findings]
 
     def _fault_count(self, names: Iterable[str]) -> int:

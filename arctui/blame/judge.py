@@ -2,19 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import assert_never
 
 from msgspec import Struct
 
 from arctui.analysis.checker import Checker, ProgramCheck, Subject
 from arctui.analysis.findings import DoubtReason, Finding, FindingKind, Severity, Verdict, doubt, verdict_of, worst
+from arctui.analysis.parallel import run_checks
 from arctui.analysis.scope import Scope
 from arctui.blame.tracing import trace_faults
 from arctui.captures.model import Capture, History, Program
-from arctui.ir.dialect import Complaint, Milestone
+from arctui.ir.dialect import Complaint, Dialect, Milestone
 from arctui.ir.listing import Listing
 from arctui.ir.rules import RuleChoice
+from arctui.ir.table import FunctionTable
 from arctui.support.config import BuiltinEffect
 from arctui.support.job import Job
 
@@ -73,8 +75,13 @@ class Judgement:
         """`phase` judges the functions as they stood at that checkpoint. `only` names those that count."""
         self.capture = capture
         self.functions: list[FunctionJudgement] = []
-        for program in capture.programs:
-            self.functions += _ProgramJudge(program, builtins, job).judge(phase)
+        judges = [_ProgramJudge(program, builtins, job, phase) for program in capture.programs]
+        final_checks = run_checks([judge.final_checker() for judge in judges])
+        earlier = [pair for judge, check in zip(judges, final_checks, strict=True) for pair in judge.go_back(check)]
+        for (versions, _), check in zip(earlier, run_checks([checker for _, checker in earlier]), strict=True):
+            _file(versions, check)
+        for judge in judges:
+            self.functions += judge.judge()
         if only is not None:
             self.functions = [judged for judged in self.functions if judged.history.name in only]
         self.left_out = len(capture.functions) - len(self.functions)
@@ -113,23 +120,29 @@ _Version = tuple[FunctionJudgement, int]
 
 
 class _ProgramJudge:
-    def __init__(self, program: Program, builtins: Mapping[str, BuiltinEffect], job: Job) -> None:
+    def __init__(self, program: Program, builtins: Mapping[str, BuiltinEffect], job: Job, phase: str | None) -> None:
         self._program = program
         self._builtins = builtins
         self._job = job
         self._known = {program.dialect.called_as(history.name) for history in program.functions}
         self._contracts = {history.name: history.contract for history in program.functions if history.contract}
+        self._phase = phase
+        self._functions = [FunctionJudgement(each) for each in program.functions if not phase or phase in each.phases]
+        self._finals = _finals(self._functions, phase)
 
-    def judge(self, phase: str | None) -> list[FunctionJudgement]:
-        histories = self._program.functions
-        functions = [FunctionJudgement(history) for history in histories if phase in (None, *history.phases)]
-        finals = _finals(functions, phase)
-        # What the final IR shows of the rules holds for every checkpoint.
-        final_check = self._check(finals, self._program.rules)
-        _file(finals, final_check)
+    def final_checker(self) -> Checker:
+        return self._checker(self._finals, self._program.rules)
+
+    def go_back(self, final_check: ProgramCheck) -> list[tuple[list[_Version], Checker]]:
+        """What the final IR shows of the rules holds for every earlier checkpoint."""
+        _file(self._finals, final_check)
         settled = self._program.rules if final_check.rules.is_open else final_check.rules
-        for versions in _earlier(finals):
-            _file(versions, self._check(versions, settled))
+        return [(versions, self._checker(versions, settled)) for versions in _earlier(self._finals)]
+
+    def judge(self) -> list[FunctionJudgement]:
+        histories = self._program.functions
+        functions = self._functions
+        phase = self._phase
         for judged in functions:
             _conclude(judged, phase)
         if phase:
@@ -138,23 +151,25 @@ class _ProgramJudge:
             _add_compiler_findings(functions, self._program)
         return functions
 
-    def _check(self, versions: list[_Version], rules: RuleChoice) -> ProgramCheck:
-        functions = {}
+    def _checker(self, versions: list[_Version], rules: RuleChoice) -> Checker:
+        listings = {}
         subjects = {}
         for judged, index in versions:
             history = judged.history
-            function = history.checkpoints[index].function
-            if function:
-                functions[history.name] = function
-                subjects[history.name] = self._subject(history, index)
-        scope = Scope(functions, self._builtins, known=self._known, rules=rules, contracts=self._contracts)
-        return Checker(scope, subjects, self._job).run()
+            listing = history.checkpoints[index].listing
+            if listing:
+                listings[history.name] = listing
+                subjects[history.name] = _subject(self._program.dialect, tuple(history.phases), index)
+        scope = Scope(
+            FunctionTable(listings), self._builtins, known=self._known, rules=rules, contracts=self._contracts
+        )
+        return Checker(scope, subjects, self._job)
 
-    def _subject(self, history: History, index: int) -> Subject:
-        has_run = self._program.dialect.has_run
-        phases = history.phases
-        counted = has_run(Milestone.RC_INSERTION, phases, index)
-        return Subject(phases[index], counted, bool(has_run(Milestone.UNWIND_CLEANUP, phases, index)))
+
+@lru_cache(maxsize=1024)
+def _subject(dialect: Dialect, phases: tuple[str, ...], index: int) -> Subject:
+    counted = dialect.has_run(Milestone.RC_INSERTION, phases, index)
+    return Subject(phases[index], counted, bool(dialect.has_run(Milestone.UNWIND_CLEANUP, phases, index)))
 
 
 def _index_of(history: History, phase: str | None) -> int:

@@ -55,6 +55,7 @@ def check(
     from arctui.blame.judge import Judgement
     from arctui.captures.comparison import Comparison
     from arctui.report.findings import check_json, check_report
+    from arctui.support.collector import collector_paused
     from arctui.targets.command import command_for
     from arctui.targets.target import Target
 
@@ -76,7 +77,8 @@ def check(
         return str(words)
 
     def once() -> ExitCode:
-        judgements = list(map(judge, subjects))
+        with collector_paused():
+            judgements = list(map(judge, subjects))
         verdict = worst(judgement.verdict for judgement in judgements)
 
         def page() -> "Page":

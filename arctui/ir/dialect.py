@@ -3,7 +3,7 @@
 Every function and every program carries its dialect, so code that serves all compilers never has to choose one.
 """
 
-from collections.abc import Collection, Container, Iterator, Sequence
+from collections.abc import Collection, Container, Hashable, Iterator, Sequence
 from enum import Enum, auto
 from typing import Protocol
 
@@ -91,7 +91,7 @@ class HiddenEdges(Struct):
     """Landing blocks for which the text does not show the row."""
 
 
-class Dialect(Protocol):
+class Dialect(Hashable, Protocol):
     @property
     def named_rules(self) -> Sequence[Rules]:
         """Those that `--rules` may name."""
@@ -129,6 +129,9 @@ class Dialect(Protocol):
 
     def has_run(self, milestone: Milestone, phases: Sequence[str], index: int) -> bool | None:
         """Whether a milestone has been reached by `phases[index]`. None if an unknown phase leaves that open."""
+
+    def printed_name(self, function: str) -> str:
+        """The name in a function's header. Namesakes share one."""
 
     def called_as(self, function: str) -> str:
         """The name that call sites may give a function. Namesakes, and instances of a generic function, share one."""

@@ -98,7 +98,7 @@ class Calls:
             return self._calling_builtin(
                 function, instr, row, self.machine.plan(function).takings.by_builtin(instr, callee)
             )
-        if self.machine.linker.has_namesakes(instr.callee.name):
+        if self.machine.linker.has_namesakes(instr.callee.name, function.dialect):
             raise unsupported(
                 f"several functions are named @{instr.callee}, and the arguments do not tell which is meant"
             )

@@ -61,4 +61,4 @@ class Plan:
         return False
 
     def drop_of(self, ty: VarType) -> Function | None:
-        return self._scope.user_drops.get(ty)
+        return self._scope.user_drop(ty)

@@ -1,7 +1,7 @@
 """A property that is worked out once."""
 
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 T = TypeVar("T")
 
@@ -16,6 +16,11 @@ class cached(Generic[T]):
         self._compute = compute
         self._name = compute.__name__
         self.__doc__ = compute.__doc__
+
+    if TYPE_CHECKING:
+
+        def __set__(self, instance: object, value: T) -> None:
+            """Assigning gives it a value that was worked out elsewhere."""
 
     def __get__(self, instance: object, _owner: type | None = None) -> T:
         if instance is None:

@@ -98,7 +98,9 @@ def test_the_flag_outranks_the_setting_which_outranks_evidence(cli, write):
 
 
 def test_a_setting_does_not_apply_to_what_the_builtin_engine_has_just_made(cli, write):
-    source = "@at (xs: [int]) -> [int] = catch(expr: xs.remove(3)).unwrap_or([]);\n@main () -> int = at(xs: [1]).len();\n"
+    source = (
+        "@at (xs: [int]) -> [int] = catch(expr: xs.remove(3)).unwrap_or([]);\n@main () -> int = at(xs: [1]).len();\n"
+    )
     write("arctui.toml", 'engine = "builtin"\nrules = "april"')
     path = write("a.ori", source)
     assert (cli("check", path).code, cli("check", path, "--rules", "april").code) == (0, 1)

@@ -74,6 +74,9 @@ class ToyDialect(Struct, frozen=True):
     def has_run(self, milestone, phases, index):
         return phases[index] == "counted"
 
+    def printed_name(self, function):
+        return function
+
     def called_as(self, function):
         return function
 

@@ -28,6 +28,7 @@ class _Ori(Struct, frozen=True):
     phase_rank = staticmethod(phases.rank)
     phase_of = staticmethod(phases.phase_of)
     has_run = staticmethod(phases.has_run)
+    printed_name = staticmethod(names.printed_name)
     called_as = staticmethod(names.called_as)
     is_user_drop = staticmethod(names.is_user_drop)
     rules_of_text = staticmethod(rules.rules_of_text)

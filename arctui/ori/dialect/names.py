@@ -17,8 +17,12 @@ def without_instance(function: str) -> str:
     return function.partition(INSTANCE_MARKER)[0]
 
 
+def printed_name(function: str) -> str:
+    return function.partition("#")[0]
+
+
 def called_as(function: str) -> str:
-    return without_instance(function.partition("#")[0])
+    return without_instance(printed_name(function))
 
 
 def is_user_drop(function: str) -> bool:

@@ -1,0 +1,333 @@
+"""The tally: one pass that clears most correct functions, several times quicker than exploring them.
+
+It keeps one count for each value, and asks that every way into a block brings the same counts. That is a stricter
+discipline than the explorer's, so whatever passes is right. It reports nothing: on any surprise, it leaves the function
+to the explorer.
+"""
+
+from collections.abc import Sequence
+
+from arctui.analysis.aliases import Aliases
+from arctui.analysis.conduct import Takings
+from arctui.analysis.convention import Convention
+from arctui.analysis.funding import habits_of
+from arctui.ir import ops
+from arctui.ir.effects import is_list_add
+from arctui.ir.model import Block, Function
+from arctui.ir.rules import Adapters, Party
+from arctui.ir.types import TypeKind, VarType
+from arctui.ir.vocabulary import UNCOUNTED_STRATEGIES, HandleUse, Mark, Representation, VariantOf
+from arctui.support.config import BuiltinEffect, CallResult
+
+# What keeps a value alive when the function holds no reference to it, if that is not another value.
+_NO_ONE = -1
+_THE_CALLER = -2
+_NO_NEED = -3
+"""It needs no RC ops, and any are harmless."""
+
+_COUNTS_PER_INSTRUCTION = 2000
+"""The counts are copied at each branch. Past this many for each instruction, exploring costs less."""
+_Counts = dict[int, int]
+"""The references held, by the first name of each value that has any."""
+
+
+class _Surprise(Exception):
+    pass
+
+
+def adds_up(aliases: Aliases, convention: Convention) -> bool:
+    """Whether the function is sure to have no ownership finding. It must have passed `check_structure`."""
+    if any(aliases.function.type_of(var).counted is not False for var in aliases.redefined):
+        return False
+    try:
+        _Tally(aliases, convention).run()
+    except _Surprise:
+        return False
+    return True
+
+
+class _Tally:
+    def __init__(self, aliases: Aliases, convention: Convention) -> None:
+        self._aliases = aliases
+        self._function = aliases.function
+        self._roots = aliases.roots
+        self._convention = convention
+        self._scope = convention.conduct.scope
+        self._rules = convention.conduct.rules
+        self._takings = Takings(aliases, convention.conduct)
+        self._keepers: dict[int, int] = {}
+        """For each counted value that has been met."""
+        self._held: _Counts = {}
+        self._entering: dict[int, _Counts] = {}
+        self._done: set[int] = set()
+        self._retained: set[VarType] = set()
+        self._written: set[VarType] = set()
+        """The types of the values that are retained, and of the collections that are changed."""
+        self._allowance = 0
+
+    def run(self) -> None:
+        self._receive_params()
+        self._entering[self._function.entry] = self._held
+        for block in self._aliases.order:
+            self._done.add(block.id)
+            if block.id in self._entering:
+                self._held = self._entering[block.id].copy()
+                self._allowance += _COUNTS_PER_INSTRUCTION * len(block.instrs) - len(self._held)
+                if self._allowance < 0:
+                    raise _Surprise
+                self._run_block(block)
+        if not self._written.isdisjoint(self._retained):
+            # It may be copied, which deserves a hint.
+            raise _Surprise
+
+    def _receive_params(self) -> None:
+        summary = self._convention.summary(self._function.name)
+        if summary.view:
+            raise _Surprise
+        for position, param in enumerate(self._function.params):
+            if not self._is_counted(param.ty):
+                continue
+            if param.mark is Mark.BORROW and position not in summary.funded:
+                self._keepers[param.var] = _THE_CALLER
+            else:
+                self._own(param.var)
+
+    def _is_counted(self, ty: VarType) -> bool:
+        """A type that may be is taken to be."""
+        if ty.counted is False:
+            return False
+        rep = self._function.representations.get(ty)
+        if rep is None:
+            return self._scope.is_counted(ty) is not False
+        if rep is Representation.SCALAR and (ty.counted or self._scope.has_user_drop(ty)):
+            raise _Surprise
+        return rep is not Representation.SCALAR
+
+    # Counts
+
+    def _own(self, var: int) -> None:
+        self._keepers[var] = _NO_ONE
+        self._held[var] = 1
+
+    def _operands(self, args: tuple[int, ...]) -> list[int]:
+        """The first name of each operand. Those that are counted must be alive."""
+        roots = self._roots
+        operands = []
+        for arg in args:
+            value = roots.get(arg, arg)
+            if value in self._keepers and value not in self._held:
+                self._require_kept(value)
+            operands.append(value)
+        return operands
+
+    def _require_kept(self, value: int) -> None:
+        while value >= 0 and value not in self._held:
+            value = self._keepers[value]
+        if value == _NO_ONE:
+            raise _Surprise
+
+    def _spend(self, value: int) -> None:
+        count = self._held.pop(value, 0)
+        if count > 1:
+            self._held[value] = count - 1
+        elif not count and self._keepers.get(value, _NO_NEED) != _NO_NEED:
+            raise _Surprise
+
+    # Instructions
+
+    def _run_block(self, block: Block) -> None:
+        for instr in block.instrs:
+            kind = type(instr)
+            if kind is ops.Copy or (kind is ops.Literal and instr.ty.counted is False):
+                continue
+            if not self._step(instr):
+                return
+
+    def _step(self, instr: ops.Instr) -> bool:  # noqa: C901
+        """Returns whether the block goes on."""
+        if type(instr) is ops.RcDec:
+            var = instr.args[0]
+            self._spend(self._roots.get(var, var))
+        elif type(instr) is ops.Apply or type(instr) is ops.Invoke:
+            return self._call(instr)
+        elif type(instr) is ops.Jump:
+            self._jump(instr)
+        elif type(instr) is ops.Binary or type(instr) is ops.Unary:
+            self._operate(instr)
+        elif type(instr) is ops.Project:
+            self._project(instr)
+        elif type(instr) is ops.Branch or type(instr) is ops.Switch:
+            for target in instr.targets:
+                self._enter(target, self._held)
+        elif type(instr) is ops.String and instr.text:
+            self._own(instr.dst)
+        elif type(instr) is ops.Return or type(instr) is ops.Resume:
+            self._leave(instr)
+        elif type(instr) is ops.RcInc:
+            self._retain(instr)
+        elif isinstance(instr, ops.Building | ops.PartialApply | ops.Reset):
+            self._build(instr)
+        elif isinstance(instr, ops.Literal | ops.String):
+            self._keepers[instr.dst] = _NO_NEED
+        elif isinstance(instr, ops.IndirectCall):
+            self._call_closure(instr)
+        elif not isinstance(instr, ops.Marker | ops.Unreachable):
+            self._allow_only_scalars(instr)
+        return True
+
+    def _allow_only_scalars(self, instr: ops.Instr) -> None:
+        if type(instr) is not ops.Select or self._is_counted(instr.ty):
+            raise _Surprise
+        if not self._keepers.keys().isdisjoint(self._operands(instr.args)):
+            raise _Surprise
+
+    def _retain(self, instr: ops.RcInc) -> None:
+        (value,) = self._operands(instr.args)
+        if instr.strategy in UNCOUNTED_STRATEGIES or not instr.count:
+            raise _Surprise
+        if self._keepers.get(value, _NO_NEED) != _NO_NEED:
+            self._held[value] = self._held.get(value, 0) + instr.count
+            self._retained.add(self._function.type_of(value))
+
+    def _project(self, instr: ops.Project) -> None:
+        (whole,) = self._operands(instr.args)
+        if self._is_counted(instr.ty):
+            self._keepers[instr.dst] = whole if whole in self._keepers else _NO_NEED
+
+    def _operate(self, instr: ops.Binary | ops.Unary) -> None:
+        operands = self._operands(instr.args)
+        if instr.ty.counted is False:
+            return
+        if is_list_add(instr):
+            self._written.add(instr.ty)
+            for position in self._takings.by_operator(instr):
+                self._spend(operands[position])
+        if self._is_counted(instr.ty):
+            self._own(instr.dst)
+
+    def _build(self, instr: ops.Building | ops.PartialApply | ops.Reset) -> None:
+        operands = self._operands(instr.args)
+        for operand in operands:
+            self._spend(operand)
+        if type(instr) is ops.Reset:
+            self._keepers[instr.dst] = _NO_NEED
+            if self._keepers.get(operands[0], _NO_NEED) != _NO_NEED:
+                self._own(instr.dst)
+        elif not operands and type(instr) is ops.Construct and isinstance(instr.constructor, VariantOf):
+            self._keepers[instr.dst] = _NO_NEED
+        elif self._is_counted(instr.ty):
+            self._own(instr.dst)
+
+    # Calls
+
+    def _call(self, call: ops.Apply | ops.Invoke) -> bool:
+        operands = self._operands(call.args)
+        callee = self._scope.linker.resolve(call, self._function)
+        if isinstance(callee, BuiltinEffect):
+            return self._call_builtin(call, callee, operands)
+        if callee is None:
+            raise _Surprise
+        spent = self._taken_by(callee, call, operands)
+        self._pass(call, operands, spent)
+        if spent and len(spent) < len(operands):
+            self._operands(tuple([arg for at, arg in enumerate(call.args) if at not in spent]))
+        self._give_result(call)
+        return True
+
+    def _taken_by(self, callee: Function, call: ops.DirectCall, operands: list[int]) -> list[int]:
+        summary = self._convention.summary(callee.name)
+        if summary.view:
+            raise _Surprise
+        spent = []
+        for position, param in enumerate(callee.params):
+            is_owned = param.mark is not Mark.BORROW
+            if operands[position] in self._keepers and is_owned != (call.marks[position] is not Mark.BORROW):
+                raise _Surprise
+            if is_owned or position in summary.funded:
+                spent.append(position)
+        return spent
+
+    def _call_builtin(self, call: ops.Apply | ops.Invoke, builtin: BuiltinEffect, operands: list[int]) -> bool:
+        spent = self._takings.by_builtin(call, builtin)
+        if spent and habits_of(call, self._function).copies_on_write:
+            self._written.add(self._function.type_of(operands[0]))
+        may_lend_closure = len(operands) > len(spent) and call.ty.kind is TypeKind.ITERATOR
+        if may_lend_closure and self._rules.adapters is not Adapters.RETAIN and habits_of(call, self._function).is_lazy:
+            raise _Surprise
+        self._pass(call, operands, spent)
+        if builtin.result is CallResult.NEVER:
+            if self._held and not call.targets:
+                # What is left behind deserves a note.
+                raise _Surprise
+            return False
+        if builtin.result is CallResult.VIEW or call.callee.handle_use is HandleUse.ADVANCES:
+            self._keepers[call.dst] = operands[0] if operands and operands[0] in self._keepers else _NO_NEED
+            self._go_on(call)
+        elif call.callee.handle_use is HandleUse.MAKES:
+            self._own(call.dst)
+            self._go_on(call)
+        else:
+            self._give_result(call)
+        return True
+
+    def _call_closure(self, call: ops.ApplyIndirect | ops.InvokeIndirect) -> None:
+        operands = self._operands(call.args)
+        spent = self._takings.by_closure(call)
+        if spent is None:
+            raise _Surprise
+        self._pass(call, operands, spent)
+        self._give_result(call)
+
+    def _pass(self, call: ops.AnyCall, operands: list[int], spent: Sequence[int]) -> None:
+        """Give up the operands that a call takes, and follow its unwind edge."""
+        caller_keeps = self._rules.unwinding_spends is Party.CALLER
+        if call.targets and caller_keeps:
+            self._enter(call.targets[1], self._held.copy())
+        for position in spent:
+            self._spend(operands[position])
+        if call.targets and not caller_keeps:
+            self._enter(call.targets[1], self._held.copy())
+
+    def _give_result(self, call: ops.AnyCall) -> None:
+        if self._is_counted(call.ty):
+            self._own(call.dst)
+        self._go_on(call)
+
+    # Edges
+
+    def _go_on(self, call: ops.AnyCall) -> None:
+        if call.targets:
+            self._enter(call.targets[0], self._held)
+
+    def _jump(self, jump: ops.Jump) -> None:
+        target = jump.targets[0]
+        if jump.args:
+            self._pass_to_params(jump, self._function.by_id[target])
+        self._enter(target, self._held)
+
+    def _pass_to_params(self, jump: ops.Jump, target: Block) -> None:
+        """A parameter that is a value of its own takes one reference, as an owned parameter of a function does."""
+        roots = self._roots
+        given = []
+        for param, arg in zip(target.params, jump.args, strict=True):
+            value = roots.get(arg, arg)
+            if param.var not in roots and (value in self._keepers or self._is_counted(param.ty)):
+                self._spend(value)
+                given.append(param.var)
+        for var in given:
+            if var in self._held:
+                raise _Surprise
+            self._own(var)
+
+    def _enter(self, target: int, held: _Counts) -> None:
+        known = self._entering.get(target)
+        if known is None and target not in self._done:
+            self._entering[target] = held
+        elif known != held:
+            raise _Surprise
+
+    def _leave(self, instr: ops.Return | ops.Resume) -> None:
+        for value in self._operands(instr.args):
+            self._spend(value)
+        if self._held:
+            raise _Surprise
