@@ -6,7 +6,7 @@ from arctui.analysis.aliases import Aliases
 from arctui.analysis.convention import Convention
 from arctui.analysis.findings import DoubtReason, Finding, doubt
 from arctui.analysis.structure import check_structure
-from arctui.analysis.tally import adds_up
+from arctui.analysis.tally import tally
 from arctui.ir import ops
 from arctui.ir.model import Block, Function
 from arctui.ir.vocabulary import Mark
@@ -15,19 +15,17 @@ from arctui.ir.vocabulary import Mark
 def ownership_findings(aliases: Aliases, convention: Convention, *, is_cleaned_up: bool = True) -> list[Finding]:
     """The function must have passed `check_structure`."""
     edges = convention.conduct.hidden_edges(aliases)
-    if not edges and adds_up(aliases, convention):
-        return []
     if not edges:
-        return _explored(aliases, convention, is_cleaned_up)
+        return _tallied_or_explored(aliases, convention, is_cleaned_up)
     function = aliases.function
     copy = _WrittenOut(function, edges.landings)
     copied = Aliases(copy.function)
     unplaced = edges.unplaced
     if check_structure(copy.function, copied.order, convention.conduct.scope):
         unplaced = [*edges.landings.values(), *unplaced]
-        findings = _explored(aliases, convention, is_cleaned_up)
+        findings = _tallied_or_explored(aliases, convention, is_cleaned_up)
     else:
-        found = _explored(copied, convention, is_cleaned_up)
+        found = _tallied_or_explored(copied, convention, is_cleaned_up)
         findings = list(map(copy.in_the_original, found))
     if unplaced:
         message = f"checked arithmetic unwinds to bb{unplaced[0]}, and the IR does not show from where"
@@ -35,10 +33,14 @@ def ownership_findings(aliases: Aliases, convention: Convention, *, is_cleaned_u
     return findings
 
 
-def _explored(aliases: Aliases, convention: Convention, is_cleaned_up: bool) -> list[Finding]:
+def _tallied_or_explored(aliases: Aliases, convention: Convention, is_cleaned_up: bool) -> list[Finding]:
+    may_copy = tally(aliases, convention)
+    if may_copy is not None and not may_copy:
+        return []
     from arctui.analysis.ownership import OwnershipCheck  # noqa: PLC0415 - a program that adds up needs no explorer
 
-    return OwnershipCheck(aliases, convention, is_cleaned_up=is_cleaned_up).findings()
+    check = OwnershipCheck(aliases, convention, is_cleaned_up=is_cleaned_up)
+    return check.findings() if may_copy is None else check.copies_of(may_copy)
 
 
 class _WrittenOut:

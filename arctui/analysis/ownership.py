@@ -1,6 +1,6 @@
 """The ownership check of one function: explore each family, and decide what its exploration proves."""
 
-from functools import cached_property
+from collections.abc import Container
 
 from arctui.analysis.aliases import Aliases
 from arctui.analysis.convention import Convention
@@ -12,6 +12,8 @@ from arctui.analysis.moment import Write
 from arctui.analysis.refinement import Refiner
 from arctui.analysis.survey import Survey
 from arctui.analysis.witness import Sighting
+from arctui.ir.types import VarType
+from arctui.support.cached import cached
 from arctui.support.text import plural
 
 _MAX_FAULTS = 3
@@ -38,14 +40,24 @@ class OwnershipCheck:
             findings += copy_hints(self._survey, copies)
         return findings
 
-    @cached_property
+    def copies_of(self, types: Container[VarType]) -> list[Finding]:
+        """Only the hints about collections of some types, for a function that is known to be right."""
+        copies: dict[int, Write] = {}
+        for family in families_of(self._survey):
+            if any(self._function.type_of(member) in types for member in family.members):
+                exploration = self._explorer.explore(family)
+                if exploration.is_complete:
+                    copies |= exploration.copies
+        return copy_hints(self._survey, copies)
+
+    @cached
     def _refiner(self) -> Refiner:
         return Refiner(self._explorer)
 
     def _check(self, family: Family) -> tuple[list[Sighting], dict[int, Write]]:
         """Its findings, and the collections that it is sure to copy."""
         exact = self._explorer.explore(family)
-        if exact.sightings and exact.faults:
+        if exact.faults:
             return self._worth_listing(self._refiner.refine(family, exact), family), {}
         if exact.is_complete:
             return exact.sightings, exact.copies

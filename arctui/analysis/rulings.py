@@ -37,18 +37,18 @@ class Ruling(Struct, frozen=True):
 
 def rule_on(choice: RuleChoice, hear: Callable[[Rules], Hearing]) -> Ruling:
     first = hear(choice.candidates[0])
-    if not choice.is_open:
-        return Ruling(choice, first.convention, first.findings)
     hearings = [first, *(hear(rules) for rules in choice.candidates[1:])]
-    for hearing in hearings:
-        basis = _evidence_for(hearing, [other for other in hearings if other is not hearing])
-        if basis:
-            return Ruling(choice.settled(hearing.convention.rules, basis), hearing.convention, hearing.findings)
     fewest = min(hearing.fault_count for hearing in hearings)
     if fewest and choice.fallback:
         unlikely = hear(choice.fallback)
         if unlikely.fault_count < fewest:
             hearings.append(unlikely)
+    if len(hearings) == 1:
+        return Ruling(choice, first.convention, first.findings)
+    for hearing in hearings[: len(choice.candidates)]:
+        basis = _evidence_for(hearing, [other for other in hearings if other is not hearing])
+        if basis:
+            return Ruling(choice.settled(hearing.convention.rules, basis), hearing.convention, hearing.findings)
     kindest = min(hearings, key=lambda hearing: hearing.fault_count)
     findings = {name: _agreed(name, kindest, hearings) for name in first.findings}
     if kindest.fault_count and not any(map(faults_among, findings.values())):

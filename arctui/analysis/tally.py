@@ -35,15 +35,17 @@ class _Surprise(Exception):
     pass
 
 
-def adds_up(aliases: Aliases, convention: Convention) -> bool:
-    """Whether the function is sure to have no ownership finding. It must have passed `check_structure`."""
+def tally(aliases: Aliases, convention: Convention) -> set[VarType] | None:
+    """None unless the function is sure to have no fault, doubt or note. It must have passed `check_structure`.
+
+    Otherwise, the types of the collections that it may copy, which only the explorer can be sure of.
+    """
     if any(aliases.function.type_of(var).counted is not False for var in aliases.redefined):
-        return False
+        return None
     try:
-        _Tally(aliases, convention).run()
+        return _Tally(aliases, convention).run()
     except _Surprise:
-        return False
-    return True
+        return None
 
 
 class _Tally:
@@ -65,7 +67,7 @@ class _Tally:
         """The types of the values that are retained, and of the collections that are changed."""
         self._allowance = 0
 
-    def run(self) -> None:
+    def run(self) -> set[VarType]:
         self._receive_params()
         self._entering[self._function.entry] = self._held
         for block in self._aliases.order:
@@ -76,9 +78,7 @@ class _Tally:
                 if self._allowance < 0:
                     raise _Surprise
                 self._run_block(block)
-        if not self._written.isdisjoint(self._retained):
-            # It may be copied, which deserves a hint.
-            raise _Surprise
+        return self._written & self._retained
 
     def _receive_params(self) -> None:
         summary = self._convention.summary(self._function.name)

@@ -1,12 +1,14 @@
 """Share work on data that is already in memory among the cores. Unlike `pool`, it starts in a millisecond."""
 
 import os
-import signal
 import sys
 import threading
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack, suppress
-from typing import Generic, TypeVar
+from contextlib import ExitStack
+from functools import partial
+from typing import TypeVar
+
+from arctui.support.crew import Child, Deserted, Line
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -29,43 +31,21 @@ def in_forks(work: Callable[[T], R], shares: Sequence[T]) -> list[R]:
     with ExitStack() as stack:
         children = []
         for share in shares[1:]:
-            children.append(_Child(work, share))
+            children.append(Child(partial(_send, work, share)))
             stack.callback(children[-1].stop)
-        return [*map(work, shares[:1]), *[child.result() for child in children]]
+        return [
+            *map(work, shares[:1]),
+            *[_result(child, work, share) for child, share in zip(children, shares[1:], strict=True)],
+        ]
 
 
-class _Child(Generic[T, R]):
-    def __init__(self, work: Callable[[T], R], share: T) -> None:
-        import pickle  # noqa: PLC0415 - only a large input needs it
+def _send(work: Callable[[T], R], share: T, parent: Line) -> None:
+    parent.send(work(share))
 
-        self._work = work
-        self._share = share
-        self._load = pickle.loads
-        self._pid: int | None = None
-        reading, writing = os.pipe()
-        self._pipe = open(reading, "rb")  # noqa: SIM115 - `stop` closes it
-        with open(writing, "wb") as pipe:
-            with suppress(OSError):
-                self._pid = os.fork()
-            if self._pid == 0:
-                # However this ends, the child must not return into its parent's code, or run its clean-up.
-                try:
-                    self._pipe.close()
-                    pickle.dump(work(share), pipe, pickle.HIGHEST_PROTOCOL)
-                    pipe.close()
-                finally:
-                    os._exit(0)
 
-    def result(self) -> R:
-        data = self._pipe.read()
-        with suppress(Exception):
-            result: R = self._load(data)
-            return result
-        return self._work(self._share)
-
-    def stop(self) -> None:
-        self._pipe.close()
-        if self._pid:
-            with suppress(ProcessLookupError, ChildProcessError):
-                os.kill(self._pid, signal.SIGKILL)
-                os.waitpid(self._pid, 0)
+def _result(child: Child, work: Callable[[T], R], share: T) -> R:
+    try:
+        result: R = child.line.receive()
+    except Deserted:
+        return work(share)
+    return result

@@ -1,9 +1,9 @@
 """Which files in a folder are inputs, and which inputs could not be read. Every command asks here."""
 
-import gzip
 import re
 import zlib
 from contextlib import suppress
+from io import BufferedIOBase
 from pathlib import Path
 
 from msgspec import Struct
@@ -98,7 +98,7 @@ def _is_compiler_output(path: Path) -> bool:
     else:
         return False
     try:
-        with gzip.open(path) if name.endswith(".gz") else path.open("rb") as file:
+        with _opened(path, name) as file:
             head = file.read(4)
             if head.startswith(_EXECUTABLE_MAGIC):
                 return False
@@ -110,3 +110,11 @@ def _is_compiler_output(path: Path) -> bool:
     # Without its NULs, UTF-16 shows the signs too.
     content = content.replace(b"\0", b"")
     return any(sign.encode() in content for sign in signs)
+
+
+def _opened(path: Path, name: str) -> BufferedIOBase:
+    if not name.endswith(".gz"):
+        return path.open("rb")
+    import gzip  # noqa: PLC0415 - start-up
+
+    return gzip.open(path)

@@ -48,6 +48,22 @@ LARGE = {
         lambda n: whole(each(n, "%{n}: int = 1"), diamonds(n), each(n, "%{m}: int = %{n}")),
         "clean",
     ),
+    "one-handler": (
+        lambda n: whole(
+            each(n, BORN),
+            each(n, "%{m}: int = Invoke @len(%1 [borrow]) normal bb{n} unwind bb1; bb{n}:"),
+            "Jump bb1; bb1:",
+            each(n, "RcDec %{n}"),
+        ),
+        "clean",
+    ),
+    "one-list": (
+        lambda n: whole(
+            each(n, BORN + "; Jump bb{n}; bb{n}:"),
+            f"%9999999: [str] = Construct List({each(n, '%{n}').replace(';', ', ')}); RcDec %9999999",
+        ),
+        "clean",
+    ),
     "leaks": (lambda n: whole(each(n, BORN), diamonds(n)), "fault"),
     "double-frees": (lambda n: whole(each(n, BORN + "; RcDec %{n}; RcDec %{n}; Jump bb{n}; bb{n}:")), "fault"),
     "undefined": (lambda n: whole(each(n, "RcDec %{n}; Jump bb{n}; bb{n}:")), "fault"),

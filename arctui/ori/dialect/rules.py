@@ -5,6 +5,7 @@ from collections.abc import Collection
 
 from arctui.ir.rules import Adapters, Party, RuleChoice, Rules
 from arctui.ori.dialect import phases
+from arctui.support.cached import cached
 
 APRIL = Rules(
     name="april",
@@ -38,33 +39,38 @@ _BETWEEN_PHASES = frozenset({"emit_burden_ops", "eliminate_burden_ops", "cleanup
 """The versions that have these changed their conventions one at a time."""
 _LATEST_SIGNS = ("=== ARC IR (emit path", "AIMS contract computed", "ori_arc::pipeline::aims_pipeline")
 _UPSTREAM_SIGNS = ("=== ARC IR", "AIMS phase checkpoint", ": DoubleEndedIterator<")
-# Seldom needed, so compiled when first used.
-_BUILTIN_SIGN = r"(?m)^[^\n\"]*%\d+: (?:step<|int \[Scalar\] = Invoke @__(?:add|sub|mul|div|rem|neg)\()"
 _BUILTIN_WORDS = (": step<", "Invoke @__add(", "Invoke @__sub(", "Invoke @__mul(", "Invoke @__div(", "Invoke @__rem(")
+# Seldom needed, so compiled when first used.
+_BUILTIN_LINE = r'[^\n"/]*%\d+: (?:step<[^\n]* @__iter_next\(|int \[Scalar\] = Invoke @__)'
 
 
 class TextSigns:
     """What a text, which may hold several builds, shows of the compiler that printed it."""
 
     def __init__(self, text: str) -> None:
-        self.of_latest = next((sign for sign in _LATEST_SIGNS if sign in text), "")
-        self.of_upstream = any(sign in text for sign in _UPSTREAM_SIGNS)
-        self.of_builtin = not self.of_upstream and _shows_builtin_engine(text)
+        self._text = text
 
+    @cached
+    def of_latest(self) -> str:
+        return next((sign for sign in _LATEST_SIGNS if sign in self._text), "")
 
-def _shows_builtin_engine(text: str) -> bool:
-    for word in _BUILTIN_WORDS:
-        at = text.find(word)
-        if at >= 0 and re.compile(_BUILTIN_SIGN).match(text, text.rfind("\n", 0, at) + 1):
-            return True
-    return False
+    @cached
+    def of_upstream(self) -> bool:
+        return any(sign in self._text for sign in _UPSTREAM_SIGNS)
+
+    @cached
+    def of_builtin(self) -> bool:
+        text = self._text
+        for word in _BUILTIN_WORDS:
+            at = text.find(word)
+            if at >= 0 and re.compile(_BUILTIN_LINE).match(text, text.rfind("\n", 0, at) + 1):
+                return True
+        return False
 
 
 def rules_shown(signs: TextSigns, dumped: Collection[str], traced: Collection[str] = ()) -> RuleChoice:
     """`dumped` and `traced` are the phases at which a build printed IR, and those in its checkpoint trace."""
     seen = {*dumped, *traced}
-    if signs.of_builtin:
-        return RuleChoice((BUILTIN_RULES,), "the IR has forms that only the built-in engine emits")
     if phases.CLASS_LEDGER not in seen and not _BETWEEN_PHASES.isdisjoint(seen):
         return OF_SOME_VERSION
     for phase in _LATEST_PHASES:
@@ -72,6 +78,10 @@ def rules_shown(signs: TextSigns, dumped: Collection[str], traced: Collection[st
             return RuleChoice((LATEST,), f"the build has the phase {phase}")
     if phases.REALIZE in traced and "analyze_function" in traced:
         return RuleChoice((APRIL,), f"the trace goes from analyze_function to {phases.REALIZE} with no burden ops")
+    if signs.of_builtin:
+        # Text that was put together by hand may have the signs of both.
+        fallback = LATEST if signs.of_upstream else None
+        return RuleChoice((BUILTIN_RULES,), "the IR has forms that only the built-in engine emits", fallback)
     if signs.of_latest:
         return RuleChoice((LATEST,), f"the log has `{signs.of_latest}`")
     return OF_SOME_VERSION if signs.of_upstream else OF_ANY_ENGINE
