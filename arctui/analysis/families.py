@@ -3,8 +3,8 @@
 Checking each family alone is what keeps forty branches in a row from making 2**40 states.
 """
 
-from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence, Set
 from functools import partial
 from typing import assert_never
 
@@ -18,9 +18,10 @@ from arctui.ir import ops
 from arctui.ir.cfg import live_in
 from arctui.ir.model import Block, Function
 from arctui.ir.ops import Instr
-from arctui.ir.vocabulary import HandleUse
+from arctui.ir.vocabulary import Compound, HandleUse
 from arctui.support.config import BuiltinEffect, CallResult
 
+_COLLECTIONS = (Compound.LIST, Compound.SET, Compound.MAP)
 _Sources = Callable[[int], Sequence[int]]
 
 
@@ -41,7 +42,8 @@ class Family(Struct, eq=False):
     """As `_Involvement` has them."""
 
 
-def families_of(survey: Survey) -> list[Family]:
+def families_of(survey: Survey, wanted: Set[int] | None = None) -> list[Family]:
+    """Those with any of the `wanted` values, or all."""
     if not survey.roots:
         return []
     scan = _Involvement(survey)
@@ -56,7 +58,8 @@ def families_of(survey: Survey) -> list[Family]:
                 family.mutates = True
             elif type(instr) is ops.IsShared:
                 family.tests_sharing = True
-    for family in by_leader.values():
+    families = [family for family in by_leader.values() if wanted is None or not wanted.isdisjoint(family.members)]
+    for family in families:
         family.users = scan.users
         family.definers = scan.definers
         sources: _Sources = survey.sources.__getitem__
@@ -64,7 +67,7 @@ def families_of(survey: Survey) -> list[Family]:
             family.stops = _stops(family, survey.stretches, survey)
             sources = partial(survey.stretches.sources, stops=family.stops)
         family.live = _live(family, survey, sources)
-    return list(by_leader.values())
+    return families
 
 
 def in_every_block(family: Family, survey: Survey) -> Family:
@@ -84,8 +87,24 @@ class _Involvement:
         self.definers: dict[int, list[int]] = defaultdict(list)
         self.users: dict[int, list[int]] = defaultdict(list)
         """For each value, the blocks that define it, and those that use it before any definition of their own."""
+        self._collections: list[tuple[int, list[int]]] = []
+        """Each that is built from a literal, and its elements."""
         for block in survey.order:
             self._scan(block)
+        if self._collections:
+            self._tie_elements()
+
+    def _tie_elements(self) -> None:
+        """An element that is only ever passed along and stored once can be checked apart from its collection."""
+        uses = Counter(root for _, _, instr, involved in self.events for root in involved if root != instr.dst)
+        leader = self.groups.leader
+        involved = {leader(root) for root, count in uses.items() if count > 1}
+        involved.update(leader(param.var) for param in self._survey.function.params if param.var in self._roots)
+        for whole, parts in self._collections:
+            tied = [part for part in parts if leader(part) in involved]
+            if tied:
+                self.groups.unite([*tied, whole])
+                involved.add(leader(whole))
 
     def _scan(self, block: Block) -> None:
         roots = self._roots
@@ -106,12 +125,19 @@ class _Involvement:
             if defines:
                 defined.add(instr.dst)
                 involved.append(instr.dst)
-            if len(involved) > 1 and (row in self._survey.views or _links(instr, self._survey.callees.get(row))):
-                # A counted variable can be an alias of one that is not, which ties nothing together.
-                self.groups.unite([root for root in involved if root in roots])
+            if len(involved) > 1:
+                self._tie(row, instr, involved, defines=defines)
             self.events.append((block.id, row, instr, involved))
         for root in defined:
             self.definers[root].append(block.id)
+
+    def _tie(self, row: int, instr: Instr, involved: list[int], *, defines: bool) -> None:
+        # A counted variable can be an alias of one that is not, which ties nothing together.
+        counted = [root for root in involved if root in self._roots]
+        if defines and type(instr) is ops.Construct and instr.constructor in _COLLECTIONS:
+            self._collections.append((instr.dst, counted[:-1]))
+        elif row in self._survey.views or _links(instr, self._survey.callees.get(row)):
+            self.groups.unite(counted)
 
     def _needed_by_edges(self, block: Block, terminator: Instr) -> list[int]:
         """The values that a terminator passes on, tests or uses."""

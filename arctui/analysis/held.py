@@ -20,7 +20,6 @@ def held_counts(aliases: Aliases, convention: Convention, var: int) -> dict[int,
         if cell and not cell.is_unconstrained:
             counts[now.row].add(cell.held())
 
-    for family in families_of(survey):
-        if survey.roots.get(var) in family.members:
-            Explorer(survey).explore(family, observer=observe)
+    for family in families_of(survey, {aliases.root(var)}):
+        Explorer(survey).explore(family, observer=observe)
     return dict(counts)

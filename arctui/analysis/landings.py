@@ -6,7 +6,7 @@ from arctui.analysis.aliases import Aliases
 from arctui.analysis.convention import Convention
 from arctui.analysis.findings import DoubtReason, Finding, doubt
 from arctui.analysis.structure import check_structure
-from arctui.analysis.tally import tally
+from arctui.analysis.tally import suspects_of
 from arctui.ir import ops
 from arctui.ir.model import Block, Function
 from arctui.ir.vocabulary import Mark
@@ -34,13 +34,12 @@ def ownership_findings(aliases: Aliases, convention: Convention, *, is_cleaned_u
 
 
 def _tallied_or_explored(aliases: Aliases, convention: Convention, is_cleaned_up: bool) -> list[Finding]:
-    may_copy = tally(aliases, convention)
-    if may_copy is not None and not may_copy:
+    suspects = suspects_of(aliases, convention)
+    if suspects is not None and not suspects:
         return []
     from arctui.analysis.ownership import OwnershipCheck  # noqa: PLC0415 - a program that adds up needs no explorer
 
-    check = OwnershipCheck(aliases, convention, is_cleaned_up=is_cleaned_up)
-    return check.findings() if may_copy is None else check.copies_of(may_copy)
+    return OwnershipCheck(aliases, convention, is_cleaned_up=is_cleaned_up).findings(suspects)
 
 
 class _WrittenOut:

@@ -1,6 +1,6 @@
 """The ownership check of one function: explore each family, and decide what its exploration proves."""
 
-from collections.abc import Container
+from collections.abc import Set
 
 from arctui.analysis.aliases import Aliases
 from arctui.analysis.convention import Convention
@@ -12,7 +12,6 @@ from arctui.analysis.moment import Write
 from arctui.analysis.refinement import Refiner
 from arctui.analysis.survey import Survey
 from arctui.analysis.witness import Sighting
-from arctui.ir.types import VarType
 from arctui.support.cached import cached
 from arctui.support.text import plural
 
@@ -27,11 +26,11 @@ class OwnershipCheck:
         self._survey = Survey(aliases, convention)
         self._explorer = Explorer(self._survey, is_cleaned_up=is_cleaned_up)
 
-    def findings(self) -> list[Finding]:
-        """By row, with leaks last, since another fault is often their cause."""
+    def findings(self, suspects: Set[int] | None = None) -> list[Finding]:
+        """Of the families that have a suspect, or of all. By row, with leaks last, as other faults often cause them."""
         distinct: dict[Finding, None] = {}
         copies: dict[int, Write] = {}
-        for family in families_of(self._survey):
+        for family in families_of(self._survey, suspects):
             sightings, copied = self._check(family)
             distinct.update((sighting.finding, None) for sighting in sightings)
             copies |= copied
@@ -39,16 +38,6 @@ class OwnershipCheck:
         if copies and verdict_of(findings) is not Verdict.FAULT:
             findings += copy_hints(self._survey, copies)
         return findings
-
-    def copies_of(self, types: Container[VarType]) -> list[Finding]:
-        """Only the hints about collections of some types, for a function that is known to be right."""
-        copies: dict[int, Write] = {}
-        for family in families_of(self._survey):
-            if any(self._function.type_of(member) in types for member in family.members):
-                exploration = self._explorer.explore(family)
-                if exploration.is_complete:
-                    copies |= exploration.copies
-        return copy_hints(self._survey, copies)
 
     @cached
     def _refiner(self) -> Refiner:

@@ -1,11 +1,11 @@
-"""The tally: one pass that clears most correct functions, several times quicker than exploring them.
+"""The tally: one pass that clears most correct values, several times quicker than exploring them.
 
 It keeps one count for each value, and asks that every way into a block brings the same counts. That is a stricter
-discipline than the explorer's, so whatever passes is right. It reports nothing: on any surprise, it leaves the function
-to the explorer.
+discipline than the explorer's, so whatever passes is right. It reports nothing: a value that surprises it in any way is
+a suspect, whose family is left to the explorer.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from arctui.analysis.aliases import Aliases
 from arctui.analysis.conduct import Takings
@@ -23,29 +23,19 @@ from arctui.support.config import BuiltinEffect, CallResult
 _NO_ONE = -1
 _THE_CALLER = -2
 _NO_NEED = -3
-"""It needs no RC ops, and any are harmless."""
+"""It needs no RC ops, or it is a suspect, so nothing is asked of it."""
 
-_COUNTS_PER_INSTRUCTION = 2000
-"""The counts are copied at each branch. Past this many for each instruction, exploring costs less."""
+_COUNTS_PER_INSTRUCTION = 5000
+"""The counts are copied for each block. Past this many for each instruction, exploring costs less."""
 _Counts = dict[int, int]
 """The references held, by the first name of each value that has any."""
 
 
-class _Surprise(Exception):
-    pass
-
-
-def tally(aliases: Aliases, convention: Convention) -> set[VarType] | None:
-    """None unless the function is sure to have no fault, doubt or note. It must have passed `check_structure`.
-
-    Otherwise, the types of the collections that it may copy, which only the explorer can be sure of.
-    """
+def suspects_of(aliases: Aliases, convention: Convention) -> set[int] | None:
+    """A family with none of these has no finding. None if any may have. The function's structure must be sound."""
     if any(aliases.function.type_of(var).counted is not False for var in aliases.redefined):
         return None
-    try:
-        return _Tally(aliases, convention).run()
-    except _Surprise:
-        return None
+    return _Tally(aliases, convention).run()
 
 
 class _Tally:
@@ -57,42 +47,46 @@ class _Tally:
         self._scope = convention.conduct.scope
         self._rules = convention.conduct.rules
         self._takings = Takings(aliases, convention.conduct)
+        self._suspects: set[int] = set()
         self._keepers: dict[int, int] = {}
         """For each counted value that has been met."""
         self._held: _Counts = {}
         self._entering: dict[int, _Counts] = {}
         self._done: set[int] = set()
         self._retained: set[VarType] = set()
-        self._written: set[VarType] = set()
-        """The types of the values that are retained, and of the collections that are changed."""
-        self._allowance = 0
+        self._written: list[int] = []
+        """The collections that are changed. One may be copied, which deserves a hint, if its type is ever retained."""
 
-    def run(self) -> set[VarType]:
+    def run(self) -> set[int] | None:
+        if self._convention.summary(self._function.name).view:
+            return None
         self._receive_params()
         self._entering[self._function.entry] = self._held
+        allowance = 0
         for block in self._aliases.order:
             self._done.add(block.id)
             if block.id in self._entering:
                 self._held = self._entering[block.id].copy()
-                self._allowance += _COUNTS_PER_INSTRUCTION * len(block.instrs) - len(self._held)
-                if self._allowance < 0:
-                    raise _Surprise
+                allowance += _COUNTS_PER_INSTRUCTION * len(block.instrs) - len(self._held)
+                if allowance < 0:
+                    return None
                 self._run_block(block)
-        return self._written & self._retained
+        for value in self._written:
+            if self._function.type_of(value) in self._retained:
+                self._suspects.add(value)
+        return self._suspects
 
     def _receive_params(self) -> None:
-        summary = self._convention.summary(self._function.name)
-        if summary.view:
-            raise _Surprise
+        funded = self._convention.summary(self._function.name).funded
         for position, param in enumerate(self._function.params):
-            if not self._is_counted(param.ty):
+            if not self._is_counted(param.var, param.ty):
                 continue
-            if param.mark is Mark.BORROW and position not in summary.funded:
+            if param.mark is Mark.BORROW and position not in funded:
                 self._keepers[param.var] = _THE_CALLER
             else:
                 self._own(param.var)
 
-    def _is_counted(self, ty: VarType) -> bool:
+    def _is_counted(self, var: int, ty: VarType) -> bool:
         """A type that may be is taken to be."""
         if ty.counted is False:
             return False
@@ -100,14 +94,24 @@ class _Tally:
         if rep is None:
             return self._scope.is_counted(ty) is not False
         if rep is Representation.SCALAR and (ty.counted or self._scope.has_user_drop(ty)):
-            raise _Surprise
+            self._suspect([var])
         return rep is not Representation.SCALAR
 
     # Counts
 
+    def _suspect(self, variables: Iterable[int]) -> None:
+        for var in variables:
+            value = self._roots.get(var, var)
+            self._suspects.add(value)
+            self._keepers[value] = _NO_NEED
+            self._held.pop(value, None)
+
     def _own(self, var: int) -> None:
-        self._keepers[var] = _NO_ONE
-        self._held[var] = 1
+        if var in self._held:
+            self._suspect([var])
+        elif var not in self._suspects:
+            self._keepers[var] = _NO_ONE
+            self._held[var] = 1
 
     def _operands(self, args: tuple[int, ...]) -> list[int]:
         """The first name of each operand. Those that are counted must be alive."""
@@ -121,17 +125,18 @@ class _Tally:
         return operands
 
     def _require_kept(self, value: int) -> None:
-        while value >= 0 and value not in self._held:
-            value = self._keepers[value]
-        if value == _NO_ONE:
-            raise _Surprise
+        keeper = value
+        while keeper >= 0 and keeper not in self._held:
+            keeper = self._keepers[keeper]
+        if keeper == _NO_ONE:
+            self._suspect([value])
 
     def _spend(self, value: int) -> None:
         count = self._held.pop(value, 0)
         if count > 1:
             self._held[value] = count - 1
         elif not count and self._keepers.get(value, _NO_NEED) != _NO_NEED:
-            raise _Surprise
+            self._suspect([value])
 
     # Instructions
 
@@ -172,26 +177,25 @@ class _Tally:
         elif isinstance(instr, ops.IndirectCall):
             self._call_closure(instr)
         elif not isinstance(instr, ops.Marker | ops.Unreachable):
-            self._allow_only_scalars(instr)
+            self._give_up_on(instr)
         return True
 
-    def _allow_only_scalars(self, instr: ops.Instr) -> None:
-        if type(instr) is not ops.Select or self._is_counted(instr.ty):
-            raise _Surprise
-        if not self._keepers.keys().isdisjoint(self._operands(instr.args)):
-            raise _Surprise
+    def _give_up_on(self, instr: ops.Instr) -> None:
+        self._suspect([value for value in self._operands(instr.args) if value in self._keepers])
+        if instr.dst != ops.NO_VAR and type(instr) is not ops.IsShared and instr.ty.counted is not False:
+            self._suspect([instr.dst])
 
     def _retain(self, instr: ops.RcInc) -> None:
         (value,) = self._operands(instr.args)
+        self._retained.add(self._function.type_of(value))
         if instr.strategy in UNCOUNTED_STRATEGIES or not instr.count:
-            raise _Surprise
-        if self._keepers.get(value, _NO_NEED) != _NO_NEED:
+            self._suspect([value])
+        elif self._keepers.get(value, _NO_NEED) != _NO_NEED:
             self._held[value] = self._held.get(value, 0) + instr.count
-            self._retained.add(self._function.type_of(value))
 
     def _project(self, instr: ops.Project) -> None:
         (whole,) = self._operands(instr.args)
-        if self._is_counted(instr.ty):
+        if self._is_counted(instr.dst, instr.ty) and instr.dst not in self._suspects:
             self._keepers[instr.dst] = whole if whole in self._keepers else _NO_NEED
 
     def _operate(self, instr: ops.Binary | ops.Unary) -> None:
@@ -199,10 +203,10 @@ class _Tally:
         if instr.ty.counted is False:
             return
         if is_list_add(instr):
-            self._written.add(instr.ty)
+            self._written.append(operands[0])
             for position in self._takings.by_operator(instr):
                 self._spend(operands[position])
-        if self._is_counted(instr.ty):
+        if self._is_counted(instr.dst, instr.ty):
             self._own(instr.dst)
 
     def _build(self, instr: ops.Building | ops.PartialApply | ops.Reset) -> None:
@@ -215,7 +219,7 @@ class _Tally:
                 self._own(instr.dst)
         elif not operands and type(instr) is ops.Construct and isinstance(instr.constructor, VariantOf):
             self._keepers[instr.dst] = _NO_NEED
-        elif self._is_counted(instr.ty):
+        elif self._is_counted(instr.dst, instr.ty):
             self._own(instr.dst)
 
     # Calls
@@ -225,24 +229,23 @@ class _Tally:
         callee = self._scope.linker.resolve(call, self._function)
         if isinstance(callee, BuiltinEffect):
             return self._call_builtin(call, callee, operands)
-        if callee is None:
-            raise _Surprise
-        spent = self._taken_by(callee, call, operands)
-        self._pass(call, operands, spent)
-        if spent and len(spent) < len(operands):
-            self._operands(tuple([arg for at, arg in enumerate(call.args) if at not in spent]))
+        spent = self._taken_by(callee, call, operands) if callee else None
+        if spent is None:
+            self._give_up_on(call)
+        self._pass(call, operands, spent or ())
         self._give_result(call)
         return True
 
-    def _taken_by(self, callee: Function, call: ops.DirectCall, operands: list[int]) -> list[int]:
+    def _taken_by(self, callee: Function, call: ops.DirectCall, operands: list[int]) -> list[int] | None:
+        """None if the call is not plain."""
         summary = self._convention.summary(callee.name)
         if summary.view:
-            raise _Surprise
+            return None
         spent = []
         for position, param in enumerate(callee.params):
             is_owned = param.mark is not Mark.BORROW
             if operands[position] in self._keepers and is_owned != (call.marks[position] is not Mark.BORROW):
-                raise _Surprise
+                return None
             if is_owned or position in summary.funded:
                 spent.append(position)
         return spent
@@ -250,18 +253,19 @@ class _Tally:
     def _call_builtin(self, call: ops.Apply | ops.Invoke, builtin: BuiltinEffect, operands: list[int]) -> bool:
         spent = self._takings.by_builtin(call, builtin)
         if spent and habits_of(call, self._function).copies_on_write:
-            self._written.add(self._function.type_of(operands[0]))
+            self._written.append(operands[0])
         may_lend_closure = len(operands) > len(spent) and call.ty.kind is TypeKind.ITERATOR
         if may_lend_closure and self._rules.adapters is not Adapters.RETAIN and habits_of(call, self._function).is_lazy:
-            raise _Surprise
-        self._pass(call, operands, spent)
+            self._suspect(operands[1:])
+        self._pass(call, operands, spent, lends_throughout=False)
         if builtin.result is CallResult.NEVER:
-            if self._held and not call.targets:
+            if not call.targets:
                 # What is left behind deserves a note.
-                raise _Surprise
+                self._suspect(list(self._held))
             return False
         if builtin.result is CallResult.VIEW or call.callee.handle_use is HandleUse.ADVANCES:
-            self._keepers[call.dst] = operands[0] if operands and operands[0] in self._keepers else _NO_NEED
+            if call.dst not in self._suspects:
+                self._keepers[call.dst] = operands[0] if operands and operands[0] in self._keepers else _NO_NEED
             self._go_on(call)
         elif call.callee.handle_use is HandleUse.MAKES:
             self._own(call.dst)
@@ -272,24 +276,34 @@ class _Tally:
 
     def _call_closure(self, call: ops.ApplyIndirect | ops.InvokeIndirect) -> None:
         operands = self._operands(call.args)
-        spent = self._takings.by_closure(call)
+        spent = self._takings.by_closure(call) if self._gives_counted(call, operands) else ()
         if spent is None:
-            raise _Surprise
-        self._pass(call, operands, spent)
+            self._give_up_on(call)
+        self._pass(call, operands, spent or ())
         self._give_result(call)
 
-    def _pass(self, call: ops.AnyCall, operands: list[int], spent: Sequence[int]) -> None:
+    def _gives_counted(self, call: ops.IndirectCall, operands: list[int]) -> bool:
+        return any(
+            mark is Mark.OWN and value in self._keepers for mark, value in zip(call.marks, operands, strict=True)
+        )
+
+    def _pass(
+        self, call: ops.AnyCall, operands: list[int], spent: Sequence[int], *, lends_throughout: bool = True
+    ) -> None:
         """Give up the operands that a call takes, and follow its unwind edge."""
         caller_keeps = self._rules.unwinding_spends is Party.CALLER
         if call.targets and caller_keeps:
             self._enter(call.targets[1], self._held.copy())
         for position in spent:
             self._spend(operands[position])
+        if spent and lends_throughout and len(spent) < len(operands):
+            # A function may release what it owns first, so what it borrows must not depend on that.
+            self._operands(tuple([value for at, value in enumerate(operands) if at not in spent]))
         if call.targets and not caller_keeps:
             self._enter(call.targets[1], self._held.copy())
 
     def _give_result(self, call: ops.AnyCall) -> None:
-        if self._is_counted(call.ty):
+        if self._is_counted(call.dst, call.ty):
             self._own(call.dst)
         self._go_on(call)
 
@@ -311,23 +325,26 @@ class _Tally:
         given = []
         for param, arg in zip(target.params, jump.args, strict=True):
             value = roots.get(arg, arg)
-            if param.var not in roots and (value in self._keepers or self._is_counted(param.ty)):
+            if param.var not in roots and (value in self._keepers or self._is_counted(param.var, param.ty)):
                 self._spend(value)
                 given.append(param.var)
         for var in given:
-            if var in self._held:
-                raise _Surprise
             self._own(var)
 
     def _enter(self, target: int, held: _Counts) -> None:
         known = self._entering.get(target)
         if known is None and target not in self._done:
             self._entering[target] = held
+        elif known is None:
+            # The block was passed over, as one that only a panic leads to.
+            self._suspect(self._function.types)
         elif known != held:
-            raise _Surprise
+            differing = {value for value, _ in known.items() ^ held.items()}
+            self._suspect(differing)
+            self._entering[target] = {value: count for value, count in known.items() if value not in differing}
 
     def _leave(self, instr: ops.Return | ops.Resume) -> None:
         for value in self._operands(instr.args):
             self._spend(value)
         if self._held:
-            raise _Surprise
+            self._suspect(list(self._held))

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arctui.analysis import explorer
+from arctui.analysis import explorer, landings
 from arctui.analysis.aliases import Aliases
 from arctui.analysis.checker import Checker, Subject
 from arctui.analysis.conduct import Conduct
@@ -102,6 +102,12 @@ def test_real_verdicts(cli, corpus):
         ("%0: (str, int) [own]", "RcDec %0; %1: int = Project %0.1; Return %1", "clean"),
         ("%0: [int] [own]", "RcDec %0; %1: int = Project %0.0; Return %1", "use-after-free"),
         ("%0: str [own]", "%1: [str] = Construct List(%0); %2: int = Apply @len(%0 [borrow]); Return %1", "clean"),
+        (
+            "%0: str [own]",
+            """%1: [str] = Construct List(%0); %2: [[str]] = Construct List(%1)
+            %3: int = Apply @len(%0 [borrow]); Return %2""",
+            "clean",
+        ),
         ("%0: [int] [own], %1: [int] [own]", "%2: [int] = %0 + %1; Return %2", "clean"),
         (
             "%0: bool [own], %1: str [borrow], %2: str [borrow]",
@@ -299,6 +305,7 @@ def test_choices_that_multiply_with_no_join_are_never_clean():
 
 
 def test_a_fault_that_only_widening_shows_is_not_reported(monkeypatch):
+    monkeypatch.setattr(landings, "suspects_of", lambda *_: None)
     monkeypatch.setattr(explorer, "MAX_STATES", 1)
     body = f"""Branch %0 ? bb1 : bb2; bb1:; %1: str = ""; Jump bb3(%1); bb2:; %2: str = {LONG}; Jump bb3(%2)
         bb3: (%3: str); %4: str = ""; Branch %0 ? bb4 : bb4; bb4:; %5: (str, str) = Construct Tuple(%3, %4)

@@ -36,6 +36,18 @@ def whole(*parts):
 
 
 BORN = '%{n}: str = "text"'
+
+
+def one_handler(count, ending):
+    calls = each(count, "%{m}: int = Invoke @len(%1 [borrow]) normal bb{n} unwind bb1; bb{n}:")
+    return whole(each(count, BORN), calls, "Jump bb1; bb1:", each(count, "RcDec %{n}"), ending)
+
+
+def one_list(count, ending):
+    built = f"%999999: [str] = Construct List({each(count, '%{n}').replace(';', ', ')})"
+    return whole(each(count, BORN + "; Jump bb{n}; bb{n}:"), built, ending)
+
+
 LARGE = {
     "long-lived": (lambda n: whole(each(n, BORN), diamonds(n), each(n, "RcDec %{n}")), "clean"),
     "long-lived-in-a-loop": (
@@ -48,22 +60,11 @@ LARGE = {
         lambda n: whole(each(n, "%{n}: int = 1"), diamonds(n), each(n, "%{m}: int = %{n}")),
         "clean",
     ),
-    "one-handler": (
-        lambda n: whole(
-            each(n, BORN),
-            each(n, "%{m}: int = Invoke @len(%1 [borrow]) normal bb{n} unwind bb1; bb{n}:"),
-            "Jump bb1; bb1:",
-            each(n, "RcDec %{n}"),
-        ),
-        "clean",
-    ),
-    "one-list": (
-        lambda n: whole(
-            each(n, BORN + "; Jump bb{n}; bb{n}:"),
-            f"%9999999: [str] = Construct List({each(n, '%{n}').replace(';', ', ')}); RcDec %9999999",
-        ),
-        "clean",
-    ),
+    "one-handler": (lambda n: one_handler(n, ""), "clean"),
+    "one-handler-and-a-fault": (lambda n: one_handler(n, "RcDec %2"), "fault"),
+    "one-list": (lambda n: one_list(n, "RcDec %999999"), "clean"),
+    "one-list-that-leaks": (lambda n: one_list(n, ""), "fault"),
+    "one-list-and-a-fault": (lambda n: one_list(n, "RcDec %999999; RcDec %2"), "fault"),
     "leaks": (lambda n: whole(each(n, BORN), diamonds(n)), "fault"),
     "double-frees": (lambda n: whole(each(n, BORN + "; RcDec %{n}; RcDec %{n}; Jump bb{n}; bb{n}:")), "fault"),
     "undefined": (lambda n: whole(each(n, "RcDec %{n}; Jump bb{n}; bb{n}:")), "fault"),

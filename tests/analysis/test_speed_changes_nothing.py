@@ -44,7 +44,7 @@ def test_the_tally_passes_only_what_the_explorer_passes(seed):
         for version in [functions[name], *rng.sample(versions, min(3, len(versions)))]:
             quick = findings(functions | {name: version}, rules)
             with pytest.MonkeyPatch.context() as patch:
-                patch.setattr(landings, "tally", lambda *_: None)
+                patch.setattr(landings, "suspects_of", lambda *_: None)
                 assert findings(functions | {name: version}, rules) == quick
 
 
