@@ -11,9 +11,11 @@ from arctui.census.outcomes import case_of_outcome, unmet_expectations
 from arctui.census.reach import Reach
 from arctui.dual.model import DualRun
 from arctui.dual.runner import DualRequest, run_dual
-from arctui.dual.verdict import DualVerdict, TestPair, TestVerdict
+from arctui.dual.suite_verdict import TestPair, TestVerdict
+from arctui.dual.verdict import DualVerdict
 from arctui.engines.census import Expectation
-from arctui.engines.runs import Run, TestStatus
+from arctui.engines.runs import Run
+from arctui.engines.suites import TestStatus
 from arctui.support.errors import ArctuiError
 from arctui.support.files import read_text
 from arctui.support.job import Job

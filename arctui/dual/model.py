@@ -7,7 +7,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from arctui.captures.model import Capture, Program
-from arctui.dual.verdict import DualVerdict, TestPair, first_difference
+from arctui.dual.suite_verdict import TestPair
+from arctui.dual.verdict import DualVerdict, first_difference
 from arctui.engines.llvm_dump import LlvmDump
 from arctui.engines.runs import Audit, NativeFormats, Run, Trace
 from arctui.machine.endings import Ending

@@ -12,19 +12,17 @@ from msgspec.structs import replace
 from arctui.captures.model import Capture, DiagnosticCode, Program
 from arctui.dual.model import DualRun, Results
 from arctui.dual.recording import formats_of, open_recorded
-from arctui.dual.verdict import DualVerdict, TestPair, compare, compare_tests
+from arctui.dual.suite import add_tests
+from arctui.dual.verdict import DualVerdict, compare
 from arctui.engines.compiler import Ability
 from arctui.engines.runs import (
     Audit,
     AuditState,
-    BackEnd,
     BackEnds,
     Build,
     Executable,
     Run,
     RunSettings,
-    TestRunner,
-    TestStatus,
 )
 from arctui.support.files import read_text, write_atomic
 from arctui.support.job import Job
@@ -132,9 +130,7 @@ class _Steps:
             results.verdict, results.reason = self._run_compiled(build.executable, results.interpreter)
         else:
             results.verdict, results.reason = _why_not_run(build.program)
-        runner = self._target.engine.test_runner()
-        if runner and compiler.declared_tests(self._text) and (not has_main or results.verdict is DualVerdict.MATCH):
-            results.verdict, results.reason = self._run_tests(runner)
+        add_tests(self.run, self._target, self._settings, self._job)
         self.run.interrupted |= any(ran.interrupted for ran in (results.interpreter, results.aot) if ran)
 
     def _build(self) -> Build:
@@ -163,24 +159,6 @@ class _Steps:
             if bare_verdict is DualVerdict.MATCH:
                 return DualVerdict.UNSUPPORTED, excuse
         return verdict, reason
-
-    def _run_tests(self, runner: TestRunner) -> tuple[DualVerdict, str]:
-        results = self._results
-        source = self._target.path
-        self._job.progress("running the tests in the interpreter")
-        interpreter, interpreted = runner.run_tests(source, BackEnd.INTERPRETER, self._settings, self._job)
-        self._job.progress("running the tests through LLVM")
-        aot, compiled = runner.run_tests(source, BackEnd.LLVM, self._settings, self._job)
-        self.run.interrupted |= interpreter.interrupted or aot.interrupted
-        results.tests = [
-            TestPair(name, result, compiled.get(name, replace(result, status=TestStatus.BLOCKED)))
-            for name, result in interpreted.items()
-        ]
-        if not results.interpreter:
-            results.interpreter = interpreter
-        if not results.aot or aot.ending.is_memory_fault:
-            results.aot = aot
-        return compare_tests(results.tests, interpreter, aot)
 
 
 def _why_not_run(program: Program) -> tuple[DualVerdict, str]:

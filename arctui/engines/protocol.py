@@ -16,7 +16,8 @@ from arctui.support.memory import DEFAULT_MIB
 
 if TYPE_CHECKING:
     from arctui.engines.baselines import SnapshotSource
-    from arctui.engines.runs import BackEnds, TestRunner
+    from arctui.engines.runs import BackEnds
+    from arctui.engines.suites import TestRunner
 
 
 class Options(Struct, frozen=True):

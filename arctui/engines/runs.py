@@ -1,6 +1,6 @@
 """Running a program, and what that gives, whichever engine does it."""
 
-from enum import Enum, StrEnum, auto
+from enum import StrEnum
 from pathlib import Path
 from typing import Protocol
 
@@ -109,35 +109,6 @@ class BackEnds(Protocol):
 
     def build(self, source: Path, settings: RunSettings, job: Job) -> Build:
         """Like a capture, with LLVM IR, the audit and something to run."""
-
-
-class BackEnd(Enum):
-    INTERPRETER = auto()
-    LLVM = auto()
-
-
-class TestStatus(StrEnum):
-    __test__ = False
-
-    PASS = "pass"
-    FAIL = "fail"
-    SKIP = "skip"
-    BLOCKED = "blocked"
-    """It did not compile."""
-
-
-class TestResult(Struct, frozen=True):
-    __test__ = False
-
-    status: TestStatus
-    message: str = ""
-
-
-class TestRunner(Protocol):
-    def run_tests(
-        self, source: Path, back_end: BackEnd, settings: RunSettings, job: Job
-    ) -> tuple[Run, dict[str, TestResult]]:
-        """The run of the whole file, and the result of each test in it."""
 
 
 class BuildLog(Struct, frozen=True):

@@ -7,52 +7,31 @@ from msgspec.structs import asdict
 
 from arctui.dual.model import NO_DEVIATION, Cause, CauseKind, DualRun
 from arctui.dual.sweep import SweepEffect, Trial
-from arctui.dual.verdict import DualVerdict, TestPair, describe
+from arctui.dual.verdict import DualVerdict, describe
 from arctui.engines.llvm_dump import COUNTED_CALLS, LlvmFunction
-from arctui.engines.runs import AuditFinding, AuditSeverity, AuditState, Run, TestResult
+from arctui.engines.runs import AuditFinding, AuditSeverity, AuditState, Run
 from arctui.ir.model import Counts
 from arctui.machine.endings import Ending
 from arctui.report.llvm import llvm_lines
+from arctui.report.marks import BAD, GOOD, OPEN, QUIET, marked, verdict_mark
 from arctui.report.origin import origin_json
 from arctui.report.styled import LazyLines, Line, Span, line, message, paragraph
-from arctui.support.exit_codes import ExitCode
+from arctui.report.suite import suite_json, suite_lines
 from arctui.support.text import and_more, shortened
 
 _SHOWN_LINES = 12
-# Each is a glyph and a role.
-_GOOD = "✓", "clean"
-_BAD = "✗", "fault"
-_OPEN = "?", "unverified"
-_QUIET = "·", "muted"
-
-
-def _marked(mark: Span, word: str, width: int = 0) -> Span:
-    glyph, role = mark
-    return f"{glyph} {word:<{width}}", role
-
-
-def _verdict_mark(verdict: DualVerdict) -> Span:
-    match verdict.exit_code:
-        case ExitCode.CLEAN:
-            return _GOOD
-        case ExitCode.FAULT | ExitCode.FAILURE:
-            return _BAD
-        case ExitCode.UNVERIFIED:
-            return _OPEN
-        case _:
-            assert_never(verdict.exit_code)
 
 
 def _effect_mark(effect: SweepEffect) -> Span:
     match effect:
         case SweepEffect.FIXED:
-            return _GOOD
+            return GOOD
         case SweepEffect.BROKE:
-            return _BAD
+            return BAD
         case SweepEffect.IR_CHANGED:
-            return _OPEN
+            return OPEN
         case SweepEffect.NO_EFFECT:
-            return _QUIET
+            return QUIET
         case _:
             assert_never(effect)
 
@@ -60,15 +39,15 @@ def _effect_mark(effect: SweepEffect) -> Span:
 def _severity_mark(severity: AuditSeverity) -> Span:
     match severity:
         case AuditSeverity.ERROR:
-            return _BAD
+            return BAD
         case AuditSeverity.WARNING | AuditSeverity.NOTE:
-            return _OPEN
+            return OPEN
         case _:
             assert_never(severity)
 
 
 def verdict_span(verdict: DualVerdict) -> Span:
-    return _marked(_verdict_mark(verdict), verdict)
+    return marked(verdict_mark(verdict), verdict)
 
 
 def run_title(run: Run | None) -> list[Span]:
@@ -119,9 +98,9 @@ def audit_lines(run: DualRun) -> list[Line]:
     reason = paragraph(audit.reason, "muted paths", "  ") if audit.reason else []
     match audit.state:
         case AuditState.CLEAN:
-            return [line(_marked(_GOOD, "clean")), *reason]
+            return [line(marked(GOOD, "clean")), *reason]
         case AuditState.COULD_NOT_RUN:
-            return [line(_marked(_OPEN, "could not run")), *reason]
+            return [line(marked(OPEN, "could not run")), *reason]
         case AuditState.FINDINGS:
             return [_finding_line(run, finding) for finding in audit.findings]
         case _:
@@ -131,7 +110,7 @@ def audit_lines(run: DualRun) -> list[Line]:
 def _finding_line(run: DualRun, finding: AuditFinding) -> Line:
     """It links to its line of LLVM IR."""
     link = run.llvm.line_of_finding(finding.symbol, finding.text) if run.llvm else None
-    severity = _marked(_severity_mark(finding.severity), finding.severity, 8)
+    severity = marked(_severity_mark(finding.severity), finding.severity, 8)
     return line(severity, (f"{finding.symbol} ", "callee"), finding.text, link=link)
 
 
@@ -170,23 +149,14 @@ def cause_lines(cause: Cause) -> list[Line]:
     where = f", in @{cause.function}" if cause.function else ""
     lines = [line((cause.text, "strong"), (where, "accent"), link=cause)]
     for phase, deviation in cause.behaviours.items():
-        glyph, role = _GOOD if deviation is None else _BAD
+        glyph, role = GOOD if deviation is None else BAD
         link = Cause(CauseKind.PASS, "", phase, cause.function)
         lines.append(line((f"  {glyph} ", role), f"{phase:<22}", (deviation or NO_DEVIATION, "muted"), link=link))
     return lines
 
 
-def _result_text(result: TestResult) -> str:
-    return f"{result.status} ({result.message})" if result.message else result.status
-
-
-def test_line(pair: TestPair) -> Line:
-    detail = f"  interpreter: {_result_text(pair.interpreter)}; LLVM: {_result_text(pair.llvm)}"
-    return line(_marked(_verdict_mark(pair.verdict.for_file), pair.verdict, 13), pair.name, (detail, "muted"))
-
-
 def trial_line(trial: Trial) -> Line:
-    effect = _marked(_effect_mark(trial.effect), trial.effect, 11)
+    effect = marked(_effect_mark(trial.effect), trial.effect, 11)
     changes = f", {trial.changes:,} changed" if trial.changes else ""
     return line(effect, trial.switch, (f"  {trial.verdict}{changes}", "muted"), link=trial)
 
@@ -233,7 +203,7 @@ def dual_report(run: DualRun, trials: list[Trial], verbose: bool) -> Iterator[Li
         yield line((f"── {side}:", "label"), *run_title(ran))
         yield from _output_lines(run, ran, verbose)
     sections: dict[str, Sequence[Line]] = {
-        "tests": list(map(test_line, results.tests)),
+        "tests": suite_lines(results, verbose),
         "ARC IR": _arc_lines(run, verbose),
         "LLVM IR": llvm_lines(run.llvm) if verbose and run.llvm else [],
         "RC counts": count_lines(run),
@@ -269,7 +239,7 @@ def dual_json(run: DualRun, trials: list[Trial]) -> dict[str, object]:
             "rc_counts": rc_counts(run),
         },
         "cause": asdict(results.cause.spelt_out()) if results.cause else None,
-        "tests": [{**asdict(pair), "verdict": pair.verdict} for pair in results.tests],
+        "tests": suite_json(results),
         "sweep": trials,
         "kept_in": run.kept_in or None,
     }

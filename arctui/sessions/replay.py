@@ -24,6 +24,7 @@ from arctui.report.heap import heap_lines, life_lines, listed_objects
 from arctui.report.llvm import llvm_lines
 from arctui.report.side_by_side import Column
 from arctui.report.styled import Line, Span, line, paragraph
+from arctui.report.suite import suite_lines
 from arctui.sessions.routes import ToStepper
 from arctui.sessions.session import NotReady, Remark, Reply, aside
 from arctui.sessions.time_travel import TimeTravel
@@ -368,7 +369,7 @@ def _result_lines(run: DualRun) -> list[Line]:
     lines = paragraph(results.reason) if results.reason else []
     if results.cause:
         lines += report.cause_lines(results.cause)
-    lines += map(report.test_line, results.tests)
+    lines += suite_lines(results)
     if results.trace and results.trace.remark:
         lines.append(line((results.trace.remark, "unverified")))
     lines += (line((said.text, "unverified")) for said in run.program.diagnostics if not said.error)

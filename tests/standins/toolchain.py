@@ -8,6 +8,8 @@ import sys
 import time
 from pathlib import Path
 
+from ori_test_command import ori_test
+
 STATE, ARGS = Path(sys.argv[1]), sys.argv[2:]
 SCRIPT = json.loads((STATE / "script.json").read_text())
 for switch, changes in SCRIPT.get("switches", {}).items():
@@ -144,7 +146,7 @@ match ARGS:
         front_end(file)
         perform(SCRIPT.get("interpreter", GREETING))
     case ["ori", "test", *rest]:
-        perform(SCRIPT["llvm_tests" if "--backend=llvm" in rest else "tests"])
+        perform(ori_test(SCRIPT, rest))
     case ["binary", *_]:
         perform(SCRIPT.get("aot", GREETING))
     case ["cargo", "test", "-p", "oric", "--test", "aims_snapshots"]:

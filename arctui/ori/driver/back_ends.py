@@ -1,4 +1,4 @@
-"""`ori run`, a compiled program, and `ori test`."""
+"""`ori run`, and a compiled program."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,31 +9,27 @@ from arctui.engines.runs import (
     FAILED_BEFORE_AUDIT,
     RUN_SECONDS,
     AuditState,
-    BackEnd,
     BackEnds,
     Build,
     CompiledRun,
     Executable,
     Run,
     RunSettings,
-    TestResult,
-    TestRunner,
 )
 from arctui.machine.plain import MAX_OUTPUT
 from arctui.ori.driver.audit import read_audit
-from arctui.ori.driver.builder import BUILD_SECONDS, OriBuilder, Variables, as_argument
+from arctui.ori.driver.builder import OriBuilder, Variables, as_argument
 from arctui.ori.driver.rc_trace import TRACE_LINE
-from arctui.ori.driver.runs import read_run, read_tests
-from arctui.ori.source import declared_tests
+from arctui.ori.driver.runs import read_run
 from arctui.support.errors import ArctuiError
-from arctui.support.files import decode, read_text
+from arctui.support.files import decode
 from arctui.support.job import Job
 from arctui.support.process import Finished, Stop, run
 
 _HEAVY_TRACE_EVENTS = 10_000
 
 
-class OriBackEnds(BackEnds, TestRunner):
+class OriBackEnds(BackEnds):
     ignored_arguments = "this `ori run` does not pass arguments on to the program"
 
     def __init__(self, builder: OriBuilder) -> None:
@@ -44,7 +40,7 @@ class OriBackEnds(BackEnds, TestRunner):
         if taken := {"-c", "--compile", "--profile"}.intersection(settings.arguments):
             raise ArctuiError(f"`ori run` would take the argument {taken.pop()} for itself")
         command: list[str | Path] = [self._builder.binary, "run", as_argument(source), *settings.arguments]
-        finished = _execute(command, _logging(settings), self._options, job)
+        finished = execute(command, logging_for(settings), self._options, job)
         return read_run(finished, decode(finished.stderr), self._options.memory_mib)
 
     def build(self, source: Path, settings: RunSettings, job: Job) -> Build:
@@ -64,18 +60,6 @@ class OriBackEnds(BackEnds, TestRunner):
         executable = None if program.failed else _LinkedProgram(output, self._options)
         return Build(program, audit, executable, interrupted)
 
-    def run_tests(
-        self, source: Path, back_end: BackEnd, settings: RunSettings, job: Job
-    ) -> tuple[Run, dict[str, TestResult]]:
-        command: list[str | Path] = [self._builder.binary, "test", "--verbose"]
-        if back_end is BackEnd.LLVM:
-            command.append("--backend=llvm")
-        command.append(as_argument(source))
-        env = {**_logging(settings), "ORI_CHECK_LEAKS": "1"}
-        finished = _execute(command, env, self._options, job, BUILD_SECONDS)
-        ran = read_run(finished, decode(finished.stderr), self._options.memory_mib)
-        return ran, read_tests(ran, declared_tests(read_text(source)))
-
 
 class _LinkedProgram(Executable):
     def __init__(self, path: Path, options: Options) -> None:
@@ -84,17 +68,17 @@ class _LinkedProgram(Executable):
 
     def run(self, settings: RunSettings, job: Job) -> CompiledRun:
         command = [str(self._path), *settings.arguments]
-        env = {**_logging(settings), "ORI_CHECK_LEAKS": "1"}
-        finished = _execute(command, {**env, "ORI_TRACE_RC": "1"}, self._options, job)
+        env = {**logging_for(settings), "ORI_CHECK_LEAKS": "1"}
+        finished = execute(command, {**env, "ORI_TRACE_RC": "1"}, self._options, job)
         may_be_the_trace = finished.stopped in (Stop.TIMEOUT, Stop.OUTPUT_LIMIT)
         if may_be_the_trace and finished.stderr.count(b"[RC] ") > _HEAVY_TRACE_EVENTS:
             # Tracing slows a program and swells its output, so it gets a chance without.
-            finished = _execute(command, {**env, "ORI_TRACE_RC": None}, self._options, job)
+            finished = execute(command, {**env, "ORI_TRACE_RC": None}, self._options, job)
         stderr = decode(finished.stderr)
         return CompiledRun(read_run(finished, TRACE_LINE.sub("", stderr), self._options.memory_mib), raw_trace=stderr)
 
 
-def _execute(
+def execute(
     command: Sequence[str | Path], env: Variables, options: Options, job: Job, seconds: float = RUN_SECONDS
 ) -> Finished:
     return run(
@@ -107,5 +91,5 @@ def _execute(
     )
 
 
-def _logging(settings: RunSettings) -> Variables:
+def logging_for(settings: RunSettings) -> Variables:
     return {"ORI_LOG": "debug"} if settings.verbose else {}

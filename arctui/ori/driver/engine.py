@@ -12,13 +12,15 @@ from msgspec.structs import replace
 from arctui.captures.model import Origin, Program
 from arctui.engines.baselines import SnapshotSource
 from arctui.engines.protocol import Engine, EngineDescription, Options, Switches
-from arctui.engines.runs import BackEnds, TestRunner
+from arctui.engines.runs import BackEnds
+from arctui.engines.suites import TestRunner
 from arctui.ori.driver.back_ends import OriBackEnds
 from arctui.ori.driver.builder import DUMPS, OriBuilder
 from arctui.ori.driver.checkout import Checkout
 from arctui.ori.driver.harness import Harness
 from arctui.ori.driver.imports import imported_files, library_folders
 from arctui.ori.driver.snapshots import HarnessSnapshots
+from arctui.ori.driver.suite import OriTestRunner
 from arctui.ori.driver.version import version_of
 from arctui.ori.traits import DRIVER
 from arctui.support.errors import ArctuiError
@@ -106,7 +108,7 @@ class OriEngine(Engine, Switches):
         return OriBackEnds(self._builder)
 
     def test_runner(self) -> TestRunner:
-        return OriBackEnds(self._builder)
+        return OriTestRunner(self._builder)
 
     def snapshot_source(self) -> SnapshotSource:
         return HarnessSnapshots(self._checkout, self.options)

@@ -1,11 +1,11 @@
-"""Reading how the real interpreter, a compiled program and `ori test` ended."""
+"""Reading how the real interpreter and a compiled program ended."""
 
 import re
 import signal
 from hashlib import sha256
 from typing import assert_never
 
-from arctui.engines.runs import OUT_OF_TIME, Run, TestResult, TestStatus
+from arctui.engines.runs import OUT_OF_TIME, Run
 from arctui.machine.endings import Ending
 from arctui.support.memory import over_limit
 from arctui.support.process import Finished, Stop
@@ -25,13 +25,6 @@ _ENDINGS = [
         (r"^thread '.*' (?:panicked|has overflowed).*", Ending.CRASHED),
     )
 ]
-_TEST_LINE = re.compile(r"^ *(PASS|FAIL|SKIP|LLVM COMPILE FAIL): (\S+)(?: - (.*))?", re.MULTILINE)
-_STATUSES = {
-    "PASS": TestStatus.PASS,
-    "FAIL": TestStatus.FAIL,
-    "SKIP": TestStatus.SKIP,
-    "LLVM COMPILE FAIL": TestStatus.BLOCKED,
-}
 
 
 def read_run(finished: Finished, stderr: str, memory_mib: int) -> Run:
@@ -80,17 +73,3 @@ def _ending_told_in(stderr: str) -> tuple[Ending, str]:
         if found := pattern.search(stderr):
             return ending, found[0]
     return Ending.RETURNED, ""
-
-
-def read_tests(run: Run, declared: list[str]) -> dict[str, TestResult]:
-    """When a whole file fails to compile, the runner names no test, or fails them all for that reason."""
-    lines = _TEST_LINE.findall(strip_colour(run.stdout))
-    results = {name: TestResult(_STATUSES[word], text) for word, name, text in lines}
-    error = re.search(r"^ *ERROR: (.*)", run.stdout, re.MULTILINE)
-    if error:
-        blocked = TestResult(TestStatus.BLOCKED, error[1])
-        failed = {name: blocked for name, result in results.items() if result.status is TestStatus.FAIL}
-        results = failed | {name: result for name, result in results.items() if name not in failed}
-    else:
-        blocked = TestResult(TestStatus.BLOCKED, run.message or "the runner did not report it")
-    return {name: results.get(name, blocked) for name in dict.fromkeys([*declared, *results])}

@@ -13,6 +13,7 @@ from arctui.report.html.pages import judged_page
 from arctui.report.html.stepper import anchor
 from arctui.report.llvm import llvm_lines
 from arctui.report.styled import Line, line, message, paragraph
+from arctui.report.suite import suite_lines
 from arctui.support.config import Config
 from arctui.support.job import Job
 
@@ -54,7 +55,7 @@ def _result_lines(run: DualRun, tracks: list[Track]) -> list[Line]:
         lines += message(remark) if run.program.failed else paragraph(remark)
     if results.cause:
         lines += _cause_lines(results.cause, tracks)
-    return lines + list(map(dual.test_line, results.tests))
+    return lines + suite_lines(results)
 
 
 def _cause_lines(cause: Cause, tracks: list[Track]) -> list[Line]:
