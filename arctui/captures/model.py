@@ -16,7 +16,7 @@ from arctui.ir.model import Counts, Function
 from arctui.ir.rules import RuleChoice
 from arctui.support.config import EngineName
 from arctui.support.errors import FileLine
-from arctui.support.sharing import hide_home, hide_private
+from arctui.support.sharing import hide_home, hide_home_in_message, hide_private
 from arctui.support.text import age, plural
 
 
@@ -55,6 +55,7 @@ class OriginFacts(Struct, frozen=True, omit_defaults=True):
     saved_in: str = ""
     recorded_files: int = 0
     """How many of a folder's files were taken as they are, beside the sources that the engine compiled."""
+    build_flags: tuple[str, ...] = ()
 
     def with_traits(self, traits: EngineTraits) -> "Origin":
         return replace(Origin(**asdict(self)), traits=traits)
@@ -74,7 +75,9 @@ class Origin(OriginFacts, frozen=True):
     def shared(self) -> OriginFacts:
         """As it may be written into a file for others."""
         env = {name: hide_home(value) for name, value in hide_private(self.env).items()}
-        return replace(self.facts, binary=hide_home(self.binary), saved_in=hide_home(self.saved_in), env=env)
+        flags = tuple(map(hide_home_in_message, self.build_flags))
+        binary = hide_home(self.binary)
+        return replace(self.facts, binary=binary, saved_in=hide_home(self.saved_in), env=env, build_flags=flags)
 
     @property
     def planted_at(self) -> str:
@@ -90,6 +93,7 @@ class Origin(OriginFacts, frozen=True):
             parts.append(self.binary)
         if self.built is not None:
             parts.append(f"{age(time.time() - self.built)} old")
+        parts += self.build_flags
         parts += (f"{name}={value}" for name, value in hide_private(self.env).items())
         if self.recorded_files:
             parts.append(f"and {plural(self.recorded_files, 'recorded file')}")
@@ -164,6 +168,10 @@ class DiagnosticCode(StrEnum):
     """The source may be right, and uses what the engine lacks."""
     REFUSED = "refused"
     """The source is wrong."""
+    CRASHED = "crashed"
+    LOGGED = "logged"
+    """A line of the compiler's own log, which may tell of code that it left out."""
+    WARNING = "warning"
 
 
 class Diagnostic(Struct, frozen=True):
@@ -172,6 +180,8 @@ class Diagnostic(Struct, frozen=True):
     text: str
     code: str = ""
     error: bool = True
+    count: int = 1
+    """How many times it was said."""
 
 
 class Program(Struct):

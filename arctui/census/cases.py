@@ -107,7 +107,7 @@ def _main_case(name: str, run: DualRun, aot: Run, gate: Gate, wanted: Expectatio
         case DualVerdict.MATCH | DualVerdict.MISMATCH | DualVerdict.MEMORY_FAULT:
             fault = aot.ending if aot.ending.is_memory_fault else None
             bucket = classify(gate.verdict, gate.kinds, fault, verdict is DualVerdict.MISMATCH, expected=not unmet)
-        case DualVerdict.BUILD_FAILED:
+        case DualVerdict.BUILD_FAILED | DualVerdict.COMPILER_CRASH:
             bucket = BucketFamily.BUILD_FAILED.bucket()
         case DualVerdict.TIMEOUT:
             bucket = BucketFamily.TIMEOUT.bucket()

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
-from arctui.cli.options import TARGET, engine_options, html_option, output_options, save_option
+from arctui.cli.options import TARGET, engine_options, html_option, output_options, save_option, valgrind_option
 from arctui.cli.output import Output
 from arctui.support.errors import ArctuiError
 from arctui.support.exit_codes import ExitCode
@@ -52,6 +52,7 @@ def _shard(_context: click.Context, _param: click.Parameter, text: str | None) -
 @click.option("--shard", callback=_shard, metavar="I/N", help="Run one part of the corpus; keep it with --save.")
 @click.option("--merge", multiple=True, type=TARGET, metavar="FILE", help="Use these saved shards instead of running.")
 @save_option
+@valgrind_option
 @engine_options
 @html_option
 @output_options

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 @engine_options
 @output_options
 def doctor(target: Path, options: "Options", output: Output) -> ExitCode:
-    """Say which engine would be used, why, and what it can show."""
+    """Say which engine would be used, why, what it can show, and which assumptions about its binary hold."""
     from arctui.report.styled import line
     from arctui.targets.doctor import diagnose
     from arctui.targets.target import Target
@@ -36,5 +36,10 @@ def doctor(target: Path, options: "Options", output: Output) -> ExitCode:
     lines = [line((f"{name:<9}", "muted"), value) for name, value in facts.items() if value]
     lines += (line(("✓ shows  ", "clean"), text) for text in found.can)
     lines += (line(("✗ not    ", "unverified"), text) for text in found.cannot)
+    for assumption in found.assumptions:
+        if assumption.held:
+            lines.append(line(("✓ held   ", "clean"), assumption.text))
+        else:
+            lines.append(line(("✗ failed ", "unverified"), assumption.text, (f": {assumption.instead}", "muted")))
     output.emit(subject.config, text=lambda: lines, json=lambda: found)
     return ExitCode.CLEAN

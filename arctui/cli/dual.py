@@ -5,7 +5,15 @@ from typing import TYPE_CHECKING
 
 import click
 
-from arctui.cli.options import TARGET, engine_options, full_option, html_option, output_options, save_option
+from arctui.cli.options import (
+    TARGET,
+    engine_options,
+    full_option,
+    html_option,
+    output_options,
+    save_option,
+    valgrind_option,
+)
 from arctui.cli.output import Output
 from arctui.support.exit_codes import ExitCode
 
@@ -18,11 +26,12 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("file", type=TARGET)
 @click.argument("arguments", nargs=-1, metavar="[-- ARGUMENTS...]")
-@click.option("--sweep", "sweeping", is_flag=True, help="Also try each ORI_DISABLE_* switch on its own.")
+@click.option("--sweep", "sweeping", is_flag=True, help="Also try each ORI_DISABLE_* switch and optimisation level.")
 @click.option("--keep-temp", is_flag=True, help="Keep the binary, the dumps and the outputs in a temporary folder.")
 @click.option("-v", "--verbose", is_flag=True, help="Set ORI_LOG=debug for both runs, and print everything.")
 @save_option
 @full_option
+@valgrind_option
 @engine_options
 @html_option
 @output_options
@@ -58,7 +67,7 @@ def dual(
     screen = ReplayScreen(request, watch=output.watch, save=save)
     output.open(lambda: screen, target.config)
     run = screen.session.run
-    return run.verdict.exit_code if run and run.results.verdict else ExitCode.UNVERIFIED
+    return run.exit_code if run and run.results.verdict else ExitCode.UNVERIFIED
 
 
 def _print(request: "DualRequest", save: Path | None, output: Output) -> ExitCode:
@@ -89,4 +98,4 @@ def _print(request: "DualRequest", save: Path | None, output: Output) -> ExitCod
         page=page,
         command=lambda: request.command,
     )
-    return run.verdict.exit_code
+    return run.exit_code

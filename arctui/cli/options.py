@@ -17,11 +17,13 @@ if TYPE_CHECKING:
 Command = Callable[..., ExitCode]
 TARGET = click.Path(path_type=Path, allow_dash=True, readable=False)
 _FILE = click.Path(path_type=Path, readable=False)
+_OUTPUT_FLAGS = ("-o", "--output", "--out-dir", "--emit", "--lib", "--dylib", "--wasm")
 
 function_option = click.option("--function", metavar="NAME", help="Only this function.")
 at_option = click.option("--at", metavar="PHASE", help="Only this checkpoint.")
 save_option = click.option("--save", type=_FILE, metavar="FILE", help="Write a file that opens with no compiler.")
 html_option = click.option("--html", type=_FILE, metavar="FILE", help="Write a self-contained report.")
+valgrind_option = click.option("--valgrind", is_flag=True, help="Use valgrind even if the binary checks for leaks.")
 full_option = click.option("--full", is_flag=True, help="Get IR at every checkpoint from the checkout's harness.")
 
 
@@ -75,6 +77,13 @@ def _assignments(_context: click.Context, _param: click.Parameter, values: tuple
     return pairs
 
 
+def _build_flags(_context: click.Context, _param: click.Parameter, flags: tuple[str, ...]) -> tuple[str, ...]:
+    for flag in flags:
+        if flag.partition("=")[0] in _OUTPUT_FLAGS:
+            raise click.BadParameter(f"{flag} changes what the build writes, which is for arctui to choose")
+    return flags
+
+
 def engine_options(command: Command) -> Command:
     """Passes the command `options`. `diff` also gets `binaries`, since it takes `--ori` twice."""
 
@@ -87,6 +96,8 @@ def engine_options(command: Command) -> Command:
         max_memory: int | None,
         plant: str | None,
         rules: str | None,
+        release: bool,
+        build_flags: tuple[str, ...],
         **rest: Any,
     ) -> ExitCode:
         from arctui.engines.protocol import Options
@@ -96,7 +107,11 @@ def engine_options(command: Command) -> Command:
         elif len(ori) > 1:
             raise click.UsageError("only `arctui diff` takes --ori twice")
         full = rest.pop("full", False)
-        options = Options(engine, ori[-1] if ori else None, env, full, timeout, plant, max_memory, rules)
+        valgrind = rest.pop("valgrind", False)
+        flags = ("--release", *build_flags) if release else build_flags
+        options = Options(
+            engine, ori[-1] if ori else None, env, full, timeout, plant, max_memory, rules, flags, valgrind
+        )
         return command(options=options, **rest)
 
     return decorate(
@@ -105,6 +120,15 @@ def engine_options(command: Command) -> Command:
         click.option("--rules", type=_RegistryChoice(_rule_names), help="The ownership rules to hold IR to."),
         click.option("--ori", multiple=True, metavar="BINARY", help="The Ori compiler to run."),
         click.option("--env", multiple=True, metavar="NAME=VALUE", callback=_assignments, help="Set for the compiler."),
+        click.option("--release", is_flag=True, help="Pass --release to `ori build`."),
+        click.option(
+            "--build-flag",
+            "build_flags",
+            multiple=True,
+            metavar="FLAG",
+            callback=_build_flags,
+            help="Pass any other flag to `ori build`, such as --opt=2.",
+        ),
         click.option("--plant", metavar="KIND[@PHASE]", help="Make a built-in pass misbehave, such as drop-release."),
         click.option(
             "--timeout",

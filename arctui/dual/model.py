@@ -10,8 +10,9 @@ from arctui.captures.model import Capture, Program
 from arctui.dual.suite_verdict import TestPair
 from arctui.dual.verdict import DualVerdict, first_difference
 from arctui.engines.llvm_dump import LlvmDump
-from arctui.engines.runs import Audit, NativeFormats, Run, Trace
+from arctui.engines.runs import Artifact, Audit, Crash, NativeFormats, Run, Trace
 from arctui.machine.endings import Ending
+from arctui.support.exit_codes import ExitCode
 
 NO_DEVIATION = "as the interpreter"
 
@@ -51,6 +52,8 @@ class Results(Struct, omit_defaults=True):
     tests: list[TestPair] = []
     cause: Cause | None = None
     trace: Trace | None = None
+    crash: Crash | None = None
+    lacks: tuple[Artifact, ...] = ()
 
 
 class DualRun(Struct, dict=True):
@@ -74,6 +77,13 @@ class DualRun(Struct, dict=True):
         """Of a run that has ended."""
         assert self.results.verdict
         return self.results.verdict
+
+    @property
+    def exit_code(self) -> ExitCode:
+        aot = self.results.aot
+        if self.verdict is DualVerdict.MATCH and aot and aot.unchecked:
+            return ExitCode.UNVERIFIED
+        return self.verdict.exit_code
 
     @cached_property
     def llvm(self) -> LlvmDump | None:

@@ -9,7 +9,7 @@ from arctui.captures.saved import RECORDED_CAPTURE, WithCapture, freeze
 from arctui.dual.model import DualRun, Results
 from arctui.dual.verdict import DualVerdict
 from arctui.engines.compiler import Ability, Compiler
-from arctui.engines.runs import NativeFormats, Run
+from arctui.engines.runs import Crash, NativeFormats, Run
 from arctui.support.errors import ArctuiError
 from arctui.support.files import read_text
 from arctui.support.sharing import hide_home_in_message
@@ -37,7 +37,8 @@ def save_recording(path: Path, run: DualRun) -> None:
     run.load_trace()
     results = run.results
     shared = replace(results, interpreter=_shared(results.interpreter), aot=_shared(results.aot))
-    if run.program.failed or results.verdict is DualVerdict.BUILD_FAILED:
+    shared.crash = _shared_crash(results.crash)
+    if run.program.failed or results.crash or results.verdict is DualVerdict.BUILD_FAILED:
         shared.reason = hide_home_in_message(results.reason)
     if results.audit:
         shared.audit = replace(results.audit, reason=hide_home_in_message(results.audit.reason))
@@ -49,7 +50,18 @@ def save_recording(path: Path, run: DualRun) -> None:
 def _shared(run: Run | None) -> Run | None:
     if not run or not run.has_diagnostics:
         return run
-    return replace(run, message=hide_home_in_message(run.message), stderr=hide_home_in_message(run.stderr))
+    return replace(
+        run,
+        message=hide_home_in_message(run.message),
+        stderr=hide_home_in_message(run.stderr),
+        crash=_shared_crash(run.crash),
+    )
+
+
+def _shared_crash(crash: Crash | None) -> Crash | None:
+    if not crash:
+        return None
+    return replace(crash, message=hide_home_in_message(crash.message), site=hide_home_in_message(crash.site))
 
 
 def open_recorded(target: Target) -> DualRun:

@@ -16,6 +16,8 @@ from arctui.dual.suite import add_tests
 from arctui.dual.verdict import DualVerdict, compare
 from arctui.engines.compiler import Ability
 from arctui.engines.runs import (
+    HANG_FACTOR,
+    RUN_SECONDS,
     Audit,
     AuditState,
     BackEnds,
@@ -24,10 +26,13 @@ from arctui.engines.runs import (
     Run,
     RunSettings,
 )
+from arctui.support.exit_codes import ExitCode
 from arctui.support.files import read_text, write_atomic
 from arctui.support.job import Job
 from arctui.targets.command import command_for
 from arctui.targets.target import Target
+
+_LONGEST_WAIT = 60.0
 
 
 class DualRequest(Struct, frozen=True):
@@ -85,7 +90,7 @@ def run_dual(
         if request.keep_temp:
             _keep(run, folder)
     on_step(_copy_of(run))
-    if explain and _has_difference_to_explain(run.results):
+    if explain and run.program.functions and _has_difference_to_explain(run.results):
         from arctui.dual.cause import find_cause  # noqa: PLC0415 - it loads the checker, which a match never needs
 
         run.results.cause = find_cause(run, target.config, job)
@@ -126,12 +131,23 @@ class _Steps:
             on_step()
         build = self._build()
         on_step()
-        if build.executable and results.interpreter:
-            results.verdict, results.reason = self._run_compiled(build.executable, results.interpreter)
-        else:
-            results.verdict, results.reason = _why_not_run(build.program)
+        results.verdict, results.reason = self._judge(build)
+        if results.verdict.exit_code is ExitCode.FAULT or results.verdict is DualVerdict.TIMEOUT:
+            results.reason = _with_first_logged(results.reason, build.program)
         add_tests(self.run, self._target, self._settings, self._job)
         self.run.interrupted |= any(ran.interrupted for ran in (results.interpreter, results.aot) if ran)
+
+    def _judge(self, build: Build) -> tuple[DualVerdict, str]:
+        results = self._results
+        interpreted = results.interpreter
+        if build.executable and interpreted:
+            judged = self._run_compiled(build.executable, interpreted)
+        else:
+            judged = _why_not_run(build.program)
+        crashes = {"the interpreter": interpreted.crash if interpreted else None, "the compiler": build.crash}
+        told = [crash.told(who, self.run.formats.symbols) for who, crash in crashes.items() if crash]
+        results.crash = next(filter(None, crashes.values()), None)
+        return (DualVerdict.COMPILER_CRASH, "\n".join(told)) if told else judged
 
     def _build(self) -> Build:
         self._job.progress("building")
@@ -140,11 +156,12 @@ class _Steps:
         self.run.capture = Capture(self._target.engine.origin, [build.program])
         self.run.interrupted = build.interrupted
         self._results.audit = build.audit
+        self._results.lacks = build.lacks
         return build
 
     def _run_compiled(self, executable: Executable, interpreted: Run) -> tuple[DualVerdict, str]:
         self._job.progress("running the compiled program")
-        compiled = executable.run(self._settings, self._job)
+        compiled = executable.run(replace(self._settings, seconds=_time_to_tell_a_hang(interpreted)), self._job)
         self._results.aot = compiled.run
         self._results.trace = compiled.trace
         if compiled.audit:
@@ -159,6 +176,17 @@ class _Steps:
             if bare_verdict is DualVerdict.MATCH:
                 return DualVerdict.UNSUPPORTED, excuse
         return verdict, reason
+
+
+def _time_to_tell_a_hang(interpreted: Run) -> float:
+    needed = HANG_FACTOR * interpreted.seconds
+    return needed if interpreted.ending.is_normal and RUN_SECONDS < needed <= _LONGEST_WAIT else RUN_SECONDS
+
+
+def _with_first_logged(reason: str, program: Program) -> str:
+    """A build that logs a problem has often left code out, and its later lines follow from that."""
+    first = next((said for said in program.diagnostics if said.code == DiagnosticCode.LOGGED), None)
+    return f"{reason}\nthe build logged: {first.text}" if first else reason
 
 
 def _why_not_run(program: Program) -> tuple[DualVerdict, str]:

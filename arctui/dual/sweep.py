@@ -15,6 +15,7 @@ from arctui.dual.runner import DualRequest, run_dual
 from arctui.dual.verdict import DualVerdict
 from arctui.engines.compiler import Ability
 from arctui.engines.protocol import Switches
+from arctui.machine.endings import Ending
 from arctui.support.errors import ArctuiError
 from arctui.support.job import Job
 from arctui.targets.target import Target
@@ -25,6 +26,7 @@ class SweepEffect(StrEnum):
 
     FIXED = "fixed"
     BROKE = "broke"
+    RUN_CHANGED = "run-changed"
     IR_CHANGED = "ir-changed"
     NO_EFFECT = "no-effect"
 
@@ -53,7 +55,7 @@ def find_switches(target: Target) -> list[str]:
 
 def require_switches(target: Target) -> None:
     """So that a sweep that cannot be made fails before the long run that it starts from."""
-    find_switches(target)
+    _switches_of(target)
 
 
 def with_switch(target: Target, switch: str) -> Target:
@@ -99,11 +101,21 @@ def _effect(usual: DualRun, switched: DualRun, changes: int) -> SweepEffect:
     if switched.verdict is not usual.verdict:
         if switched.verdict is DualVerdict.MATCH:
             return SweepEffect.FIXED
-        if usual.verdict is DualVerdict.MATCH or switched.verdict is DualVerdict.BUILD_FAILED:
+        if usual.verdict is DualVerdict.MATCH or switched.program.failed:
             return SweepEffect.BROKE
+    if _behaviour(switched) != _behaviour(usual):
+        return SweepEffect.RUN_CHANGED
     if changes or switched.program.llvm != usual.program.llvm:
         return SweepEffect.IR_CHANGED
     return SweepEffect.NO_EFFECT
+
+
+def _behaviour(run: DualRun) -> tuple[Ending, int | None, str] | None:
+    """What a run prints before it is stopped depends on the clock, and a test runner prints its timings."""
+    aot = run.results.aot
+    if not aot or run.results.tests:
+        return None
+    return aot.ending, aot.exit_code, "" if aot.ending.is_unfinished else aot.stdout
 
 
 def ranked(trials: list[Trial]) -> list[Trial]:

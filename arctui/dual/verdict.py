@@ -1,17 +1,24 @@
 """What two runs of one program, or of one test, come to."""
 
+import signal
 from enum import StrEnum
+from itertools import permutations
 from typing import assert_never
 
-from arctui.engines.runs import Run
+from msgspec.structs import replace
+
+from arctui.engines.runs import HANG_FACTOR, Run
 from arctui.machine.endings import Ending
 from arctui.support.exit_codes import ExitCode
+
+_SEGFAULT = 128 + signal.SIGSEGV
 
 
 class DualVerdict(StrEnum):
     MATCH = "match"
     MISMATCH = "mismatch"
     MEMORY_FAULT = "memory-fault"
+    COMPILER_CRASH = "compiler-crash"
     BUILD_FAILED = "build-failed"
     TIMEOUT = "timeout"
     UNSUPPORTED = "unsupported"
@@ -21,7 +28,7 @@ class DualVerdict(StrEnum):
         match self:
             case DualVerdict.MATCH:
                 return ExitCode.CLEAN
-            case DualVerdict.MISMATCH | DualVerdict.MEMORY_FAULT:
+            case DualVerdict.MISMATCH | DualVerdict.MEMORY_FAULT | DualVerdict.COMPILER_CRASH:
                 return ExitCode.FAULT
             case DualVerdict.BUILD_FAILED:
                 return ExitCode.FAILURE
@@ -33,43 +40,90 @@ class DualVerdict(StrEnum):
 
 def compare(interpreter: Run, aot: Run) -> tuple[DualVerdict, str]:
     """The verdict, and its reason."""
-    runs = {"the interpreter": interpreter, "the compiled program": aot}
-    if aot.ending.is_memory_fault and _fault_explains_output(interpreter, aot):
+    if aot.ending.is_memory_fault and _fault_comes_first(interpreter, aot):
         return DualVerdict.MEMORY_FAULT, f"{aot.ending}: {aot.message}"
+    aot = _as_it_ended(aot)
+    runs = {"the interpreter": interpreter, "the compiled program": aot}
+    if runaway := _runaway(runs):
+        return DualVerdict.MISMATCH, runaway
     if undecided := _undecided(runs):
         return undecided
-    differences = []
-    if (interpreter.stdout, interpreter.digest) != (aot.stdout, aot.digest):
-        differences.append(f"stdout differs from line {first_difference(interpreter.stdout, aot.stdout) + 1}")
-    if (interpreter.ending, interpreter.exit_code) != (aot.ending, aot.exit_code):
-        differences.append(" but ".join(f"{side} {describe(run)}" for side, run in runs.items()))
+    differences = _differences(interpreter, aot)
+    if differences and (doubt := interpreter.doubt or aot.doubt):
+        return DualVerdict.UNSUPPORTED, f"{doubt}; see `arctui doctor`"
     if differences:
         return DualVerdict.MISMATCH, "; ".join(differences)
     if aot.ending is Ending.CRASHED:
         return DualVerdict.UNSUPPORTED, "both crashed"
+    if aot.unchecked:
+        return DualVerdict.MATCH, f"both {describe(aot)}, but memory was not checked: {aot.unchecked}"
     return DualVerdict.MATCH, f"both {describe(aot)}"
 
 
-def _fault_explains_output(interpreter: Run, aot: Run) -> bool:
-    if interpreter.ending.is_unfinished:
-        return True
+def _as_it_ended(run: Run) -> Run:
+    return replace(run, ending=run.plain_ending or run.ending)
+
+
+def _differences(interpreter: Run, aot: Run) -> list[str]:
+    differences = []
+    if (interpreter.stdout, interpreter.digest) != (aot.stdout, aot.digest):
+        differences.append(f"stdout differs from line {first_difference(interpreter.stdout, aot.stdout) + 1}")
+    # The exit code of a panic is the back end's, not the program's.
+    codes_differ = interpreter.exit_code != aot.exit_code and aot.ending is not Ending.PANICKED
+    if interpreter.ending != aot.ending or codes_differ:
+        ending = f"the interpreter {describe(interpreter)} but the compiled program {describe(aot)}"
+        differences.append(f"{ending}: {aot.message}" if aot.ending is Ending.CRASHED else ending)
+    return differences
+
+
+def _fault_comes_first(interpreter: Run, aot: Run) -> bool:
+    """Whether a memory fault is the verdict, whatever else differs."""
     if aot.ending is Ending.LEAK:
-        return interpreter.stdout == aot.stdout
+        if interpreter.ending.is_unfinished:
+            return True
+        # The runtime's own check replaces the exit code, and valgrind leaves it.
+        keeps_code = aot.plain_ending is Ending.RETURNED
+        return not _differences(interpreter, _as_it_ended(aot)) if keeps_code else interpreter.stdout == aot.stdout
+    if aot.faults:
+        return True
+    if aot.ending is Ending.CORRUPTION:
+        # With nothing to tell them apart, a segfault where the interpreter never ends is endless recursion.
+        return not (interpreter.ending.is_unfinished and aot.exit_code == _SEGFAULT)
     # A fault that stops the program also cuts its output short.
-    return interpreter.stdout.startswith(aot.stdout)
+    return interpreter.ending.is_unfinished or interpreter.stdout.startswith(aot.stdout)
+
+
+def _runaway(runs: dict[str, Run]) -> str | None:
+    """How one side went on and on, where the other came to its end."""
+    for (side, run), (other_side, other) in permutations(runs.items()):
+        if not other.ending.is_normal:
+            continue
+        ended = f"{other_side} {describe(other)} in {other.seconds:.3f} s"
+        if run.ending is Ending.TIMEOUT and run.seconds >= HANG_FACTOR * other.seconds:
+            return f"{side} hangs: it was stopped after {run.seconds:.1f} s, and {ended}"
+        if run.limit:
+            return f"{side} did not finish: {run.message}, and {ended}"
+    return None
 
 
 def _undecided(runs: dict[str, Run]) -> tuple[DualVerdict, str] | None:
     """Why there is nothing to compare, if so."""
-    for verdict, endings in (
-        (DualVerdict.BUILD_FAILED, [Ending.COMPILE_ERROR]),
-        (DualVerdict.UNSUPPORTED, [Ending.UNSUPPORTED]),
-        (DualVerdict.TIMEOUT, [Ending.TIMEOUT, Ending.LIMIT]),
-    ):
-        for side, run in runs.items():
-            if run.ending in endings:
-                return verdict, f"{side}: {run.message}"
+    stopped = {f"{side}: {run.message}": _verdict_if_unfinished(run) for side, run in runs.items()}
+    for reason, verdict in stopped.items():
+        if verdict is DualVerdict.BUILD_FAILED:
+            return verdict, reason
+    for verdict in (DualVerdict.UNSUPPORTED, DualVerdict.TIMEOUT):
+        if verdict in stopped.values():
+            return verdict, "; ".join(reason for reason in stopped if stopped[reason])
     return None
+
+
+def _verdict_if_unfinished(run: Run) -> DualVerdict | None:
+    if run.ending is Ending.COMPILE_ERROR:
+        return DualVerdict.BUILD_FAILED
+    if run.ending is Ending.UNSUPPORTED or run.limit:
+        return DualVerdict.UNSUPPORTED
+    return DualVerdict.TIMEOUT if run.ending.is_unfinished else None
 
 
 def describe(run: Run) -> str:

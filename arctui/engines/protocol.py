@@ -32,6 +32,9 @@ class Options(Struct, frozen=True):
     max_memory: int | None = None
     """In MiB."""
     rules: str | None = None
+    build_flags: tuple[str, ...] = ()
+    valgrind: bool = False
+    """Whether to use it even where the binary checks memory itself."""
 
     @property
     def memory_mib(self) -> int:
@@ -42,6 +45,14 @@ class Options(Struct, frozen=True):
         return Options(timeout=self.timeout, max_memory=self.max_memory, rules=self.rules)
 
 
+class Assumption(Struct, frozen=True):
+    """Something that a binary is expected to do, and whether a probe saw it."""
+
+    text: str
+    held: bool
+    instead: str = ""
+
+
 class EngineDescription(Struct, frozen=True):
     """What `doctor` says of an engine."""
 
@@ -50,6 +61,7 @@ class EngineDescription(Struct, frozen=True):
     binary: str | None = None
     version: str | None = None
     checkout: str | None = None
+    assumptions: list[Assumption] = []
 
 
 class Engine(Protocol):
@@ -97,7 +109,7 @@ class Engine(Protocol):
 
 
 class Switches(Protocol):
-    """Each switch turns one part of the compiler off."""
+    """Each switch turns one part of the compiler off, or sets how much it optimises."""
 
     def switch_names(self) -> list[str]: ...
 

@@ -3,11 +3,18 @@
 import re
 
 _MAIN = r"(?m)^\s*(?:pub\s+)?@main\b"
+_MAIN_TYPE = rf"{_MAIN}\s*\([^)]*\)\s*->\s*([^\s=]+)"
 _TEST = r"(?m)^\s*(?:pub\s+)?@(\w+)\s+tests\b"
 
 
 def has_main(source: str) -> bool:
     return re.search(_MAIN, source) is not None
+
+
+def main_value_type(source: str) -> str | None:
+    """None if `@main` gives no value."""
+    found = re.search(_MAIN_TYPE, source)
+    return found[1] if found and found[1] not in ("void", "()", "Never") else None
 
 
 def declared_tests(source: str) -> list[str]:

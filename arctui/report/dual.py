@@ -28,7 +28,7 @@ def _effect_mark(effect: SweepEffect) -> Span:
             return GOOD
         case SweepEffect.BROKE:
             return BAD
-        case SweepEffect.IR_CHANGED:
+        case SweepEffect.RUN_CHANGED | SweepEffect.IR_CHANGED:
             return OPEN
         case SweepEffect.NO_EFFECT:
             return QUIET
@@ -156,7 +156,7 @@ def cause_lines(cause: Cause) -> list[Line]:
 
 
 def trial_line(trial: Trial) -> Line:
-    effect = marked(_effect_mark(trial.effect), trial.effect, 11)
+    effect = marked(_effect_mark(trial.effect), trial.effect, 12)
     changes = f", {trial.changes:,} changed" if trial.changes else ""
     return line(effect, trial.switch, (f"  {trial.verdict}{changes}", "muted"), link=trial)
 

@@ -48,6 +48,23 @@ def last_of(lines: Sequence[str], limit: int) -> list[str]:
     return [f"… {plural(len(lines) - limit, 'earlier line')}", *lines[-limit:]]
 
 
+def ends_of(lines: Sequence[str], limit: int) -> list[str]:
+    """Cut in the middle, since an output's cause is at its start as often as at its end."""
+    if len(lines) <= limit + 1:
+        return list(lines)
+    return [*lines[: limit // 2], left_out(len(lines) - limit, "line"), *lines[limit // 2 - limit :]]
+
+
+def cut_in_middle(text: str, limit: int) -> str:
+    if len(text) <= limit:
+        return text
+    return f"{text[: limit // 2]}\n{left_out(len(text) - limit, 'character')}\n{text[limit // 2 - limit :]}"
+
+
+def left_out(count: int, noun: str) -> str:
+    return f"… {plural(count, noun)} left out"
+
+
 def shortened(text: str, limit: int) -> str:
     if len(text) <= limit:
         return text

@@ -41,6 +41,9 @@ def add_settings(command: ShellCommand, options: Options) -> None:
         command.assignment_option("--env", name, value)
     command.option("--rules", options.rules)
     command.flag("--full", options.full)
+    for flag in options.build_flags:
+        command.option("--build-flag", flag)
+    command.flag("--valgrind", options.valgrind)
     command.option("--plant", options.plant)
     command.option("--timeout", options.timeout)
     command.option("--max-memory", options.max_memory)

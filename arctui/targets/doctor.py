@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from arctui.engines.protocol import Assumption
 from arctui.support.config import FILE_NAME, nearest_folder
 from arctui.targets.target import Target
 
@@ -16,6 +17,7 @@ class Diagnosis(Struct):
     version: str | None
     checkout: str | None
     config: str | None
+    assumptions: list[Assumption]
 
 
 def diagnose(target: Target) -> Diagnosis:
@@ -32,4 +34,5 @@ def diagnose(target: Target) -> Diagnosis:
         version=described.version,
         checkout=described.checkout,
         config=str(folder / FILE_NAME) if folder else None,
+        assumptions=described.assumptions,
     )

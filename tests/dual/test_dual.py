@@ -36,8 +36,9 @@ FATAL = "ori: FATAL — ori_rc_dec called on already-freed allocation at 0x10\n"
         ({"aot": {"stderr": ALLOC + FREE + FATAL, "signal": "SIGABRT"}}, "memory-fault", 1),
         ({"aot": {"stdout": HELLO, "signal": "SIGABRT"}}, "mismatch", 1),
         ({"codegen_error": "bad phi"}, "build-failed", 2),
-        ({"aot": {"hang": True}}, "timeout", 3),
-        ({"interpreter": {"flood": True}}, "timeout", 3),
+        ({"interpreter": {"hang": True}, "aot": {"hang": True}}, "timeout", 3),
+        ({"interpreter": {"flood": True}, "aot": {"flood": True}}, "unsupported", 3),
+        ({"aot": {"flood": True}}, "mismatch", 1),
         ({"interpreter": {"stdout": "\xff", "latin1": True}, "aot": {"stdout": "\xff", "latin1": True}}, "match", 0),
         ({"interpreter": {"stdout": "\xff", "latin1": True}, "aot": {"stdout": "\\xff"}}, "mismatch", 1),
     ],
@@ -112,7 +113,7 @@ def test_a_sweep_tries_each_switch_in_the_checkout(cli, toolchain, write):
     }
     toolchain.script(aot=LEAK, switches=switches)
     trials = cli("dual", toolchain.source, "--sweep", "--json").json["sweep"]
-    assert [(trial["switch"][-1], trial["effect"]) for trial in trials] == [
+    assert [(trial["switch"][-1], trial["effect"]) for trial in trials if "ORI" in trial["switch"]] == [
         ("A", "fixed"),
         ("B", "broke"),
         ("C", "ir-changed"),

@@ -1,4 +1,4 @@
-"""Stand-ins for `ori` and `cargo` that speak the formats read from upstream's source."""
+"""Stand-ins for `ori`, `cargo` and `valgrind` that speak the formats read from upstream's source, or recorded."""
 
 import json
 import sys
@@ -25,8 +25,9 @@ class Toolchain:
         self.state = root.parent / "state"
         self.state.mkdir()
         self.ori = root / "target/debug/ori"
-        for path, role in ((self.ori, "ori"), (self.tools / "cargo", "cargo")):
-            path.parent.mkdir(parents=True)
+        self.valgrind = self.tools / "valgrind"
+        for path, role in ((self.ori, "ori"), (self.tools / "cargo", "cargo"), (self.valgrind, "valgrind")):
+            path.parent.mkdir(parents=True, exist_ok=True)
             program = Path(__file__).with_name("toolchain.py")
             path.write_text(f'#!/bin/sh\nexec "{sys.executable}" -S "{program}" "{self.state}" {role} "$@"\n')
             path.chmod(0o755)
@@ -40,7 +41,15 @@ class Toolchain:
 
     @property
     def calls(self):
-        log = self.state / "calls.jsonl"
+        return self._logged("calls.jsonl")
+
+    @property
+    def probes(self):
+        """The calls by which arctui learnt about the binary, which `calls` leaves out."""
+        return self._logged("probes.jsonl")
+
+    def _logged(self, name):
+        log = self.state / name
         return [json.loads(line) for line in log.read_text().splitlines()] if log.exists() else []
 
     @property

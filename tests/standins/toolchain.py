@@ -1,13 +1,15 @@
-"""The stand-in programs: `toolchain.py STATE ori|cargo|binary ARGS...`."""
+"""The stand-in programs: `toolchain.py STATE ori|cargo|valgrind|binary ARGS...`."""
 
 import json
 import os
 import re
+import shlex
 import signal
 import sys
 import time
 from pathlib import Path
 
+from february_mode import february
 from ori_test_command import ori_test
 
 STATE, ARGS = Path(sys.argv[1]), sys.argv[2:]
@@ -15,7 +17,15 @@ SCRIPT = json.loads((STATE / "script.json").read_text())
 for switch, changes in SCRIPT.get("switches", {}).items():
     if os.environ.get(switch) == "1" or switch in os.environ.get("BUILT_WITH", "").split():
         SCRIPT |= changes
+IS_PROBE = any("arctui-probe-" in argument for argument in [*ARGS, os.environ.get("PROGRAM", "")]) or ARGS[1:] == [
+    "help"
+]
+if IS_PROBE:
+    # The script is about the test's own program. `probe` changes how the binary treats any other.
+    SCRIPT = {key: SCRIPT[key] for key in ("era", "lowered", "final")} | SCRIPT.get("probe", {})
+    SCRIPT.setdefault("llvm", "define void @_ori_main() {\n  ret void\n}")
 APRIL = SCRIPT["era"] == "april"
+RUNTIME = "ORI_CHECK_LEAKS RC allocation(s) not freed (memory leak)"
 EARLY = ["compute_var_reprs", "detect_immortals", "normalize_function", "analyze_function"]
 EARLY = EARLY if APRIL else ["ownership_applied", *EARLY, "class_ledger_emission"]
 LATE = ["realize_rc_reuse", *SCRIPT.get("extra_phases", []), "tail_calls", "unwind_cleanup", "merge_blocks"]
@@ -64,7 +74,7 @@ def perform(act):
         (STATE / "hanging").write_text(str(os.getpid()))
         time.sleep(120)
     if act.get("signal"):
-        os.kill(os.getpid(), getattr(signal, act["signal"]))
+        os.kill(os.getpid(), getattr(signal, str(act["signal"]), act["signal"]))
     sys.exit(act.get("code", 0))
 
 
@@ -78,7 +88,7 @@ def build(file, *flags):
     front_end(file)
     if "build" in SCRIPT:
         perform(SCRIPT["build"])
-    if not APRIL and not re.search(r"(?m)^@main", Path(file).read_text()) and "--lib" not in flags:
+    if not APRIL and not re.search(r"(?m)^@main", Path(file).read_text()) and "--emit=obj" not in flags:
         say(f"error[E5006]: cannot build executable '{file}': no @main function was declared\n")
         sys.exit(1)
     say(SCRIPT.get("log", ""))
@@ -100,12 +110,25 @@ def build(file, *flags):
         say('codegen stats: json: {"schema_version":1,"optimized":false,"functions":[]}')
         if any("audit: error" in line for line in SCRIPT.get("audit", [])):
             fail("RC audit found 1 error(s) — aborting")
+    link(flags[flags.index("-o") + 1], [file] if IS_PROBE else [], SCRIPT.get("runtime", RUNTIME))
+
+
+def link(output, arguments, runtime=""):
     switches = " ".join(name for name in SCRIPT.get("switches", {}) if os.environ.get(name) == "1")
-    output = Path(flags[flags.index("-o") + 1])
-    output.write_text(
-        f'#!/bin/sh\nBUILT_WITH="{switches}" exec "{sys.executable}" -S "{__file__}" "{STATE}" binary "$@"\n'
-    )
-    output.chmod(0o755)
+    command = shlex.join([sys.executable, "-S", __file__, str(STATE), "binary", *arguments])
+    start = f'PROGRAM="$0" BUILT_WITH="{switches}" exec {command} "$@"'
+    Path(output).write_text(f"#!/bin/sh\n#{json.dumps(arguments)}\n# {runtime}\n{start}\n")
+    Path(output).chmod(0o755)
+
+
+def evaluate(file, *, compiled):
+    """Enough of the language for a probe: a panic, or joined literals and then a value."""
+    text = Path(file).read_text()
+    literals = re.findall(r'"(.*?)"', text)
+    if "panic(" in text:
+        return {"stderr": f"{'ori panic' if compiled else 'error[E6051]'}: {literals[0]}\n", "code": 1}
+    traced = "[RC] alloc   0x10 size=64 align=8 → rc=1 (live=1)\n" if compiled and on("ORI_TRACE_RC") else ""
+    return {"stdout": "".join(reversed(literals)) + "\n", "stderr": traced, "code": int(text.split()[-2])}
 
 
 def harness():
@@ -134,14 +157,27 @@ def harness():
     )
 
 
-with (STATE / "calls.jsonl").open("a") as log:
+with (STATE / ("probes.jsonl" if IS_PROBE else "calls.jsonl")).open("a") as log:
     log.write(json.dumps({"args": ARGS, "env": {k: v for k, v in os.environ.items() if k.startswith("ORI_")}}) + "\n")
 GREETING = {"stdout": "a greeting too long to be inline\n"}
+if ARGS[0] == "valgrind" and "valgrind" in SCRIPT:
+    perform(SCRIPT["valgrind"])
+if SCRIPT["era"] == "february" and (act := february(SCRIPT, ARGS, link)):
+    perform(act)
 match ARGS:
     case ["ori", "--version"]:
         print("Ori Compiler 2026.04.17.1-alpha")
     case ["ori", "build", *rest]:
         build(*rest)
+    case ["ori", "help"]:
+        print("Usage: ori <command> [options]")
+    case ["ori", "run", file] if IS_PROBE:
+        perform(SCRIPT.get(f"run {Path(file).stem}") or evaluate(file, compiled=False))
+    case ["binary", file] if IS_PROBE:
+        perform(SCRIPT.get(f"binary {Path(file).stem}") or evaluate(file, compiled=True))
+    case ["valgrind", *rest]:
+        report = next(argument for argument in rest if argument.startswith("--xml-file=")).partition("=")[2]
+        Path(report).write_text(SCRIPT.get("xml", "") + "<status><state>FINISHED</state></status>")
     case ["ori", "run", file]:
         front_end(file)
         perform(SCRIPT.get("interpreter", GREETING))

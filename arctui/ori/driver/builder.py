@@ -5,20 +5,26 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import assert_never
 
+from msgspec import Struct
+
 from arctui.captures.model import Diagnostic, DiagnosticCode, Program
 from arctui.engines.protocol import Options
+from arctui.engines.runs import Crash
 from arctui.ori.diagnostics import first_error_location
 from arctui.ori.dialect import phases
 from arctui.ori.dialect.log import read_log
 from arctui.ori.driver.checkout import Checkout
+from arctui.ori.driver.crash import read_crash
 from arctui.ori.driver.full import fill_in
 from arctui.ori.driver.harness import Harness
+from arctui.ori.driver.quoted_llvm import quoted_modules
 from arctui.ori.source import has_main
+from arctui.ori.symbols import OriSymbols
 from arctui.support.errors import ArctuiError
 from arctui.support.files import decode, read_text
 from arctui.support.job import Job
 from arctui.support.process import Finished, Stop, run
-from arctui.support.text import last_of, strip_colour
+from arctui.support.text import ends_of, strip_colour
 
 BUILD_SECONDS = 120.0
 Variables = Mapping[str, str | None]
@@ -36,24 +42,32 @@ DUMPS: Variables = {
 _VERIFIER_FAILED = "E5001"
 
 
+class Compiled(Struct, frozen=True):
+    program: Program
+    stderr: str
+    """Without colour."""
+    crash: Crash | None
+
+
 class OriBuilder:
     def __init__(self, binary: Path, checkout: Checkout | None, options: Options) -> None:
         self.binary = binary
         self.checkout = checkout
         self.options = options
 
-    def build(self, source: Path, output: Path, env: Variables, job: Job) -> tuple[Program, str]:
-        """The program, and the compiler's stderr."""
-        program, stderr = self._build_once(source, output, env, job)
+    def build(self, source: Path, output: Path, env: Variables, job: Job) -> Compiled:
+        compiled = self._build_once(source, output, env, job)
+        program = compiled.program
         verifying = {**os.environ, **self.options.env, **env}.get("ORI_VERIFY_ARC") not in (None, "0")
         dumped = any(phases.FINAL in history.phases for history in program.functions)
         if verifying and program.has_diagnostic(_VERIFIER_FAILED) and not dumped:
             # Latest stops at a verifier failure, before the dump that would explain it.
             verdict = program.diagnostics
-            program, stderr = self._build_once(source, output, {**env, "ORI_VERIFY_ARC": None}, job)
+            compiled = self._build_once(source, output, {**env, "ORI_VERIFY_ARC": None}, job)
+            program = compiled.program
             program.diagnostics = list(dict.fromkeys(verdict + program.diagnostics))
         program.error_location = first_error_location(program)
-        return program, stderr
+        return compiled
 
     def fill_in_if_asked(self, program: Program, job: Job) -> None:
         if not self.options.full or not program.functions:
@@ -62,12 +76,13 @@ class OriBuilder:
             raise ArctuiError("--full needs an Ori checkout around the source or the binary, for its harness")
         fill_in(program, Harness(self.checkout), self.options, job)
 
-    def _build_once(self, source: Path, output: Path, env: Variables, job: Job) -> tuple[Program, str]:
+    def _build_once(self, source: Path, output: Path, env: Variables, job: Job) -> Compiled:
         text = read_text(source)
         job.progress(f"building {source.name}")
-        command: list[str | Path] = [self.binary, "build", as_argument(source), "-o", output]
+        command: list[str | Path] = [self.binary, "build", as_argument(source), "-o", output, *self.options.build_flags]
         if not has_main(text):
-            command.append("--lib")
+            # `--lib` would still link, and fail.
+            command.append("--emit=obj")
         timeout = self.options.timeout or BUILD_SECONDS
         finished = run(command, timeout=timeout, job=job, env={**self.options.env, **DUMPS, **env})
         stderr = decode(finished.stderr)
@@ -77,13 +92,18 @@ class OriBuilder:
         program.name = program.source_path = str(source)
         program.source = text
         program.diagnostics += (Diagnostic(problem, error=False) for problem in problems)
+        program.llvm = quoted_modules(stderr) or program.llvm
+        stderr = strip_colour(stderr)
+        crash = read_crash(finished, stderr, program.llvm)
         program.failed = finished.code != 0 or finished.stopped is not None
         if finished.interrupted:
             code = DiagnosticCode.TIMED_OUT if finished.stopped is Stop.TIMEOUT else DiagnosticCode.INTERRUPTED
             program.diagnostics.append(Diagnostic(_failure(finished, stderr), code))
+        elif crash:
+            program.diagnostics.append(Diagnostic(crash.told("the compiler", OriSymbols()), DiagnosticCode.CRASHED))
         elif program.failed and not program.errors:
             program.diagnostics.append(Diagnostic(_failure(finished, stderr)))
-        return program, stderr
+        return Compiled(program, stderr, crash)
 
 
 def as_argument(source: Path) -> str:
@@ -101,14 +121,14 @@ def _failure(finished: Finished, stderr: str) -> str:
             return "the compiler was stopped: it used too much memory"
         case None:
             ending = f"was killed by signal {-finished.code}" if finished.code < 0 else f"exited with {finished.code}"
-            return "\n".join([f"the compiler {ending}", *last_of(_last_words(stderr), 12)])
+            return "\n".join([f"the compiler {ending}", *ends_of(_last_words(stderr), 12)])
         case _:
             assert_never(finished.stopped)
 
 
 def _last_words(stderr: str) -> list[str]:
     """What follows the last dump."""
-    _, banner, rest = strip_colour(stderr).rpartition("=== END ")
+    _, banner, rest = stderr.rpartition("=== END ")
     lines = rest.splitlines()
     if banner:
         lines = lines[1:]

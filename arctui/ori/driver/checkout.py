@@ -1,5 +1,6 @@
 """An Ori checkout, and what lies where in it."""
 
+import os
 import re
 from pathlib import Path
 
@@ -14,6 +15,12 @@ def find_checkout(start: Path) -> "Checkout | None":
         if (folder / "compiler/oric").is_dir() or (folder / "compiler/ori_arc").is_dir():
             return Checkout(folder.resolve())
     return None
+
+
+def nearest_library(target: Path, checkout: "Checkout | None") -> Path | None:
+    """The compiler looks above the path only as it was given, and never in its own checkout."""
+    roots = [*ancestors(target), checkout.root] if checkout else ancestors(target)
+    return next((root / "library" for root in roots if os.path.isdir(root / "library/std")), None)
 
 
 class Checkout:

@@ -35,7 +35,7 @@ def test_one_build_gives_the_trace_and_the_dumps(cli, toolchain, monkeypatch, er
     assert tree(toolchain.root) == before
 
 
-def test_a_file_without_main_is_built_as_a_library(cli, toolchain):
+def test_a_file_without_main_is_not_linked(cli, toolchain):
     toolchain.source.write_text("// no @main here\n@helper () -> int = 1;")
     assert cli("step", toolchain.source).code == 0
 
