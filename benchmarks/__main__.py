@@ -264,8 +264,10 @@ def census():
 
 
 def widgets():
-    for name in ("Footer", "Tabs", "OptionList", "DataTable"):
-        app(f"bare Textual app with {name}", [*WIDGET_APP, name], "READY", at_most=None, runs=9)
+    """A widget may fill itself in after the first frame, so each is timed until its own text shows."""
+    shown = {"Footer": "action a", "Tabs": "Contract", "OptionList": "function_0", "DataTable": "function_0"}
+    for name, text in shown.items():
+        app(f"bare Textual app with {name}", [*WIDGET_APP, name], text, at_most=None, runs=9)
 
 
 GROUPS = {

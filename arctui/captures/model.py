@@ -243,6 +243,6 @@ class Capture(Struct):
         return [(program, history) for program in self.programs for history in program.functions]
 
     def damage(self) -> list[str]:
-        """Every damaged function. This parses them all."""
+        """Every damaged function. This reads them all."""
         listings = (point.listing for _, history in self.functions for point in history.checkpoints)
         return [listing.damage for listing in listings if listing and listing.damage]
