@@ -10,7 +10,9 @@ from msgspec.structs import replace
 from arctui.engines.runs import HANG_FACTOR, Run
 from arctui.machine.endings import Ending
 from arctui.support.exit_codes import ExitCode
+from arctui.support.text import shortened
 
+_LONGEST_WHY = 160
 _SEGFAULT = 128 + signal.SIGSEGV
 
 
@@ -61,7 +63,7 @@ def compare(interpreter: Run, aot: Run) -> tuple[DualVerdict, str]:
 
 
 def _as_it_ended(run: Run) -> Run:
-    return replace(run, ending=run.plain_ending or run.ending)
+    return replace(run, ending=run.plain_ending, message="") if run.plain_ending else run
 
 
 def _differences(interpreter: Run, aot: Run) -> list[str]:
@@ -71,9 +73,13 @@ def _differences(interpreter: Run, aot: Run) -> list[str]:
     # The exit code of a panic is the back end's, not the program's.
     codes_differ = interpreter.exit_code != aot.exit_code and aot.ending is not Ending.PANICKED
     if interpreter.ending != aot.ending or codes_differ:
-        ending = f"the interpreter {describe(interpreter)} but the compiled program {describe(aot)}"
-        differences.append(f"{ending}: {aot.message}" if aot.ending is Ending.CRASHED else ending)
+        differences.append(f"the interpreter {_with_why(interpreter)} but the compiled program {_with_why(aot)}")
     return differences
+
+
+def _with_why(run: Run) -> str:
+    why = shortened(run.message.partition("\n")[0], _LONGEST_WHY)
+    return f"{describe(run)} ({why})" if why else describe(run)
 
 
 def _fault_comes_first(interpreter: Run, aot: Run) -> bool:

@@ -110,6 +110,15 @@ class LlvmDump:
         rows = [at for at, instr in function.instrs_of(block) if isinstance(instr, ops.RcInc | ops.RcDec)]
         return calls[rows.index(row)] if row in rows and len(rows) == len(calls) else start
 
+    def line_of_call(self, symbol: str, callee: str | None) -> int | None:
+        """A function's call of `callee` if it has only one, and otherwise its first line."""
+        function = self.functions.get(symbol)
+        if not function:
+            return None
+        calls = ((at, _CALL.match(self.lines[at])) for at in range(function.line, function.end))
+        matching = [at for at, call in calls if call and call[1] == callee]
+        return matching[0] if len(matching) == 1 else function.line
+
     def line_of_finding(self, symbol: str, text: str) -> int | None:
         """The audit gives no line, so this is the one that has most of the names that the finding quotes."""
         function = self.functions.get(symbol)

@@ -9,17 +9,20 @@ from arctui.dual.model import NO_DEVIATION, Cause, CauseKind, DualRun
 from arctui.dual.sweep import SweepEffect, Trial
 from arctui.dual.verdict import DualVerdict, describe
 from arctui.engines.llvm_dump import COUNTED_CALLS, LlvmFunction
-from arctui.engines.runs import AuditFinding, AuditSeverity, AuditState, Run
+from arctui.engines.runs import Artifact, AuditFinding, AuditSeverity, AuditState, Run
 from arctui.ir.model import Counts
 from arctui.machine.endings import Ending
+from arctui.report import native
 from arctui.report.llvm import llvm_lines
 from arctui.report.marks import BAD, GOOD, OPEN, QUIET, marked, verdict_mark
 from arctui.report.origin import origin_json
 from arctui.report.styled import LazyLines, Line, Span, line, message, paragraph
 from arctui.report.suite import suite_json, suite_lines
-from arctui.support.text import and_more, shortened
+from arctui.support.exit_codes import ExitCode
+from arctui.support.text import and_more, left_out, shortened
 
 _SHOWN_LINES = 12
+_UNBUILT = (DualVerdict.BUILD_FAILED, DualVerdict.COMPILER_CRASH)
 
 
 def _effect_mark(effect: SweepEffect) -> Span:
@@ -46,8 +49,8 @@ def _severity_mark(severity: AuditSeverity) -> Span:
             assert_never(severity)
 
 
-def verdict_span(verdict: DualVerdict) -> Span:
-    return marked(verdict_mark(verdict), verdict)
+def verdict_span(run: DualRun) -> Span:
+    return marked(OPEN if run.exit_code is ExitCode.UNVERIFIED else verdict_mark(run.verdict), run.verdict)
 
 
 def run_title(run: Run | None) -> list[Span]:
@@ -83,9 +86,26 @@ class Transcript:
 
         return LazyLines(count + len(tail), make)
 
+    def brief(self, differing: int | None, limit: int, advice: str = "") -> list[Line]:
+        """The output and the last words are cut apart, so that a backtrace cannot push the output out."""
+        lines = self.lines(differing)
+        printed = LazyLines(len(lines) - len(self._last_words), lambda at: lines[at])
+        if differing is None:
+            shown = _ends(printed, limit, advice)
+        else:
+            shown = excerpt(printed, max(0, differing - limit // 4), limit, indent="  ", advice=advice)
+        return shown + _ends(self._last_words, limit, advice)
+
+
+def _ends(lines: Sequence[Line], limit: int, advice: str) -> list[Line]:
+    if len(lines) <= limit + 1:
+        return list(lines)
+    gap = line((f"  {left_out(len(lines) - limit, 'line')}{advice}", "muted"))
+    return [*lines[: limit // 2], gap, *lines[limit // 2 - limit :]]
+
 
 def _last_words(run: Run) -> list[Line]:
-    said = run.stderr.rstrip() or run.message
+    said = run.stderr.strip("\n").rstrip() or run.message
     if not said:
         return []
     return message(said, "unverified") if run.has_diagnostics else paragraph(said, "unverified")
@@ -93,7 +113,7 @@ def _last_words(run: Run) -> list[Line]:
 
 def audit_lines(run: DualRun) -> list[Line]:
     audit = run.results.audit
-    if not audit:
+    if not audit or (Artifact.AUDIT in run.results.lacks and audit.state is AuditState.COULD_NOT_RUN):
         return []
     reason = paragraph(audit.reason, "muted paths", "  ") if audit.reason else []
     match audit.state:
@@ -123,16 +143,16 @@ def rc_counts(run: DualRun) -> list[dict[str, object]]:
         if listing.function:
             counts = Counts.of(listing.function)
             row.update(rc_incs=counts.rc_incs, rc_decs=counts.rc_decs)
-        native = run.llvm.for_arc(name) if run.llvm else None
-        if native:
-            row.update(_call_counts(native))
-            unpaired.pop(native.symbol, None)
+        compiled = run.llvm.for_arc(name) if run.llvm else None
+        if compiled:
+            row.update(_call_counts(compiled))
+            unpaired.pop(compiled.symbol, None)
         rows.append(row)
-    return rows + [{"function": native.name, **_call_counts(native)} for native in unpaired.values()]
+    return rows + [{"function": other.name, **_call_counts(other)} for other in unpaired.values()]
 
 
-def _call_counts(native: LlvmFunction) -> dict[str, int]:
-    return {kind.value: count for kind, count in native.counts.items()}
+def _call_counts(function: LlvmFunction) -> dict[str, int]:
+    return {kind.value: count for kind, count in function.counts.items()}
 
 
 def count_lines(run: DualRun) -> list[Line]:
@@ -141,6 +161,7 @@ def count_lines(run: DualRun) -> list[Line]:
     rows = [
         line("".join(f"{row.get(key, '·')!s:>6}" for key in columns), (f"  {row['function']}", "callee"))
         for row in rc_counts(run)
+        if Artifact.ARC not in run.results.lacks or any(row.get(key) for key in columns)
     ]
     return [head, *rows] if rows else []
 
@@ -162,7 +183,14 @@ def trial_line(trial: Trial) -> Line:
 
 
 def no_arc(run: DualRun) -> str:
-    why = "the build failed before lowering" if run.program.failed else "none was printed"
+    if Artifact.ARC in run.results.lacks:
+        why = "this binary prints none"
+    elif run.program.refused:
+        why = "the build failed before lowering"
+    elif run.program.failed:
+        why = "the build ended before printing any"
+    else:
+        why = "none was printed"
     return f"ARC IR is unavailable: {why}"
 
 
@@ -179,31 +207,31 @@ def excerpt(lines: Sequence[Line], start: int, count: int, *, indent: str = "", 
 
 def _output_lines(run: DualRun, ran: Run | None, verbose: bool) -> Sequence[Line]:
     differing = run.differing_line
-    lines = Transcript(ran).lines(differing)
     if verbose:
-        return lines
-    if run.results.tests or run.program.failed:
+        return Transcript(ran).lines(differing)
+    if run.results.tests or run.verdict is DualVerdict.BUILD_FAILED or run.program.refused:
         return []
-    start = len(lines) - _SHOWN_LINES if differing is None else differing - 3
-    return excerpt(lines, max(0, start), _SHOWN_LINES, indent="  ", advice="; --verbose shows all")
+    return Transcript(ran).brief(differing, _SHOWN_LINES, "; --verbose shows all")
 
 
 def _arc_lines(run: DualRun, verbose: bool) -> list[Line]:
     if not run.program.at():
-        return [line(no_arc(run))]
-    text = run.arc_text if verbose or run.verdict is DualVerdict.BUILD_FAILED else None
+        return [] if Artifact.ARC in run.results.lacks else [line(no_arc(run))]
+    text = run.arc_text if verbose or run.verdict in _UNBUILT else None
     return paragraph(text.rstrip("\n")) if text else []
 
 
 def dual_report(run: DualRun, trials: list[Trial], verbose: bool) -> Iterator[Line]:
     results = run.results
     yield line(("origin: ", "muted"), run.capture.origin.label)
-    yield from (line((said.text, "unverified")) for said in run.program.diagnostics if not said.error)
+    yield from native.lack_lines(run)
+    yield from native.warning_lines(run, verbose)
     for side, ran in (("interpreter", results.interpreter), ("compiled", results.aot)):
         yield line((f"── {side}:", "label"), *run_title(ran))
         yield from _output_lines(run, ran, verbose)
     sections: dict[str, Sequence[Line]] = {
         "tests": suite_lines(results, verbose),
+        "memory": native.memory_lines(run, verbose),
         "ARC IR": _arc_lines(run, verbose),
         "LLVM IR": llvm_lines(run.llvm) if verbose and run.llvm else [],
         "RC counts": count_lines(run),
@@ -218,7 +246,7 @@ def dual_report(run: DualRun, trials: list[Trial], verbose: bool) -> Iterator[Li
     if run.kept_in:
         yield line(("temporary files are kept in ", "muted"), run.kept_in)
     first, _, rest = results.reason.partition("\n")
-    yield line(verdict_span(run.verdict), f": {first}")
+    yield line(verdict_span(run), f": {first}")
     if rest:
         yield from paragraph(rest)
 
@@ -238,6 +266,10 @@ def dual_json(run: DualRun, trials: list[Trial]) -> dict[str, object]:
             "audit": results.audit,
             "rc_counts": rc_counts(run),
         },
+        "diagnostics": [*(said for said in run.program.diagnostics if said.error), *native.ranked_warnings(run)],
+        "crash": native.crash_json(run),
+        "memory_faults": native.memory_json(run),
+        "lacks": results.lacks,
         "cause": asdict(results.cause.spelt_out()) if results.cause else None,
         "tests": suite_json(results),
         "sweep": trials,

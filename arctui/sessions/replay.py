@@ -1,6 +1,6 @@
 """The replay of a dual run: outputs, ARC IR, LLVM IR, audit and heap, on one timeline."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from enum import StrEnum
 from pathlib import Path
@@ -17,11 +17,14 @@ from arctui.dual.replay import Replay
 from arctui.dual.runner import DualRequest, complete_trace, run_dual
 from arctui.dual.sweep import Trial, ranked, with_switch
 from arctui.engines.protocol import Options
+from arctui.engines.runs import Artifact
 from arctui.ir.model import Function
 from arctui.machine.history import HeapEvent, HeapHistory, Site
 from arctui.report import dual as report
+from arctui.report import native
 from arctui.report.heap import heap_lines, life_lines, listed_objects
 from arctui.report.llvm import llvm_lines
+from arctui.report.native import LlvmLink
 from arctui.report.side_by_side import Column
 from arctui.report.styled import Line, Span, line, paragraph
 from arctui.report.suite import suite_lines
@@ -29,6 +32,7 @@ from arctui.sessions.routes import ToStepper
 from arctui.sessions.session import NotReady, Remark, Reply, aside
 from arctui.sessions.time_travel import TimeTravel
 from arctui.sessions.views import NARROW, PaneView, hint, label, tab_after, tab_named, tab_title
+from arctui.support.exit_codes import ExitCode
 from arctui.support.job import Job
 from arctui.targets.request import Request
 
@@ -36,6 +40,9 @@ if TYPE_CHECKING:
     from arctui.report.html.page import Page
 
 _FRAMES_TO_PLAY = 200
+_NEED_A_TRACE = frozenset(
+    {"forward", "backward", "skip_forward", "skip_backward", "run_on", "run_back", "to_free", "to_birth"}
+)
 
 
 class ReplayTab(StrEnum):
@@ -57,10 +64,12 @@ class ReplayView(Struct, frozen=True):
     compiled: PaneView
     arc: PaneView | None
     llvm: PaneView | None
-    """A narrow terminal shows only one of these two."""
-    heap: PaneView
+    """A narrow terminal shows only one of these two. A pane with nothing to show is None."""
+    heap: PaneView | None
     extra: PaneView
-    chart: Line
+    chart: Line | None
+    idle: frozenset[str]
+    """The actions that have nothing to act on."""
 
 
 class ReplaySession(TimeTravel[ReplayView | None]):
@@ -87,7 +96,17 @@ class ReplaySession(TimeTravel[ReplayView | None]):
         return self.run
 
     def require_run(self) -> None:
+        """Of the keys that move through time."""
         _ = self.finished_run
+        if not self._is_traced:
+            raise NotReady("This run has no heap events to move through; nothing traced any.")
+
+    @property
+    def _is_traced(self) -> bool:
+        """Or may yet be."""
+        if self.replay:
+            return self.replay.trace is not None
+        return not self.run or Artifact.TRACE not in self.run.results.lacks
 
     # Running
 
@@ -111,12 +130,26 @@ class ReplaySession(TimeTravel[ReplayView | None]):
         if unmoved or not self.replay:
             self.time, self.watched = self._opening_moment()
         self.travel(self.time)
+        if self.tab not in self._tabs():
+            self.tab = ReplayTab.RESULT
+        if not self._is_traced:
+            self._show_blamed_llvm(self.run)
+
+    def _show_blamed_llvm(self, run: DualRun) -> bool:
+        """Returns whether there is any. With none, and no ARC IR to follow, it shows `@main`."""
+        link = native.first_link(run)
+        main = run.llvm.for_arc("main") if run.llvm else None
+        if link:
+            self.llvm_line = link.line
+        elif main and not run.program.at():
+            self.llvm_line = main.line
+        return link is not None
 
     def _opening_moment(self) -> tuple[int, int | None]:
         return self.fault_moment() or (self.end, None)
 
     def begin_sweep(self) -> None:
-        self.require_run()
+        _ = self.finished_run
         self.trials = []
         self.tab = ReplayTab.SWEEP
 
@@ -130,6 +163,19 @@ class ReplaySession(TimeTravel[ReplayView | None]):
         return self.history.position_at(time + 1)
 
     # Moving
+
+    def go_to_fault(self) -> Reply:
+        run = self.finished_run
+        if self._show_blamed_llvm(run):
+            self.tab = ReplayTab.RESULT
+            self._llvm_alone = True
+            return Remark("This is the LLVM IR at fault.", "fault")
+        if self._is_traced and not run.results.tests:
+            return super().go_to_fault()
+        self.tab = ReplayTab.RESULT
+        if run.exit_code is ExitCode.CLEAN:
+            return Remark("Nothing went wrong in this run.", "clean")
+        return Remark(run.results.reason.partition("\n")[0], "fault")
 
     def _site(self) -> Site | None:
         return self.replay.site(self.time) if self.replay else None
@@ -155,9 +201,9 @@ class ReplaySession(TimeTravel[ReplayView | None]):
             return
         self.arc_row = min(row, len(function.rows) - 1)
         llvm = self.run.llvm
-        native = llvm.for_arc(name) if llvm else None
-        if llvm and native:
-            self.llvm_line = llvm.line_of_row(native, function, self.arc_row)
+        compiled = llvm.for_arc(name) if llvm else None
+        if llvm and compiled:
+            self.llvm_line = llvm.line_of_row(compiled, function, self.arc_row)
 
     def move_in_arc(self, row: int) -> None:
         self.arc_row = row
@@ -167,13 +213,21 @@ class ReplaySession(TimeTravel[ReplayView | None]):
 
     def next_function(self, direction: int) -> Reply:
         """The choice holds until time moves."""
-        names = list(self.finished_run.program.at())
+        run = self.finished_run
+        names = list(run.program.at())
+        if not names and run.llvm and run.llvm.functions:
+            self._next_llvm_function([function.line for function in run.llvm.functions.values()], direction)
+            return None
         if len(names) < 2:
             return aside("There is no other function.")
         name = names[(names.index(self._function) + direction) % len(names)]
         site = self._site()
         self._show_code(name, site[1] if site and site[0] == name else 0)
         return None
+
+    def _next_llvm_function(self, starts: list[int], direction: int) -> None:
+        current = bisect_right(starts, self.llvm_line) - 1
+        self.llvm_line = starts[(current + direction) % len(starts)]
 
     def toggle_play(self, direction: int) -> Reply:
         self.require_run()
@@ -197,11 +251,23 @@ class ReplaySession(TimeTravel[ReplayView | None]):
                 self.playing = 0
 
     def toggle_layout(self) -> Reply:
+        if self.run and not _has_both_irs(self.run):
+            return aside("This run does not have both ARC IR and LLVM IR.")
         self._llvm_alone = not self._llvm_alone
         return None if self._narrow else aside("Both fit at this width; a narrow terminal shows one at a time.")
 
+    def _tabs(self) -> list[ReplayTab]:
+        if not self.run:
+            return list(ReplayTab)
+        has_lines = {
+            ReplayTab.AUDIT: bool(self._memo(report.audit_lines, self.run)),
+            ReplayTab.COUNTS: bool(self.run.program.at() or self.run.llvm),
+            ReplayTab.LIFE: self._is_traced,
+        }
+        return [tab for tab in ReplayTab if has_lines.get(tab, True)]
+
     def next_tab(self) -> None:
-        self.tab = tab_after(self.tab)
+        self.tab = tab_after(self.tab, self._tabs())
 
     def open_tab(self, name: str) -> None:
         self.tab = tab_named(name, self.tab)
@@ -210,11 +276,15 @@ class ReplaySession(TimeTravel[ReplayView | None]):
         self.toggle_watch(subject)
         self.tab = ReplayTab.LIFE
 
-    def choose_detail(self, link: Cause | Trial | int) -> Reply:
+    def choose_detail(self, link: Cause | Trial | LlvmLink | int) -> Reply:
         if isinstance(link, Cause):
             return self._to_stepper(link)
         if isinstance(link, Trial):
+            if not self.finished_run.program.functions:
+                return aside("There is no ARC IR to compare.")
             return ToStepper(Request(with_switch(self.request.target, link.switch), self.request.target))
+        if isinstance(link, LlvmLink):
+            link = link.line
         if self.tab is ReplayTab.LIFE:
             self.travel(self.moment_of(link))
         else:
@@ -238,7 +308,7 @@ class ReplaySession(TimeTravel[ReplayView | None]):
     def heading(self) -> list[Span]:
         spans = [("dual ", "muted"), (self.request.target.path.name, "strong"), ("  ", "")]
         if self.run and self.run.results.verdict:
-            spans.append(report.verdict_span(self.run.results.verdict))
+            spans.append(report.verdict_span(self.run))
         return spans
 
     def origins(self) -> list[Origin]:
@@ -258,6 +328,8 @@ class ReplaySession(TimeTravel[ReplayView | None]):
         return dual_page(self.run, self.trials, self.command(), self.request.target.config, job)
 
     def location(self) -> tuple[Path, int] | None:
+        if self.run and self.run.program.error_location:
+            return self.run.program.error_location
         path = self.request.target.path
         listing = self.run.program.at().get(self._function) if self.run else None
         if listing and listing.file == str(path):
@@ -273,17 +345,35 @@ class ReplaySession(TimeTravel[ReplayView | None]):
         printed = replay.lines_printed(self.time) if replay else None
         interpreter, compiled = self._memo(_output_panes, run, self._memo(_outputs, run), differing, printed)
         position = self.position_at(self.time)
-        arc = None if self._narrow and self._llvm_alone else self._arc_pane(run)
-        llvm = PaneView(label("LLVM IR"), self._memo(_llvm_lines, run), self.llvm_line)
+        is_traced = self._is_traced
+        arc, llvm = self._code_panes(run)
+        heap = PaneView(label("Heap"), self._memo(_object_lines, self.history, position, self.watched))
         return ReplayView(
             interpreter,
             compiled,
             arc,
-            None if self._narrow and arc else llvm,
-            PaneView(label("Heap"), self._memo(_object_lines, self.history, position, self.watched)),
+            llvm,
+            heap if is_traced else None,
             self._extra_pane(run, position),
-            self.chart(width, self._happening()),
+            self.chart(width, self._happening()) if is_traced else None,
+            self._idle_actions(run),
         )
+
+    def _code_panes(self, run: DualRun) -> tuple[PaneView | None, PaneView | None]:
+        is_built = run.results.audit is not None or run.results.verdict is not None
+        arc = self._arc_pane() if run.program.at() or not is_built else None
+        llvm = PaneView(label("LLVM IR"), self._memo(llvm_lines, run.llvm), self.llvm_line) if run.llvm else None
+        if self._narrow and arc and llvm:
+            return (None, llvm) if self._llvm_alone else (arc, None)
+        return arc, llvm
+
+    def _idle_actions(self, run: DualRun) -> frozenset[str]:
+        idle = set() if self._is_traced else set(_NEED_A_TRACE)
+        if not run.program.functions:
+            idle.add("pipeline")
+        if not _has_both_irs(run):
+            idle.add("layout")
+        return frozenset(idle)
 
     def _happening(self) -> str:
         event = self.replay.event_at(self.time) if self.replay else None
@@ -291,7 +381,7 @@ class ReplaySession(TimeTravel[ReplayView | None]):
             return f"{HeapEvent(self.history.kinds[event]).label} #{self.history.subjects[event]}"
         return "end" if self.time == self.end else "output"
 
-    def _arc_pane(self, run: DualRun) -> PaneView:
+    def _arc_pane(self) -> PaneView:
         function, title = self._shown_function(), label("ARC IR")
         if function:
             title.append((f" @{self._function}", "accent"))
@@ -299,15 +389,16 @@ class ReplaySession(TimeTravel[ReplayView | None]):
             title.append((" · this event is not tied to it", "unverified"))
         if function:
             return PaneView(title, self._memo(_function_lines, function), self.arc_row)
-        is_built = run.results.audit is not None
-        return PaneView(title, hint(report.no_arc(run) if is_built else ""))
+        return PaneView(title, [])
 
     def _extra_pane(self, run: DualRun, position: int) -> PaneView:
         start = None
         if self.tab is ReplayTab.LIFE and self.watched is not None:
             start = bisect_left(self.history.lives[self.watched].events, position) - 1
         lines = self._tab_lines(run, position)
-        return PaneView(tab_title(self.tab), lines, start=start, topic=self.tab, prose=self.tab is ReplayTab.RESULT)
+        return PaneView(
+            tab_title(self.tab, self._tabs()), lines, start=start, topic=self.tab, prose=self.tab is ReplayTab.RESULT
+        )
 
     def _tab_lines(self, run: DualRun, position: int) -> Sequence[Line]:
         match self.tab:
@@ -323,7 +414,7 @@ class ReplaySession(TimeTravel[ReplayView | None]):
                 return self._memo(life_lines, self.history, self.watched, position)
             case ReplayTab.SWEEP:
                 if not self.trials:
-                    return hint(f"Press {self.key_for('sweep')} to try each ORI_DISABLE_* switch.")
+                    return hint(f"Press {self.key_for('sweep')} to try each switch and optimisation level.")
                 return list(map(report.trial_line, self.trials))
             case _:
                 assert_never(self.tab)
@@ -349,8 +440,8 @@ def _function_lines(function: Function) -> Sequence[Line]:
     return Column(Aliases(function)).lines()
 
 
-def _llvm_lines(run: DualRun) -> Sequence[Line]:
-    return llvm_lines(run.llvm) if run.llvm else hint("No LLVM IR.")
+def _has_both_irs(run: DualRun) -> bool:
+    return bool(run.program.at() and run.llvm)
 
 
 def _object_lines(history: HeapHistory, position: int, watched: int | None) -> Sequence[Line]:
@@ -367,12 +458,15 @@ def _object_lines(history: HeapHistory, position: int, watched: int | None) -> S
 def _result_lines(run: DualRun) -> list[Line]:
     results = run.results
     lines = paragraph(results.reason) if results.reason else []
+    lines += native.crash_lines(run)
+    lines += native.memory_lines(run)
     if results.cause:
         lines += report.cause_lines(results.cause)
     lines += suite_lines(results)
     if results.trace and results.trace.remark:
         lines.append(line((results.trace.remark, "unverified")))
-    lines += (line((said.text, "unverified")) for said in run.program.diagnostics if not said.error)
-    if results.audit:
+    lines += native.warning_lines(run)
+    lines += native.lack_lines(run)
+    if results.audit and Artifact.AUDIT not in results.lacks:
         lines.append(line(("audit: ", "muted"), results.audit.state))
     return lines

@@ -62,17 +62,18 @@ def filtered_title(text: str, name_filter: str) -> list[Span]:
     return [(text, "label"), (f" /{name_filter}", "accent")]
 
 
-def tab_title(current: StrEnum) -> list[Span]:
+def tab_title(current: Tab, among: Sequence[Tab] = ()) -> list[Span]:
+    """`among` leaves out the tabs that have nothing to show."""
     spans: list[Span] = []
-    for tab in type(current):
+    for tab in among or type(current):
         if spans:
             spans.append((" ", ""))
         spans.append((f"[{tab}]", "accent") if tab is current else (tab.value, "muted"))
     return spans
 
 
-def tab_after(current: Tab) -> Tab:
-    tabs = list(type(current))
+def tab_after(current: Tab, among: Sequence[Tab] = ()) -> Tab:
+    tabs = list(among or type(current))
     return tabs[(tabs.index(current) + 1) % len(tabs)]
 
 

@@ -40,6 +40,11 @@ class StatusBar(Bar):
             self._remark = remark
             self._update()
 
+    def show_hints(self, hints: Mapping[str, str]) -> None:
+        if hints != self._hints:
+            self._hints = hints
+            self._update()
+
     def show_progress(self, message: str) -> None:
         self.progress = message
         self._update()

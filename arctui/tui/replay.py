@@ -9,6 +9,7 @@ from textual.widget import Widget
 
 from arctui.dual.runner import DualRequest
 from arctui.dual.sweep import Trial, sweep
+from arctui.report.native import LlvmLink
 from arctui.sessions.replay import ReplaySession, ReplayTab, ReplayView, RunSoFar
 from arctui.sessions.session import NotReady, aside
 from arctui.support.job import Job
@@ -36,6 +37,7 @@ class ReplayScreen(Workbench[ReplayView | None]):
     DEFAULT_CSS = """
     ReplayScreen #outputs { height: 20%; min-height: 4; }
     ReplayScreen #bottom { height: 28%; min-height: 6; }
+    ReplayScreen.untraced #bottom { height: 1fr; }
     ReplayScreen #extra { width: 3fr; }
     ReplayScreen #heap { width: 2fr; }
     """
@@ -51,11 +53,12 @@ class ReplayScreen(Workbench[ReplayView | None]):
         self.llvm = Pane("llvm")
         self.extra = Pane("extra", always_marked=False)
         self.heap = Pane("heap")
+        self._code = Horizontal(self.arc, self.llvm)
         self.chart = Bar("chart")
 
     def panes(self) -> Iterator[Widget]:
         yield Horizontal(self.interpreter, self.compiled, id="outputs")
-        yield Horizontal(self.arc, self.llvm)
+        yield self._code
         yield Horizontal(self.extra, self.heap, id="bottom")
         yield self.chart
 
@@ -64,14 +67,27 @@ class ReplayScreen(Workbench[ReplayView | None]):
             return
         self.interpreter.present(view.interpreter)
         self.compiled.present(view.compiled)
-        for pane, code in ((self.arc, view.arc), (self.llvm, view.llvm)):
-            pane.display = code is not None
-            if code:
-                pane.present(code)
+        for pane, content in ((self.arc, view.arc), (self.llvm, view.llvm), (self.heap, view.heap)):
+            if not content and self.focused is pane and pane is self.heap:
+                self.extra.focus()
+            pane.display = content is not None
+            if content:
+                pane.present(content)
+        self._code.display = bool(view.arc or view.llvm)
         self.extra.present(view.extra)
-        self.heap.present(view.heap)
-        self.chart.show([view.chart])
+        self.set_class(not view.heap, "untraced")
+        self.chart.display = view.chart is not None
+        if view.chart:
+            self.chart.show([view.chart])
+        self._offer_keys(view)
         self._keep_playing(bool(self.session.playing))
+
+    def _offer_keys(self, view: ReplayView) -> None:
+        self.idle_actions = view.idle
+        hints = {names: word for names, word in self.HINTS.items() if view.idle.isdisjoint(names.split())}
+        if not view.heap:
+            hints["select"] = "follow a link"
+        self.status.show_hints(hints)
 
     def _keep_playing(self, playing: bool) -> None:
         if playing and not self._player:
@@ -105,6 +121,8 @@ class ReplayScreen(Workbench[ReplayView | None]):
             return session.perform(job, lambda progress: self.jobs.post(job, self.does(session.take, progress)))
 
         async def done(finished: RunSoFar) -> None:
+            # What the footer said of an earlier run no longer holds.
+            self.status.say(None)
             await self.act(session.take, finished)
             if session.request.sweep:
                 await self._sweep()
@@ -136,12 +154,15 @@ class ReplayScreen(Workbench[ReplayView | None]):
 
     async def chosen(self, pane: Pane) -> None:
         if pane.link is None:
-            raise NotReady("This row leads nowhere. Try an object in the heap, a cause or an audit finding.")
+            raise NotReady(
+                "This row leads nowhere. Try an object in the heap, a cause, a memory fault or an audit finding."
+            )
         if pane is self.heap:
             await self.act(self.session.watch, pane.link)
             return
-        await self.act(self.session.choose_detail, pane.link)
-        if self.session.tab is ReplayTab.AUDIT:
+        link = pane.link
+        await self.act(self.session.choose_detail, link)
+        if self.session.tab is ReplayTab.AUDIT or isinstance(link, LlvmLink):
             self.llvm.focus()
 
     async def on_pane_title_clicked(self, message: Pane.TitleClicked) -> None:

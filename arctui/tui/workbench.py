@@ -62,6 +62,8 @@ class Workbench(Screen[None], Generic[View], inherit_bindings=False):
         self.status = StatusBar(self.HINTS)
         self.jobs = Jobs(self, self.status.show_progress)
         self.watching = False
+        self.idle_actions: frozenset[str] = frozenset()
+        """Those that have nothing to act on just now, which the help and the palette leave out."""
         self._turns = 0
 
     # What a screen supplies
@@ -398,16 +400,19 @@ class Workbench(Screen[None], Generic[View], inherit_bindings=False):
         if not self.watching:
             self.status.say(Remark(f"Back from the editor. {self.app.key_for('reload')} loads the file again."))
 
+    def _offered(self) -> list[str]:
+        return [name for name in self.actions if name not in self.idle_actions]
+
     async def _help(self) -> None:
         lines = []
-        for name in self.actions:
+        for name in self._offered():
             keys = " ".join(keys_of(name, self.app.config.keys))
             lines.append(line((f"{keys:<15}", "accent"), ACTIONS[name].help))
         self.show_sheet("Keys", lines)
 
     async def _palette(self) -> None:
         commands = []
-        for name in self.actions:
+        for name in self._offered():
             text = f"{name.replace('_', ' ')}: {ACTIONS[name].help}  ({self.app.key_for(name)})"
             commands.append((text, partial(self.action_perform, name)))
         self.app.search_commands(commands, "Find an action…")

@@ -24,8 +24,10 @@ def built(name, flag):
 
 def build(link, file, _, output, *flags):
     name = name_of(file)
-    flag = flags[-1] if flags else ""
+    flag = " ".join(flags)
     recorded = built(name, flag)
+    if "object" in recorded:
+        Path(output).with_suffix(".o").write_text(recorded["object"])
     if "binary" in recorded:
         link(output, [name, flag])
     act = recorded["build"]

@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import tempfile
+from hashlib import sha256
 from pathlib import Path
 
 from arctui.ori.driver.probe import PROBES
@@ -12,8 +13,12 @@ from arctui.ori.driver.valgrind import OPTIONS
 
 FOLDER = Path(__file__).with_name("february")
 SECONDS = 5
-WITH_LEVELS = {"debug-differs-from-release.ori"}
-LEVELS = ["--release", *(f"--opt={level}" for level in "0123sz")]
+FLAGS = {
+    "returns.ori": ["", "--opt=0 --emit=obj", "--opt=3 --emit=obj"],
+    "debug-differs-from-release.ori": ["", "--release", *(f"--opt={level}" for level in "0123sz")],
+    "overflow-same-output.ori": ["", "--release"],
+    "no-main.ori": ["--emit=obj"],
+}
 
 
 class Recorder:
@@ -40,8 +45,12 @@ class Recorder:
 
     def build(self, name, *flags):
         program = self.scratch / "program"
-        program.unlink(missing_ok=True)
+        emitted = program.with_suffix(".o")
+        for stale in (program, emitted):
+            stale.unlink(missing_ok=True)
         built = {"build": self.act(self.binary, "build", name, "-o", program, *flags, ORI_DEBUG_LLVM="1")}
+        if emitted.exists():
+            built["object"] = sha256(emitted.read_bytes()).hexdigest()
         if program.exists():
             built["binary"] = self.act(program)
         if program.exists() and not built["binary"].get("hang"):
@@ -51,10 +60,7 @@ class Recorder:
 
     def program(self, name, text):
         (self.scratch / name).write_text(text)
-        flags = LEVELS if name in WITH_LEVELS else []
-        if "@main" not in text:
-            flags = ["--emit=obj"]
-        builds = {"": self.build(name), **{flag: self.build(name, flag) for flag in flags}}
+        builds = {flags: self.build(name, *flags.split()) for flags in FLAGS.get(name, [""])}
         return {"source": text, "run": self.act(self.binary, "run", name), "builds": builds}
 
 

@@ -110,7 +110,7 @@ def build(file, *flags):
         say('codegen stats: json: {"schema_version":1,"optimized":false,"functions":[]}')
         if any("audit: error" in line for line in SCRIPT.get("audit", [])):
             fail("RC audit found 1 error(s) — aborting")
-    link(flags[flags.index("-o") + 1], [file] if IS_PROBE else [], SCRIPT.get("runtime", RUNTIME))
+    link(flags[flags.index("-o") + 1], [file] if IS_PROBE else [], SCRIPT.get("runtime", RUNTIME) + str(flags[2:]))
 
 
 def link(output, arguments, runtime=""):

@@ -53,6 +53,7 @@ class Abilities(Struct, frozen=True, kw_only=True):
     rc_trace: bool = False
     leak_check: bool = False
     optimisation_levels: tuple[str, ...] = ()
+    heeds_levels: bool = False
 
 
 class AbilityCache:

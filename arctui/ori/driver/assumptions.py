@@ -24,6 +24,7 @@ def assumptions_of(abilities: Abilities, *, has_valgrind: bool) -> list[Assumpti
         _assumption("ORI_AUDIT_CODEGEN audits the LLVM IR", abilities.audit, _NOTHING_READ),
         _assumption("ORI_TRACE_RC traces the heap", abilities.rc_trace, _NOTHING_READ),
         _assumption("ORI_CHECK_LEAKS checks for leaks", abilities.leak_check, without_check),
+        _assumption("--opt changes the code", abilities.heeds_levels, "levels 0 and 3 gave the same object"),
         *interpreter,
         *_of_back_end("a compiled program", abilities.compiled),
     ]

@@ -142,8 +142,7 @@ class _LinkedProgram(Executable):
             finished = execute(command, env, options, job, settings.seconds)
         stderr = decode(finished.stderr)
         ran = _read_main(finished, TRACE_LINE.sub("", stderr), self._source, self._abilities.compiled, options)
-        is_traced = self._abilities.rc_trace or TRACE_LINE.search(stderr)
-        return CompiledRun(self._checked(ran, command, env, job), raw_trace=stderr if is_traced else "")
+        return CompiledRun(self._checked(ran, command, env, job), raw_trace=stderr if TRACE_LINE.search(stderr) else "")
 
     def _checked(self, ran: Run, command: list[str], env: Variables, job: Job) -> Run:
         options = self._options

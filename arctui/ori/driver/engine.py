@@ -37,6 +37,8 @@ _READS_THE_WORLD = re.compile(r"\buses\b[^=;]*\b(?:FileSystem|Http|Clock|Random|
 # These differ from one terminal to the next, and say nothing to a compiler.
 _TERMINAL_VARIABLE = re.compile(r"_|OLDPWD|SHLVL|LINES|COLUMNS|WINDOWID|(?:TERM|TMUX|SSH_|XDG_SESSION|GPG_TTY).*")
 _LEVEL_FLAG = "--opt="
+_RELEASE = "--release"
+_OPTIMISING = (_RELEASE, _LEVEL_FLAG)
 _CUT_SHORT = (DiagnosticCode.TIMED_OUT, DiagnosticCode.INTERRUPTED)
 _LIBRARY_SUFFIXES = (".ori", ".arc", ".toml")
 
@@ -173,12 +175,12 @@ class OriEngine(Engine, Switches):
     def switch_names(self) -> list[str]:
         variables = self._checkout.switch_names() if self._checkout else []
         levels = abilities_of(self._builder, Job()).optimisation_levels
-        return [*variables, *(_LEVEL_FLAG + level for level in levels)]
+        return [*variables, _RELEASE, *(_LEVEL_FLAG + level for level in levels)]
 
     def with_switch(self, name: str) -> Engine:
         options = replace(self.options, full=False)
-        if name.startswith(_LEVEL_FLAG):
-            others = (flag for flag in options.build_flags if not flag.startswith(_LEVEL_FLAG))
+        if name.startswith(_OPTIMISING):
+            others = (flag for flag in options.build_flags if not flag.startswith(_OPTIMISING))
             options = replace(options, build_flags=(*others, name))
         else:
             options = replace(options, env={**options.env, name: "1"})

@@ -17,7 +17,7 @@ from arctui.ori.driver.quoted_llvm import quoted_modules
 from arctui.ori.driver.rc_trace import read_trace
 from arctui.ori.driver.runs import ending_told_in
 from arctui.ori.driver.runtime import runtime_libraries
-from arctui.support.files import decode
+from arctui.support.files import decode, read_if_present
 from arctui.support.job import Job
 from arctui.support.process import Finished, run
 from arctui.support.text import strip_colour
@@ -97,6 +97,7 @@ class _Probe:
             rc_trace=returned is not None and bool(read_trace(decode(returned.stderr)).history.kinds),
             leak_check=returned is not None and _links_leak_check(self._returns.with_suffix("")),
             optimisation_levels=self._levels(),
+            heeds_levels=self._object_at("0") != self._object_at("3"),
         )
 
     def _run(self, command: list[str | Path], env: Variables) -> Finished:
@@ -113,6 +114,11 @@ class _Probe:
     def _execute(self, source: Path) -> Finished | None:
         program = source.with_suffix("")
         return self._run([program], {"ORI_TRACE_RC": "1"}) if os.access(program, os.X_OK) else None
+
+    def _object_at(self, level: str) -> bytes | None:
+        output = self._returns.with_name(f"level-{level}.o")
+        self._run([self._binary, "build", self._returns, "-o", output, f"--opt={level}", "--emit=obj"], {})
+        return read_if_present(output)
 
     def _levels(self) -> tuple[str, ...]:
         listed = _LISTED_LEVELS.search(decode(self._run([self._binary, "help"], {}).stdout))

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 _ESCAPE = re.compile(r"((?:\\x[0-9a-fA-F]{2})+)|\\u\{([0-9a-fA-F]{1,5})\}|\\(.)")
 _CONTROLS = {"n": "\n", "t": "\t", "r": "\r", "0": "\0"}
-_QUOTED = re.compile(r'"((?:[^"\\\n]|\\.)*)"$', re.MULTILINE)
+_QUOTED_ERROR = re.compile(r'(?: Error)?: "((?:[^"\\\n]|\\.)*)"\Z')
 THREAD = r"^thread '[^\n]*'(?: \(\d+\))?"
 _PANIC = re.compile(
     rf"{THREAD} panicked at ([^\n]*?):?$(.*?)(?=^stack backtrace:|^note: run with|{THREAD}|\Z)",
@@ -39,12 +39,13 @@ def first_panic(stderr: str) -> Panic | None:
     found = _PANIC.search(stderr) if " panicked at " in stderr else None
     if not found:
         return None
-    message = _QUOTED.sub(_spelt_out, found[2].strip())
     frame = _FRAME.search(stderr, found.end())
-    return Panic(_REGISTRY.sub("", found[1]), re.sub(r" +\n", "\n", message).strip(), frame[1] if frame else None)
+    return Panic(_REGISTRY.sub("", found[1]), _cause_first(found[2].strip()), frame[1] if frame else None)
 
 
-def _spelt_out(quoted: re.Match[str]) -> str:
-    """A quotation of several lines, such as the verifier's, starts on a line of its own."""
-    text = unescaped(quoted[1])
-    return f"\n{text}" if "\n" in text else f'"{text}"'
+def _cause_first(message: str) -> str:
+    """A message that ends by quoting an error, as of LLVM's verifier, is only a wrapper round it."""
+    quoted = _QUOTED_ERROR.search(message)
+    if not quoted:
+        return message
+    return f"{unescaped(quoted[1]).strip()}\n{message[: quoted.start()]}".strip()

@@ -15,6 +15,7 @@ from arctui.ori.symbols import OriSymbols
 from arctui.support.files import decode, read_if_present
 from arctui.support.job import Job
 from arctui.support.process import Finished, run
+from arctui.support.text import plural
 
 SLOWDOWN = 60
 """How many times as long as usual a program may take under valgrind."""
@@ -35,7 +36,6 @@ OPTIONS = (
 )
 # A damaged heap may take valgrind down with it, and leave the document unclosed.
 _RECORD = re.compile(r"<(error|fatal_signal)>.*?</\1>", re.DOTALL)
-_LOSS_RECORD = re.compile(r" in loss record .*")
 _ADDRESS = re.compile(r"^Address 0x\w+ is | (?:alloc|free)'d$")
 _SYMBOLS = OriSymbols()
 
@@ -104,10 +104,12 @@ def read_report(document: str, log: str) -> Report:
 
 def _error(record: ElementTree.Element) -> list[MemoryFault]:
     kind = record.findtext("kind", "")
-    what = _in_sentence(record.findtext("what") or record.findtext("xwhat/text") or kind)
+    what = _in_sentence(record.findtext("what") or kind)
     at, *history = [_place(stack) for stack in record.findall("stack")] or [None]
     if kind == "Leak_DefinitelyLost":
-        return [MemoryFault(Ending.LEAK, _LOSS_RECORD.sub("", what), made=at)]
+        lost = plural(int(record.findtext("xwhat/leakedbytes", "0")), "byte")
+        blocks = plural(int(record.findtext("xwhat/leakedblocks", "0")), "block")
+        return [MemoryFault(Ending.LEAK, f"{lost} in {blocks} definitely lost", made=at)]
     if kind.startswith("Leak_"):
         return []
     address = record.findtext("auxwhat", "")

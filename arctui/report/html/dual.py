@@ -6,7 +6,7 @@ from arctui.dual.model import Cause, DualRun
 from arctui.dual.replay import Replay
 from arctui.dual.sweep import Trial
 from arctui.engines.runs import Run
-from arctui.report import dual
+from arctui.report import dual, native
 from arctui.report.html.heap import heap_chart
 from arctui.report.html.page import Page, Section
 from arctui.report.html.pages import judged_page
@@ -25,10 +25,12 @@ def dual_page(run: DualRun, trials: list[Trial], command: str, config: Config, j
     replay = Replay(run)
     tracks = list(Comparison(run.capture))
     page = judged_page(f"dual {run.program.name}", command, tracks, [Judgement(run.capture, config.builtins, job)])
-    page.verdict = dual.verdict_span(run.verdict)
+    page.verdict = dual.verdict_span(run)
     checker_sections = page.sections if run.program.functions else []
     page.sections = [
         Section("Result", _result_lines(run, tracks)),
+        Section("Memory", _unlinked(native.memory_lines(run))),
+        Section("Build warnings", native.warning_lines(run)),
         _output_section("Interpreter", run.results.interpreter, replay.differing_line),
         _output_section("Compiled", run.results.aot, replay.differing_line),
         Section("Audit", dual.audit_lines(run), half=True),
@@ -52,10 +54,14 @@ def _result_lines(run: DualRun, tracks: list[Track]) -> list[Line]:
         remarks.append(dual.no_arc(run))
     lines = []
     for remark in filter(None, remarks):
-        lines += message(remark) if run.program.failed else paragraph(remark)
+        lines += message(remark) if run.program.failed or results.crash else paragraph(remark)
     if results.cause:
         lines += _cause_lines(results.cause, tracks)
     return lines + suite_lines(results)
+
+
+def _unlinked(lines: list[Line]) -> list[Line]:
+    return [Line(entry.spans) for entry in lines]
 
 
 def _cause_lines(cause: Cause, tracks: list[Track]) -> list[Line]:
@@ -68,7 +74,6 @@ def _cause_lines(cause: Cause, tracks: list[Track]) -> list[Line]:
 
 
 def _output_section(side: str, ran: Run | None, differing: int | None) -> Section:
-    start = max(0, (differing or 0) - _SHOWN_OUTPUT // 2)
-    shown = dual.excerpt(dual.Transcript(ran).lines(differing), start, _SHOWN_OUTPUT)
+    shown = dual.Transcript(ran).brief(differing, _SHOWN_OUTPUT)
     title = side + Line(dual.run_title(ran)).text
     return Section(title, shown or [line(("No output.", "muted"))], half=True)
