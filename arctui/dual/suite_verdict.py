@@ -1,13 +1,18 @@
 """What two runs of one test, or of a file of tests, come to."""
 
+from collections import Counter
 from enum import StrEnum
 from typing import assert_never
 
 from msgspec import Struct
 
 from arctui.dual.verdict import DualVerdict
-from arctui.engines.runs import Run
 from arctui.engines.suites import TestResult, TestStatus
+from arctui.support.text import first_of
+
+TOGETHER = "(all together)"
+"""The label for what goes wrong in a run of the whole file, and in no test on its own."""
+_HANG_RATIO = 100
 
 
 class TestVerdict(StrEnum):
@@ -15,9 +20,14 @@ class TestVerdict(StrEnum):
 
     __test__ = False
 
+    MEMORY_FAULT = "memory-fault"
+    COMPILER_CRASH = "compiler-crash"
     MISMATCH = "mismatch"
     BUILD_FAILED = "build-failed"
+    TIMEOUT = "timeout"
+    LLVM_GAP = "llvm-gap"
     UNSUPPORTED = "unsupported"
+    BOTH_FAIL = "both-fail"
     MATCH = "match"
     SKIPPED = "skipped"
 
@@ -25,16 +35,30 @@ class TestVerdict(StrEnum):
     def for_file(self) -> DualVerdict:
         """That of a file in which this is the worst."""
         match self:
+            case TestVerdict.MEMORY_FAULT:
+                return DualVerdict.MEMORY_FAULT
+            case TestVerdict.COMPILER_CRASH:
+                return DualVerdict.COMPILER_CRASH
             case TestVerdict.MISMATCH:
                 return DualVerdict.MISMATCH
             case TestVerdict.BUILD_FAILED:
                 return DualVerdict.BUILD_FAILED
-            case TestVerdict.MATCH:
+            case TestVerdict.TIMEOUT:
+                return DualVerdict.TIMEOUT
+            case TestVerdict.MATCH | TestVerdict.BOTH_FAIL:
                 return DualVerdict.MATCH
-            case TestVerdict.UNSUPPORTED | TestVerdict.SKIPPED:
+            case TestVerdict.LLVM_GAP | TestVerdict.UNSUPPORTED | TestVerdict.SKIPPED:
                 return DualVerdict.UNSUPPORTED
             case _:
                 assert_never(self)
+
+    @property
+    def rank(self) -> int:
+        return list(TestVerdict).index(self)
+
+    @property
+    def differs(self) -> bool:
+        return self in (TestVerdict.MEMORY_FAULT, TestVerdict.COMPILER_CRASH, TestVerdict.MISMATCH)
 
 
 class TestPair(Struct, frozen=True):
@@ -46,24 +70,60 @@ class TestPair(Struct, frozen=True):
 
     @property
     def verdict(self) -> TestVerdict:
-        statuses = {self.interpreter.status, self.llvm.status}
-        if statuses == {TestStatus.PASS, TestStatus.FAIL}:
+        if undecided := self._went_wrong() or self._did_not_run() or self._did_not_end():
+            return undecided
+        if self.interpreter.status is not self.llvm.status or self.outputs_differ or self.messages_differ:
             return TestVerdict.MISMATCH
-        if TestStatus.BLOCKED in statuses:
+        return TestVerdict.BOTH_FAIL if self.llvm.status is TestStatus.FAIL else TestVerdict.MATCH
+
+    @property
+    def outputs_differ(self) -> bool:
+        outputs = self.interpreter.output, self.llvm.output
+        return None not in outputs and outputs[0] != outputs[1]
+
+    @property
+    def messages_differ(self) -> bool:
+        if self.interpreter.unworded and self.interpreter.unworded == self.llvm.message:
+            return False
+        return self.interpreter.message != self.llvm.message
+
+    def _went_wrong(self) -> TestVerdict | None:
+        if self.llvm.ending and self.llvm.ending.is_memory_fault:
+            return TestVerdict.MEMORY_FAULT
+        if self.interpreter.status is TestStatus.CRASH:
+            return TestVerdict.COMPILER_CRASH
+        return None
+
+    def _did_not_run(self) -> TestVerdict | None:
+        statuses = {self.interpreter.status, self.llvm.status}
+        if self.interpreter.status is TestStatus.BLOCKED:
             return TestVerdict.BUILD_FAILED
+        if self.llvm.status is TestStatus.BLOCKED:
+            return TestVerdict.LLVM_GAP
         if statuses == {TestStatus.SKIP}:
             return TestVerdict.SKIPPED
-        return TestVerdict.UNSUPPORTED if TestStatus.SKIP in statuses else TestVerdict.MATCH
+        return TestVerdict.UNSUPPORTED if statuses & {TestStatus.SKIP, TestStatus.LOST} else None
+
+    def _did_not_end(self) -> TestVerdict | None:
+        for stopped, other in ((self.llvm, self.interpreter), (self.interpreter, self.llvm)):
+            if stopped.status is TestStatus.TIMEOUT:
+                hangs = other.status.is_finished and stopped.seconds >= _HANG_RATIO * other.seconds > 0
+                return TestVerdict.MISMATCH if hangs else TestVerdict.TIMEOUT
+        return None
 
 
-def compare_tests(pairs: list[TestPair], interpreter: Run, aot: Run) -> tuple[DualVerdict, str]:
-    """The verdict of a file of tests, and its reason. The two runs are those of the test runner."""
-    verdicts = [pair.verdict for pair in pairs]
-    if aot.ending.is_memory_fault:
-        return DualVerdict.MEMORY_FAULT, f"{aot.ending}: {aot.message}"
-    stopped = [run for run in (interpreter, aot) if run.ending.is_unfinished]
-    if stopped and TestVerdict.MISMATCH not in verdicts:
-        return DualVerdict.TIMEOUT, stopped[0].message
-    worst = next((verdict for verdict in TestVerdict if verdict in verdicts), TestVerdict.SKIPPED)
-    tally = ", ".join(f"{verdicts.count(verdict)} {verdict}" for verdict in dict.fromkeys(verdicts))
-    return worst.for_file, f"tests: {tally}"
+def worst_first(pairs: list[TestPair]) -> list[TestPair]:
+    return sorted(pairs, key=lambda pair: pair.verdict.rank)
+
+
+def compare_tests(pairs: list[TestPair]) -> tuple[DualVerdict, str]:
+    """The verdict of a file of tests, and its reason, which names those that differ."""
+    counts = Counter(pair.verdict for pair in worst_first(pairs))
+    parts = []
+    for verdict, count in counts.items():
+        part = f"{count} failed alike on both sides" if verdict is TestVerdict.BOTH_FAIL else f"{count} {verdict}"
+        if verdict.differs or verdict is TestVerdict.TIMEOUT:
+            names = [pair.name for pair in pairs if pair.verdict is verdict]
+            part += f" ({', '.join(first_of(names, 3))})"
+        parts.append(part)
+    return next(iter(counts)).for_file, f"tests: {', '.join(parts)}"

@@ -1,18 +1,21 @@
 """Running the tests in a file, whichever engine does it."""
 
-from enum import Enum, StrEnum, auto
+from collections import Counter
+from collections.abc import Iterable
+from enum import StrEnum
 from pathlib import Path
 from typing import Protocol
 
 from msgspec import Struct
 
 from arctui.engines.runs import Run, RunSettings
+from arctui.machine.endings import Ending
 from arctui.support.job import Job
 
 
-class BackEnd(Enum):
-    INTERPRETER = auto()
-    LLVM = auto()
+class BackEnd(StrEnum):
+    INTERPRETER = "the interpreter"
+    LLVM = "LLVM"
 
 
 class TestStatus(StrEnum):
@@ -23,17 +26,58 @@ class TestStatus(StrEnum):
     SKIP = "skip"
     BLOCKED = "blocked"
     """It did not compile."""
+    CRASH = "crash"
+    TIMEOUT = "timeout"
+    LOST = "lost"
+    """The runner gave no result for it, as when another test brought the runner down."""
+
+    @property
+    def is_finished(self) -> bool:
+        """Whether the test ran to its own end."""
+        return self in (TestStatus.PASS, TestStatus.FAIL)
 
 
-class TestResult(Struct, frozen=True):
+class TestResult(Struct, frozen=True, omit_defaults=True):
     __test__ = False
 
     status: TestStatus
     message: str = ""
+    output: str | None = None
+    """None if it is not known apart from that of the other tests."""
+    ending: Ending | None = None
+    """Only for a crash, a limit or a memory fault."""
+    unworded: str = ""
+    """How `message` would read on a back end that drops the words of a panic, if it has any."""
+    compile_only: bool = False
+    """The test asks for a compile error, so nothing of it runs."""
+    seconds: float = 0.0
+    """Of the whole process that ran it."""
+
+    @classmethod
+    def of_stopped(cls, run: Run) -> "TestResult":
+        """For a test that took its runner with it."""
+        status = TestStatus.TIMEOUT if run.ending.is_unfinished else TestStatus.CRASH
+        return cls(status, run.message, run.stdout, run.ending, seconds=run.seconds)
 
 
 class TestRunner(Protocol):
     def run_tests(
         self, source: Path, back_end: BackEnd, settings: RunSettings, job: Job
     ) -> tuple[Run, dict[str, TestResult]]:
-        """The run of the whole file, and the result of each test in it."""
+        """The run of the whole file, whose stdout is what the tests printed, and each result by its label."""
+
+    def run_alone(
+        self, source: Path, label: str, back_end: BackEnd, settings: RunSettings, job: Job
+    ) -> TestResult | None:
+        """One test, with its own output. None if there is no such test, or no way to run only one."""
+        return None
+
+
+def labels_of(names: Iterable[str]) -> list[str]:
+    """Tests may share a name. The second `add` is `add#2`."""
+    seen: Counter[str] = Counter()
+    labels = []
+    for name in names:
+        seen[name] += 1
+        labels.append(name if seen[name] == 1 else f"{name}#{seen[name]}")
+    return labels

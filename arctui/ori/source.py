@@ -2,8 +2,9 @@
 
 import re
 
+from arctui.ori.declared_tests import read_declarations
+
 _MAIN = r"(?m)^\s*(?:pub\s+)?@main\b"
-_TEST = r"(?m)^\s*(?:pub\s+)?@(\w+)\s+tests\b"
 
 
 def has_main(source: str) -> bool:
@@ -11,4 +12,4 @@ def has_main(source: str) -> bool:
 
 
 def declared_tests(source: str) -> list[str]:
-    return re.findall(_TEST, source)
+    return [test.name for test in read_declarations(source)]

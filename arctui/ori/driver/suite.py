@@ -1,54 +1,122 @@
 """`ori test`."""
 
-import re
+import os
 from pathlib import Path
 
-from arctui.engines.runs import Run, RunSettings
-from arctui.engines.suites import BackEnd, TestResult, TestRunner, TestStatus
+from msgspec.structs import replace
+
+from arctui.engines.runs import RUN_SECONDS, Run, RunSettings
+from arctui.engines.suites import BackEnd, TestResult, TestRunner, TestStatus, labels_of
+from arctui.machine.endings import Ending
+from arctui.ori.declared_tests import DeclaredTest, read_declarations
 from arctui.ori.driver.back_ends import execute, logging_for
-from arctui.ori.driver.builder import BUILD_SECONDS, OriBuilder, as_argument
+from arctui.ori.driver.builder import OriBuilder, as_argument
+from arctui.ori.driver.panic_words import unworded
 from arctui.ori.driver.runs import read_run
-from arctui.ori.source import declared_tests
+from arctui.ori.driver.suite_report import Report, read_report
+from arctui.ori.driver.suite_subset import MARK, subset_of
 from arctui.support.files import decode, read_text
 from arctui.support.job import Job
-from arctui.support.text import strip_colour
+from arctui.support.text import last_of
 
-_TEST_LINE = re.compile(r"^ *(PASS|FAIL|SKIP|LLVM COMPILE FAIL): (\S+)(?: - (.*))?", re.MULTILINE)
-_STATUSES = {
-    "PASS": TestStatus.PASS,
-    "FAIL": TestStatus.FAIL,
-    "SKIP": TestStatus.SKIP,
-    "LLVM COMPILE FAIL": TestStatus.BLOCKED,
-}
+_AS_JSON = "--format=json"
+_WATCHDOG_LEAD_SECONDS = 2
 
 
 class OriTestRunner(TestRunner):
     def __init__(self, builder: OriBuilder) -> None:
         self._builder = builder
         self._options = builder.options
+        # A runner that does not know the second ignores it or refuses it. What it prints shows which.
+        self._flags = ["--verbose", _AS_JSON]
 
     def run_tests(
         self, source: Path, back_end: BackEnd, settings: RunSettings, job: Job
     ) -> tuple[Run, dict[str, TestResult]]:
-        command: list[str | Path] = [self._builder.binary, "test", "--verbose"]
+        declared = read_declarations(read_text(source))
+        run, report = self._run(source, [], declared, back_end, settings, job)
+        if report:
+            named = report.results
+        else:
+            named = [(test.name, _without_report(run, TestResult(TestStatus.LOST))) for test in declared]
+        by_label = _by_label(declared)
+        labels = labels_of(name for name, _ in named)
+        return run, {
+            label: _completed(result, by_label.get(label), run, source)
+            for label, (_, result) in zip(labels, named, strict=True)
+        }
+
+    def run_alone(
+        self, source: Path, label: str, back_end: BackEnd, settings: RunSettings, job: Job
+    ) -> TestResult | None:
+        test = _by_label(read_declarations(read_text(source))).get(label)
+        if not test:
+            return None
+        with subset_of(source, [test], {**os.environ, **self._options.env}) as subset:
+            flags = [f"--filter={subset.name_filter}"]
+            run, report = self._run(subset.source, flags, (test,), back_end, settings, job)
+        if not report:
+            return _without_report(run, TestResult.of_stopped(run))
+        result = next((result for name, result in report.results if name.removesuffix(MARK) == test.name), None)
+        if report.death and (not result or not result.ending):
+            result = report.death
+        return replace(_completed(result, test, run, source), output=run.stdout) if result else None
+
+    def _run(
+        self,
+        source: Path,
+        flags: list[str],
+        declared: tuple[DeclaredTest, ...],
+        back_end: BackEnd,
+        settings: RunSettings,
+        job: Job,
+    ) -> tuple[Run, Report | None]:
+        path = as_argument(source)
+        seconds = self._options.timeout or RUN_SECONDS
+        env = {**logging_for(settings), "ORI_CHECK_LEAKS": "1"}
+        command: list[str | Path] = [self._builder.binary, "test", *self._flags, *flags]
         if back_end is BackEnd.LLVM:
             command.append("--backend=llvm")
-        command.append(as_argument(source))
-        env = {**logging_for(settings), "ORI_CHECK_LEAKS": "1"}
-        finished = execute(command, env, self._options, job, BUILD_SECONDS)
-        ran = read_run(finished, decode(finished.stderr), self._options.memory_mib)
-        return ran, read_tests(ran, declared_tests(read_text(source)))
+            # A worker leads a process group of its own, so only its runner can end it, and must do so first.
+            watchdog = max(1, int(seconds) - _WATCHDOG_LEAD_SECONDS)
+            env["ORI_TEST_WORKER_TIMEOUT_SECS"] = str(watchdog)
+            seconds = max(seconds, watchdog + _WATCHDOG_LEAD_SECONDS)
+        finished = execute([*command, path], env, replace(self._options, timeout=seconds), job)
+        run = read_run(finished, decode(finished.stderr), self._options.memory_mib)
+        report = None if finished.stopped else read_report(run.stdout, path, declared)
+        if report:
+            return _as_reported(run, report), report
+        if _AS_JSON in self._flags and finished.code > 0 and _AS_JSON in run.stderr:
+            self._flags.remove(_AS_JSON)
+            return self._run(source, flags, declared, back_end, settings, job)
+        return run, None
 
 
-def read_tests(run: Run, declared: list[str]) -> dict[str, TestResult]:
-    """When a whole file fails to compile, the runner names no test, or fails them all for that reason."""
-    lines = _TEST_LINE.findall(strip_colour(run.stdout))
-    results = {name: TestResult(_STATUSES[word], text) for word, name, text in lines}
-    error = re.search(r"^ *ERROR: (.*)", run.stdout, re.MULTILINE)
-    if error:
-        blocked = TestResult(TestStatus.BLOCKED, error[1])
-        failed = {name: blocked for name, result in results.items() if result.status is TestStatus.FAIL}
-        results = failed | {name: result for name, result in results.items() if name not in failed}
-    else:
-        blocked = TestResult(TestStatus.BLOCKED, run.message or "the runner did not report it")
-    return {name: results.get(name, blocked) for name in dict.fromkeys([*declared, *results])}
+def _by_label(declared: tuple[DeclaredTest, ...]) -> dict[str, DeclaredTest]:
+    return dict(zip(labels_of(test.name for test in declared), declared, strict=True))
+
+
+def _as_reported(run: Run, report: Report) -> Run:
+    run = replace(run, stdout=report.output, digest="")
+    run.interrupted |= any(result.status is TestStatus.TIMEOUT for _, result in report.results)
+    if report.death and report.death.ending:
+        return replace(run, ending=report.death.ending, message=report.death.message)
+    if run.ending.is_memory_fault or run.ending is Ending.CRASHED:
+        return run
+    return replace(run, ending=Ending.RETURNED, message="")
+
+
+def _without_report(run: Run, if_stopped: TestResult) -> TestResult:
+    if run.ending is Ending.COMPILE_ERROR:
+        return TestResult(TestStatus.BLOCKED, run.message)
+    if not run.ending.is_normal:
+        return if_stopped
+    said = last_of((run.stderr or run.stdout).strip().splitlines(), 6)
+    return TestResult(TestStatus.LOST, "\n".join(["`ori test` printed no report that arctui can read", *said]))
+
+
+def _completed(result: TestResult, declared: DeclaredTest | None, run: Run, source: Path) -> TestResult:
+    result = replace(result, seconds=run.seconds, compile_only=declared is not None and declared.compile_only)
+    if result.status is TestStatus.FAIL:
+        return replace(result, unworded=unworded(result.message, source))
+    return result
