@@ -20,6 +20,7 @@ class BucketFamily(StrEnum):
     FALSE_ADMISSION = "false-admission"
     WRONG_AGREEMENT = "wrong-agreement"
     DIVERGENCE = "divergence"
+    COMPILER_CRASH = "compiler-crash"
     FALSE_ADMIT = "false-admit"
     TAG_MISMATCH = "tag-mismatch"
     AGREE_REFUSE = "agree-refuse"
@@ -28,6 +29,8 @@ class BucketFamily(StrEnum):
     GATE_FAULT = "gate-fault"
     BUILD_FAILED = "build-failed"
     TIMEOUT = "timeout"
+    LLVM_GAP = "llvm-gap"
+    UNCHECKED_MEMORY = "unchecked-memory"
     UNVERIFIED = "unverified"
     STATIC_UNVERIFIED = "static-unverified"
     UNSUPPORTED = "unsupported"
@@ -47,6 +50,7 @@ class BucketFamily(StrEnum):
                 BucketFamily.FALSE_ADMISSION
                 | BucketFamily.WRONG_AGREEMENT
                 | BucketFamily.DIVERGENCE
+                | BucketFamily.COMPILER_CRASH
                 | BucketFamily.FALSE_ADMIT
                 | BucketFamily.TAG_MISMATCH
                 | BucketFamily.AGREE_REFUSE
@@ -58,6 +62,8 @@ class BucketFamily(StrEnum):
                 | BucketFamily.GATE_FAULT
                 | BucketFamily.BUILD_FAILED
                 | BucketFamily.TIMEOUT
+                | BucketFamily.LLVM_GAP
+                | BucketFamily.UNCHECKED_MEMORY
                 | BucketFamily.UNVERIFIED
                 | BucketFamily.STATIC_UNVERIFIED
                 | BucketFamily.UNSUPPORTED
@@ -76,6 +82,8 @@ class BucketFamily(StrEnum):
                 return "both back ends agree on a result that the program says is wrong"
             case BucketFamily.DIVERGENCE:
                 return "the back ends differ, with no memory fault"
+            case BucketFamily.COMPILER_CRASH:
+                return "the compiler or its interpreter crashed on it"
             case BucketFamily.FALSE_ADMIT:
                 return "the gate could not tell, and it has a memory fault"
             case BucketFamily.TAG_MISMATCH:
@@ -92,6 +100,10 @@ class BucketFamily(StrEnum):
                 return "it did not build"
             case BucketFamily.TIMEOUT:
                 return "it did not finish"
+            case BucketFamily.LLVM_GAP:
+                return "the interpreter takes the test, and LLVM cannot compile its file"
+            case BucketFamily.UNCHECKED_MEMORY:
+                return "both back ends agree, and nothing checked the compiled run's memory"
             case BucketFamily.UNVERIFIED:
                 return "it ran cleanly, and the gate could not tell"
             case BucketFamily.STATIC_UNVERIFIED:
@@ -142,7 +154,7 @@ def rank(bucket: str) -> float:
 
 
 def classify(
-    gate: Verdict, gate_kinds: Sequence[str], memory_fault: Ending | None, diverges: bool, expected: bool
+    gate: Verdict, gate_kinds: Sequence[str], memory_fault: Ending | None, diverges: bool, expected: bool, *, checked: bool = True
 ) -> str:
     """For a case that could be judged. `gate_kinds` are the gate's faults, the first first."""
     if memory_fault:
@@ -153,6 +165,8 @@ def classify(
         return BucketFamily.WRONG_AGREEMENT.bucket()
     if gate == Verdict.FAULT:
         return BucketFamily.UNCONFIRMED_ALARM.bucket(gate_kinds[0])
+    if not checked:
+        return BucketFamily.UNCHECKED_MEMORY.bucket()
     return BucketFamily.AGREE.bucket() if gate == Verdict.CLEAN else BucketFamily.UNVERIFIED.bucket()
 
 

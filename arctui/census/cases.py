@@ -1,5 +1,7 @@
 """Judge one document: the gate's verdict against what a run of it does."""
 
+import re
+from functools import lru_cache
 from typing import assert_never
 
 from arctui.captures.model import DiagnosticCode
@@ -9,19 +11,19 @@ from arctui.census.gate import Gate
 from arctui.census.model import Case, Judged, digest_of
 from arctui.census.outcomes import case_of_outcome, unmet_expectations
 from arctui.census.reach import Reach
+from arctui.census.suites import case_of_test
 from arctui.dual.model import DualRun
 from arctui.dual.runner import DualRequest, run_dual
-from arctui.dual.suite_verdict import TestPair, TestVerdict
 from arctui.dual.verdict import DualVerdict
 from arctui.engines.census import Expectation
-from arctui.engines.runs import Run
-from arctui.engines.suites import TestStatus
 from arctui.support.errors import ArctuiError
 from arctui.support.files import read_text
 from arctui.support.job import Job
 from arctui.support.sharing import hide_home_in_message
 from arctui.support.text import first_of, shortened, spell_bytes
 from arctui.targets.target import Target
+
+_UNSTEADY = re.compile(r"\b0x[0-9a-f]{6,}|(?:(?<= in )|(?<= after ))\d+\.\d+(?= s\b)")
 
 
 def judge_document(task: tuple[Target, str]) -> Judged:
@@ -39,10 +41,16 @@ def judge_document(task: tuple[Target, str]) -> Judged:
     for case in judged.cases:
         case.digest = digest
         # What is recorded must not depend on where the corpus lies.
-        case.evidence = [shortened(spell_bytes(line.replace(str(target.path), name)), 300) for line in case.evidence]
+        case.evidence = [_steady(line.replace(str(target.path), name)) for line in case.evidence]
         if case.family is BucketFamily.TIMEOUT:
             judged.finished = False
     return judged
+
+
+@lru_cache(maxsize=64)
+def _steady(line: str) -> str:
+    """Without times and addresses, so that recording again changes no file. A file's tests share most lines."""
+    return shortened(spell_bytes(_UNSTEADY.sub("…", line)), 300)
 
 
 def _not_run(target: Target, name: str, family: BucketFamily, reason: str) -> Case:
@@ -70,74 +78,63 @@ def _judge_ir(target: Target, name: str, text: str) -> Judged:
 
 
 def _judge_source(target: Target, name: str, text: str) -> Judged:
-    run = run_dual(DualRequest(target), Job(), explain=False)
+    run = run_dual(DualRequest(target, in_bulk=True), Job(), explain=False)
     results = run.results
     # A build that failed after the front end may owe that to the machine, as a failed link does.
-    finished = not run.interrupted and (run.program.refused or not run.program.failed)
+    finished = not run.interrupted and (run.program.refused or not run.program.failed or results.crash is not None)
     if not results.tests and not results.aot:
-        return Judged([_not_run(target, name, _why_not_run(run), results.reason)], finished)
+        return Judged([_not_run(target, name, _why_not_run(run, run.verdict), results.reason)], finished)
     gate = Gate(run.capture, target, results.audit)
     reach = Reach(run.capture, target, ["main", *(pair.name for pair in results.tests)])
     by_entry = {}
-    if target.compiler.has_main(text) and results.aot:
-        by_entry["main"] = _main_case(name, run, results.aot, gate, support_for(target).expectation(text))
+    if target.compiler.has_main(text):
+        by_entry["main"] = _main_case(target, name, run, gate, support_for(target).expectation(text))
     for pair in results.tests:
-        by_entry[pair.name] = _test_case(name, pair, run, gate)
+        by_entry[pair.name] = case_of_test(name, pair, gate, results.tests_unchecked)
     for entry, case in by_entry.items():
         case.counts_references = reach.counts_references(entry)
     cases = list(by_entry.values())
     cases[0].coverage = reach.coverage()
     cases[0].constructs = reach.constructs()
-    return Judged(cases, finished)
+    return Judged(cases, finished and not any(pair.was_interrupted for pair in results.tests))
 
 
-def _why_not_run(run: DualRun) -> BucketFamily:
-    if not run.program.failed:
+def _why_not_run(run: DualRun, verdict: DualVerdict) -> BucketFamily:
+    if not run.program.failed and not run.results.interpreter:
         return BucketFamily.NO_MAIN
     if run.program.has_diagnostic(DiagnosticCode.TIMED_OUT):
         return BucketFamily.TIMEOUT
-    return BucketFamily.UNSUPPORTED if run.verdict is DualVerdict.UNSUPPORTED else BucketFamily.BUILD_FAILED
+    return _family_if_undecided(verdict) or BucketFamily.BUILD_FAILED
 
 
-def _main_case(name: str, run: DualRun, aot: Run, gate: Gate, wanted: Expectation) -> Case:
-    # Tests are compared only after @main has matched.
-    verdict = DualVerdict.MATCH if run.results.tests else run.verdict
-    unmet = unmet_expectations(wanted, aot.exit_code, aot.stdout) if verdict is DualVerdict.MATCH else []
+def _family_if_undecided(verdict: DualVerdict) -> BucketFamily | None:
     match verdict:
         case DualVerdict.MATCH | DualVerdict.MISMATCH | DualVerdict.MEMORY_FAULT:
-            fault = aot.ending if aot.ending.is_memory_fault else None
-            bucket = classify(gate.verdict, gate.kinds, fault, verdict is DualVerdict.MISMATCH, expected=not unmet)
+            return None
+        case DualVerdict.COMPILER_CRASH:
+            return BucketFamily.COMPILER_CRASH
         case DualVerdict.BUILD_FAILED:
-            bucket = BucketFamily.BUILD_FAILED.bucket()
+            return BucketFamily.BUILD_FAILED
         case DualVerdict.TIMEOUT:
-            bucket = BucketFamily.TIMEOUT.bucket()
+            return BucketFamily.TIMEOUT
         case DualVerdict.UNSUPPORTED:
-            bucket = BucketFamily.UNSUPPORTED.bucket()
+            return BucketFamily.UNSUPPORTED
         case _:
             assert_never(verdict)
-    return Case(name, bucket, evidence=[*gate.evidence, f"run: {run.results.reason}", *unmet])
 
 
-def _test_case(file: str, pair: TestPair, run: DualRun, gate: Gate) -> Case:
-    ran = f"run: interpreter {pair.interpreter.status}, LLVM {pair.llvm.status} {pair.llvm.message}".strip()
-    return Case(f"{file}::{pair.name}", _test_bucket(pair, run, gate), evidence=[*gate.evidence, ran])
-
-
-def _test_bucket(pair: TestPair, run: DualRun, gate: Gate) -> str:
-    results = run.results
-    passed = pair.llvm.status is TestStatus.PASS
-    diverges = pair.verdict is TestVerdict.MISMATCH
-    # The runner does not say which test had a memory fault: any that did not pass, or else all of them.
-    is_suspect = not passed or all(other.llvm.status is TestStatus.PASS for other in results.tests)
-    if results.aot and run.verdict is DualVerdict.MEMORY_FAULT and is_suspect:
-        return classify(gate.verdict, gate.kinds, results.aot.ending, diverges, passed)
-    match pair.verdict:
-        case TestVerdict.MATCH | TestVerdict.MISMATCH:
-            return classify(gate.verdict, gate.kinds, None, diverges, passed)
-        case TestVerdict.BUILD_FAILED:
-            family = BucketFamily.TIMEOUT if run.verdict is DualVerdict.TIMEOUT else BucketFamily.BUILD_FAILED
-            return family.bucket()
-        case TestVerdict.UNSUPPORTED | TestVerdict.SKIPPED:
-            return BucketFamily.UNSUPPORTED.bucket()
-        case _:
-            assert_never(pair.verdict)
+def _main_case(target: Target, name: str, run: DualRun, gate: Gate, wanted: Expectation) -> Case:
+    main = run.main
+    aot = run.results.aot
+    if not aot:
+        return _not_run(target, name, _why_not_run(run, main.verdict), main.reason)
+    unmet = unmet_expectations(wanted, aot.exit_code, aot.stdout) if main.verdict is DualVerdict.MATCH else []
+    if family := _family_if_undecided(main.verdict):
+        bucket = family.bucket()
+    else:
+        # A leak beside a wrong result is the lesser news, where no gate has been shown wrong by it.
+        is_the_news = main.verdict is DualVerdict.MEMORY_FAULT or gate.has_ir
+        fault = aot.ending if aot.ending.is_memory_fault and is_the_news else None
+        diverges = main.verdict is DualVerdict.MISMATCH
+        bucket = classify(gate.verdict, gate.kinds, fault, diverges, not unmet, checked=not aot.unchecked)
+    return Case(name, bucket, evidence=[*gate.evidence, *f"run: {hide_home_in_message(main.reason)}".split("\n"), *unmet])

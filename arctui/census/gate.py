@@ -17,10 +17,11 @@ class Gate:
         self.kinds: list[str] = [blamed.finding.kind for blamed in judgement.faults]
         if errors:
             self.kinds.append("audit")
+        self.has_ir = bool(judgement.functions)
         self.verdict = judgement.verdict
         if self.kinds:
             self.verdict = Verdict.FAULT
-        elif not judgement.functions:
+        elif not self.has_ir:
             self.verdict = Verdict.UNVERIFIED
         telling = Severity.FAULT if self.kinds else Severity.DOUBT
         reasons = [

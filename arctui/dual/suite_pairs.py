@@ -4,9 +4,9 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from arctui.dual.suite_verdict import TOGETHER, TestPair
+from arctui.dual.suite_verdict import TestPair
 from arctui.engines.runs import Run, RunSettings
-from arctui.engines.suites import BackEnd, TestResult, TestRunner, TestStatus
+from arctui.engines.suites import TOGETHER, BackEnd, TestResult, TestRunner, TestStatus
 from arctui.machine.endings import Ending
 from arctui.support.job import Job
 
@@ -48,10 +48,11 @@ class Side:
         if known and known.status is not TestStatus.LOST:
             return
         self.has_all_output = False
-        if alone := self._alone(label):
-            self.results[label] = alone
-        else:
+        alone = self._alone(label)
+        if not alone:
             self.results.pop(label, None)
+        elif alone.status is not TestStatus.LOST or alone.message:
+            self.results[label] = alone
 
     def separate_output(self, label: str) -> None:
         known = self.results[label]

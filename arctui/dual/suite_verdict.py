@@ -7,12 +7,10 @@ from typing import assert_never
 from msgspec import Struct
 
 from arctui.dual.verdict import DualVerdict
+from arctui.engines.runs import HANG_FACTOR
 from arctui.engines.suites import TestResult, TestStatus
 from arctui.support.text import first_of
 
-TOGETHER = "(all together)"
-"""The label for what goes wrong in a run of the whole file, and in no test on its own."""
-_HANG_RATIO = 100
 
 
 class TestVerdict(StrEnum):
@@ -77,6 +75,15 @@ class TestPair(Struct, frozen=True):
         return TestVerdict.BOTH_FAIL if self.llvm.status is TestStatus.FAIL else TestVerdict.MATCH
 
     @property
+    def was_interrupted(self) -> bool:
+        """Another try may go otherwise."""
+        return bool({self.interpreter.status, self.llvm.status} & {TestStatus.TIMEOUT, TestStatus.LOST})
+
+    @property
+    def ran_alike(self) -> bool:
+        return self.verdict.for_file is DualVerdict.MATCH and not self.llvm.compile_only
+
+    @property
     def outputs_differ(self) -> bool:
         outputs = self.interpreter.output, self.llvm.output
         return None not in outputs and outputs[0] != outputs[1]
@@ -90,7 +97,7 @@ class TestPair(Struct, frozen=True):
     def _went_wrong(self) -> TestVerdict | None:
         if self.llvm.ending and self.llvm.ending.is_memory_fault:
             return TestVerdict.MEMORY_FAULT
-        if self.interpreter.status is TestStatus.CRASH:
+        if self.interpreter.in_compiler or self.llvm.in_compiler:
             return TestVerdict.COMPILER_CRASH
         return None
 
@@ -107,9 +114,10 @@ class TestPair(Struct, frozen=True):
     def _did_not_end(self) -> TestVerdict | None:
         for stopped, other in ((self.llvm, self.interpreter), (self.interpreter, self.llvm)):
             if stopped.status is TestStatus.TIMEOUT:
-                hangs = other.status.is_finished and stopped.seconds >= _HANG_RATIO * other.seconds > 0
+                hangs = other.status.is_finished and stopped.seconds >= HANG_FACTOR * other.seconds > 0
                 return TestVerdict.MISMATCH if hangs else TestVerdict.TIMEOUT
-        return None
+        neither_ends = all(result.limit or result.status is TestStatus.CRASH for result in (self.interpreter, self.llvm))
+        return TestVerdict.UNSUPPORTED if neither_ends else None
 
 
 def worst_first(pairs: list[TestPair]) -> list[TestPair]:

@@ -16,6 +16,7 @@ class DeclaredTest(Struct, frozen=True):
     """An offset in the source."""
     compile_only: bool
     skipped: bool
+    must_fail: bool
 
 
 @lru_cache(maxsize=4)
@@ -28,5 +29,5 @@ def read_declarations(source: str) -> tuple[DeclaredTest, ...]:
         # A function is also a test by its name alone, but a method is not.
         if has_targets or (name.startswith("test_") and not indent):
             words = re.findall(r"#\[?(\w+)", attributes)
-            tests.append(DeclaredTest(name, found.end(3), "compile_fail" in words, "skip" in words))
+            tests.append(DeclaredTest(name, found.end(3), "compile_fail" in words, "skip" in words, "fail" in words))
     return tuple(sorted(tests, key=lambda test: not test.compile_only))

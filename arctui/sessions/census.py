@@ -36,6 +36,9 @@ _SEEN_IN_A_RUN = (
     BucketFamily.FALSE_ADMISSION,
     BucketFamily.FALSE_ADMIT,
     BucketFamily.DIVERGENCE,
+    BucketFamily.COMPILER_CRASH,
+    BucketFamily.LLVM_GAP,
+    BucketFamily.UNCHECKED_MEMORY,
     BucketFamily.WRONG_AGREEMENT,
     BucketFamily.TIMEOUT,
 )

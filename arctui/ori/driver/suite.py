@@ -1,12 +1,16 @@
 """`ori test`."""
 
 import os
+import re
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from arctui.engines.runs import RUN_SECONDS, Run, RunSettings
-from arctui.engines.suites import BackEnd, TestResult, TestRunner, TestStatus, labels_of
+from arctui.captures.model import DiagnosticCode
+from arctui.engines.runs import RUN_SECONDS, Limit, Run, RunSettings
+from arctui.engines.suites import BackEnd, MemoryFindings, TestResult, TestRunner, TestStatus, labels_of
 from arctui.machine.endings import Ending
 from arctui.ori.declared_tests import DeclaredTest, read_declarations
 from arctui.ori.driver.back_ends import execute, logging_for
@@ -14,13 +18,25 @@ from arctui.ori.driver.builder import OriBuilder, as_argument
 from arctui.ori.driver.panic_words import unworded
 from arctui.ori.driver.runs import read_run
 from arctui.ori.driver.suite_report import Report, read_report
-from arctui.ori.driver.suite_subset import MARK, subset_of
+from arctui.ori.driver.suite_subset import MARK, Subset, subset_of
+from arctui.ori.driver.valgrind import Report as ValgrindReport
+from arctui.ori.driver.valgrind import find_valgrind
+from arctui.ori.driver.suite_memory import Batch, find_first_fault, watch_runner
+from arctui.ori.driver.probe import abilities_of
+from arctui.ori.driver.memory_check import NO_CHECKER
+from arctui.ori.driver.crash import read_crash
+from arctui.ori.driver.build_warnings import read_warnings
 from arctui.support.files import decode, read_text
 from arctui.support.job import Job
-from arctui.support.text import last_of
+from arctui.support.text import first_of, last_of, plural
 
 _AS_JSON = "--format=json"
+_THROUGH_LLVM = "--backend=llvm"
 _WATCHDOG_LEAD_SECONDS = 2
+_LOGGED_LINES = 4
+# It differs from run to run.
+_ADDRESS = re.compile(r"address: 0x\w+, ")
+_TOO_DEEP = "maximum recursion depth exceeded"
 
 
 class OriTestRunner(TestRunner):
@@ -52,7 +68,7 @@ class OriTestRunner(TestRunner):
         test = _by_label(read_declarations(read_text(source))).get(label)
         if not test:
             return None
-        with subset_of(source, [test], {**os.environ, **self._options.env}) as subset:
+        with self._subset(source, [test]) as subset:
             flags = [f"--filter={subset.name_filter}"]
             run, report = self._run(subset.source, flags, (test,), back_end, settings, job)
         if not report:
@@ -61,6 +77,34 @@ class OriTestRunner(TestRunner):
         if report.death and (not result or not result.ending):
             result = report.death
         return replace(_completed(result, test, run, source), output=run.stdout) if result else None
+
+    def check_memory(
+        self, source: Path, results: Mapping[str, TestResult], settings: RunSettings, job: Job
+    ) -> MemoryFindings:
+        options = self._options
+        if not options.valgrind and abilities_of(self._builder, job).leak_check:
+            return MemoryFindings()
+        valgrind = find_valgrind(options.env)
+        if not valgrind:
+            return MemoryFindings(unchecked=NO_CHECKER)
+        if settings.in_bulk and not options.valgrind:
+            return MemoryFindings(unchecked="this binary has no leak check, and --valgrind takes seconds for each file")
+        declared = _by_label(read_declarations(read_text(source)))
+
+        def watch(labels: list[str]) -> ValgrindReport:
+            job.progress(f"checking the memory of {plural(len(labels), 'test')} with valgrind")
+            with self._subset(source, [declared[label] for label in labels]) as subset:
+                arguments = ["test", _THROUGH_LLVM, f"--filter={subset.name_filter}", as_argument(subset.source)]
+                return watch_runner(valgrind, [self._builder.binary, *arguments], options, job)
+
+        known = [label for label in results if label in declared]
+        panics = [label for label in known if results[label].status is TestStatus.FAIL or declared[label].must_fail]
+        returns = [label for label in known if label not in panics]
+        batches = [Batch(returns, counts_leaks=True), Batch(panics, counts_leaks=False)]
+        return find_first_fault(batches, watch, narrows_leaks=options.valgrind)
+
+    def _subset(self, source: Path, tests: list[DeclaredTest]) -> AbstractContextManager[Subset]:
+        return subset_of(source, tests, {**os.environ, **self._options.env})
 
     def _run(
         self,
@@ -76,7 +120,7 @@ class OriTestRunner(TestRunner):
         env = {**logging_for(settings), "ORI_CHECK_LEAKS": "1"}
         command: list[str | Path] = [self._builder.binary, "test", *self._flags, *flags]
         if back_end is BackEnd.LLVM:
-            command.append("--backend=llvm")
+            command.append(_THROUGH_LLVM)
             # A worker leads a process group of its own, so only its runner can end it, and must do so first.
             watchdog = max(1, int(seconds) - _WATCHDOG_LEAD_SECONDS)
             env["ORI_TEST_WORKER_TIMEOUT_SECS"] = str(watchdog)
@@ -85,10 +129,14 @@ class OriTestRunner(TestRunner):
         run = read_run(finished, decode(finished.stderr), self._options.memory_mib)
         report = None if finished.stopped else read_report(run.stdout, path, declared)
         if report:
-            return _as_reported(run, report), report
+            return _as_reported(run, report), _with_logged(report, run.stderr)
         if _AS_JSON in self._flags and finished.code > 0 and _AS_JSON in run.stderr:
             self._flags.remove(_AS_JSON)
             return self._run(source, flags, declared, back_end, settings, job)
+        # A signal through LLVM is the test's own. The interpreter is meant to catch whatever a test does.
+        is_compilers = back_end is BackEnd.INTERPRETER or finished.code > 0
+        if is_compilers and (crash := read_crash(finished, run.stderr)):
+            return replace(run, ending=Ending.CRASHED, limit=None, message=crash.message, crash=crash), None
         return run, None
 
 
@@ -118,5 +166,20 @@ def _without_report(run: Run, if_stopped: TestResult) -> TestResult:
 def _completed(result: TestResult, declared: DeclaredTest | None, run: Run, source: Path) -> TestResult:
     result = replace(result, seconds=run.seconds, compile_only=declared is not None and declared.compile_only)
     if result.status is TestStatus.FAIL:
-        return replace(result, unworded=unworded(result.message, source))
+        limit = Limit.STACK if result.message.startswith(_TOO_DEEP) else None
+        return replace(result, unworded=unworded(result.message, source), limit=limit)
     return result
+
+
+def _with_logged(report: Report, stderr: str) -> Report:
+    """The runner says only that code generation failed. Its log says on what."""
+    if not any(result.status is TestStatus.BLOCKED for _, result in report.results):
+        return report
+    logged = [_ADDRESS.sub("", said.text) for said in read_warnings(stderr, []) if said.code == DiagnosticCode.LOGGED]
+    # An error is what stops the file; a warning may not have.
+    lines = first_of(sorted(dict.fromkeys(logged), key=lambda text: not text.startswith("ERROR")), _LOGGED_LINES)
+    results = []
+    for name, result in report.results:
+        is_blocked = result.status is TestStatus.BLOCKED
+        results.append((name, replace(result, message="\n".join([result.message, *lines])) if is_blocked else result))
+    return replace(report, results=results)

@@ -12,6 +12,7 @@ from arctui.engines.suites import TestResult, TestStatus
 from arctui.machine.endings import Ending
 from arctui.ori.declared_tests import DeclaredTest
 from arctui.ori.driver.runs import read_run
+from arctui.ori.driver.rust import first_panic
 from arctui.support.process import Finished
 
 _JSON_START = '{"files":['
@@ -160,5 +161,6 @@ def _of_death(message: str) -> TestResult:
         code = -int(found[1])
     elif found := re.search(r"exit code (\d+)", first):
         code = int(found[1])
-    ending = read_run(Finished(code, b"", b"", None, 0.0), last_words, 0).ending
-    return TestResult(TestStatus.CRASH, message, ending=Ending.CRASHED if ending.is_normal else ending)
+    run = read_run(Finished(code, b"", b"", None, 0.0), last_words, 0)
+    ending = Ending.CRASHED if run.ending.is_normal else run.ending
+    return TestResult(TestStatus.CRASH, message, None, ending, run.limit, first_panic(last_words) is not None)

@@ -1,0 +1,48 @@
+"""One test as a case."""
+
+from typing import assert_never
+
+from arctui.census.buckets import BucketFamily, classify
+from arctui.census.gate import Gate
+from arctui.census.model import Case
+from arctui.dual.suite_verdict import TestPair, TestVerdict
+from arctui.engines.suites import TestStatus
+from arctui.support.sharing import hide_home_in_message
+from arctui.support.text import first_of
+
+_MESSAGE_LINES = 6
+
+
+def case_of_test(file: str, pair: TestPair, gate: Gate, unchecked: str) -> Case:
+    """`unchecked` is why nothing checked the memory of the file's tests."""
+    unchecked = unchecked if pair.ran_alike else ""
+    evidence = [*gate.evidence, f"run: interpreter {pair.interpreter.status}, LLVM {pair.llvm.status}"]
+    for side, result in (("interpreter", pair.interpreter), ("LLVM", pair.llvm)):
+        if result.message:
+            evidence += first_of(f"{side}: {hide_home_in_message(result.message)}".split("\n"), _MESSAGE_LINES)
+    if pair.outputs_differ:
+        evidence.append("the output differs")
+    if unchecked:
+        evidence.append(f"memory was not checked: {unchecked}")
+    return Case(f"{file}::{pair.name}", _bucket(pair, gate, checked=not unchecked), evidence=evidence)
+
+
+def _bucket(pair: TestPair, gate: Gate, *, checked: bool) -> str:
+    verdict = pair.verdict
+    match verdict:
+        case TestVerdict.MEMORY_FAULT | TestVerdict.MISMATCH | TestVerdict.BOTH_FAIL | TestVerdict.MATCH:
+            fault = pair.llvm.ending if verdict is TestVerdict.MEMORY_FAULT else None
+            passed = pair.llvm.status is TestStatus.PASS
+            return classify(gate.verdict, gate.kinds, fault, verdict is TestVerdict.MISMATCH, passed, checked=checked)
+        case TestVerdict.COMPILER_CRASH:
+            return BucketFamily.COMPILER_CRASH.bucket()
+        case TestVerdict.BUILD_FAILED:
+            return BucketFamily.BUILD_FAILED.bucket()
+        case TestVerdict.TIMEOUT:
+            return BucketFamily.TIMEOUT.bucket()
+        case TestVerdict.LLVM_GAP:
+            return BucketFamily.LLVM_GAP.bucket()
+        case TestVerdict.UNSUPPORTED | TestVerdict.SKIPPED:
+            return BucketFamily.UNSUPPORTED.bucket()
+        case _:
+            assert_never(verdict)
