@@ -13,7 +13,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from collections import Counter
 from pathlib import Path
 
@@ -111,8 +110,11 @@ def census(ori, corpus, scratch):
 
 
 def timed(function, *arguments, **options):
-    started = time.perf_counter()
-    return function(*arguments, **options), time.perf_counter() - started
+    """The result, the wall time, and the processor time, which a busy machine changes less."""
+    before = os.times()
+    result = function(*arguments, **options)
+    after = os.times()
+    return result, after.elapsed - before.elapsed, sum(after[:4]) - sum(before[:4])
 
 
 def prepare(name, checkout, scratch, every):
@@ -133,13 +135,14 @@ def compare(name, ori, checkout, every):
     with tempfile.TemporaryDirectory(prefix="arctui-") as folder:
         scratch = Path(folder)
         corpus = prepare(name, checkout, scratch, every)
-        direct, direct_seconds = timed(serial_loop, ori, corpus, scratch, has_tests=name == "spec")
-        counted, seconds = timed(census, ori, corpus, scratch)
+        direct, direct_seconds, direct_cpu = timed(serial_loop, ori, corpus, scratch, has_tests=name == "spec")
+        counted, seconds, cpu = timed(census, ori, corpus, scratch)
     print(f"\n| {name} | Serial loop | Census |\n|---|---|---|")
     for kind in sorted(direct | counted):
         print(f"| {kind} | {direct[kind]:,} | {counted[kind]:,} |")
     ratio = seconds / direct_seconds
     print(f"| seconds | {direct_seconds:.1f} | {seconds:.1f} |")
+    print(f"| processor seconds | {direct_cpu:.1f} | {cpu:.1f} |")
     print(f"\nThe counts {'are equal' if direct == counted else 'DIFFER'}. Time: {ratio:.2f}x (at most {AT_MOST}x).")
     return direct == counted and ratio <= AT_MOST
 

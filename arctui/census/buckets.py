@@ -154,7 +154,13 @@ def rank(bucket: str) -> float:
 
 
 def classify(
-    gate: Verdict, gate_kinds: Sequence[str], memory_fault: Ending | None, diverges: bool, expected: bool, *, checked: bool = True
+    gate: Verdict,
+    gate_kinds: Sequence[str],
+    memory_fault: Ending | None,
+    diverges: bool,
+    expected: bool,
+    *,
+    checked: bool = True,
 ) -> str:
     """For a case that could be judged. `gate_kinds` are the gate's faults, the first first."""
     if memory_fault:

@@ -137,4 +137,6 @@ def _main_case(target: Target, name: str, run: DualRun, gate: Gate, wanted: Expe
         fault = aot.ending if aot.ending.is_memory_fault and is_the_news else None
         diverges = main.verdict is DualVerdict.MISMATCH
         bucket = classify(gate.verdict, gate.kinds, fault, diverges, not unmet, checked=not aot.unchecked)
-    return Case(name, bucket, evidence=[*gate.evidence, *f"run: {hide_home_in_message(main.reason)}".split("\n"), *unmet])
+    return Case(
+        name, bucket, evidence=[*gate.evidence, *f"run: {hide_home_in_message(main.reason)}".split("\n"), *unmet]
+    )

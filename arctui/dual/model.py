@@ -40,6 +40,11 @@ class Cause(Struct, omit_defaults=True):
         return replace(self, behaviours=behaviours)
 
 
+class MainResult(Struct, frozen=True):
+    verdict: DualVerdict
+    reason: str
+
+
 class Results(Struct, omit_defaults=True):
     """Filled in step by step."""
 
@@ -50,10 +55,19 @@ class Results(Struct, omit_defaults=True):
     aot: Run | None = None
     audit: Audit | None = None
     tests: list[TestPair] = []
+    tests_unchecked: str = ""
+    """Why nothing checked the tests' memory."""
+    main: MainResult | None = None
+    """Only where `verdict` is also that of some tests."""
     cause: Cause | None = None
     trace: Trace | None = None
     crash: Crash | None = None
     lacks: tuple[Artifact, ...] = ()
+
+    @property
+    def has_only_tests(self) -> bool:
+        """The two runs are then those of the test runner."""
+        return bool(self.tests) and not self.main
 
 
 class DualRun(Struct, dict=True):
@@ -79,9 +93,13 @@ class DualRun(Struct, dict=True):
         return self.results.verdict
 
     @property
+    def main(self) -> MainResult:
+        return self.results.main or MainResult(self.verdict, self.results.reason)
+
+    @property
     def exit_code(self) -> ExitCode:
         aot = self.results.aot
-        if self.verdict is DualVerdict.MATCH and aot and aot.unchecked:
+        if self.verdict is DualVerdict.MATCH and ((aot and aot.unchecked) or self.results.tests_unchecked):
             return ExitCode.UNVERIFIED
         return self.verdict.exit_code
 
@@ -98,7 +116,7 @@ class DualRun(Struct, dict=True):
         """Where the two outputs part. A test runner's output is not compared."""
         interpreter = self.results.interpreter
         aot = self.results.aot
-        if not interpreter or not aot or interpreter.stdout == aot.stdout or self.results.tests:
+        if not interpreter or not aot or interpreter.stdout == aot.stdout or self.results.has_only_tests:
             return None
         return first_difference(interpreter.stdout, aot.stdout)
 

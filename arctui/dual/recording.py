@@ -40,6 +40,9 @@ def save_recording(path: Path, run: DualRun) -> None:
     shared.crash = _shared_crash(results.crash)
     if run.program.failed or results.crash or results.verdict is DualVerdict.BUILD_FAILED:
         shared.reason = hide_home_in_message(results.reason)
+    shared.tests = [pair.shared() for pair in results.tests]
+    if results.main and (run.program.failed or results.crash):
+        shared.main = replace(results.main, reason=hide_home_in_message(results.main.reason))
     if results.audit:
         shared.audit = replace(results.audit, reason=hide_home_in_message(results.audit.reason))
     if results.cause:

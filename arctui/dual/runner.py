@@ -41,6 +41,7 @@ class DualRequest(Struct, frozen=True):
     verbose: bool = False
     keep_temp: bool = False
     sweep: bool = False
+    in_bulk: bool = False
 
     @property
     def command(self) -> str:
@@ -84,7 +85,9 @@ def run_dual(
     if target.options.plant and not target.engine.origin.planted:
         raise target.refusal(Ability.PLANT_AND_RUN)
     with _folder(request.keep_temp) as folder:
-        steps = _Steps(target, text, RunSettings(folder, request.arguments, request.verbose), job)
+        steps = _Steps(
+            target, text, RunSettings(folder, request.arguments, request.verbose, in_bulk=request.in_bulk), job
+        )
         run = steps.run
         steps.perform(interpreted, lambda: on_step(_copy_of(run)))
         if request.keep_temp:
@@ -103,9 +106,10 @@ def _copy_of(run: DualRun) -> DualRun:
 
 
 def _has_difference_to_explain(results: Results) -> bool:
-    if not results.interpreter or not results.interpreter.ending.is_normal or results.tests:
+    if not results.interpreter or not results.interpreter.ending.is_normal or results.has_only_tests:
         return False
-    return results.verdict in (DualVerdict.MISMATCH, DualVerdict.MEMORY_FAULT, DualVerdict.TIMEOUT)
+    verdict = results.main.verdict if results.main else results.verdict
+    return verdict in (DualVerdict.MISMATCH, DualVerdict.MEMORY_FAULT, DualVerdict.TIMEOUT)
 
 
 class _Steps:

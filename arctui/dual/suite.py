@@ -36,7 +36,7 @@ def add_tests(run: DualRun, target: Target, settings: RunSettings, job: Job) -> 
     results.aot = replace(llvm.run, unchecked=results.tests_unchecked)
     results.verdict, results.reason = _judged(results)
     if run.program.failed and not run.program.functions:
-        _forget_build(run)
+        _explain_failed_build(run)
 
 
 def _check_memory(run: DualRun, runner: TestRunner, target: Target, settings: RunSettings, job: Job) -> None:
@@ -73,12 +73,17 @@ def _judged(results: Results) -> tuple[DualVerdict, str]:
     return verdict, reason
 
 
-def _forget_build(run: DualRun) -> None:
-    """It was only a way to get IR to look at. The runner compiles the tests itself, and says what stops them."""
+def _explain_failed_build(run: DualRun) -> None:
+    """It was only a way to get IR to look at, and matters only if the runner could not compile the tests either."""
+    program = run.program
     run.results.audit = None
-    if run.verdict is not DualVerdict.BUILD_FAILED:
-        run.program.failed = False
-        run.program.diagnostics = [said for said in run.program.diagnostics if not said.error]
+    if run.verdict is DualVerdict.BUILD_FAILED:
+        # Unlike the runner's, these have a line and a column.
+        run.results.reason += f"\n{program.errors}"
+    else:
+        run.results.crash = None
+        program.failed = False
+        program.diagnostics = [said for said in program.diagnostics if not said.error]
 
 
 def _join_with_main(run: DualRun) -> None:

@@ -5,12 +5,13 @@ from enum import StrEnum
 from typing import assert_never
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from arctui.dual.verdict import DualVerdict
 from arctui.engines.runs import HANG_FACTOR
 from arctui.engines.suites import TestResult, TestStatus
+from arctui.support.sharing import hide_home_in_message
 from arctui.support.text import first_of
-
 
 
 class TestVerdict(StrEnum):
@@ -94,6 +95,10 @@ class TestPair(Struct, frozen=True):
             return False
         return self.interpreter.message != self.llvm.message
 
+    def shared(self) -> "TestPair":
+        """With the home folder hidden in the compiler's words. A test's own are never changed."""
+        return TestPair(self.name, _shared(self.interpreter), _shared(self.llvm))
+
     def _went_wrong(self) -> TestVerdict | None:
         if self.llvm.ending and self.llvm.ending.is_memory_fault:
             return TestVerdict.MEMORY_FAULT
@@ -116,8 +121,14 @@ class TestPair(Struct, frozen=True):
             if stopped.status is TestStatus.TIMEOUT:
                 hangs = other.status.is_finished and stopped.seconds >= HANG_FACTOR * other.seconds > 0
                 return TestVerdict.MISMATCH if hangs else TestVerdict.TIMEOUT
-        neither_ends = all(result.limit or result.status is TestStatus.CRASH for result in (self.interpreter, self.llvm))
+        neither_ends = all(
+            result.limit or result.status is TestStatus.CRASH for result in (self.interpreter, self.llvm)
+        )
         return TestVerdict.UNSUPPORTED if neither_ends else None
+
+
+def _shared(result: TestResult) -> TestResult:
+    return result if result.status.is_finished else replace(result, message=hide_home_in_message(result.message))
 
 
 def worst_first(pairs: list[TestPair]) -> list[TestPair]:

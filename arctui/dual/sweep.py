@@ -83,7 +83,7 @@ def sweep(
 
 def _attempt(switch: str, request: DualRequest, usual: DualRun, job: Job) -> Trial:
     switched = replace(request, target=with_switch(request.target, switch), keep_temp=False)
-    interpreted = None if usual.results.tests else usual.results.interpreter
+    interpreted = None if usual.results.has_only_tests else usual.results.interpreter
     run = run_dual(switched, job, explain=False, interpreted=interpreted)
     changes = _count_changes(usual.program, run.program)
     return Trial(switch, _effect(usual, run, changes), run.verdict, run.results.reason.partition("\n")[0], changes)
@@ -113,7 +113,7 @@ def _effect(usual: DualRun, switched: DualRun, changes: int) -> SweepEffect:
 def _behaviour(run: DualRun) -> tuple[Ending, int | None, str] | None:
     """What a run prints before it is stopped depends on the clock, and a test runner prints its timings."""
     aot = run.results.aot
-    if not aot or run.results.tests:
+    if not aot or run.results.has_only_tests:
         return None
     return aot.ending, aot.exit_code, "" if aot.ending.is_unfinished else aot.stdout
 

@@ -162,6 +162,8 @@ class RunSettings(Struct, frozen=True):
     verbose: bool = False
     seconds: float = RUN_SECONDS
     """The limit on a run, unless the user gave one."""
+    in_bulk: bool = False
+    """It is one file of a corpus, so nothing is made only to be looked at, and slow checks must be asked for."""
 
 
 class CompiledRun(Struct):

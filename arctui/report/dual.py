@@ -182,7 +182,7 @@ def _output_lines(run: DualRun, ran: Run | None, verbose: bool) -> Sequence[Line
     lines = Transcript(ran).lines(differing)
     if verbose:
         return lines
-    if run.results.tests or run.program.failed:
+    if run.results.has_only_tests or run.program.failed:
         return []
     start = len(lines) - _SHOWN_LINES if differing is None else differing - 3
     return excerpt(lines, max(0, start), _SHOWN_LINES, indent="  ", advice="; --verbose shows all")

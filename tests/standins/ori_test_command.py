@@ -63,7 +63,9 @@ class _Runner:
         elif death := self._run_each(chosen):
             return death
         if self.has_worker and "teardown" in self.script:
-            self.errors.append(f"test worker crashed during teardown ({self.script['teardown']}) after all tests reported")
+            self.errors.append(
+                f"test worker crashed during teardown ({self.script['teardown']}) after all tests reported"
+            )
         return self._report()
 
     def _block(self, tests, error, reason):
@@ -123,7 +125,12 @@ class _Runner:
 
     def _json(self, failed, blocked):
         results = [
-            {"name": name, "targets": [], "outcome": outcome if outcome == "Passed" else {outcome: text}, "duration_ns": 9}
+            {
+                "name": name,
+                "targets": [],
+                "outcome": outcome if outcome == "Passed" else {outcome: text},
+                "duration_ns": 9,
+            }
             for name, outcome, text in self.results
         ]
         counts = {"passed": self._count("Passed"), "failed": failed, "skipped": self._count("Skipped")}

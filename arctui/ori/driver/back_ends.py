@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from arctui.captures.model import DiagnosticCode
+from arctui.captures.model import DiagnosticCode, Program
 from arctui.engines.protocol import Options
 from arctui.engines.runs import (
     FAILED_BEFORE_AUDIT,
@@ -23,6 +23,7 @@ from arctui.engines.runs import (
 )
 from arctui.machine.endings import Ending
 from arctui.machine.plain import MAX_OUTPUT
+from arctui.ori.dialect.definition import ORI
 from arctui.ori.driver.abilities import Abilities, Conventions, MainValue
 from arctui.ori.driver.audit import read_audit
 from arctui.ori.driver.build_warnings import read_warnings
@@ -34,7 +35,7 @@ from arctui.ori.driver.probe import LLVM_VARIABLES, abilities_of
 from arctui.ori.driver.rc_trace import TRACE_LINE
 from arctui.ori.driver.runs import read_run
 from arctui.ori.driver.valgrind import SLOWDOWN, check_memory, find_valgrind
-from arctui.ori.source import has_main, main_value_type
+from arctui.ori.source import declared_tests, has_main, main_value_type
 from arctui.support.errors import ArctuiError
 from arctui.support.files import decode, read_text
 from arctui.support.job import Job
@@ -69,6 +70,11 @@ class OriBackEnds(BackEnds):
 
     def build(self, source: Path, settings: RunSettings, job: Job) -> Build:
         abilities = self._abilities(job)
+        if settings.in_bulk and Artifact.ARC in _lacks(abilities) and _has_only_tests(text := read_text(source)):
+            # The test runner compiles the file itself, and there is no IR to judge.
+            return Build(
+                Program(str(source), ORI, source=text), Audit(AuditState.COULD_NOT_RUN), lacks=_lacks(abilities)
+            )
         output = settings.folder / "program"
         compiled, audit, interrupted = self._build_and_audit(source, output, abilities, job)
         program = compiled.program
@@ -97,6 +103,10 @@ class OriBackEnds(BackEnds):
         if compiled.program.failed and audit.state is AuditState.COULD_NOT_RUN:
             audit.reason = FAILED_BEFORE_AUDIT
         return compiled, audit, interrupted
+
+
+def _has_only_tests(text: str) -> bool:
+    return bool(declared_tests(text)) and not has_main(text)
 
 
 def _lacks(abilities: Abilities) -> tuple[Artifact, ...]:

@@ -1,7 +1,6 @@
 """`ori test`."""
 
 import os
-import re
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from pathlib import Path
@@ -14,18 +13,18 @@ from arctui.engines.suites import BackEnd, MemoryFindings, TestResult, TestRunne
 from arctui.machine.endings import Ending
 from arctui.ori.declared_tests import DeclaredTest, read_declarations
 from arctui.ori.driver.back_ends import execute, logging_for
+from arctui.ori.driver.build_warnings import read_warnings
 from arctui.ori.driver.builder import OriBuilder, as_argument
+from arctui.ori.driver.crash import read_crash
+from arctui.ori.driver.memory_check import NO_CHECKER
 from arctui.ori.driver.panic_words import unworded
+from arctui.ori.driver.probe import abilities_of
 from arctui.ori.driver.runs import read_run
+from arctui.ori.driver.suite_memory import Batch, find_first_fault, watch_runner
 from arctui.ori.driver.suite_report import Report, read_report
 from arctui.ori.driver.suite_subset import MARK, Subset, subset_of
 from arctui.ori.driver.valgrind import Report as ValgrindReport
 from arctui.ori.driver.valgrind import find_valgrind
-from arctui.ori.driver.suite_memory import Batch, find_first_fault, watch_runner
-from arctui.ori.driver.probe import abilities_of
-from arctui.ori.driver.memory_check import NO_CHECKER
-from arctui.ori.driver.crash import read_crash
-from arctui.ori.driver.build_warnings import read_warnings
 from arctui.support.files import decode, read_text
 from arctui.support.job import Job
 from arctui.support.text import first_of, last_of, plural
@@ -34,8 +33,6 @@ _AS_JSON = "--format=json"
 _THROUGH_LLVM = "--backend=llvm"
 _WATCHDOG_LEAD_SECONDS = 2
 _LOGGED_LINES = 4
-# It differs from run to run.
-_ADDRESS = re.compile(r"address: 0x\w+, ")
 _TOO_DEEP = "maximum recursion depth exceeded"
 
 
@@ -175,7 +172,7 @@ def _with_logged(report: Report, stderr: str) -> Report:
     """The runner says only that code generation failed. Its log says on what."""
     if not any(result.status is TestStatus.BLOCKED for _, result in report.results):
         return report
-    logged = [_ADDRESS.sub("", said.text) for said in read_warnings(stderr, []) if said.code == DiagnosticCode.LOGGED]
+    logged = [said.text for said in read_warnings(stderr, []) if said.code == DiagnosticCode.LOGGED]
     # An error is what stops the file; a warning may not have.
     lines = first_of(sorted(dict.fromkeys(logged), key=lambda text: not text.startswith("ERROR")), _LOGGED_LINES)
     results = []

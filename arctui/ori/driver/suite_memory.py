@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from arctui.engines.protocol import Options
 from arctui.engines.runs import MemoryFault
@@ -31,7 +32,8 @@ def watch_runner(valgrind: str, command: Sequence[str | Path], options: Options,
         finished = run([valgrind, *OPTIONS, *reports, *command], timeout=seconds, job=job, env=options.env)
         documents = [decode(path.read_bytes()) for path in sorted(Path(folder).iterdir())]
     errors = [error for document in documents for error in _ERROR.findall(document) if _COMPILED_FRAME.search(error)]
-    faults = read_report("".join(errors), "").faults
+    # No function of the tests has a symbol, and the `main` that valgrind names is the compiler's.
+    faults = [replace(fault, at=None, made=None, freed=None) for fault in read_report("".join(errors), "").faults]
     if finished.stopped or finished.code not in (0, 1) or "<state>FINISHED</state>" not in "".join(documents):
         return Report(faults, failure="valgrind did not see the tests to their end", interrupted=finished.interrupted)
     return Report(faults)
