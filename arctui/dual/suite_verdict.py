@@ -1,13 +1,17 @@
 """What two runs of one test, or of a file of tests, come to."""
 
+from collections import Counter
 from enum import StrEnum
 from typing import assert_never
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from arctui.dual.verdict import DualVerdict
-from arctui.engines.runs import Run
+from arctui.engines.runs import HANG_FACTOR
 from arctui.engines.suites import TestResult, TestStatus
+from arctui.support.sharing import hide_home_in_message
+from arctui.support.text import first_of
 
 
 class TestVerdict(StrEnum):
@@ -15,9 +19,14 @@ class TestVerdict(StrEnum):
 
     __test__ = False
 
+    MEMORY_FAULT = "memory-fault"
+    COMPILER_CRASH = "compiler-crash"
     MISMATCH = "mismatch"
     BUILD_FAILED = "build-failed"
+    TIMEOUT = "timeout"
+    LLVM_GAP = "llvm-gap"
     UNSUPPORTED = "unsupported"
+    BOTH_FAIL = "both-fail"
     MATCH = "match"
     SKIPPED = "skipped"
 
@@ -25,16 +34,30 @@ class TestVerdict(StrEnum):
     def for_file(self) -> DualVerdict:
         """That of a file in which this is the worst."""
         match self:
+            case TestVerdict.MEMORY_FAULT:
+                return DualVerdict.MEMORY_FAULT
+            case TestVerdict.COMPILER_CRASH:
+                return DualVerdict.COMPILER_CRASH
             case TestVerdict.MISMATCH:
                 return DualVerdict.MISMATCH
             case TestVerdict.BUILD_FAILED:
                 return DualVerdict.BUILD_FAILED
-            case TestVerdict.MATCH:
+            case TestVerdict.TIMEOUT:
+                return DualVerdict.TIMEOUT
+            case TestVerdict.MATCH | TestVerdict.BOTH_FAIL:
                 return DualVerdict.MATCH
-            case TestVerdict.UNSUPPORTED | TestVerdict.SKIPPED:
+            case TestVerdict.LLVM_GAP | TestVerdict.UNSUPPORTED | TestVerdict.SKIPPED:
                 return DualVerdict.UNSUPPORTED
             case _:
                 assert_never(self)
+
+    @property
+    def rank(self) -> int:
+        return list(TestVerdict).index(self)
+
+    @property
+    def differs(self) -> bool:
+        return self in (TestVerdict.MEMORY_FAULT, TestVerdict.COMPILER_CRASH, TestVerdict.MISMATCH)
 
 
 class TestPair(Struct, frozen=True):
@@ -46,24 +69,80 @@ class TestPair(Struct, frozen=True):
 
     @property
     def verdict(self) -> TestVerdict:
-        statuses = {self.interpreter.status, self.llvm.status}
-        if statuses == {TestStatus.PASS, TestStatus.FAIL}:
+        if undecided := self._went_wrong() or self._did_not_run() or self._did_not_end():
+            return undecided
+        if self.interpreter.status is not self.llvm.status or self.outputs_differ or self.messages_differ:
             return TestVerdict.MISMATCH
-        if TestStatus.BLOCKED in statuses:
+        return TestVerdict.BOTH_FAIL if self.llvm.status is TestStatus.FAIL else TestVerdict.MATCH
+
+    @property
+    def was_interrupted(self) -> bool:
+        """Another try may go otherwise."""
+        return bool({self.interpreter.status, self.llvm.status} & {TestStatus.TIMEOUT, TestStatus.LOST})
+
+    @property
+    def ran_alike(self) -> bool:
+        return self.verdict.for_file is DualVerdict.MATCH and not self.llvm.compile_only
+
+    @property
+    def outputs_differ(self) -> bool:
+        outputs = self.interpreter.output, self.llvm.output
+        return None not in outputs and outputs[0] != outputs[1]
+
+    @property
+    def messages_differ(self) -> bool:
+        if self.interpreter.unworded and self.interpreter.unworded == self.llvm.message:
+            return False
+        return self.interpreter.message != self.llvm.message
+
+    def shared(self) -> "TestPair":
+        """With the home folder hidden in the compiler's words. A test's own are never changed."""
+        return TestPair(self.name, _shared(self.interpreter), _shared(self.llvm))
+
+    def _went_wrong(self) -> TestVerdict | None:
+        if self.llvm.ending and self.llvm.ending.is_memory_fault:
+            return TestVerdict.MEMORY_FAULT
+        if self.interpreter.in_compiler or self.llvm.in_compiler:
+            return TestVerdict.COMPILER_CRASH
+        return None
+
+    def _did_not_run(self) -> TestVerdict | None:
+        statuses = {self.interpreter.status, self.llvm.status}
+        if self.interpreter.status is TestStatus.BLOCKED:
             return TestVerdict.BUILD_FAILED
+        if self.llvm.status is TestStatus.BLOCKED:
+            return TestVerdict.LLVM_GAP
         if statuses == {TestStatus.SKIP}:
             return TestVerdict.SKIPPED
-        return TestVerdict.UNSUPPORTED if TestStatus.SKIP in statuses else TestVerdict.MATCH
+        return TestVerdict.UNSUPPORTED if statuses & {TestStatus.SKIP, TestStatus.LOST} else None
+
+    def _did_not_end(self) -> TestVerdict | None:
+        for stopped, other in ((self.llvm, self.interpreter), (self.interpreter, self.llvm)):
+            if stopped.status is TestStatus.TIMEOUT:
+                hangs = other.status.is_finished and stopped.seconds >= HANG_FACTOR * other.seconds > 0
+                return TestVerdict.MISMATCH if hangs else TestVerdict.TIMEOUT
+        neither_ends = all(
+            result.limit or result.status is TestStatus.CRASH for result in (self.interpreter, self.llvm)
+        )
+        return TestVerdict.UNSUPPORTED if neither_ends else None
 
 
-def compare_tests(pairs: list[TestPair], interpreter: Run, aot: Run) -> tuple[DualVerdict, str]:
-    """The verdict of a file of tests, and its reason. The two runs are those of the test runner."""
-    verdicts = [pair.verdict for pair in pairs]
-    if aot.ending.is_memory_fault:
-        return DualVerdict.MEMORY_FAULT, f"{aot.ending}: {aot.message}"
-    stopped = [run for run in (interpreter, aot) if run.ending.is_unfinished]
-    if stopped and TestVerdict.MISMATCH not in verdicts:
-        return DualVerdict.TIMEOUT, stopped[0].message
-    worst = next((verdict for verdict in TestVerdict if verdict in verdicts), TestVerdict.SKIPPED)
-    tally = ", ".join(f"{verdicts.count(verdict)} {verdict}" for verdict in dict.fromkeys(verdicts))
-    return worst.for_file, f"tests: {tally}"
+def _shared(result: TestResult) -> TestResult:
+    return result if result.status.is_finished else replace(result, message=hide_home_in_message(result.message))
+
+
+def worst_first(pairs: list[TestPair]) -> list[TestPair]:
+    return sorted(pairs, key=lambda pair: pair.verdict.rank)
+
+
+def compare_tests(pairs: list[TestPair]) -> tuple[DualVerdict, str]:
+    """The verdict of a file of tests, and its reason, which names those that differ."""
+    counts = Counter(pair.verdict for pair in worst_first(pairs))
+    parts = []
+    for verdict, count in counts.items():
+        part = f"{count} failed alike on both sides" if verdict is TestVerdict.BOTH_FAIL else f"{count} {verdict}"
+        if verdict.differs or verdict is TestVerdict.TIMEOUT:
+            names = [pair.name for pair in pairs if pair.verdict is verdict]
+            part += f" ({', '.join(first_of(names, 3))})"
+        parts.append(part)
+    return next(iter(counts)).for_file, f"tests: {', '.join(parts)}"

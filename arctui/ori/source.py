@@ -2,9 +2,10 @@
 
 import re
 
+from arctui.ori.declared_tests import read_declarations
+
 _MAIN = r"(?m)^\s*(?:pub\s+)?@main\b"
 _MAIN_TYPE = rf"{_MAIN}\s*\([^)]*\)\s*->\s*([^\s=]+)"
-_TEST = r"(?m)^\s*(?:pub\s+)?@(\w+)\s+tests\b"
 
 
 def has_main(source: str) -> bool:
@@ -18,4 +19,4 @@ def main_value_type(source: str) -> str | None:
 
 
 def declared_tests(source: str) -> list[str]:
-    return re.findall(_TEST, source)
+    return [test.name for test in read_declarations(source)]

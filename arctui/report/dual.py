@@ -209,7 +209,7 @@ def _output_lines(run: DualRun, ran: Run | None, verbose: bool) -> Sequence[Line
     differing = run.differing_line
     if verbose:
         return Transcript(ran).lines(differing)
-    if run.results.tests or run.verdict is DualVerdict.BUILD_FAILED or run.program.refused:
+    if run.results.has_only_tests or run.verdict is DualVerdict.BUILD_FAILED or run.program.refused:
         return []
     return Transcript(ran).brief(differing, _SHOWN_LINES, "; --verbose shows all")
 

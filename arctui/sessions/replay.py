@@ -15,6 +15,7 @@ from arctui.dual.model import Cause, DualRun
 from arctui.dual.recording import save_recording
 from arctui.dual.replay import Replay
 from arctui.dual.runner import DualRequest, complete_trace, run_dual
+from arctui.dual.suite_verdict import TestPair
 from arctui.dual.sweep import Trial, ranked, with_switch
 from arctui.engines.protocol import Options
 from arctui.engines.runs import Artifact
@@ -276,7 +277,9 @@ class ReplaySession(TimeTravel[ReplayView | None]):
         self.toggle_watch(subject)
         self.tab = ReplayTab.LIFE
 
-    def choose_detail(self, link: Cause | Trial | LlvmLink | int) -> Reply:
+    def choose_detail(self, link: Cause | Trial | LlvmLink | TestPair | int) -> Reply:
+        if isinstance(link, TestPair):
+            return aside(f"@{link.name}: {link.verdict}.")
         if isinstance(link, Cause):
             return self._to_stepper(link)
         if isinstance(link, Trial):
@@ -438,6 +441,13 @@ def _output_panes(
 
 def _function_lines(function: Function) -> Sequence[Line]:
     return Column(Aliases(function)).lines()
+
+
+def is_blamed(link: object) -> bool:
+    """Whether a row of the result is about something at fault."""
+    if isinstance(link, TestPair):
+        return link.verdict.for_file.exit_code is ExitCode.FAULT
+    return isinstance(link, LlvmLink)
 
 
 def _has_both_irs(run: DualRun) -> bool:

@@ -4,6 +4,8 @@ import json
 import sys
 from pathlib import Path
 
+FEBRUARY = Path(__file__).with_name("february")
+"""Programs, with what February's compiler really did with each."""
 LOWERED = """\
 fn @main() -> () [entry: bb0]
   bb0:
