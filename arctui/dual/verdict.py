@@ -1,19 +1,17 @@
 """What two runs of one program, or of one test, come to."""
 
-import signal
 from enum import StrEnum
 from itertools import permutations
 from typing import assert_never
 
 from msgspec.structs import replace
 
-from arctui.engines.runs import HANG_FACTOR, Run
+from arctui.engines.runs import HANG_FACTOR, SEGFAULT_EXIT, Run
 from arctui.machine.endings import Ending
 from arctui.support.exit_codes import ExitCode
 from arctui.support.text import shortened
 
 _LONGEST_WHY = 160
-_SEGFAULT = 128 + signal.SIGSEGV
 
 
 class DualVerdict(StrEnum):
@@ -94,7 +92,7 @@ def _fault_comes_first(interpreter: Run, aot: Run) -> bool:
         return True
     if aot.ending is Ending.CORRUPTION:
         # With nothing to tell them apart, a segfault where the interpreter never ends is endless recursion.
-        return not (interpreter.ending.is_unfinished and aot.exit_code == _SEGFAULT)
+        return not (interpreter.ending.is_unfinished and aot.exit_code == SEGFAULT_EXIT)
     # A fault that stops the program also cuts its output short.
     return interpreter.ending.is_unfinished or interpreter.stdout.startswith(aot.stdout)
 

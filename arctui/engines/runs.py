@@ -19,6 +19,7 @@ RUN_SECONDS = 10.0
 OUT_OF_TIME = "it ran past the time limit; raise --timeout if it needs more"
 FAILED_BEFORE_AUDIT = "the build failed before the audit"
 STACK_OVERFLOW = "it overflowed its stack"
+SEGFAULT_EXIT = 139
 HANG_FACTOR = 100
 """A side that is still running after this many times as long as the other took has hung."""
 

@@ -105,7 +105,9 @@ def _ends(lines: Sequence[Line], limit: int, advice: str) -> list[Line]:
 
 
 def _last_words(run: Run) -> list[Line]:
-    said = run.stderr.strip("\n").rstrip() or run.message
+    said = run.stderr.strip("\n").rstrip()
+    if not said and not run.faults:
+        said = run.message
     if not said:
         return []
     return message(said, "unverified") if run.has_diagnostics else paragraph(said, "unverified")

@@ -139,11 +139,11 @@ class ReplaySession(TimeTravel[ReplayView | None]):
     def _show_blamed_llvm(self, run: DualRun) -> bool:
         """Returns whether there is any. With none, and no ARC IR to follow, it shows `@main`."""
         link = native.first_link(run)
-        main = run.llvm.for_arc("main") if run.llvm else None
         if link:
             self.llvm_line = link.line
-        elif main and not run.program.at():
-            self.llvm_line = main.line
+        elif run.llvm and run.llvm.functions and not run.program.at():
+            first = next(iter(run.llvm.functions.values()))
+            self.llvm_line = (run.llvm.for_arc("main") or first).line
         return link is not None
 
     def _opening_moment(self) -> tuple[int, int | None]:

@@ -30,7 +30,7 @@ from arctui.ori.driver.build_warnings import read_warnings
 from arctui.ori.driver.builder import Compiled, OriBuilder, Variables, as_argument
 from arctui.ori.driver.crash import read_crash
 from arctui.ori.driver.main_value import without_printed_value
-from arctui.ori.driver.memory_check import NO_CHECKER, wants_valgrind, with_report
+from arctui.ori.driver.memory_check import wants_valgrind, with_report, without_valgrind
 from arctui.ori.driver.probe import LLVM_VARIABLES, abilities_of
 from arctui.ori.driver.rc_trace import TRACE_LINE
 from arctui.ori.driver.runs import read_run
@@ -162,7 +162,7 @@ class _LinkedProgram(Executable):
             return ran
         valgrind = find_valgrind(options.env)
         if not valgrind:
-            return ran if ran.checked_by else replace(ran, unchecked=NO_CHECKER)
+            return without_valgrind(ran)
         job.progress("checking its memory with valgrind")
         seconds = max(options.timeout or 0, RUN_SECONDS) + SLOWDOWN * ran.seconds
         report = check_memory(valgrind, command, {**options.env, **env}, seconds, options.memory_mib, job)

@@ -2,12 +2,12 @@
 
 from msgspec.structs import replace
 
-from arctui.engines.runs import STACK_OVERFLOW, Limit, MemoryChecker, MemoryFault, Run
+from arctui.engines.runs import SEGFAULT_EXIT, STACK_OVERFLOW, Limit, MemoryChecker, MemoryFault, Run
 from arctui.machine.endings import Ending
 from arctui.ori.driver.valgrind import Report
 from arctui.support.text import plural
 
-NO_CHECKER = "this binary has no leak check, and valgrind is not installed"
+_NO_CHECKER = "this binary has no leak check, and valgrind is not installed"
 
 
 def wants_valgrind(run: Run, *, forced: bool) -> bool:
@@ -16,6 +16,12 @@ def wants_valgrind(run: Run, *, forced: bool) -> bool:
         return False
     # Only valgrind can tell a bad access from a stack overflow, and say where it was.
     return forced or run.checked_by is None or run.ending is Ending.CORRUPTION
+
+
+def without_valgrind(run: Run) -> Run:
+    if run.ending is Ending.CORRUPTION and run.exit_code == SEGFAULT_EXIT:
+        return replace(run, message=f"{run.message}; only valgrind can say where, or that it was a stack overflow")
+    return run if run.checked_by else replace(run, unchecked=_NO_CHECKER)
 
 
 def with_report(run: Run, report: Report) -> Run:

@@ -17,6 +17,7 @@ from arctui.ori.driver.quoted_llvm import quoted_modules
 from arctui.ori.driver.rc_trace import read_trace
 from arctui.ori.driver.runs import ending_told_in
 from arctui.ori.driver.runtime import runtime_libraries
+from arctui.support.errors import ArctuiError
 from arctui.support.files import decode, read_if_present
 from arctui.support.job import Job
 from arctui.support.process import Finished, run
@@ -54,10 +55,9 @@ def abilities_of(builder: OriBuilder, job: Job, *, afresh: bool = False) -> Abil
             return known
         job.progress("learning what this compiler can do")
         with tempfile.TemporaryDirectory(prefix="arctui-probe-") as folder:
-            probe = _Probe(builder.binary, env, Path(folder), job)
-            abilities = probe.observe()
+            abilities = _Probe(builder.binary, env, Path(folder), job).observe()
         # A missing linker or a full disk says nothing lasting about the binary.
-        if not abilities.build_failure and not probe.interrupted:
+        if not abilities.build_failure:
             cache.put(identity, abilities)
     return abilities
 
@@ -72,7 +72,6 @@ class _Probe:
         for name, text in PROBES.items():
             (folder / name).write_text(text)
         self._returns, self._panics = (folder / name for name in PROBES)
-        self.interrupted = False
 
     def observe(self) -> Abilities:
         usual, older = LLVM_VARIABLES
@@ -102,7 +101,9 @@ class _Probe:
 
     def _run(self, command: list[str | Path], env: Variables) -> Finished:
         finished = run(command, timeout=BUILD_SECONDS, job=self._job, env={**self._env, **env})
-        self.interrupted |= finished.interrupted
+        if finished.interrupted:
+            # Nothing may be concluded from it, still less kept.
+            raise ArctuiError(f"{self._binary} was stopped while arctui tried it on a tiny program")
         return finished
 
     def _build(self, source: Path, env: Variables) -> Finished:

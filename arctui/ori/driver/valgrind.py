@@ -28,6 +28,8 @@ OPTIONS = (
     "--leak-check=full",
     "--show-leak-kinds=definite",
     "--num-callers=40",
+    # An overflow by a few fields would reach valgrind's own records past the usual 16 bytes.
+    "--redzone-size=64",
     "--child-silent-after-fork=yes",
     # Start-up is nearly all of the cost, and these cut it by a third.
     "--read-inline-info=no",
