@@ -22,6 +22,8 @@ RAW_STRING = re.compile(r'\br(#*)"(.*?)"\1', re.DOTALL)
 MAIN = re.compile(r"(?m)^\s*(?:pub )?@main\b")
 FAULT_EXIT = 97
 VALGRIND = ["valgrind", "-q", "--leak-check=full", "--errors-for-leak-kinds=definite", f"--error-exitcode={FAULT_EXIT}"]
+# arctui gives these for speed, so the loop does too.
+VALGRIND += ["--read-inline-info=no", "--undef-value-errors=no", "--vgdb=no"]
 COUNTED_AS = {
     "agree-admit": "agree",
     "unverified": "agree",

@@ -58,6 +58,8 @@ class TestResult(Struct, frozen=True, omit_defaults=True):
     """How `message` would read on a back end that drops the words of a panic, if it has any."""
     compile_only: bool = False
     """The test asks for a compile error, so nothing of it runs."""
+    line: int = 0
+    """Of its declaration, if that is known."""
     seconds: float = 0.0
     """Of the whole process that ran it."""
 

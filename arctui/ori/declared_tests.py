@@ -14,6 +14,7 @@ class DeclaredTest(Struct, frozen=True):
     name: str
     name_end: int
     """An offset in the source."""
+    line: int
     compile_only: bool
     skipped: bool
     must_fail: bool
@@ -24,10 +25,16 @@ def read_declarations(source: str) -> tuple[DeclaredTest, ...]:
     """In the order of the runner's report, which has those with `#compile_fail` first."""
     code = re.sub(QUOTED, lambda found: " " * len(found[0]), source)
     tests = []
+    line = 1
+    counted_to = 0
     for found in re.finditer(_DECLARATION, code):
         indent, attributes, name, has_targets = found.groups()
         # A function is also a test by its name alone, but a method is not.
         if has_targets or (name.startswith("test_") and not indent):
             words = re.findall(r"#\[?(\w+)", attributes)
-            tests.append(DeclaredTest(name, found.end(3), "compile_fail" in words, "skip" in words, "fail" in words))
+            line += source.count("\n", counted_to, found.end(3))
+            counted_to = found.end(3)
+            tests.append(
+                DeclaredTest(name, found.end(3), line, "compile_fail" in words, "skip" in words, "fail" in words)
+            )
     return tuple(sorted(tests, key=lambda test: not test.compile_only))

@@ -15,6 +15,7 @@ from arctui.dual.model import Cause, DualRun
 from arctui.dual.recording import save_recording
 from arctui.dual.replay import Replay
 from arctui.dual.runner import DualRequest, complete_trace, run_dual
+from arctui.dual.suite_verdict import TestPair
 from arctui.dual.sweep import Trial, ranked, with_switch
 from arctui.engines.protocol import Options
 from arctui.engines.runs import Artifact
@@ -30,6 +31,7 @@ from arctui.report.styled import Line, Span, line, paragraph
 from arctui.report.suite import suite_lines
 from arctui.sessions.routes import ToStepper
 from arctui.sessions.session import NotReady, Remark, Reply, aside
+from arctui.sessions.suite import next_differing, row_of
 from arctui.sessions.time_travel import TimeTravel
 from arctui.sessions.views import NARROW, PaneView, hint, label, tab_after, tab_named, tab_title
 from arctui.support.exit_codes import ExitCode
@@ -86,6 +88,7 @@ class ReplaySession(TimeTravel[ReplayView | None]):
         self.llvm_line = 0
         self._save = save
         self._function = "main"
+        self._test: TestPair | None = None
         self._llvm_alone = False
         self._narrow = False
 
@@ -127,6 +130,7 @@ class ReplaySession(TimeTravel[ReplayView | None]):
         self.history = self.replay.history if self.replay else HeapHistory()
         self.end = self.replay.end if self.replay else 0
         self.trials = []
+        self._test = None
         if unmoved or not self.replay:
             self.time, self.watched = self._opening_moment()
         self.travel(self.time)
@@ -166,11 +170,15 @@ class ReplaySession(TimeTravel[ReplayView | None]):
 
     def go_to_fault(self) -> Reply:
         run = self.finished_run
+        self._test = next_differing(run, self._test)
+        if self._test:
+            self.tab = ReplayTab.RESULT
+            return Remark(f"{self._test.name}: {self._test.verdict}.", "fault")
         if self._show_blamed_llvm(run):
             self.tab = ReplayTab.RESULT
             self._llvm_alone = True
             return Remark("This is the LLVM IR at fault.", "fault")
-        if self._is_traced and not run.results.tests:
+        if self._is_traced and (not run.results.tests or run.main.verdict.exit_code is ExitCode.FAULT):
             return super().go_to_fault()
         self.tab = ReplayTab.RESULT
         if run.exit_code is ExitCode.CLEAN:
@@ -276,7 +284,10 @@ class ReplaySession(TimeTravel[ReplayView | None]):
         self.toggle_watch(subject)
         self.tab = ReplayTab.LIFE
 
-    def choose_detail(self, link: Cause | Trial | LlvmLink | int) -> Reply:
+    def choose_detail(self, link: Cause | Trial | LlvmLink | TestPair | int) -> Reply:
+        if isinstance(link, TestPair):
+            self._test = link
+            return aside(f"{self.key_for('edit')} opens {link.name}.")
         if isinstance(link, Cause):
             return self._to_stepper(link)
         if isinstance(link, Trial):
@@ -328,6 +339,8 @@ class ReplaySession(TimeTravel[ReplayView | None]):
         return dual_page(self.run, self.trials, self.command(), self.request.target.config, job)
 
     def location(self) -> tuple[Path, int] | None:
+        if self._test and self._test.interpreter.line and self.request.target.is_source:
+            return self.request.target.path, self._test.interpreter.line
         if self.run and self.run.program.error_location:
             return self.run.program.error_location
         path = self.request.target.path
@@ -396,9 +409,10 @@ class ReplaySession(TimeTravel[ReplayView | None]):
         if self.tab is ReplayTab.LIFE and self.watched is not None:
             start = bisect_left(self.history.lives[self.watched].events, position) - 1
         lines = self._tab_lines(run, position)
-        return PaneView(
-            tab_title(self.tab, self._tabs()), lines, start=start, topic=self.tab, prose=self.tab is ReplayTab.RESULT
-        )
+        title = tab_title(self.tab, self._tabs())
+        if self.tab is ReplayTab.RESULT and self._test:
+            return PaneView(title, lines, start=row_of(lines, self._test), topic=self._test.name, prose=True)
+        return PaneView(title, lines, start=start, topic=self.tab, prose=self.tab is ReplayTab.RESULT)
 
     def _tab_lines(self, run: DualRun, position: int) -> Sequence[Line]:
         match self.tab:

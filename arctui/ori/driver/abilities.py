@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from enum import StrEnum
+from functools import cache
 from hashlib import sha256
 from pathlib import Path
 
@@ -56,17 +57,22 @@ class Abilities(Struct, frozen=True, kw_only=True):
     heeds_levels: bool = False
 
 
+@cache
+def _own_code() -> str:
+    """Another arctui may ask other questions, or read the answers otherwise."""
+    return ascii(stamp([Path(__file__).parent], (".py",)))
+
+
 class AbilityCache:
     """One file for each binary. Any trouble with it only means that the binary is probed again."""
 
     def __init__(self, binary: Path, runtimes: list[Path]) -> None:
         self._folder = user_cache_path("arctui") / "binaries" / sha256(bytes(binary)).hexdigest()[:32]
         self._file = self._folder / "abilities.json"
-        # Another arctui may ask other questions, or read the answers otherwise.
-        self._identity = [binary, *runtimes, Path(__file__).parent]
+        self._identity = [binary, *runtimes]
 
     def identity(self) -> str:
-        return sha256(ascii(stamp(self._identity, (".py",))).encode()).hexdigest()
+        return sha256(ascii((stamp(self._identity), _own_code())).encode()).hexdigest()
 
     def get(self, identity: str) -> Abilities | None:
         try:

@@ -35,7 +35,7 @@ from arctui.ori.driver.probe import LLVM_VARIABLES, abilities_of
 from arctui.ori.driver.rc_trace import TRACE_LINE
 from arctui.ori.driver.runs import read_run
 from arctui.ori.driver.valgrind import SLOWDOWN, check_memory, find_valgrind
-from arctui.ori.source import declared_tests, has_main, main_value_type
+from arctui.ori.source import has_main, main_value_type
 from arctui.support.errors import ArctuiError
 from arctui.support.files import decode, read_text
 from arctui.support.job import Job
@@ -70,8 +70,8 @@ class OriBackEnds(BackEnds):
 
     def build(self, source: Path, settings: RunSettings, job: Job) -> Build:
         abilities = self._abilities(job)
-        if settings.in_bulk and Artifact.ARC in _lacks(abilities) and _has_only_tests(text := read_text(source)):
-            # The test runner compiles the file itself, and there is no IR to judge.
+        if settings.in_bulk and Artifact.ARC in _lacks(abilities) and not has_main(text := read_text(source)):
+            # There would be no IR to judge and nothing to run. The test runner compiles any tests itself.
             return Build(
                 Program(str(source), ORI, source=text), Audit(AuditState.COULD_NOT_RUN), lacks=_lacks(abilities)
             )
@@ -103,10 +103,6 @@ class OriBackEnds(BackEnds):
         if compiled.program.failed and audit.state is AuditState.COULD_NOT_RUN:
             audit.reason = FAILED_BEFORE_AUDIT
         return compiled, audit, interrupted
-
-
-def _has_only_tests(text: str) -> bool:
-    return bool(declared_tests(text)) and not has_main(text)
 
 
 def _lacks(abilities: Abilities) -> tuple[Artifact, ...]:

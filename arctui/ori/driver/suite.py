@@ -161,7 +161,9 @@ def _without_report(run: Run, if_stopped: TestResult) -> TestResult:
 
 
 def _completed(result: TestResult, declared: DeclaredTest | None, run: Run, source: Path) -> TestResult:
-    result = replace(result, seconds=run.seconds, compile_only=declared is not None and declared.compile_only)
+    result = replace(result, seconds=run.seconds)
+    if declared:
+        result = replace(result, compile_only=declared.compile_only, line=declared.line)
     if result.status is TestStatus.FAIL:
         limit = Limit.STACK if result.message.startswith(_TOO_DEEP) else None
         return replace(result, unworded=unworded(result.message, source), limit=limit)
