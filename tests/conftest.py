@@ -62,6 +62,26 @@ def write(tmp_path):
 
 
 @pytest.fixture
+def without_valgrind(toolchain, monkeypatch):
+    toolchain.valgrind.unlink()
+    monkeypatch.setenv("PATH", str(toolchain.tools))
+
+
+@pytest.fixture(params=["stand-in", "real"])
+def february(request, monkeypatch):
+    """February's compiler, named by ORI_BIN: the stand-in, and then the real one that ARCTUI_ORI names."""
+    if request.param == "stand-in":
+        chain = request.getfixturevalue("toolchain")
+        chain.script(era="february")
+        monkeypatch.setenv("ORI_BIN", str(chain.ori))
+    elif os.environ.get("ARCTUI_ORI") and shutil.which("valgrind"):
+        monkeypatch.setenv("ORI_BIN", os.environ["ARCTUI_ORI"])
+    else:
+        pytest.skip("ARCTUI_ORI is not set, or valgrind is not installed")
+    return request.param
+
+
+@pytest.fixture
 def toolchain(tmp_path, monkeypatch):
     chain = Toolchain(tmp_path / "checkout")
     monkeypatch.setenv("PATH", f"{chain.tools}{os.pathsep}{os.environ['PATH']}")

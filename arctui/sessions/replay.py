@@ -454,6 +454,13 @@ def _function_lines(function: Function) -> Sequence[Line]:
     return Column(Aliases(function)).lines()
 
 
+def is_blamed(link: object) -> bool:
+    """Whether a row of the result is about something at fault."""
+    if isinstance(link, TestPair):
+        return link.verdict.for_file.exit_code is ExitCode.FAULT
+    return isinstance(link, LlvmLink)
+
+
 def _has_both_irs(run: DualRun) -> bool:
     return bool(run.program.at() and run.llvm)
 

@@ -10,7 +10,7 @@ from textual.widget import Widget
 from arctui.dual.runner import DualRequest
 from arctui.dual.sweep import Trial, sweep
 from arctui.report.native import LlvmLink
-from arctui.sessions.replay import ReplaySession, ReplayTab, ReplayView, RunSoFar
+from arctui.sessions.replay import ReplaySession, ReplayTab, ReplayView, RunSoFar, is_blamed
 from arctui.sessions.session import NotReady, aside
 from arctui.support.job import Job
 from arctui.tui.bars import Bar
@@ -108,6 +108,7 @@ class ReplayScreen(Workbench[ReplayView | None]):
             "next_item": self.does(session.next_function, 1),
             "previous_item": self.does(session.next_function, -1),
             **time_travel_actions(self, session),
+            "fault": self._go_to_fault,
             "next_tab": self.does(session.next_tab),
         }
 
@@ -128,6 +129,13 @@ class ReplayScreen(Workbench[ReplayView | None]):
                 await self._sweep()
 
         self.jobs.start("run", task, done, self.complain if session.run else self.fail_or_complain)
+
+    async def _go_to_fault(self) -> None:
+        await self.act(self.session.go_to_fault)
+        blamed = [row for row, entry in enumerate(self.extra.lines) if is_blamed(entry.link)]
+        if blamed:
+            self.extra.place(blamed[0])
+            self.extra.focus()
 
     async def _run_again(self) -> None:
         self.status.say(aside("Running both again."))
