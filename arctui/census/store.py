@@ -159,8 +159,9 @@ def has_static_cases(folder: Path) -> bool:
 
 def recorded_but_gone(folder: Path, census: Census) -> list[str]:
     """Only the files of cases that the census lacks are read."""
-    expected = {case_path(folder, case.id) for case in census.cases}
-    return sorted(read_json(path, _CaseFile).case for path in walk(folder / "cases", ".json") if path not in expected)
+    recorded = walk(folder / "cases", ".json")
+    expected = {case_path(folder, case.id) for case in census.cases} if recorded else set()
+    return sorted(read_json(path, _CaseFile).case for path in recorded if path not in expected)
 
 
 def read_summary(folder: Path) -> Census:

@@ -1,5 +1,6 @@
 """One test as a case."""
 
+from functools import lru_cache
 from typing import assert_never
 
 from arctui.census.buckets import BucketFamily, classify
@@ -19,12 +20,18 @@ def case_of_test(file: str, pair: TestPair, gate: Gate, unchecked: str) -> Case:
     evidence = [*gate.evidence, f"run: interpreter {pair.interpreter.status}, LLVM {pair.llvm.status}"]
     for side, result in (("interpreter", pair.interpreter), ("LLVM", pair.llvm)):
         if result.message:
-            evidence += first_of(f"{side}: {hide_home_in_message(result.message)}".split("\n"), _MESSAGE_LINES)
+            evidence += _quoted(side, result.message)
     if pair.outputs_differ:
         evidence.append("the output differs")
     if unchecked:
         evidence.append(f"memory was not checked: {unchecked}")
     return Case(f"{file}::{pair.name}", _bucket(pair, gate, checked=not unchecked), evidence=evidence)
+
+
+@lru_cache(maxsize=8)
+def _quoted(side: str, message: str) -> tuple[str, ...]:
+    """What keeps a file from compiling is the message of all its tests."""
+    return tuple(first_of(f"{side}: {hide_home_in_message(message)}".split("\n"), _MESSAGE_LINES))
 
 
 def _bucket(pair: TestPair, gate: Gate, *, checked: bool) -> str:

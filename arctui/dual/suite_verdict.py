@@ -2,6 +2,7 @@
 
 from collections import Counter
 from enum import StrEnum
+from functools import cached_property
 from typing import assert_never
 
 from msgspec import Struct
@@ -60,14 +61,14 @@ class TestVerdict(StrEnum):
         return self in (TestVerdict.MEMORY_FAULT, TestVerdict.COMPILER_CRASH, TestVerdict.MISMATCH)
 
 
-class TestPair(Struct, frozen=True):
+class TestPair(Struct, frozen=True, dict=True):
     __test__ = False
 
     name: str
     interpreter: TestResult
     llvm: TestResult
 
-    @property
+    @cached_property
     def verdict(self) -> TestVerdict:
         if undecided := self._went_wrong() or self._did_not_run() or self._did_not_end():
             return undecided
@@ -137,12 +138,14 @@ def worst_first(pairs: list[TestPair]) -> list[TestPair]:
 
 def compare_tests(pairs: list[TestPair]) -> tuple[DualVerdict, str]:
     """The verdict of a file of tests, and its reason, which names those that differ."""
-    counts = Counter(pair.verdict for pair in worst_first(pairs))
+    counts = Counter(pair.verdict for pair in pairs)
+    found = [verdict for verdict in TestVerdict if verdict in counts]
     parts = []
-    for verdict, count in counts.items():
+    for verdict in found:
+        count = counts[verdict]
         part = f"{count} failed alike on both sides" if verdict is TestVerdict.BOTH_FAIL else f"{count} {verdict}"
         if verdict.differs or verdict is TestVerdict.TIMEOUT:
             names = [pair.name for pair in pairs if pair.verdict is verdict]
             part += f" ({', '.join(first_of(names, 3))})"
         parts.append(part)
-    return next(iter(counts)).for_file, f"tests: {', '.join(parts)}"
+    return found[0].for_file, f"tests: {', '.join(parts)}"

@@ -34,6 +34,8 @@ from arctui.support.sharing import hide_private
 from arctui.support.stamps import stamp
 
 _READS_THE_WORLD = re.compile(r"\buses\b[^=;]*\b(?:FileSystem|Http|Clock|Random|FFI)\b|\bextern\b|\b(?:has_)?embed\(")
+_WORLD_WORDS = ("uses", "extern", "embed(")
+"""Looking for these first is many times quicker."""
 # These differ from one terminal to the next, and say nothing to a compiler.
 _TERMINAL_VARIABLE = re.compile(r"_|OLDPWD|SHLVL|LINES|COLUMNS|WINDOWID|(?:TERM|TMUX|SSH_|XDG_SESSION|GPG_TTY).*")
 _LEVEL_FLAG = "--opt="
@@ -58,6 +60,7 @@ class OriEngine(Engine, Switches):
         named = {"ORI_STDLIB": str(library)} if library and not os.environ.get("ORI_STDLIB") else {}
         self._builder = OriBuilder(binary, checkout, replace(options, env=named | options.env))
         self._surroundings: dict[Path, str] = {}
+        self._digests: dict[tuple[Path, ...], str] = {}
 
     def recover(self) -> None:
         """Clean the checkout up after a run that was killed."""
@@ -66,7 +69,7 @@ class OriEngine(Engine, Switches):
 
     @property
     def origin(self) -> Origin:
-        inherited = {name: value for name, value in sorted(os.environ.items()) if name.startswith("ORI_")}
+        inherited = {name: os.environ[name] for name in sorted(os.environ) if name.startswith("ORI_")}
         given = inherited | self.options.env
         env = hide_private({name: given[name] for name in given if name not in (*DUMPS, "ORI_BLESS", "ORI_BIN")})
         shown = self._binary.relative_to(Path.cwd()) if self._binary.is_relative_to(Path.cwd()) else self._binary
@@ -138,7 +141,8 @@ class OriEngine(Engine, Switches):
 
     def fingerprint(self, source: Path) -> str | None:
         for path in filter(Path.is_file, imported_files(source)):
-            if _READS_THE_WORLD.search(decode(read_bytes(path))):
+            text = decode(read_bytes(path))
+            if any(word in text for word in _WORLD_WORDS) and _READS_THE_WORLD.search(text):
                 return None
         if source.parent not in self._surroundings:
             self._surroundings[source.parent] = self._digest_surroundings(source.parent)
@@ -149,6 +153,13 @@ class OriEngine(Engine, Switches):
         libraries = library_folders(folder, env)
         if self._checkout:
             libraries.append(self._checkout.root / "library")
+        # The folders of a corpus nearly all find the same libraries.
+        found = tuple(libraries)
+        if found not in self._digests:
+            self._digests[found] = self._digest_tools(libraries, env)
+        return self._digests[found]
+
+    def _digest_tools(self, libraries: list[Path], env: dict[str, str]) -> str:
         tools = runtime_libraries(self._binary, env)
         if valgrind := find_valgrind(env):
             tools.append(Path(valgrind))

@@ -8,7 +8,8 @@ from pathlib import Path
 from arctui.support.errors import ArctuiError
 from arctui.support.files import read_text
 
-_IMPORT = re.compile(r'\b(?:use|extension)\s+"([^"\n\0]+)"')
+# With `\b` in front, the search would try every position.
+_IMPORT = re.compile(r'(?:use(?<!\wuse)|extension(?<!\wextension))\s+"([^"\n\0]+)"')
 _SYSTEM_LIBRARIES = ("/usr/local/lib/ori/stdlib", "/usr/lib/ori/stdlib")
 
 
