@@ -79,7 +79,7 @@ class TestPair(Struct, frozen=True, dict=True):
     @property
     def was_interrupted(self) -> bool:
         """Another try may go otherwise."""
-        return bool({self.interpreter.status, self.llvm.status} & {TestStatus.TIMEOUT, TestStatus.LOST})
+        return TestStatus.TIMEOUT in (self.interpreter.status, self.llvm.status)
 
     @property
     def ran_alike(self) -> bool:

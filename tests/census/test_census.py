@@ -102,9 +102,7 @@ def test_a_failed_probe_is_published_as_failed(cli, folder, monkeypatch):
 
 def test_each_test_function_is_a_case(cli, toolchain, write):
     root = write("checkout/corpus/a.ori", "@one tests _ () -> void = ();\n@two tests _ () -> void = ();").parent
-    toolchain.script(
-        tests={"stdout": "  PASS: one\n  PASS: two\n"}, llvm_tests={"stdout": "  PASS: one\n  FAIL: two - no\n"}
-    )
+    toolchain.script(suite=[{}, {"llvm": {"fails": "no"}}])
     assert cli("census", root, "--record", "--json").json["buckets"] == {
         "divergence": ["a.ori::two"],
         "agree-admit": ["a.ori::one"],

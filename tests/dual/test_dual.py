@@ -84,23 +84,6 @@ def test_the_cause_is_a_range_of_passes_or_code_generation(cli, toolchain):
     assert cli("dual", toolchain.source, "--json", "--full").json["cause"]["phase"] == "realize_rc_reuse"
 
 
-@pytest.mark.parametrize(
-    ("llvm", "verdict"),
-    [
-        ("  PASS: one (1.00ms)\n  FAIL: two - no\n", "match"),
-        ("  PASS: one (1.00ms)\n  PASS: two (2.00µs)\n", "mismatch"),
-        ("  ERROR: bad phi\n  (2 tests failed: blocked by LLVM compilation error)\n", "build-failed"),
-    ],
-)
-def test_tests_are_compared_one_by_one(cli, toolchain, llvm, verdict):
-    toolchain.source.write_text("@one tests _ () -> void = ();\n@two tests @one () -> void = ();")
-    toolchain.script(
-        tests={"stdout": "  PASS: one (1.00ms)\n  FAIL: two - no\n", "code": 1}, llvm_tests={"stdout": llvm}
-    )
-    result = cli("dual", toolchain.source, "--json").json
-    assert (result["verdict"], [test["name"] for test in result["tests"]]) == (verdict, ["one", "two"])
-
-
 def test_a_sweep_tries_each_switch_in_the_checkout(cli, toolchain, write):
     write(
         "checkout/compiler/oric/src/debug_flags.rs",

@@ -10,7 +10,10 @@ RECORDED = json.loads((Path(__file__).parent / "february/recorded.json").read_te
 LLVM_DUMP = re.compile(r"^=== LLVM IR for .*\n.*\n=== END IR ===\n", re.MULTILINE)
 
 
-def name_of(file):
+def name_of(file, script):
+    """A file of tests is built and run `like` a recorded program."""
+    if "like" in script:
+        return script["like"]
     text = Path(file).read_text()
     for name, program in RECORDED["programs"].items():
         if program["source"] == text:
@@ -22,8 +25,8 @@ def built(name, flag):
     return RECORDED["programs"][name]["builds"][flag]
 
 
-def build(link, file, _, output, *flags):
-    name = name_of(file)
+def build(script, link, file, _, output, *flags):
+    name = name_of(file, script)
     flag = " ".join(flags)
     recorded = built(name, flag)
     if "object" in recorded:
@@ -49,9 +52,9 @@ def february(script, arguments, link):
         case ["ori", "--version" | "help" as command]:
             return RECORDED[command]
         case ["ori", "run", file]:
-            return RECORDED["programs"][name_of(file)]["run"]
+            return RECORDED["programs"][name_of(file, script)]["run"]
         case ["ori", "build", *rest]:
-            return build(link, *rest)
+            return build(script, link, *rest)
         case ["binary", name, flag]:
             return built(name, flag)["binary"]
         case ["valgrind", *rest]:

@@ -3,6 +3,7 @@
 `suite` in the script has an entry for each test, in the source's order. An entry's `interpreter` and `llvm` say what
 the test does there: `stdout`, `stderr`, and one of `fails`, `signal`, `code` or `hang`. One with `after` does that only
 if another test has run. A test with no entry passes. `parse_error`, `type_error` and `llvm_error` stop the whole file.
+An `llvm` entry's `valgrind` is the kind of error that valgrind finds in it.
 """
 
 import json
@@ -13,6 +14,28 @@ from pathlib import Path
 
 _TEST = re.compile(r"(?m)^((?:#.*\n)*)@(\w+) (tests )?")
 _WORDS = {"Passed": "PASS", "Failed": "FAIL", "Skipped": "SKIP"}
+_FRAMES = "<frame><ip>0x1</ip><fn>malloc</fn></frame>{}<frame><ip>0x3</ip><fn>main</fn></frame>"
+_TOLD = {
+    "Leak_DefinitelyLost": "<xwhat><text>24 bytes in 1 blocks are definitely lost in loss record 1 of 9</text></xwhat>",
+    "InvalidWrite": "<what>Invalid write of size 8</what>",
+}
+
+
+def _error(kind, frame):
+    return f"<error><kind>{kind}</kind>{_TOLD[kind]}<stack>{_FRAMES.format(frame)}</stack></error>"
+
+
+def under_valgrind(script, arguments):
+    """The compiler always leaks. A frame in a test's own code has only an address."""
+    runner = _Runner(script, arguments[arguments.index("test") + 1 :])
+    act = runner.run()
+    errors = [_error("Leak_DefinitelyLost", "")]
+    errors += [_error(kind, "<frame>\n<ip>0x2</ip>\n</frame>") for kind in runner.memory_errors]
+    report = next(word for word in arguments if word.startswith("--xml-file=")).partition("=")[2]
+    Path(report.replace("%p", str(os.getpid()))).write_text(
+        "".join(errors) + "<status><state>FINISHED</state></status>"
+    )
+    return act
 
 
 def ori_test(script, arguments):
@@ -35,6 +58,7 @@ class _Runner:
         self.wanted = next((word.partition("=")[2] for word in arguments if word.startswith("--filter=")), "")
         self.results = []
         self.errors = []
+        self.memory_errors = []
         self.stdout = ""
         self.stderr = ""
 
@@ -85,6 +109,7 @@ class _Runner:
             act = {} if scripted.get("after") and not at else scripted
             self.stdout += act.get("stdout", "")
             self.stderr += act.get("stderr", "")
+            self.memory_errors += [act["valgrind"]] if "valgrind" in act else []
             if not act.keys() & {"signal", "code", "hang"}:
                 self._record(name, attributes, act)
             elif self.has_worker:

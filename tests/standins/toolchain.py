@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 from february_mode import february
-from ori_test_command import ori_test
+from ori_test_command import ori_test, under_valgrind
 
 STATE, ARGS = Path(sys.argv[1]), sys.argv[2:]
 SCRIPT = json.loads((STATE / "script.json").read_text())
@@ -162,6 +162,8 @@ with (STATE / ("probes.jsonl" if IS_PROBE else "calls.jsonl")).open("a") as log:
 GREETING = {"stdout": "a greeting too long to be inline\n"}
 if ARGS[0] == "valgrind" and "valgrind" in SCRIPT:
     perform(SCRIPT["valgrind"])
+if ARGS[0] == "valgrind" and "--backend=llvm" in ARGS:
+    perform(under_valgrind(SCRIPT, ARGS[1:]))
 if SCRIPT["era"] == "february" and (act := february(SCRIPT, ARGS, link)):
     perform(act)
 match ARGS:
