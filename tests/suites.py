@@ -19,8 +19,8 @@ type P = { a: int, b: int, c: int }
 
 class Body(NamedTuple):
     code: str
-    interpreter: dict = {}
-    llvm: dict = {}
+    interpreter: dict | None = None
+    llvm: dict | None = None
     attribute: str = ""
 
 

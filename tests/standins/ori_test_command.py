@@ -66,7 +66,7 @@ class _Runner:
         found = _TEST.findall(Path(self.path).read_text())
         tests = [(name, attributes) for attributes, name, targets in found if targets or name.startswith("test_")]
         entries = self.script.get("suite", []) + [{}] * len(tests)
-        return [(*test, entry.get(self.side, {})) for test, entry in zip(tests, entries, strict=False)]
+        return [(*test, entry.get(self.side) or {}) for test, entry in zip(tests, entries, strict=False)]
 
     def run(self):
         if "parse_error" in self.script:
