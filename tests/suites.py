@@ -24,11 +24,11 @@ class Body(NamedTuple):
     attribute: str = ""
 
 
-PASSES = Body("()")
-SKIPPED = Body("()", attribute='#skip("later")')
+PASSES = Body("{ let _ = divide(a: 1); }")
+SKIPPED = Body(PASSES.code, attribute='#skip("later")')
 REJECTED = Body('{ let x: int = "a"; }', attribute='#compile_fail("mismatch")')
 ILL_TYPED = Body('{ let x: int = "a"; }')
-NOT_COVERED = Body("{ let x: Option<int> = None; let _ = x.unwrap(); todo() }", {"fails": "called unwrap on None"})
+NOT_COVERED = Body("()")
 ASSERTS = Body("assert_eq(actual: 1, expected: 2)", *[{"fails": "assertion failed: 1 != 2"}] * 2)
 PANICS = Body('panic(msg: "two\\nlines")', {"fails": "two\nlines"}, {"fails": "explicit panic"})
 PANICS_AS_ASKED = Body(

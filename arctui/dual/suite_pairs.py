@@ -25,6 +25,7 @@ class Side:
         self._settings = settings
         self._job = job
         self._hangs = 0
+        self.recovered: set[str] = set()
         job.progress(f"running the tests in {back_end}")
         self.run, self.results = runner.run_tests(source, back_end, settings, job)
         self.has_all_output = not self._was_stopped()
@@ -53,6 +54,13 @@ class Side:
             self.results.pop(label, None)
         elif alone.status is not TestStatus.LOST or alone.message:
             self.results[label] = alone
+            self.recovered.add(label)
+
+    def isolate(self, label: str) -> None:
+        """Take the result that it has alone, in place of that from the whole run."""
+        alone = None if label in self.recovered else self._alone(label)
+        if alone and alone.status is not TestStatus.LOST:
+            self.results[label] = alone
 
     def separate_output(self, label: str) -> None:
         known = self.results[label]
@@ -76,13 +84,24 @@ def _ended_badly(run: Run) -> bool:
     return not run.ending.is_normal and run.ending not in (Ending.COMPILE_ERROR, Ending.UNSUPPORTED)
 
 
-def pair_up(interpreter: Side, llvm: Side) -> list[TestPair]:
+def _recover_all(interpreter: Side, llvm: Side) -> list[str]:
+    """Returns the file's labels, each of which then has a result on both sides."""
     for label in list(interpreter.results | llvm.results):
         interpreter.recover(label)
     labels = list(interpreter.results)
     for label in labels:
         llvm.recover(label)
         llvm.results.setdefault(label, _UNREPORTED)
+        was_alone = label in interpreter.recovered or label in llvm.recovered
+        if was_alone and TestPair(label, interpreter.results[label], llvm.results[label]).verdict.differs:
+            # A test may go otherwise among the rest, as when a namesake's body is run for it.
+            interpreter.isolate(label)
+            llvm.isolate(label)
+    return labels
+
+
+def pair_up(interpreter: Side, llvm: Side) -> list[TestPair]:
+    labels = _recover_all(interpreter, llvm)
     sides = interpreter, llvm
     ran = [label for label in labels if all(side.results[label].status.is_finished for side in sides)]
     comparable = all(side.has_all_output for side in sides) and all(

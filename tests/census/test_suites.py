@@ -8,6 +8,8 @@ from tests import suites
 from tests.standins import FEBRUARY
 from tests.suites import PASSES
 
+BY_NAME = f"@test_plain () -> void = {PASSES.code}\n"
+
 
 @pytest.fixture
 def census(cli, february, request, write):
@@ -24,7 +26,7 @@ def census(cli, february, request, write):
 def test_every_test_is_a_case(census):
     tests = [("same", PASSES), ("same", PASSES), ("fails", suites.ASSERTS), ("dies", suites.DIVIDES)]
     tests += [("skipped", suites.SKIPPED), ("rejected", suites.REJECTED)]
-    found = census(tests, "--record", more="@test_plain () -> void = ();\n")
+    found = census(tests, "--record", more=BY_NAME)
     assert found["buckets"] == {
         "wrong-agreement": ["a.ori::fails"],
         "divergence": ["a.ori::dies"],
@@ -33,7 +35,7 @@ def test_every_test_is_a_case(census):
         "unsupported": ["a.ori::skipped"],
         "no-main": ["none.ori"],
     }
-    assert census(tests, "--check", more="@test_plain () -> void = ();\n")["problems"] == []
+    assert census(tests, "--check", more=BY_NAME)["problems"] == []
 
 
 def test_a_gap_is_its_own_bucket_with_its_reason(census):

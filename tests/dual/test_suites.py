@@ -106,8 +106,10 @@ def test_a_crash_is_narrowed_even_among_names_that_contain_each_other(any_ori):
 
 
 def test_tests_may_share_a_name(any_ori):
-    result = any_ori.dual([("test", PASSES), ("test", suites.DIVIDES), ("other", PASSES)])
-    assert result.verdicts == {"test": "match", "test#2": "mismatch", "other": "match"}
+    # Among the rest, the interpreter runs the first one's body for the second too.
+    second = PASSES._replace(interpreter={"fails": "division by zero", "after": True})
+    result = any_ori.dual([("test", suites.DIVIDES), ("test", second), ("other", PASSES)])
+    assert result.verdicts == {"test": "mismatch", "test#2": "match", "other": "match"}
 
 
 def test_a_test_that_fails_alike_says_so_with_its_whole_message(any_ori):
