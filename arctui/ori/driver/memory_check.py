@@ -7,7 +7,7 @@ from arctui.machine.endings import Ending
 from arctui.ori.driver.valgrind import Report
 from arctui.support.text import plural
 
-_NO_CHECKER = "this binary has no leak check, and valgrind is not installed"
+NO_CHECKER = "this binary has no leak check, and valgrind is not installed"
 
 
 def wants_valgrind(run: Run, *, forced: bool) -> bool:
@@ -21,7 +21,7 @@ def wants_valgrind(run: Run, *, forced: bool) -> bool:
 def without_valgrind(run: Run) -> Run:
     if run.ending is Ending.CORRUPTION and run.exit_code == SEGFAULT_EXIT:
         return replace(run, message=f"{run.message}; only valgrind can say where, or that it was a stack overflow")
-    return run if run.checked_by else replace(run, unchecked=_NO_CHECKER)
+    return run if run.checked_by else replace(run, unchecked=NO_CHECKER)
 
 
 def with_report(run: Run, report: Report) -> Run:
