@@ -31,7 +31,7 @@ from arctui.report.styled import Line, Span, line, paragraph
 from arctui.report.suite import suite_lines
 from arctui.sessions.routes import ToStepper
 from arctui.sessions.session import NotReady, Remark, Reply, aside
-from arctui.sessions.suite import next_differing, row_of
+from arctui.sessions.suite import next_differing
 from arctui.sessions.time_travel import TimeTravel
 from arctui.sessions.views import NARROW, PaneView, hint, label, tab_after, tab_named, tab_title
 from arctui.support.exit_codes import ExitCode
@@ -184,6 +184,10 @@ class ReplaySession(TimeTravel[ReplayView | None]):
         if run.exit_code is ExitCode.CLEAN:
             return Remark("Nothing went wrong in this run.", "clean")
         return Remark(run.results.reason.partition("\n")[0], "fault")
+
+    def is_blamed(self, link: object) -> bool:
+        """Whether a row of the result is about what `go_to_fault` reached."""
+        return link is self._test if self._test else isinstance(link, LlvmLink)
 
     def _site(self) -> Site | None:
         return self.replay.site(self.time) if self.replay else None
@@ -410,8 +414,6 @@ class ReplaySession(TimeTravel[ReplayView | None]):
             start = bisect_left(self.history.lives[self.watched].events, position) - 1
         lines = self._tab_lines(run, position)
         title = tab_title(self.tab, self._tabs())
-        if self.tab is ReplayTab.RESULT and self._test:
-            return PaneView(title, lines, start=row_of(lines, self._test), topic=self._test.name, prose=True)
         return PaneView(title, lines, start=start, topic=self.tab, prose=self.tab is ReplayTab.RESULT)
 
     def _tab_lines(self, run: DualRun, position: int) -> Sequence[Line]:
@@ -452,13 +454,6 @@ def _output_panes(
 
 def _function_lines(function: Function) -> Sequence[Line]:
     return Column(Aliases(function)).lines()
-
-
-def is_blamed(link: object) -> bool:
-    """Whether a row of the result is about something at fault."""
-    if isinstance(link, TestPair):
-        return link.verdict.for_file.exit_code is ExitCode.FAULT
-    return isinstance(link, LlvmLink)
 
 
 def _has_both_irs(run: DualRun) -> bool:

@@ -1,10 +1,7 @@
 """Which of a dual run's tests the replay is on."""
 
-from collections.abc import Sequence
-
 from arctui.dual.model import DualRun
 from arctui.dual.suite_verdict import TestPair, worst_first
-from arctui.report.styled import Line
 from arctui.support.exit_codes import ExitCode
 
 
@@ -16,7 +13,3 @@ def next_differing(run: DualRun, current: TestPair | None) -> TestPair | None:
         stops.append(None)
     following = stops.index(current) + 1 if current in stops else 0
     return stops[following % len(stops)]
-
-
-def row_of(lines: Sequence[Line], pair: TestPair) -> int | None:
-    return next((at for at, entry in enumerate(lines) if entry.link is pair), None)

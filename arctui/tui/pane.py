@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from math import ceil
 from typing import Any
 
-from msgspec.structs import replace
 from rich.segment import Segment
 from rich.text import Text
 from textual import events
@@ -70,7 +69,7 @@ class Pane(Strips, can_focus=True):
         if view.cursor is not None:
             self.place(view.cursor)
         elif is_new and view.start is not None:
-            self.place(self._row_of(view, view.start))
+            self.place(view.start)
         elif is_new and not self.twin:
             self.place(self.cursor)
 
@@ -78,10 +77,6 @@ class Pane(Strips, can_focus=True):
         if not view.prose:
             return view.lines
         return [row for entry in view.lines for row in wrapped(entry, self.size.width - 1)]
-
-    def _row_of(self, view: PaneView, line: int) -> int:
-        """Where a line starts, once those before it are wrapped."""
-        return len(self._fitted(replace(view, lines=view.lines[:line]))) if view.prose else line
 
     def _draw_title(self) -> None:
         parts = [(printable(text), self.app.style_of("", role)) for text, role in self._view.title]

@@ -10,7 +10,7 @@ from textual.widget import Widget
 from arctui.dual.runner import DualRequest
 from arctui.dual.sweep import Trial, sweep
 from arctui.report.native import LlvmLink
-from arctui.sessions.replay import ReplaySession, ReplayTab, ReplayView, RunSoFar, is_blamed
+from arctui.sessions.replay import ReplaySession, ReplayTab, ReplayView, RunSoFar
 from arctui.sessions.session import NotReady, aside
 from arctui.support.job import Job
 from arctui.tui.bars import Bar
@@ -132,7 +132,7 @@ class ReplayScreen(Workbench[ReplayView | None]):
 
     async def _go_to_fault(self) -> None:
         await self.act(self.session.go_to_fault)
-        blamed = [row for row, entry in enumerate(self.extra.lines) if is_blamed(entry.link)]
+        blamed = [row for row, entry in enumerate(self.extra.lines) if self.session.is_blamed(entry.link)]
         if blamed:
             self.extra.place(blamed[0])
             self.extra.focus()
