@@ -68,9 +68,12 @@ def judge_main(ori, source, binary):
         stdout = "".join(printed)
         code = int(value) % 256
     both_panic = interpreted.returncode == 1 and "ori panic" in compiled.stderr
-    if stdout != compiled.stdout or (code != compiled.returncode and not both_panic):
+    differs = stdout != compiled.stdout or (code != compiled.returncode and not both_panic)
+    if compiled.returncode is None:
         return "differ"
     checked = call(*VALGRIND, binary, seconds=10 * SECONDS)
+    if differs and "Invalid " not in checked.stderr:
+        return "differ"
     return "memory fault" if checked.returncode == FAULT_EXIT else "agree"
 
 
