@@ -1,9 +1,6 @@
 import csv
-import random
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from arctui.analysis import explorer
 from arctui.analysis.aliases import Aliases
@@ -19,16 +16,12 @@ from arctui.analysis.values import FollowedValue
 from arctui.captures.comparison import Comparison
 from arctui.captures.model import Capture, Origin
 from arctui.ir.contract import Consumption, Contract, Era, ParamContract
-from arctui.ir.linker import Linker
 from arctui.ir.rules import RuleChoice, Rules
-from arctui.machine.machine import Machine
-from arctui.mutate.faults import Mutation, mutants
 from arctui.ori.dialect.log import read_log
 from arctui.ori.dialect.rules import LATEST
 from arctui.report.side_by_side import Marks
 from arctui.sessions.verdicts import Verdicts
 from arctui.support.job import Job
-from tests.correct_ir import correct_program
 from tests.helpers import SAMPLES, arc, function
 from tests.standins import FINAL, LOWERED
 
@@ -256,25 +249,6 @@ def test_a_contract_event_is_compared_under_the_latest_rule(cli, write):
         0,
         1,
     ]
-
-
-def outcomes(functions):
-    runs = (Machine(Linker(functions)).run(functions["catching"], [bits]) for bits in (0, 5, 10, 7, 11, 14, 15))
-    return {outcome.outcome for outcome in runs}
-
-
-@given(st.integers())
-def test_no_false_alarm_and_no_missed_fault(seed):
-    functions = functions_in(correct_program(seed))
-    assert outcomes(functions) == {"returned"}
-    assert verdict_of(Checker(Scope(functions)).run()["f"]) == "clean"
-    rng = random.Random(seed)
-    for kind in ("drop-release", "double-release", "early-release", "retarget-release", "drop-retain"):
-        versions = list(mutants(Mutation(kind), functions["f"]))
-        for mutant in rng.sample(versions, min(2, len(versions))):
-            broken = functions | {"f": mutant}
-            if any(ending.is_memory_fault for ending in outcomes(broken)):
-                assert verdict_of(Checker(Scope(broken)).run()["f"]) == "fault", kind
 
 
 def test_an_exhausted_budget_is_never_clean(cli, write, monkeypatch):

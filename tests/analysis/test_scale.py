@@ -16,10 +16,11 @@ from arctui.blame.judge import Judgement
 from arctui.captures.model import Capture, Origin
 from arctui.mutate.faults import Mutation, mutants
 from arctui.ori.dialect.log import read_log
+from arctui.ori.dialect.rules import BUILTIN_RULES
 from arctui.report.findings import check_json
 from arctui.support.job import Job
 from tests.analysis.test_checker import functions_in
-from tests.correct_ir import correct_program
+from tests.correct_ir.program import correct_program
 from tests.helpers import arc
 
 
@@ -81,7 +82,7 @@ def test_work_grows_with_the_input(name):
 
 @given(st.integers())
 def test_skipping_stretches_changes_no_finding(seed):
-    functions = functions_in(correct_program(seed))
+    functions = functions_in("\n".join(correct_program(seed, BUILTIN_RULES, steps=10)))
     rng = random.Random(seed)
     kinds = Mutation.DROP_RELEASE, Mutation.EARLY_RELEASE
     versions = [mutant for kind in kinds for mutant in mutants(kind, functions["f"])]

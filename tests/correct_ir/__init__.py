@@ -1,0 +1,1 @@
+"""Seeded programs in ARC IR whose reference counting is right by construction, and what must hold of them."""

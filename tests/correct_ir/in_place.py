@@ -1,0 +1,87 @@
+"""Steps that change a value in place."""
+
+from tests.correct_ir.control import below_limit, successor
+from tests.correct_ir.shapes import BOOL, CHAIN, COUNTED, ENUMS, INT, MAYBE, NODE, PAIR, SLOT, STR, STRUCTS
+
+
+def _replace_field(body, var, ty):
+    at = body.rng.randrange(len(STRUCTS[ty]))
+    field = STRUCTS[ty][at]
+    new = body.take(field)
+    if field in COUNTED and body.chance(0.5):
+        body.emit(f"rc_dec_field {var}.{at}")
+    elif field in COUNTED:
+        body.own(field, f"Project {var}.{at}")
+    body.emit(f"Set {var}.{at} = {new}")
+
+
+def _replace_variant(body, var, ty):
+    tag = body.rng.randrange(len(ENUMS[ty]))
+    parts = [body.take(field) for field in ENUMS[ty][tag]]
+    body.emit(f"rc_dec_variant({var})")
+    body.emit(f"SetTag {var}.tag = {tag}")
+    for at, part in enumerate(parts):
+        body.emit(f"Set {var}.{at} = {part}")
+
+
+def _change(body, var, ty):
+    if ty in ENUMS:
+        _replace_variant(body, var, ty)
+    else:
+        _replace_field(body, var, ty)
+
+
+def change_new_value(body):
+    ty = body.rng.choice([NODE, PAIR, MAYBE, SLOT])
+    var = body.make(ty)
+    _change(body, var, ty)
+    body.keep(var, ty)
+
+
+def change_unless_shared(body):
+    ty = body.rng.choice([NODE, NODE, SLOT])
+    var = body.take(ty)
+
+    def arm(index):
+        if index == 0:
+            body.emit(f"RcDec {var}")
+            return [body.make(ty)]
+        _change(body, var, ty)
+        return [var]
+
+    (result,) = body.arms(body.fork(body.let(BOOL, f"IsShared {var}")), arm, joined=[ty])
+    body.keep(result, ty)
+
+
+def reuse(body):
+    token = body.let(NODE, f"Reset {body.take(NODE)}")
+    body.own(NODE, f"Reuse {token} Struct({NODE})({body.take(STR)}, {body.bits})")
+
+
+def build_chain(body):
+    """Tail recursion modulo constructor: each link is made with a placeholder, which the next round overwrites."""
+    head, join = body.labels(2)
+    with body.setting_aside(1):
+        null = body.let(CHAIN, "null")
+        body.jump(head, body.number(0), body.truth(False), null, null)
+        index, has_links, first, last = body.start(head, INT, BOOL, CHAIN, CHAIN)
+        again, done = body.fork(below_limit(body, index))
+        body.start(again)
+        link = body.build(CHAIN, 1, [body.take(STR), first])
+        following = successor(body, index)
+        yes = body.truth(True)
+        extends, begins = body.fork(has_links)
+        body.start(extends)
+        body.emit(f"Set {last}.1 = {link}")
+        body.jump(head, following, yes, first, link)
+        body.start(begins)
+        body.jump(head, following, yes, link, link)
+        body.start(done)
+        end = body.take(CHAIN)
+        fills, is_all = body.fork(has_links)
+        body.start(fills)
+        body.emit(f"Set {last}.1 = {end}")
+        body.jump(join, first)
+        body.start(is_all)
+        body.jump(join, end)
+        body.receive(join, [CHAIN])
