@@ -139,10 +139,21 @@ class Calls:
             for arg in args:
                 heap.check(arg, verb)
             if instr.targets and self.machine.forces_unwind():
-                return self._force(instr, args, spent_operands(instr))
+                return self._force(instr, args, self._taken(function, instr))
             return enter(args)
 
         return run
+
+    def _taken(self, function: Function, call: ops.AnyCall) -> Sequence[int]:
+        """The arguments that a function in view takes a reference to, whatever the call's marks say."""
+        if isinstance(call, ops.IndirectCall):
+            taken = self.machine.plan(function).takings.by_closure(call)
+            return spent_operands(call) if taken is None else taken
+        callee = self.machine.linker.resolve(call, function)
+        assert isinstance(callee, Function)
+        funded = self.machine.funded(callee.name)
+        params = callee.params[: len(call.args)]
+        return [at for at, param in enumerate(params) if param.mark is not Mark.BORROW or at in funded]
 
     def _calling_builtin(
         self, function: Function, instr: ops.Apply | ops.Invoke, row: int, spent: Sequence[int]

@@ -2,7 +2,7 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from msgspec import Struct
 
@@ -101,6 +101,7 @@ class Machine:
         *,
         counting: bool = True,
         conduct: Conduct | None = None,
+        summaries: Mapping[str, Summary] | None = None,
         max_steps: int = MAX_STEPS,
         recording: bool = False,
         tracing: bool = False,
@@ -110,11 +111,13 @@ class Machine:
         """`tracing` keeps heap events and coverage; `recording` keeps every step.
 
         Without `conduct`, the program follows the plainest rules.
-        The first Invoke at or after each step in `unwind_from` is made to unwind.
+        The first Invoke at or after each step in `unwind_from` is made to unwind. Its callee is never entered, so
+        `summaries` say which borrowed parameters it takes; without them, the funding rule does.
         """
         self.linker = linker
         self.conduct = conduct or Conduct(Scope(linker.functions), Rules())
         self.rules = self.conduct.rules
+        self._summaries = summaries
         self._plans: dict[str, Plan] = {}
         self.max_steps = max_steps
         self.recording = recording
@@ -136,6 +139,11 @@ class Machine:
         if function.name not in self._plans:
             self._plans[function.name] = Plan(function, self.conduct)
         return self._plans[function.name]
+
+    def funded(self, function: str) -> frozenset[int]:
+        if self._summaries is None:
+            return self.conduct.funded.get(function, frozenset())
+        return self._summaries.get(function, AS_ITS_HEADER_SAYS).funded
 
     def forces_unwind(self) -> bool:
         if not self._unwind_from or self._unwind_from[-1] > self.heap.now:

@@ -206,8 +206,7 @@ class Body(Text):
                 self.owned = list(entry)
                 self.start(label)
                 self.hand_over(join, types, *(write_arm(index) or ()))
-            results = self.receive(join, types, *joined)
-        return results
+            return self.receive(join, types, *joined)
 
     def region(self, most=2):
         """Some steps. Names that they define may not be used after the construct that they are in."""

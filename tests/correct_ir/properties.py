@@ -97,7 +97,13 @@ class Trial:
     def _outcome(self, check, bits, unwind_from=()):
         self.counts["runs"] += 1
         scope = check.scope
-        machine = Machine(scope.linker, conduct=check.convention.conduct, max_steps=_MAX_STEPS, unwind_from=unwind_from)
+        machine = Machine(
+            scope.linker,
+            conduct=check.convention.conduct,
+            summaries=check.convention.summaries,
+            max_steps=_MAX_STEPS,
+            unwind_from=unwind_from,
+        )
         return machine.run(scope.functions[ENTRY], [bits])
 
     def _try_correct(self, rng, texts, functions):
