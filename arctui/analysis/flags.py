@@ -15,6 +15,7 @@ from arctui.analysis.conditions import holds_tag, tag_tested
 from arctui.analysis.disjoint import DisjointSets
 from arctui.analysis.numbering import Repeats
 from arctui.analysis.survey import Survey
+from arctui.analysis.writes import Writes
 from arctui.ir import ops
 from arctui.ir.types import WRAPPERS, TypeKind
 from arctui.ir.vocabulary import NO_TAG, Operator, UnaryOperator, is_record, tag_of
@@ -24,6 +25,8 @@ Flag = tuple[int, tuple[int, ...]]
 Values = dict[Flag, int]
 _DEEPEST = 3
 """A loop that walks down a structure would otherwise name fields for ever."""
+_MAX_WRITES = 32
+"""A field that more changes may reach is not followed, which keeps this linear."""
 _COMPARISONS: dict[object, Callable[[int, int], bool]] = {
     Operator.EQUAL: operator.eq,
     Operator.NOT_EQUAL: operator.ne,
@@ -104,6 +107,7 @@ class _Slicer:
         self._passed: dict[int, list[tuple[int, int]]] = defaultdict(list)
         """For each block parameter, the row of each jump to it and the argument."""
         self._tests: dict[int, Flag] = {}
+        self._writes = Writes(survey)
         for block in survey.order:
             for row, instr in self._function.instrs_of(block):
                 self._index(row, instr)
@@ -164,6 +168,8 @@ class _Slicer:
                 made.append((row, Assignment(flag, source, is_binary)))
             else:
                 made.append((row, Assignment(flag, source, is_binary or self._is_binary(instr), self._subject(instr))))
+        for row, write in self._writes.reaching(var, fields):
+            made.append((row, Assignment(flag, self._written_source(write, flag), is_binary)))
         return made
 
     def _is_binary(self, instr: ops.Instr) -> bool:
@@ -188,30 +194,22 @@ class _Slicer:
         if type(instr) is ops.Select:
             chosen = [self._flag(choice, fields) for choice in instr.choices]
             return Source((self._flag(instr.args[0]), *chosen), _choose)
-        if type(instr) is ops.Project and self._can_follow(instr, fields):
+        if type(instr) is ops.Project and self._can_follow(instr.whole, (instr.field, *fields)):
             return _same(self._flag(instr.whole, (instr.field, *fields)))
         if fields and isinstance(instr, ops.Construct | ops.Reuse) and is_record(instr.constructor):
             return self._part_source(instr, fields)
         return _ANY
 
-    def _can_follow(self, instr: ops.Project, fields: tuple[int, ...]) -> bool:
-        return len(fields) < _DEEPEST and instr.field not in self._written.get(self._function.type_of(instr.whole), ())
+    def _can_follow(self, var: int, fields: tuple[int, ...]) -> bool:
+        return len(fields) <= _DEEPEST and len(self._writes.reaching(var, fields)) <= _MAX_WRITES
 
-    @cached_property
-    def _written(self) -> dict[object, set[int]]:
-        """For each type, the fields that may be changed in place, as `Project` may count them."""
-        written: dict[object, set[int]] = defaultdict(set)
-        for _, instr in self._function.instrs:
-            if type(instr) is ops.SetTag:
-                written[self._function.type_of(instr.whole)].add(0)
-            elif type(instr) is ops.Set:
-                ty = self._function.type_of(instr.whole)
-                is_enum = self._survey.scope.is_enum(ty)
-                if is_enum is not True:
-                    written[ty].add(instr.field)
-                if is_enum is not False:
-                    written[ty].add(instr.field + 1)
-        return written
+    def _written_source(self, write: ops.Set | ops.SetTag, flag: Flag) -> Source:
+        var, fields = flag
+        if self._root(write.whole) != var or self._writes.fields_written(write) != fields[:1]:
+            return _ANY
+        if isinstance(write, ops.SetTag):
+            return _constant(write.tag)
+        return _same(self._flag(write.stored, fields[1:]))
 
     def _part_source(self, instr: ops.Construct | ops.Reuse, fields: tuple[int, ...]) -> Source:
         tag = tag_of(instr.constructor)
@@ -241,7 +239,7 @@ class _Slicer:
 
     def _tag_test_source(self, call: ops.DirectCall) -> Source:
         tag = tag_tested(call, self._survey.scope)
-        if tag is None or 0 in self._written.get(self._function.type_of(call.args[0]), ()):
+        if tag is None or not self._can_follow(call.args[0], (0,)):
             return _ANY
         # A wrapper's tag is 0 or 1, so any other choice stands for 1.
         return Source((self._flag(call.args[0], (0,)),), lambda value: (value != 0) == (tag != 0))

@@ -42,3 +42,43 @@ def test_forced_unwinding_spends_what_the_callee_would(header, body, mark, after
     call = f"%1: () = Invoke @g(%0 {mark}) normal bb1 unwind bb1"
     caller = fn(f"%2: int = 1; %0: [int] = Construct List(%2); {call}; bb1:; {afterwards}; END")
     assert ran(caller + callee, unwind_from=[0]) == "returned"
+
+
+SLOT = "Slot [RcPtr]"
+
+
+def released_by_two_tests(before="", between=""):
+    """%1 is released once if the tag of %0 stays as it is. %5 is another value of that type."""
+    return fn(
+        f"%1: str = S; %4: int = 0; %5: {SLOT} = Construct Variant(Slot.0)(%4);"
+        f"%6: {SLOT} = Construct Variant(Slot.1)(%4); RcDec %6; {before};"
+        "%2: int = Project %0.0; Switch %2 [0 => bb1, default => bb2]; bb1:; RcDec %1; Jump bb2;"
+        f"bb2:; {between}; %3: int = Project %0.0; Switch %3 [0 => bb4, default => bb3]; bb3:; RcDec %1; Jump bb4;"
+        "bb4:; RcDec %0; RcDec %5; END",
+        "%0: Slot [own], %9: bool [own]",
+    )
+
+
+@pytest.mark.parametrize(
+    ("before", "between", "expected"),
+    [
+        ("", "SetTag %5.tag = 1", "clean"),
+        ("%7: Slot = Select %9 ? %0 : %5; SetTag %7.tag = 1", "", "clean"),
+        ("", "SetTag %0.tag = 1", "double-free"),
+        ("", "%7: Slot = Select %9 ? %0 : %5; SetTag %7.tag = 1", "double-free"),
+    ],
+)
+def test_only_a_write_between_two_tests_of_a_tag_can_part_them(before, between, expected):
+    assert judge(released_by_two_tests(before, between)) == expected
+
+
+@pytest.mark.parametrize(("stored", "expected"), [("true", "clean"), ("false", "leak")])
+def test_a_flag_is_followed_through_set(stored, expected):
+    text = fn(
+        f"%1: bool = {stored}; %2: Outer [RcPtr] = Construct Struct(Outer)(%0); %3: Inner [RcPtr] = Project %2.0;"
+        "%4: str = S; Set %3.0 = %1; %5: bool = Project %3.0; Branch %5 ? bb1 : bb2;"
+        "bb1:; RcDec %4; Jump bb2; bb2:; RcDec %2; END",
+        "%0: Inner [own]",
+    )
+    maker = fn("%1: Inner [RcPtr] = Construct Struct(Inner)(%0); RcDec %1; END", "%0: bool [own]", name="g")
+    assert judge(text, maker) == expected
