@@ -31,7 +31,8 @@ def _opening(cell: Cell, row: int, held: int) -> Posting:
 
 
 def ledger_at_fault(cell: Cell, kind: FindingKind, row: int) -> tuple[LedgerEntry, ...]:
-    latest = cell.ledger
+    # A field that this very row reaches for the first time has only the story of what it is in.
+    latest = next((each.ledger for each in (cell, *cell.ancestors()) if each.ledger), None)
     if latest is None:
         return ()
     lent = cell.lenders_ledger
@@ -40,4 +41,7 @@ def ledger_at_fault(cell: Cell, kind: FindingKind, row: int) -> tuple[LedgerEntr
         latest = lent
     if kind is FindingKind.DOUBLE_FREE:
         latest = Posting(row, min(cell.held(), -1), latest)
+    elif kind is FindingKind.USE_AFTER_FREE and latest.held > 0:
+        # The row itself gave up the last reference.
+        latest = Posting(row, 0, latest)
     return entries_of(latest)

@@ -82,3 +82,17 @@ def test_a_flag_is_followed_through_set(stored, expected):
     )
     maker = fn("%1: Inner [RcPtr] = Construct Struct(Inner)(%0); RcDec %1; END", "%0: bool [own]", name="g")
     assert judge(text, maker) == expected
+
+
+def test_the_ledger_of_a_field_that_was_never_projected():
+    text = fn(
+        f"%1: {SLOT} = Construct Variant(Slot.0)(%0); Jump bb1; bb1:; RcDec %1; rc_dec_variant(%1); END",
+        "%0: str [own]",
+    )
+    assert counts_in_ledger(text) == ("double-free", [1, 0, -1])
+
+
+def test_the_ledger_of_a_value_that_one_call_takes_and_borrows():
+    callee = fn("RcDec %0; END", "%0: str [own], %1: str [borrow]", name="g")
+    caller = fn("%0: str = S; %1: () = Apply @g(%0 [own], %0 [borrow]); END")
+    assert counts_in_ledger(caller + callee) == ("use-after-free", [1, 0])
