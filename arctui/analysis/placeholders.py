@@ -29,16 +29,20 @@ def holes_of(aliases: Aliases) -> Holes:
     for _, instr in function.instrs:
         if type(instr) is ops.Literal and instr.value is Blank.NULL:
             placeholders |= aliases.reached(instr.dst)
-    stored = {(function.type_of(store.whole), store.field) for _, store in stores}
     made = {}
+    filled: set[int] = set()
     fields = set()
     for row, instr in function.instrs:
         if type(instr) is ops.Construct or type(instr) is ops.Reuse:
-            for field, part in enumerate(instr.parts):
-                if part in placeholders and (instr.ty, field) in stored:
+            for field in [field for field, part in enumerate(instr.parts) if part in placeholders]:
+                # The finished result is also a name that started as `null`, but what holds it is never filled.
+                names = aliases.reached(instr.dst)
+                filling = [at for at, store in stores if store.field == field and store.whole in names]
+                if filling:
                     made[row] = field
+                    filled.update(filling)
                     fields.add((instr.ty, field))
     for _, instr in function.instrs:
         if isinstance(instr, ops.FieldRelease) and (function.type_of(instr.var), instr.field) in fields:
             return Holes(is_unclear=True)
-    return Holes(made, {row for row, store in stores if (function.type_of(store.whole), store.field) in fields})
+    return Holes(made, filled)

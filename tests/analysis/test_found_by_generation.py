@@ -96,3 +96,16 @@ def test_the_ledger_of_a_value_that_one_call_takes_and_borrows():
     callee = fn("RcDec %0; END", "%0: str [own], %1: str [borrow]", name="g")
     caller = fn("%0: str = S; %1: () = Apply @g(%0 [own], %0 [borrow]); END")
     assert counts_in_ledger(caller + callee) == ("use-after-free", [1, 0])
+
+
+def test_the_result_of_a_loop_with_holes_can_be_stored():
+    chain = "Chain [RcPtr]"
+    text = fn(
+        f"%1: {chain} = null; %2: bool = false; %3: bool = true; Jump bb1(%2, %1, %1);"
+        "bb1: (%4: bool, %5: Chain, %6: Chain); Branch %4 ? bb3 : bb2;"
+        f"bb2:; %7: {chain} = Construct Variant(Chain.1)(%0, %5); Jump bb1(%3, %7, %7);"
+        f"bb3:; %8: {chain} = Construct Variant(Chain.0)(); Set %6.1 = %8;"
+        f"%9: {chain} = Construct Variant(Chain.1)(%0, %5); RcDec %9; END",
+        "%0: int [own]",
+    )
+    assert (judge(text), ran(text, 1)) == ("clean", "returned")
