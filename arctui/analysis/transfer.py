@@ -369,7 +369,7 @@ def _set_tag(now: Moment, instr: ops.SetTag) -> Consequence:
             empty = now.field(whole, field, var)
             empty.own = -1
             now.state.moved.append(empty)
-    if after.is_complete or not any(field.own < 0 for field in whole.fields.values()):
+    if after.is_complete or not before:
         return GOES_ON
     message = f"the IR does not show what variant {instr.tag} of `{whole.ty}` holds"
     return Consequence(goes_on=False, findings=(doubt(DoubtReason.UNKNOWN_LAYOUT, message, now.row),))

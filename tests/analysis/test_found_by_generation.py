@@ -109,3 +109,11 @@ def test_the_result_of_a_loop_with_holes_can_be_stored():
         "%0: int [own]",
     )
     assert (judge(text), ran(text, 1)) == ("clean", "returned")
+
+
+def test_a_payload_under_a_variant_that_is_never_built_is_not_forgotten():
+    text = fn(
+        f"%0: str = S; %1: {SLOT} = Construct Variant(Slot.0)(%0); Jump bb1;"
+        "bb1:; %2: str = S; SetTag %1.tag = 1; Set %1.0 = %2; RcDec %1; END"
+    )
+    assert (judge(text), ran(text)) == ("unverified", "leak")
