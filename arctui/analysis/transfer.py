@@ -59,10 +59,8 @@ def _apply(now: Moment, instr: Instr, unwinding: bool) -> Consequence:  # noqa: 
             _release_payload(now, instr)
         case ops.IsShared():
             _test_sharing(now, instr)
-        case ops.Set():
-            _set(now, instr)
-        case ops.SetTag():
-            return _set_tag(now, instr)
+        case ops.Set() | ops.SetTag():
+            return _change(now, instr)
         case ops.Marker() | ops.Resume() | ops.Unreachable():
             pass
         case ops.Jump() | ops.Branch() | ops.Switch() | ops.Unknown():
@@ -292,6 +290,18 @@ def _test_sharing(now: Moment, instr: ops.IsShared) -> None:
     cell = now.cell(instr.source)
     if cell:
         now.read(instr.source, cell, "used")
+
+
+def _change(now: Moment, instr: ops.Set | ops.SetTag) -> Consequence:
+    whole = now.cell(instr.whole)
+    if whole and whole.is_inline and not whole.is_unconstrained and whole.held() != 1:
+        # Its copies keep the old fields, and a cell stands for all of them.
+        message = f"the inline %{instr.whole} is changed while not held exactly once, which the checker cannot follow"
+        return Consequence(goes_on=False, findings=(doubt(DoubtReason.UNKNOWN_LAYOUT, message, now.row),))
+    if isinstance(instr, ops.SetTag):
+        return _set_tag(now, instr)
+    _set(now, instr)
+    return GOES_ON
 
 
 def _require_unique(now: Moment, var: int, whole: Cell) -> None:

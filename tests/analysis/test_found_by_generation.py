@@ -117,3 +117,14 @@ def test_a_payload_under_a_variant_that_is_never_built_is_not_forgotten():
         "bb1:; %2: str = S; SetTag %1.tag = 1; Set %1.0 = %2; RcDec %1; END"
     )
     assert (judge(text), ran(text)) == ("unverified", "leak")
+
+
+@pytest.mark.parametrize(
+    "change", ["RcDec %2; Set %2.0 = %3; RcDec %4", "RcInc %2; Set %2.0 = %3; RcDec %4; RcDec %2; RcDec %2"]
+)
+def test_an_inline_value_that_is_changed_without_exactly_one_reference(change):
+    text = fn(
+        "%0: str = S; %1: int = 1; %2: (str, int) = Construct Tuple(%0, %1); %3: str = S; %4: str = Project %2.0;"
+        f"{change}; END"
+    )
+    assert (judge(text), ran(text)) == ("unverified", "double-free")
