@@ -53,12 +53,12 @@ class Body(Text):
     def chance(self, probability):
         return self.rng.random() < probability
 
-    def any_type(self):
+    def any_type(self, among=COUNTED):
         """Mostly one that is at hand, so that values meet."""
-        at_hand = self.owned + self.lent
-        if at_hand and self.chance(0.6):
+        at_hand = [value for value in self.owned + self.lent if value.ty in among]
+        if at_hand and self.chance(0.75):
             return self.rng.choice(at_hand).ty
-        return self.rng.choice(COUNTED)
+        return self.rng.choice(list(among))
 
     def condition(self):
         mask = self.number(1 << self.rng.randrange(INPUT_BITS))
@@ -88,13 +88,19 @@ class Body(Text):
         barred = self.maybe_borrowed if no_parameter else ()
         choices = [value for value in self.owned + self.lent if value.ty == ty and value.var not in barred]
         if not choices or self.chance(0.15):
-            return self.make(ty)
+            return self.disguised(self.make(ty), ty)
         value = self.rng.choice(choices)
         if value in self.owned and self.chance(0.6):
             self.owned.remove(value)
         else:
             self.emit(f"RcInc {value.var}")
         return self.copy(*value) if self.chance(0.3) else value.var
+
+    def disguised(self, var, ty):
+        """Now and then the result of a call, of which the checker knows only the type."""
+        if ty in ENUMS and self.chance(0.3):
+            return self.let(ty, f"Apply @{self.program.identity(ty)}({var} [own])")
+        return var
 
     def copy(self, var, ty):
         alias = self.let(ty, var)
@@ -114,7 +120,7 @@ class Body(Text):
             yield var
         self.finish_with(var, ty)
 
-    def make(self, ty, tag=None):
+    def make(self, ty):
         """A new value, which nothing else refers to."""
         if ty == STR:
             return self.let(STR, self._literal())
@@ -123,8 +129,7 @@ class Body(Text):
             return self.let(LIST, f"Construct List({', '.join(items)})")
         if ty in CLOSURES:
             return self.program.closure(self, ty)
-        if ty in ENUMS and tag is None:
-            tag = self.rng.randrange(len(ENUMS[ty]))
+        tag = self.rng.randrange(len(ENUMS[ty])) if ty in ENUMS else None
         fields = ENUMS[ty][tag] if ty in ENUMS else STRUCTS[ty]
         return self.build(ty, tag, [self.take(field) for field in fields])
 

@@ -61,7 +61,7 @@ def call_mapper(body):
 def call_for_view(body):
     if not body.rules.may_return_views:
         return
-    ty = body.rng.choice(list(STRUCTS))
+    ty = body.any_type(STRUCTS)
     at, field = body.rng.choice([(at, field) for at, field in enumerate(STRUCTS[ty]) if field in COUNTED])
     name = body.program.getter(ty, at)
     with body.borrowing(ty) as whole:

@@ -117,7 +117,7 @@ def two_flags(body):
 
 
 def same_tag_twice(body):
-    ty = body.rng.choice(list(ENUMS))
+    ty = body.any_type(ENUMS)
     tags = set(range(len(ENUMS[ty])))
     early = {body.rng.randrange(len(tags))}
     with body.borrowing(ty) as subject:

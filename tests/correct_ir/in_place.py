@@ -1,7 +1,22 @@
 """Steps that change a value in place."""
 
 from tests.correct_ir.control import below_limit, successor
-from tests.correct_ir.shapes import BOOL, CHAIN, COUNTED, ENUMS, INT, MAYBE, NODE, PAIR, SLOT, STR, STRUCTS
+from tests.correct_ir.shapes import (
+    BOOL,
+    CHAIN,
+    COUNTED,
+    CRATE,
+    EITHER,
+    ENUMS,
+    INT,
+    MAYBE,
+    NODE,
+    PAIR,
+    SHAPE,
+    SLOT,
+    STR,
+    STRUCTS,
+)
 
 
 def _replace_field(body, var, ty):
@@ -32,14 +47,14 @@ def _change(body, var, ty):
 
 
 def change_new_value(body):
-    ty = body.rng.choice([NODE, PAIR, MAYBE, SLOT])
-    var = body.make(ty)
+    ty = body.rng.choice([NODE, PAIR, CRATE, MAYBE, EITHER, SHAPE, SLOT])
+    var = body.disguised(body.make(ty), ty)
     _change(body, var, ty)
     body.keep(var, ty)
 
 
 def change_unless_shared(body):
-    ty = body.rng.choice([NODE, NODE, SLOT])
+    ty = body.any_type([NODE, SLOT])
     var = body.take(ty)
 
     def arm(index):

@@ -108,6 +108,13 @@ class _Program:
         arguments = [body.bits, *map(body.take, captured)]
         return body.let(ty, f"PartialApply @{name}({', '.join(arguments)})")
 
+    def identity(self, ty):
+        name = f"same_{COUNTED.index(ty)}"
+        text = f"fn @{name}(%0: {ty} [own]) -> {ty} [entry: bb0]\n  bb0:\n    Return %0\n"
+        if text not in self.texts:
+            self.texts.append(text)
+        return name
+
     def getter(self, ty, at):
         """A function that returns a field of its parameter with no reference."""
         name = self._name("getter")

@@ -81,7 +81,7 @@ def _share_fields(body, var, ty, fields):
 
 
 def open_struct(body):
-    ty = body.rng.choice(list(STRUCTS))
+    ty = body.any_type(STRUCTS)
     var = body.take(ty)
     fields = _project(body, var, STRUCTS[ty], 0)
     if ty in BOXED or body.chance(0.4):
@@ -89,7 +89,7 @@ def open_struct(body):
     elif body.chance(0.5):
         body.owned += fields.values()
     else:
-        moved = body.rng.choice(list(fields))
+        moved = body.any_type(fields)
         body.emit(f"rc_dec_partial {var} skip=[{moved}]")
         body.keep(*fields[moved])
 
@@ -115,7 +115,7 @@ def fork_on_tag(body, var, ty):
 
 
 def match(body):
-    ty = body.rng.choice(list(ENUMS))
+    ty = body.any_type(ENUMS)
     var = body.take(ty)
 
     def arm(tag):
