@@ -1,6 +1,6 @@
 """The ownership check of one function: explore each family, and decide what its exploration proves."""
 
-from functools import cached_property
+from collections.abc import Set
 
 from arctui.analysis.aliases import Aliases
 from arctui.analysis.convention import Convention
@@ -12,6 +12,7 @@ from arctui.analysis.moment import Write
 from arctui.analysis.refinement import Refiner
 from arctui.analysis.survey import Survey
 from arctui.analysis.witness import Sighting
+from arctui.support.cached import cached
 from arctui.support.text import plural
 
 _MAX_FAULTS = 3
@@ -25,11 +26,11 @@ class OwnershipCheck:
         self._survey = Survey(aliases, convention)
         self._explorer = Explorer(self._survey, is_cleaned_up=is_cleaned_up)
 
-    def findings(self) -> list[Finding]:
-        """By row, with leaks last, since another fault is often their cause."""
+    def findings(self, suspects: Set[int] | None = None) -> list[Finding]:
+        """Of the families that have a suspect, or of all. By row, with leaks last, as other faults often cause them."""
         distinct: dict[Finding, None] = {}
         copies: dict[int, Write] = {}
-        for family in families_of(self._survey):
+        for family in families_of(self._survey, suspects):
             sightings, copied = self._check(family)
             distinct.update((sighting.finding, None) for sighting in sightings)
             copies |= copied
@@ -38,14 +39,14 @@ class OwnershipCheck:
             findings += copy_hints(self._survey, copies)
         return findings
 
-    @cached_property
+    @cached
     def _refiner(self) -> Refiner:
         return Refiner(self._explorer)
 
     def _check(self, family: Family) -> tuple[list[Sighting], dict[int, Write]]:
         """Its findings, and the collections that it is sure to copy."""
         exact = self._explorer.explore(family)
-        if exact.sightings and exact.faults:
+        if exact.faults:
             return self._worth_listing(self._refiner.refine(family, exact), family), {}
         if exact.is_complete:
             return exact.sightings, exact.copies
