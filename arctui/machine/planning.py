@@ -1,5 +1,6 @@
 """What the machine works out about one function before it runs a row, so that it follows the checker's rules."""
 
+from collections.abc import Collection
 from functools import cached_property
 
 from arctui.analysis.aliases import Aliases
@@ -45,11 +46,27 @@ class Plan:
         if type(instr) is ops.Set:
             return Context(fills_hole=row in self._holes.filled)
         if type(instr) is ops.SetTag:
-            payload = self._scope.counted_fields(self.function.type_of(instr.whole), instr.tag)
-            return Context(payload=payload.known if payload.is_complete else None)
+            return Context(payload=self._payload_after(instr, row))
         if isinstance(instr, ops.Building) and instr.ty.counted is not False:
             return Context(hole=self._holes.made.get(row), needs_identity=self._needs_identity(instr))
         return Context()
+
+    def _payload_after(self, retag: ops.SetTag, row: int) -> Collection[int] | None:
+        """The fields that still count. Of a variant that is never built, none that was just released does."""
+        payload = self._scope.counted_fields(self.function.type_of(retag.whole), retag.tag)
+        if payload.is_complete:
+            return payload.known
+        block = self.function.block_at(row)
+        assert block
+        refilled = set()
+        for instr in reversed(block.instrs[: row - self.function.label_rows[block.id] - 1]):
+            if not instr.args or self._aliases.root(instr.args[0]) != self._aliases.root(retag.whole):
+                continue
+            if isinstance(instr, ops.PayloadRelease):
+                return refilled
+            if type(instr) is ops.Set:
+                refilled.add(instr.field)
+        return None
 
     def _needs_identity(self, instr: ops.Building) -> bool:
         if instr.ty.counted:

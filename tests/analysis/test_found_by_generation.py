@@ -128,3 +128,10 @@ def test_an_inline_value_that_is_changed_without_exactly_one_reference(change):
         f"{change}; END"
     )
     assert (judge(text), ran(text)) == ("unverified", "double-free")
+
+
+def test_a_released_payload_is_gone_under_a_variant_that_is_never_built():
+    text = fn(
+        f"%0: str = S; %1: {SLOT} = Construct Variant(Slot.0)(%0); rc_dec_variant(%1); SetTag %1.tag = 1; RcDec %1; END"
+    )
+    assert ran(text) == "returned"
