@@ -16,6 +16,8 @@ from arctui.ir.vocabulary import NO_TAG
 
 VIEW = -1
 """The field of a link through which a child is kept alive but cannot be moved out."""
+UNSEEN_PAYLOAD = 1 << 30
+"""The field that stands for those of a variant whose layout is unknown."""
 NO_HOLE = -1
 LOST_HOLE = -2
 """A value inside this one has a hole, and no name by which to fill it."""

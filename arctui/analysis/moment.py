@@ -5,7 +5,7 @@ Every rule in `transfer` and `calls` is made of these, and each fault other than
 
 from msgspec import Struct
 
-from arctui.analysis.cells import NO_HOLE, Cell, Duty
+from arctui.analysis.cells import NO_HOLE, UNSEEN_PAYLOAD, Cell, Duty
 from arctui.analysis.families import Family
 from arctui.analysis.findings import Finding, FindingKind, Severity
 from arctui.analysis.ledger import ledger_at_fault
@@ -105,6 +105,9 @@ class Moment(Struct, frozen=True):
             child.storage = self.survey.storage_of(ty)
         if parent.is_unconstrained:
             child.unconstrain()
+        elif UNSEEN_PAYLOAD in parent.fields and parent.fields[UNSEEN_PAYLOAD].own < 0:
+            child.own = -1
+            self.state.moved.append(child)
         child.link(parent, field)
         return child
 

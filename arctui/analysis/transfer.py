@@ -5,7 +5,7 @@ from typing import assert_never
 from msgspec.structs import replace
 
 from arctui.analysis.calls import call_closure, call_directly, give_back, operate, run_lent_closures
-from arctui.analysis.cells import NO_HOLE, VIEW, Cell, Footprint, Payload, Sharing
+from arctui.analysis.cells import NO_HOLE, UNSEEN_PAYLOAD, VIEW, Cell, Footprint, Payload, Sharing
 from arctui.analysis.findings import DoubtReason, Finding, FindingKind, doubt
 from arctui.analysis.moment import GOES_ON, Consequence, Moment, Operand, Violation
 from arctui.ir import ops
@@ -270,8 +270,15 @@ def _release_payload(now: Moment, instr: ops.PayloadRelease) -> None:
     if whole.is_inline and not now.family.mutates:
         now.spend(var, whole, "released")
         return
-    for field in _present_fields(now, whole):
-        now.spend(var, now.field(whole, field, var), "released in its payload")
+    fields = _present_fields(now, whole)
+    if not _knows_payload(now, whole):
+        fields.add(UNSEEN_PAYLOAD)
+    for field in [now.field(whole, field, var) for field in sorted(fields)]:
+        now.spend(var, field, "released in its payload")
+
+
+def _knows_payload(now: Moment, whole: Cell) -> bool:
+    return whole.ty.kind in WRAPPERS or now.counted_fields(whole).is_complete
 
 
 def _present_fields(now: Moment, whole: Cell) -> set[int]:
@@ -297,7 +304,7 @@ def _change(now: Moment, instr: ops.Set | ops.SetTag) -> Consequence:
     if whole and whole.is_inline and not whole.is_unconstrained and whole.held() != 1:
         # Its copies keep the old fields, and a cell stands for all of them.
         message = f"the inline %{instr.whole} is changed while not held exactly once, which the checker cannot follow"
-        return Consequence(goes_on=False, findings=(doubt(DoubtReason.UNKNOWN_LAYOUT, message, now.row),))
+        return _stop_in_doubt(now, message)
     if isinstance(instr, ops.SetTag):
         return _set_tag(now, instr)
     _set(now, instr)
@@ -339,6 +346,8 @@ def _set(now: Moment, instr: ops.Set) -> None:
         _count_again(whole)
     # A struct's field is counted if what goes into it is. An enum's may have been another variant's.
     is_counted_struct_field = stored is not None and not now.scope.is_enum(whole.ty)
+    if UNSEEN_PAYLOAD in whole.fields and _knows_payload(now, whole):
+        _spell_out_payload(now, whole, instr.whole)
     if whole.hole == instr.field:
         whole.hole = NO_HOLE
     elif is_counted_struct_field or instr.field in _present_fields(now, whole):
@@ -354,32 +363,48 @@ def _take_out(now: Moment, whole: Cell, field: int, var: int) -> None:
     old.own += 1
 
 
+def _spell_out_payload(now: Moment, whole: Cell, var: int) -> None:
+    """Now that the variant is known, its own fields take the place of the one that stood for them."""
+    for field in now.counted_fields(whole).known:
+        now.field(whole, field, var)
+    _take_out(now, whole, UNSEEN_PAYLOAD, var)
+
+
 def _set_tag(now: Moment, instr: ops.SetTag) -> Consequence:
     var = instr.whole
     whole = now.cell(var)
     if not whole:
         return GOES_ON
     _require_unique(now, var, whole)
-    if whole.tag == instr.tag:
+    was_released = UNSEEN_PAYLOAD in whole.fields
+    if whole.tag == instr.tag and not was_released:
         return GOES_ON
     _count_again(whole)
-    before = _present_fields(now, whole)
-    knew_payload = whole.ty.kind in WRAPPERS or now.counted_fields(whole).is_complete
+    before = _present_fields(now, whole) - {UNSEEN_PAYLOAD}
+    knew_payload = _knows_payload(now, whole)
     whole.tag = instr.tag
     whole.payload = Payload.UNSEEN
     after = now.counted_fields(whole)
     if whole.is_unconstrained:
         return GOES_ON
-    if after.is_complete:
-        for field in before - after.known:
-            _take_out(now, whole, field, var)
-    if knew_payload:
-        for field in after.known - before:
-            # Until a Set fills it, it has no reference to give up.
-            empty = now.field(whole, field, var)
-            empty.own = -1
-            now.state.moved.append(empty)
-    if after.is_complete or not before:
+    if not knew_payload and not was_released:
+        return _stop_in_doubt(now, f"the IR does not show what %{var} held before its tag was changed")
+    if not after.is_complete:
+        if not before and not was_released:
+            return GOES_ON
+        return _stop_in_doubt(now, f"the IR does not show what variant {instr.tag} of `{whole.ty}` holds")
+    for field in before - after.known:
+        _take_out(now, whole, field, var)
+    if was_released:
+        _spell_out_payload(now, whole, var)
         return GOES_ON
-    message = f"the IR does not show what variant {instr.tag} of `{whole.ty}` holds"
+    for field in after.known - before:
+        # Until a Set fills it, it has no reference to give up.
+        empty = now.field(whole, field, var)
+        empty.own = -1
+        now.state.moved.append(empty)
+    return GOES_ON
+
+
+def _stop_in_doubt(now: Moment, message: str) -> Consequence:
     return Consequence(goes_on=False, findings=(doubt(DoubtReason.UNKNOWN_LAYOUT, message, now.row),))

@@ -63,9 +63,9 @@ def released_by_two_tests(before="", between=""):
     ("before", "between", "expected"),
     [
         ("", "SetTag %5.tag = 1", "clean"),
-        ("%7: Slot = Select %9 ? %0 : %5; SetTag %7.tag = 1", "", "clean"),
-        ("", "SetTag %0.tag = 1", "double-free"),
-        ("", "%7: Slot = Select %9 ? %0 : %5; SetTag %7.tag = 1", "double-free"),
+        ("%7: Slot = Select %9 ? %0 : %5; rc_dec_variant(%7); SetTag %7.tag = 1", "", "clean"),
+        ("", "rc_dec_variant(%0); SetTag %0.tag = 1", "double-free"),
+        ("", "%7: Slot = Select %9 ? %0 : %5; rc_dec_variant(%7); SetTag %7.tag = 1", "double-free"),
     ],
 )
 def test_only_a_write_between_two_tests_of_a_tag_can_part_them(before, between, expected):
@@ -135,3 +135,19 @@ def test_a_released_payload_is_gone_under_a_variant_that_is_never_built():
         f"%0: str = S; %1: {SLOT} = Construct Variant(Slot.0)(%0); rc_dec_variant(%1); SetTag %1.tag = 1; RcDec %1; END"
     )
     assert ran(text) == "returned"
+
+
+@pytest.mark.parametrize(
+    ("change", "expected"),
+    [
+        ("rc_dec_variant(%0); SetTag %0.tag = 1; Set %0.0 = %1", "clean"),
+        ("rc_dec_variant(%0); Set %0.0 = %1; SetTag %0.tag = 1", "clean"),
+        ("SetTag %0.tag = 1; Set %0.0 = %1", "unverified"),
+        ("rc_dec_variant(%0); rc_dec_variant(%0); SetTag %0.tag = 1; Set %0.0 = %1", "double-free"),
+        ("rc_dec_variant(%0); SetTag %0.tag = 1; RcDec %1", "double-free"),
+        ("rc_dec_variant(%0); %4: str = Project %0.1; RcInc %4; SetTag %0.tag = 1; Set %0.0 = %1", "use-after-free"),
+    ],
+)
+def test_refilling_an_enum_whose_variant_is_unknown(change, expected):
+    shown = f"%2: str = S; %3: {SLOT} = Construct Variant(Slot.1)(%2); RcDec %3"
+    assert judge(fn(f"{shown}; %1: str = S; {change}; RcDec %0; END", "%0: Slot [own]")) == expected

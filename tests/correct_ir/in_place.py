@@ -32,6 +32,9 @@ def _replace_field(body, var, ty):
 
 def _replace_variant(body, var, ty):
     tag = body.rng.randrange(len(ENUMS[ty]))
+    if ty not in (MAYBE, EITHER) and body.chance(0.9):
+        # The IR shows what a variant holds only if it builds one.
+        body.emit(f"RcDec {body.build(ty, tag, [body.take(field) for field in ENUMS[ty][tag]])}")
     parts = [body.take(field) for field in ENUMS[ty][tag]]
     body.emit(f"rc_dec_variant({var})")
     body.emit(f"SetTag {var}.tag = {tag}")
