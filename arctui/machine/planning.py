@@ -58,7 +58,7 @@ class Plan:
             return payload.known
         block = self.function.block_at(row)
         assert block
-        refilled = set()
+        refilled: set[int] = set()
         for instr in reversed(block.instrs[: row - self.function.label_rows[block.id] - 1]):
             if not instr.args or self._aliases.root(instr.args[0]) != self._aliases.root(retag.whole):
                 continue
