@@ -57,9 +57,9 @@ class LeakJudge:
         is_handle = cell.var in self._survey.handles or cell.ty.kind is TypeKind.ITERATOR
         if is_handle and not self._handles_unwind:
             return True
-        is_parameter = cell.born == 0
+        is_callers_reference = cell.born == 0 and cell.own == 1 and cell.param is None
         callers_clean_up = self._survey.rules.unwinding_spends is Party.CALLER
-        return is_parameter and callers_clean_up and self._survey.scope.is_invoked(self._function.name)
+        return is_callers_reference and callers_clean_up and self._survey.scope.is_invoked(self._function.name)
 
     def _doubt(self, lost: LostCell, row: int) -> Finding | None:
         cell = lost.cell

@@ -7,6 +7,8 @@ from msgspec.structs import replace
 from arctui.analysis.conduct import Conduct
 from arctui.analysis.convention import Convention, Summary
 from arctui.analysis.findings import DoubtReason, Finding, FindingKind, Severity, doubt, faults_among
+from arctui.analysis.unwinding import unwinding_doubts
+from arctui.ir.rules import Party
 
 Check = Callable[[Collection[str], Convention], dict[str, list[Finding]]]
 """Checks the ownership of some functions."""
@@ -24,6 +26,7 @@ def infer_summaries(
     inference = _Inference(conduct, findings, check)
     inference.follow_bodies()
     inference.settle_disputes()
+    inference.compare_unwinding()
     return inference.convention, inference.findings_with_remarks()
 
 
@@ -88,6 +91,14 @@ class _Inference:
                 self._findings |= retried
             else:
                 self._summaries[name] = actual
+
+    def compare_unwinding(self) -> None:
+        """Where the rules are open, a caller that this could matter to is already unverified for that."""
+        if self.convention.rules.unwinding_spends is not Party.CALLER or self._scope.rules.is_open:
+            return
+        for name, findings in self._findings.items():
+            if not faults_among(findings):
+                self._findings[name] = findings + unwinding_doubts(name, self.convention)
 
     def _callers_of(self, names: Iterable[str]) -> list[str]:
         callers = {caller: None for name in names for caller in self._scope.callers(name)}

@@ -4,7 +4,7 @@ import pytest
 
 from arctui.analysis.findings import faults_among
 from arctui.machine.machine import Machine
-from arctui.ori.dialect.rules import LATEST
+from arctui.ori.dialect.rules import APRIL, LATEST
 from tests.analysis.test_checker import LONG, UNIT, checked, judge
 from tests.helpers import arc
 
@@ -151,3 +151,20 @@ def test_a_released_payload_is_gone_under_a_variant_that_is_never_built():
 def test_refilling_an_enum_whose_variant_is_unknown(change, expected):
     shown = f"%2: str = S; %3: {SLOT} = Construct Variant(Slot.1)(%2); RcDec %3"
     assert judge(fn(f"{shown}; %1: str = S; {change}; RcDec %0; END", "%0: Slot [own]")) == expected
+
+
+@pytest.mark.parametrize(
+    ("mark", "cleanup", "expected"),
+    [
+        ("[own]", "", ("clean", "returned")),
+        ("[own]", "RcDec %0", ("unverified", "double-free")),
+        ("[own]", "RcInc %0", ("leak", "leak")),
+        ("[borrow]", "RcInc %0", ("leak", "leak")),
+    ],
+)
+def test_a_callee_unwinds_with_the_reference_that_its_caller_releases(mark, cleanup, expected):
+    panics = "%1: str = S; %2: () = Invoke @ori_panic(%1 [own]) normal bb1 unwind bb2; bb1:; Unreachable"
+    callee = fn(f"{panics}; bb2:; RcDec %1; {cleanup}; Resume", f"%0: str {mark}", name="g")
+    call = f"%0: str = S; %1: () = Invoke @g(%0 {mark}) normal bb1 unwind bb2; bb1:; Unreachable"
+    text = fn(f"{call}; bb2:; RcDec %0; END") + callee
+    assert (judge(text, rules=APRIL), ran(text, rules=APRIL)) == expected
