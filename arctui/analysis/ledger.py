@@ -36,7 +36,14 @@ def ledger_at_fault(cell: Cell, kind: FindingKind, row: int) -> tuple[LedgerEntr
     if latest is None:
         return ()
     lent = cell.lenders_ledger
-    if lent and lent.previous and lent.held <= 0 and latest.held == 0 and not cell.is_alive():
+    if (
+        lent
+        and lent.previous
+        and lent.held <= 0
+        and latest.held == 0
+        and lent.row != latest.row
+        and not cell.is_alive()
+    ):
         # It died with the value that it is a view of.
         latest = lent
     if kind is FindingKind.DOUBLE_FREE:

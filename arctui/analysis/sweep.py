@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 from arctui.analysis.cells import LOST_HOLE, NO_HOLE, VIEW, Cell, Duty, Keeper, Payload
+from arctui.analysis.postings import Posting
 from arctui.analysis.scope import Scope
 from arctui.analysis.state import LostCell, State, moved_out
 from arctui.ir.vocabulary import NO_TAG
@@ -34,6 +35,8 @@ def _cancel_moves(whole: Cell, scope: Scope) -> None:
         whole.own -= spare
         for field in fields:
             field.own += spare
+        if whole.ledger:
+            whole.ledger = Posting(max(field.last for field in fields), whole.held(), whole.ledger)
 
 
 def _is_owed(whole: Cell) -> bool:
