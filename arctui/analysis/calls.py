@@ -170,7 +170,7 @@ def _write_to(now: Moment, operands: list[Operand]) -> Write | None:
     if cell.is_unconstrained or not is_collection or not (is_an_element or cell.is_surely_shared()):
         return Write(var, is_copied=False)
     holders = [holder for holder in (cell, *cell.ancestors()) if holder.held() > 0]
-    if cell.held() == 1:
+    if cell.held() == 1 and not cell.is_kept_outside:
         holders.remove(cell)
     names = frozenset(name for name, named in now.state.names.items() if named in holders)
     return Write(var, is_copied=True, holders=names)
