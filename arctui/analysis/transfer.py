@@ -360,7 +360,8 @@ def _take_out(now: Moment, whole: Cell, field: int, var: int) -> None:
     """Neither Set nor SetTag releases anything, so what a field held is now this function's to release."""
     old = now.field(whole, field, var)
     old.unlink(whole, field)
-    old.own += 1
+    if not old.is_unconstrained:
+        old.own += 1
 
 
 def _spell_out_payload(now: Moment, whole: Cell, var: int) -> None:
