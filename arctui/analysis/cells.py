@@ -79,6 +79,8 @@ class Sharing(StrEnum):
     """It has none: it is new, or `IsShared` denied it, and it has not been passed or stored since."""
     ELSEWHERE = auto()
     """`IsShared` said that it has."""
+    ASKED = auto()
+    """`IsShared` may have said either, and the path has not shown which."""
 
 
 class Footprint(StrEnum):

@@ -295,8 +295,12 @@ def _present_fields(now: Moment, whole: Cell) -> set[int]:
 
 def _test_sharing(now: Moment, instr: ops.IsShared) -> None:
     cell = now.cell(instr.source)
-    if cell:
-        now.read(instr.source, cell, "used")
+    if not cell:
+        return
+    now.read(instr.source, cell, "used")
+    if cell.sharing is Sharing.UNKNOWN and not cell.is_surely_shared():
+        # A write then looks like a fault, which has the answer followed to wherever it is tested.
+        cell.sharing = Sharing.ASKED
 
 
 def _change(now: Moment, instr: ops.Set | ops.SetTag) -> Consequence:
@@ -317,7 +321,7 @@ def _require_unique(now: Moment, var: int, whole: Cell) -> None:
     if not whole.is_alive():
         now.read(var, whole, "written to")
     is_the_callers = whole.is_kept_outside and whole.param is not None
-    if whole.held() > 1 or is_the_callers or whole.sharing is Sharing.ELSEWHERE:
+    if whole.held() > 1 or is_the_callers or whole.sharing in (Sharing.ELSEWHERE, Sharing.ASKED):
         message = f"%{var} is mutated in place while another reference can see it"
         raise now.violation(FindingKind.CONTRACT, message, var, whole)
 

@@ -53,7 +53,7 @@ _DISGUISES = (
 )
 
 
-def _fork(body, flag):
+def fork_roundabout(body, flag):
     """As `body.fork`, by a roundabout way."""
     while body.chance(0.4):
         flag = body.rng.choice(_DISGUISES)(body, flag)
@@ -81,20 +81,20 @@ def _in_between(body, settle):
 def same_flag_twice(body):
     var = body.take(body.any_type())
     flag = body.condition()
-    _release_in(body, var, _fork(body, flag), {0})
-    _in_between(body, lambda: _release_in(body, var, _fork(body, flag), {1}))
+    _release_in(body, var, fork_roundabout(body, flag), {0})
+    _in_between(body, lambda: _release_in(body, var, fork_roundabout(body, flag), {1}))
 
 
 def retain_and_release(body):
     ty = body.any_type()
     with body.borrowing(ty) as var:
         flag = body.condition()
-        yes, no = _fork(body, flag)
+        yes, no = fork_roundabout(body, flag)
         body.start(yes)
         body.emit(f"RcInc {var}")
         body.jump(no)
         body.start(no)
-        _in_between(body, lambda: _release_in(body, var, _fork(body, flag), {0}))
+        _in_between(body, lambda: _release_in(body, var, fork_roundabout(body, flag), {0}))
 
 
 def two_flags(body):
@@ -102,16 +102,16 @@ def two_flags(body):
     var = body.take(body.any_type())
     first = body.condition()
     second = body.condition()
-    _release_in(body, var, _fork(body, body.let(BOOL, f"{first} && {second}")), {0})
+    _release_in(body, var, fork_roundabout(body, body.let(BOOL, f"{first} && {second}")), {0})
 
     def settle():
         if body.chance(0.5):
             either = body.let(BOOL, f"{body.let(BOOL, f'!{first}')} || {body.let(BOOL, f'!{second}')}")
             _release_in(body, var, body.fork(either), {0})
         else:
-            yes, no = _fork(body, first)
+            yes, no = fork_roundabout(body, first)
             body.start(yes)
-            _release_in(body, var, [*_fork(body, second), no], {1, 2})
+            _release_in(body, var, [*fork_roundabout(body, second), no], {1, 2})
 
     _in_between(body, settle)
 
@@ -130,7 +130,7 @@ def constant_flag(body):
     """The arm that cannot run is wrong."""
     var = body.take(body.any_type())
     value = body.chance(0.5)
-    _release_in(body, var, _fork(body, body.truth(value)), {0} if value else {1})
+    _release_in(body, var, fork_roundabout(body, body.truth(value)), {0} if value else {1})
 
 
 def drop_flag(body):
@@ -142,7 +142,7 @@ def drop_flag(body):
         is_held, index = body.start(head, BOOL, INT)
 
         def settle():
-            _release_in(body, var, _fork(body, is_held), {0})
+            _release_in(body, var, fork_roundabout(body, is_held), {0})
 
         again, done = body.fork(below_limit(body, index))
         body.start(again)
@@ -150,7 +150,7 @@ def drop_flag(body):
             body.region(1)
         body.release_owned()
         following = successor(body, index)
-        drops, keeps = _fork(body, body.let(BOOL, f"{is_held} && {body.condition()}"))
+        drops, keeps = fork_roundabout(body, body.let(BOOL, f"{is_held} && {body.condition()}"))
         body.start(drops)
         body.emit(f"RcDec {var}")
         body.jump(head, body.truth(False), following)

@@ -1,6 +1,7 @@
 """Steps that change a value in place."""
 
 from tests.correct_ir.control import below_limit, successor
+from tests.correct_ir.flags import fork_roundabout
 from tests.correct_ir.shapes import (
     BOOL,
     CHAIN,
@@ -67,7 +68,7 @@ def change_unless_shared(body):
         _change(body, var, ty)
         return [var]
 
-    (result,) = body.arms(body.fork(body.let(BOOL, f"IsShared {var}")), arm, joined=[ty])
+    (result,) = body.arms(fork_roundabout(body, body.let(BOOL, f"IsShared {var}")), arm, joined=[ty])
     body.keep(result, ty)
 
 
@@ -85,7 +86,7 @@ def build_chain(body):
         index, has_links, first, last = body.start(head, INT, BOOL, CHAIN, CHAIN)
         again, done = body.fork(below_limit(body, index))
         body.start(again)
-        link = body.build(CHAIN, 1, [body.take(STR), first])
+        link = body.build(CHAIN, 1, [body.take(STR), body.rng.choice([first, null])])
         following = successor(body, index)
         yes = body.truth(True)
         extends, begins = body.fork(has_links)
