@@ -5,7 +5,7 @@ import random
 from tests.correct_ir import calls, control, flags, in_place, iterators, values
 from tests.correct_ir.body import Body
 from tests.correct_ir.functions import Passing, Signature, write_function
-from tests.correct_ir.shapes import COUNTED, INT, LIST, MAPPER, STR, STRUCTS, THUNK, representation
+from tests.correct_ir.shapes import BOXED, COUNTED, INT, LIST, MAPPER, STR, STRUCTS, THUNK, representation
 
 ENTRY = "catching"
 """It takes the int that steers the branches, and catches any panic so that a run always checks for leaks."""
@@ -93,7 +93,7 @@ class _Program:
     def _param(self):
         if self.rules.callers_may_fund and self.rng.random() < 0.2:
             return LIST, Passing.FUNDED
-        ty = self.rng.choice([STR, LIST, self.rng.choice(COUNTED), self.rng.choice(COUNTED)])
+        ty = self.rng.choice(self.rng.choice([(STR, LIST), COUNTED, COUNTED, BOXED]))
         return ty, self.rng.choice([Passing.OWNED, Passing.BORROWED])
 
     def closure(self, body, ty):
