@@ -206,8 +206,11 @@ class Cell(Struct, eq=False):
         for parent, field in self.parents:
             if field != VIEW:
                 through_parent = parent._held(visits)
-                # However many refer to a box, the box has one reference to its field.
-                held += through_parent if parent.is_inline else min(1, through_parent)
+                if parent.is_inline or through_parent <= 0:
+                    held += through_parent
+                elif not parent._is_lent(0):
+                    # However many refer to a box, the box has one reference to its field.
+                    held += 1
         return held
 
     def is_alive(self, depth: int = 0) -> bool:

@@ -222,7 +222,7 @@ def _release_partly(now: Moment, instr: ops.PartialRelease) -> Consequence:
     if not whole or whole.is_unconstrained:
         return GOES_ON
     unclear = _unclear_skip(now, instr, whole)
-    if whole.is_inline or whole.held() == 1:
+    if whole.is_inline or not whole.is_surely_shared():
         for field in _skipped_fields(now, instr, whole):
             now.field(whole, field, var).own += 1
     now.spend(var, whole, "released")

@@ -168,3 +168,13 @@ def test_a_callee_unwinds_with_the_reference_that_its_caller_releases(mark, clea
     call = f"%0: str = S; %1: () = Invoke @g(%0 {mark}) normal bb1 unwind bb2; bb1:; Unreachable"
     text = fn(f"{call}; bb2:; RcDec %0; END") + callee
     assert (judge(text, rules=APRIL), ran(text, rules=APRIL)) == expected
+
+
+@pytest.mark.parametrize("misuse", ["RcDec %1; RcInc %1; RcDec %0", "rc_dec_partial %0 skip=[0]; RcDec %1"])
+def test_no_field_is_moved_out_of_a_borrowed_box(misuse):
+    callee = fn(f"RcInc %0; %1: str = Project %0.0; {misuse}; END", "%0: Node [borrow]", name="g")
+    caller = fn(
+        "%0: str = S; %1: Node [RcPtr] = Construct Struct(Node)(%0); %2: () = Apply @g(%1 [borrow]); RcDec %1; END"
+    )
+    assert judge(caller, callee) == "double-free"
+    assert ran(caller + callee).is_memory_fault
