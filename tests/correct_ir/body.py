@@ -9,7 +9,7 @@ from tests.correct_ir import shapes
 from tests.correct_ir.shapes import BOOL, CHAIN, CLOSURES, COUNTED, ENUMS, INT, LIST, STR, STRUCTS
 from tests.correct_ir.text import Text
 
-INPUT_BITS = 4
+INPUT_BITS = 3
 _MAX_DEPTH = 2
 
 

@@ -3,6 +3,7 @@
 import re
 
 _RC_OP = re.compile(r"    (RcInc|RcDec|rc_dec_\w+|.* = Apply @ori_iter_drop)\b")
+_HANDS_OVER = re.compile(r"(Jump|Return|Construct|Apply|Invoke|Set |Select).*%\d+")
 _VAR = re.compile(r"%\d+")
 _TYPED_VAR = re.compile(r"(%\d+): ([^=%]+?)(?= \[[A-Za-z]+\](?: =|,|\))|, %|\)$)")
 _MARK = re.compile(r"\[(own|borrow)\]")
@@ -31,7 +32,7 @@ def _move(rng, lines, at):
 
 def _retarget(rng, lines, at):
     types = dict(pair for line in lines[:at] for pair in _TYPED_VAR.findall(line))
-    target = _VAR.findall(lines[at])[-1]
+    target = rng.choice(_VAR.findall(lines[at].rpartition(" = ")[2]))
     alike = [var for var, ty in types.items() if ty == types.get(target) and var != target]
     if alike:
         lines[at] = re.sub(rf"{target}\b", rng.choice(alike[-4:]), lines[at])
@@ -57,6 +58,7 @@ _EDITS = (
     (_RC_OP, _move),
     (_RC_OP, _move),
     (_RC_OP, _retarget),
+    (_HANDS_OVER, _retarget),
     (_MARK, _flip_mark),
     (_BRANCH, _swap_arms),
     (_TRUTH, _flip_truth),
