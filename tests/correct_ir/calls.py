@@ -4,11 +4,27 @@ from contextlib import ExitStack
 
 from tests.correct_ir.body import Value
 from tests.correct_ir.functions import Passing
-from tests.correct_ir.shapes import COUNTED, INT, MAPPER, STR, STRUCTS, THUNK
+from tests.correct_ir.shapes import BOOL, COUNTED, INT, MAPPER, STR, STRUCTS, THUNK
 
 
 def call_function(body):
-    callee = body.program.callee()
+    _call(body, body.program.callee(), body.bits)
+
+
+def recurse(body):
+    """Call a function that is still being written, with a smaller input."""
+    if not body.program.unfinished:
+        return
+    callee = body.rng.choice(body.program.unfinished)
+
+    def arm(index):
+        if index == 0:
+            _call(body, callee, body.let(INT, f"{body.bits} >> {body.number(2)}"))
+
+    body.arms(body.fork(body.let(BOOL, f"{body.bits} > {body.number(0)}")), arm)
+
+
+def _call(body, callee, bits):
     with ExitStack() as loans:
         lent = {
             at: loans.enter_context(body.borrowing(ty))
@@ -21,7 +37,7 @@ def call_function(body):
             if at not in lent:
                 given.append(body.take(ty, no_parameter=passing is Passing.FUNDED))
             arguments.append(f"{lent.get(at) or given[-1]} {body.mark(is_taken=passing is Passing.OWNED)}")
-        text = f"@{callee.name}({', '.join([*arguments, f'{body.bits} [own]'])})"
+        text = f"@{callee.name}({', '.join([*arguments, f'{bits} [own]'])})"
         _call_or_catch(body, callee.returns, text, given, unwinds=callee.may_unwind)
 
 

@@ -72,6 +72,21 @@ def change_unless_shared(body):
     body.keep(result, ty)
 
 
+def move_out_unless_shared(body):
+    var = body.take(NODE)
+    field = body.let(STR, f"Project {var}.0")
+
+    def arm(index):
+        if index == 0:
+            body.emit(f"RcInc {field}")
+            body.emit(f"RcDec {var}")
+        else:
+            body.emit(f"rc_dec_partial {var} skip=[0]")
+        body.keep(field, STR)
+
+    body.arms(fork_roundabout(body, body.let(BOOL, f"IsShared {var}")), arm)
+
+
 def reuse(body):
     token = body.let(NODE, f"Reset {body.take(NODE)}")
     body.own(NODE, f"Reuse {token} Struct({NODE})({body.take(STR)}, {body.bits})")

@@ -39,12 +39,14 @@ _STEP_WEIGHTS = {
     flags.option_as_flag: 0.5,
     in_place.change_new_value: 1,
     in_place.change_unless_shared: 2,
+    in_place.move_out_unless_shared: 1,
     in_place.reuse: 0.5,
     in_place.build_chain: 0.5,
     iterators.drain: 1,
     iterators.count_borrowed: 1,
     iterators.for_loop: 1.5,
     calls.call_function: 6,
+    calls.recurse: 2,
     calls.call_thunk: 1,
     calls.call_mapper: 1,
     calls.call_for_view: 1,
@@ -60,6 +62,7 @@ class _Program:
         self.thunks_unwind = self.rng.random() < 0.3
         self.mappers_own = self.rng.random() < 0.5
         self.texts = []
+        self.unfinished = []
         self._steps_left = steps
         self._callees = []
         self._names = 0
@@ -86,7 +89,9 @@ class _Program:
         returns = rng.choice([INT, params[0][0], rng.choice(COUNTED)])
         signature = Signature(self._name("helper"), params, returns, may_unwind=rng.random() < 0.5)
         self._steps_left += 1
+        self.unfinished.append(signature)
         self.texts.append(write_function(self, signature, Body.region))
+        self.unfinished.pop()
         self._callees.append(signature)
         return signature
 

@@ -18,7 +18,7 @@ from tests.correct_ir.mutants import mutant
 from tests.correct_ir.program import ENTRY, STEPS, correct_program
 
 MUTANTS = 2
-_MAX_STEPS = 5_000
+_MAX_STEPS = 50_000
 _ALL_BITS = 2**INPUT_BITS - 1
 _OPEN_EVERY = 4
 """Checking with the rules left open takes several checks' time."""
@@ -140,6 +140,7 @@ class Trial:
             outcome = self._outcome(check, bits)
             if outcome.outcome.is_memory_fault:
                 self._fail("a clean program has a fault", f"on {bits}, {outcome.message} {outcome.at}", texts)
+            if not outcome.outcome.is_normal:
                 break
 
     def _try_ledgers(self, texts, check):
