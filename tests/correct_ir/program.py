@@ -51,7 +51,7 @@ _STEP_WEIGHTS = {
     calls.call_mapper: 1,
     calls.call_for_view: 1,
 }
-STEPS = 4
+STEPS = 3
 """How many a program has, unless more are asked for. Small ones find as much for their time, and are easier to read."""
 
 
