@@ -85,8 +85,8 @@ def _alias(now: Moment, instr: ops.Copy | ops.Reset) -> None:
 
 def _project(now: Moment, instr: ops.Project) -> None:
     whole = now.cell(instr.whole)
-    if whole and _is_in_memory(now, whole) and not whole.is_alive():
-        now.read(instr.whole, whole, "read")
+    if whole:
+        _look_inside(now, instr.whole, whole)
     if not now.defines(instr):
         return
     if not whole:
@@ -99,6 +99,12 @@ def _project(now: Moment, instr: ops.Project) -> None:
     # Project counts an enum's tag as field 0; constructors and Set do not.
     field = max(0, instr.field - 1) if _is_variant(now, whole) else instr.field
     now.state.names[instr.dst] = now.field(whole, field, instr.dst, instr.ty)
+
+
+def _look_inside(now: Moment, var: int, whole: Cell) -> None:
+    """Unlike a read, this asks nothing of the fields."""
+    if _is_in_memory(now, whole) and not whole.is_alive():
+        now.read(var, whole, "read")
 
 
 def _is_in_memory(now: Moment, cell: Cell) -> bool:
@@ -260,6 +266,7 @@ def _release_field(now: Moment, instr: ops.FieldRelease) -> None:
     whole = now.cell(instr.var)
     if whole:
         now.spend(instr.var, now.field(whole, instr.field, instr.var), f"released in field {instr.field}")
+        _look_inside(now, instr.var, whole)
 
 
 def _release_payload(now: Moment, instr: ops.PayloadRelease) -> None:
@@ -275,6 +282,7 @@ def _release_payload(now: Moment, instr: ops.PayloadRelease) -> None:
         fields.add(UNSEEN_PAYLOAD)
     for field in [now.field(whole, field, var) for field in sorted(fields)]:
         now.spend(var, field, "released in its payload")
+    _look_inside(now, var, whole)
 
 
 def _knows_payload(now: Moment, whole: Cell) -> bool:

@@ -178,3 +178,9 @@ def test_no_field_is_moved_out_of_a_borrowed_box(misuse):
     )
     assert judge(caller, callee) == "double-free"
     assert ran(caller + callee).is_memory_fault
+
+
+@pytest.mark.parametrize("release", ["rc_dec_variant(%1)", "rc_dec_field %1.0"])
+def test_a_part_of_a_freed_box_is_released(release):
+    text = fn(f"%0: str = S; RcInc %0; %1: {SLOT} = Construct Variant(Slot.0)(%0); RcDec %1; {release}; END")
+    assert (judge(text), ran(text)) == ("use-after-free", "use-after-free")
