@@ -6,7 +6,7 @@ another, except by the path that is taken, so any subset of them can be tracked.
 
 import operator
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cached_property, partial
 
 from msgspec import Struct
@@ -80,8 +80,9 @@ class Group(Struct, eq=False):
         return sorted({0, 1, *self.landmarks, max({1, *self.landmarks}) + 1})
 
 
-def groups_of(survey: Survey) -> list[Group]:
-    return _Slicer(survey).groups()
+def groups_of(survey: Survey, sharing: Mapping[int, bool]) -> list[Group]:
+    """`sharing` has the results of `IsShared` that are certain."""
+    return _Slicer(survey, sharing).groups()
 
 
 def _same(flag: Flag) -> Source:
@@ -99,8 +100,9 @@ def _choose(condition: int, if_true: int, if_false: int) -> int:
 class _Slicer:
     """Works back from each test to all that decides it."""
 
-    def __init__(self, survey: Survey) -> None:
+    def __init__(self, survey: Survey, sharing: Mapping[int, bool]) -> None:
         self._survey = survey
+        self._sharing = sharing
         self._function = survey.function
         self._root = survey.aliases.root
         self._definitions: dict[int, list[tuple[int, ops.Instr]]] = defaultdict(list)
@@ -225,6 +227,8 @@ class _Slicer:
     def _scalar_source(self, instr: ops.Instr) -> Source:
         if type(instr) is ops.Literal and isinstance(instr.value, int):
             return _constant(int(instr.value))
+        if type(instr) is ops.IsShared and instr.dst in self._sharing:
+            return _constant(int(self._sharing[instr.dst]))
         if type(instr) is ops.Unary and instr.operator is UnaryOperator.NOT:
             return Source((self._flag(instr.args[0]),), operator.not_)
         source = self._field_source(instr, ())

@@ -14,6 +14,7 @@ from arctui.analysis.explorer import Exploration, Explorer, keep_ledgers
 from arctui.analysis.families import Family
 from arctui.analysis.findings import DoubtReason, doubt
 from arctui.analysis.flags import Group, groups_of
+from arctui.analysis.sharing import certain_answers
 from arctui.analysis.tracked_walk import Allowance, TrackedWalk
 from arctui.analysis.tracker import Tracker
 from arctui.analysis.witness import Sighting
@@ -100,7 +101,7 @@ class Refiner:
 
     @cached_property
     def _groups(self) -> list[Group]:
-        return groups_of(self._survey)
+        return groups_of(self._survey, certain_answers(self._explorer))
 
     @cached_property
     def _groups_by_block(self) -> dict[int, set[Group]]:

@@ -184,3 +184,22 @@ def test_no_field_is_moved_out_of_a_borrowed_box(misuse):
 def test_a_part_of_a_freed_box_is_released(release):
     text = fn(f"%0: str = S; RcInc %0; %1: {SLOT} = Construct Variant(Slot.0)(%0); RcDec %1; {release}; END")
     assert (judge(text), ran(text)) == ("use-after-free", "use-after-free")
+
+
+@pytest.mark.parametrize(
+    ("retains", "arms", "expected"),
+    [
+        (True, "bb1 : bb2", "clean"),
+        (True, "bb2 : bb1", "leak"),
+        (False, "bb2 : bb1", "clean"),
+        (False, "bb1 : bb2", "leak"),
+    ],
+)
+def test_a_certain_is_shared_steers_another_value(retains, arms, expected):
+    retain, release = ("RcInc %2", "RcDec %2") if retains else ("", "")
+    text = fn(
+        f"%1: str = S; %2: Node [RcPtr] = Construct Struct(Node)(%0); {retain}; %3: bool = IsShared %2; Branch %3 ? {arms};"
+        f"bb1:; RcDec %1; Jump bb2; bb2:; {release}; RcDec %2; END",
+        "%0: int [own]",
+    )
+    assert judge(text) == expected
