@@ -198,7 +198,8 @@ def test_a_part_of_a_freed_box_is_released(release):
 def test_a_certain_is_shared_steers_another_value(retains, arms, expected):
     retain, release = ("RcInc %2", "RcDec %2") if retains else ("", "")
     text = fn(
-        f"%1: str = S; %2: Node [RcPtr] = Construct Struct(Node)(%0); {retain}; %3: bool = IsShared %2; Branch %3 ? {arms};"
+        f"%1: str = S; %2: Node [RcPtr] = Construct Struct(Node)(%0); {retain}; %3: bool = IsShared %2;"
+        f"Branch %3 ? {arms};"
         f"bb1:; RcDec %1; Jump bb2; bb2:; {release}; RcDec %2; END",
         "%0: int [own]",
     )
