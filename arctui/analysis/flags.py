@@ -203,6 +203,9 @@ class _Slicer:
         return _ANY
 
     def _can_follow(self, var: int, fields: tuple[int, ...]) -> bool:
+        if len(fields) > 1 and self._function.type_of(var) in self._survey.written_types:
+            # A loop that rebuilds a structure as it walks it would fork on every tag inside.
+            return False
         return len(fields) <= _DEEPEST and len(self._writes.reaching(var, fields)) <= _MAX_WRITES
 
     def _written_source(self, write: ops.Set | ops.SetTag, flag: Flag) -> Source:
