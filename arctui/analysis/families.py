@@ -70,6 +70,23 @@ def families_of(survey: Survey, wanted: Set[int] | None = None) -> list[Family]:
     return families
 
 
+def joined(families: Sequence[Family], survey: Survey) -> Family:
+    """Several, to be explored as one by a walk that skips no stretch."""
+    events: dict[int, dict[int, Instr]] = defaultdict(dict)
+    for family in families:
+        for block, listed in family.events.items():
+            events[block].update(listed)
+    whole = replace(
+        families[0],
+        members=set().union(*(family.members for family in families)),
+        events={block: [(row, by_row[row]) for row in sorted(by_row)] for block, by_row in events.items()},
+        mutates=any(family.mutates for family in families),
+        tests_sharing=any(family.tests_sharing for family in families),
+    )
+    whole.live = _live(whole, survey, survey.sources.__getitem__)
+    return whole
+
+
 def in_every_block(family: Family, survey: Survey) -> Family:
     """For a walk that skips no stretch."""
     return replace(family, live=_live(family, survey, survey.sources.__getitem__)) if survey.stretches else family

@@ -11,13 +11,14 @@ from itertools import pairwise
 from msgspec.structs import replace
 
 from arctui.analysis.explorer import Exploration, Explorer, keep_ledgers
-from arctui.analysis.families import Family
+from arctui.analysis.families import Family, families_of, joined
 from arctui.analysis.findings import DoubtReason, doubt
 from arctui.analysis.flags import Group, groups_of
 from arctui.analysis.sharing import certain_answers
 from arctui.analysis.tracked_walk import Allowance, TrackedWalk
 from arctui.analysis.tracker import Tracker
 from arctui.analysis.witness import Sighting
+from arctui.ir import ops
 
 _VISITS = 20_000
 _VISITS_PER_BLOCK = 200
@@ -40,7 +41,31 @@ class Refiner:
         """What stands of a family's findings, with a path and a ledger for each fault."""
         if self._steps_left <= 0:
             return self._unconfirmed(first)
-        tracked = self._steering(family)
+        standing = self._confirm(family, self._steering(family), first)
+        asked = self._asked_on_the_way(standing) - family.members
+        if not asked or self._allowance.visits <= 0:
+            return standing
+        # What `IsShared` answers depends on the path, in a way that only the cells of its own family know.
+        together = joined([family, *families_of(self._survey, asked)], self._survey)
+        tracked = self._steering(together) | {group for group in self._groups if self._asked_by(group) & asked}
+        rechecked = self._confirm(together, tracked, first)
+        roots = self._survey.roots
+        own = [each for each in rechecked if each.finding.var is None or roots.get(each.finding.var) in family.members]
+        # Another family's fault ends a path, and so may hide this one's.
+        return own if own or not any(each.finding.is_fault for each in rechecked) else standing
+
+    def _asked_by(self, group: Group) -> set[int]:
+        """The values whose sharing decides a group's tests."""
+        instrs = [self._survey.function.instr_at(row) for row in group.assignments]
+        sources = [instr.source for instr in instrs if type(instr) is ops.IsShared]
+        return {self._survey.roots[var] for var in sources if var in self._survey.roots}
+
+    def _asked_on_the_way(self, sightings: list[Sighting]) -> set[int]:
+        blocks = {block for sighting in sightings for block in sighting.finding.path[:-1]}
+        groups = {group for block in blocks for group in self._groups_by_block.get(block, ())}
+        return {value for group in groups for value in self._asked_by(group)}
+
+    def _confirm(self, family: Family, tracked: set[Group], first: Exploration) -> list[Sighting]:
         while True:
             found = self._explore(family, tracked)
             if not found.faults:

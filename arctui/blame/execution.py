@@ -128,6 +128,7 @@ class Execution:
             self._scope.linker,
             counting=self.counting,
             conduct=self.convention.conduct,
+            summaries=self.convention.summaries,
             max_steps=max_steps,
             recording=recording,
             tracing=tracing,

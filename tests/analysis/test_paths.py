@@ -174,3 +174,11 @@ def test_flag_based_trmc(cli, write, placeholder, link, close, expected):
 def test_a_placeholder_that_is_never_overwritten():
     build = fn(TRMC.format(placeholder="%5", link="Set %6.1 = %13", close=""), "%0: int [own]", "Node", "build")
     assert judge(build, BUILDS_THREE) == "use-after-free"
+
+
+@pytest.mark.parametrize(("arms", "expected"), [("bb3 : bb4", "clean"), ("bb4 : bb3", "double-free")])
+def test_the_sharing_of_one_value_may_steer_the_release_of_another(arms, expected):
+    body = f"""%2: str = S; %3: Node = Construct Struct(Node)(%0); Branch %1 ? bb1 : bb2; bb1:; RcInc %3; RcDec %2
+        Jump bb2; bb2:; %4: bool = IsShared %3; Branch %4 ? {arms}; bb3:; RcDec %3; Jump bb5; bb4:; RcDec %2; Jump bb5
+        bb5:; RcDec %3; Return %0"""
+    assert judge(fn(body, "%0: int [own], %1: bool [own]")) == expected
