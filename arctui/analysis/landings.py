@@ -5,8 +5,8 @@ from msgspec.structs import replace
 from arctui.analysis.aliases import Aliases
 from arctui.analysis.convention import Convention
 from arctui.analysis.findings import DoubtReason, Finding, doubt
-from arctui.analysis.ownership import OwnershipCheck
 from arctui.analysis.structure import check_structure
+from arctui.analysis.tally import tally
 from arctui.ir import ops
 from arctui.ir.model import Block, Function
 from arctui.ir.vocabulary import Mark
@@ -16,21 +16,31 @@ def ownership_findings(aliases: Aliases, convention: Convention, *, is_cleaned_u
     """The function must have passed `check_structure`."""
     edges = convention.conduct.hidden_edges(aliases)
     if not edges:
-        return OwnershipCheck(aliases, convention, is_cleaned_up=is_cleaned_up).findings()
+        return _tallied_or_explored(aliases, convention, is_cleaned_up)
     function = aliases.function
     copy = _WrittenOut(function, edges.landings)
     copied = Aliases(copy.function)
     unplaced = edges.unplaced
     if check_structure(copy.function, copied.order, convention.conduct.scope):
         unplaced = [*edges.landings.values(), *unplaced]
-        findings = OwnershipCheck(aliases, convention, is_cleaned_up=is_cleaned_up).findings()
+        findings = _tallied_or_explored(aliases, convention, is_cleaned_up)
     else:
-        found = OwnershipCheck(copied, convention, is_cleaned_up=is_cleaned_up).findings()
+        found = _tallied_or_explored(copied, convention, is_cleaned_up)
         findings = list(map(copy.in_the_original, found))
     if unplaced:
         message = f"checked arithmetic unwinds to bb{unplaced[0]}, and the IR does not show from where"
         findings.append(doubt(DoubtReason.UNPLACED_LANDING, message, function.label_rows[unplaced[0]]))
     return findings
+
+
+def _tallied_or_explored(aliases: Aliases, convention: Convention, is_cleaned_up: bool) -> list[Finding]:
+    may_copy = tally(aliases, convention)
+    if may_copy is not None and not may_copy:
+        return []
+    from arctui.analysis.ownership import OwnershipCheck  # noqa: PLC0415 - a program that adds up needs no explorer
+
+    check = OwnershipCheck(aliases, convention, is_cleaned_up=is_cleaned_up)
+    return check.findings() if may_copy is None else check.copies_of(may_copy)
 
 
 class _WrittenOut:
