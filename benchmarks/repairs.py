@@ -26,7 +26,7 @@ from arctui.ori.dialect.rules import OF_THE_BUILTIN_ENGINE
 from arctui.repair.edits import Add, Edited, Move, Remove
 from arctui.repair.effort import Effort
 from arctui.repair.model import Mended
-from arctui.repair.program import Checked, mend
+from arctui.repair.program import mend
 from arctui.support.errors import ArctuiError
 from arctui.support.job import Job
 from arctui.targets.target import Target
@@ -60,6 +60,8 @@ class Subject:
         (program,) = Target(path, Options(engine="builtin")).capture(Job()).programs
         self.name = path.name
         self.functions = {name: listing.function for name, listing in program.at().items()}
+        self.known = {program.dialect.called_as(name) for name in self.functions}
+        self.contracts = {history.name: history.contract for history in program.functions if history.contract}
         self.behaviour = behaviour(self.functions)
         self.sites = [
             (name, row)
@@ -103,7 +105,8 @@ def slip(kind, function, row, rng):
 def attempt(subject, name, kind, edit):
     original = subject.functions[name]
     functions = {**subject.functions, name: Edited(original, [edit]).function}
-    check = Checker(Scope(functions, rules=OF_THE_BUILTIN_ENGINE)).run()
+    scope = Scope(functions, known=subject.known, rules=OF_THE_BUILTIN_ENGINE, contracts=subject.contracts)
+    check = Checker(scope).run()
     trial = Trial(subject.name, name, kind, edit, Result.UNREPAIRED)
     verdict = worst(map(verdict_of, check.findings.values()))
     if verdict is Verdict.UNVERIFIED:
@@ -112,7 +115,7 @@ def attempt(subject, name, kind, edit):
         trial.result = Result.HARMLESS if behaviour(functions) == subject.behaviour else Result.MISSED
     else:
         began = time.process_time()
-        mended = mend(Checked(check, functions), list(functions), Effort(Job())).get(name)
+        mended = mend(check, {}, list(functions), Effort(Job())).get(name)
         trial.seconds = time.process_time() - began
         if isinstance(mended, Mended):
             runs_alike = behaviour({**functions, name: mended.function}) == subject.behaviour

@@ -17,6 +17,7 @@ from arctui.ir.dialect import Complaint, Dialect, Milestone
 from arctui.ir.listing import Listing
 from arctui.ir.rules import RuleChoice
 from arctui.ir.table import FunctionTable
+from arctui.repair.model import Failure, Mended, Repair
 from arctui.support.config import BuiltinEffect
 from arctui.support.job import Job
 
@@ -30,6 +31,19 @@ class Blamed(Struct, frozen=True):
     """The checkpoint whose rows `finding` refers to: the one that introduced it."""
     introduced_by: str = ""
     repaired_by: str = ""
+    repair: Repair | None = None
+    mending: Mended | Failure | None = None
+    """What came of the search for its function's repairs, if a `Mender` made one."""
+
+    @property
+    def row(self) -> int:
+        """Where the blame lies."""
+        return self.repair.row if self.repair else self.finding.row
+
+    @property
+    def consequences(self) -> tuple[Finding, ...]:
+        """What else its repair clears."""
+        return self.repair.cleared[1:] if self.repair else ()
 
     @property
     def phase(self) -> str:
@@ -61,6 +75,18 @@ class FunctionJudgement(Struct):
     @property
     def faults(self) -> list[Blamed]:
         return [blamed for blamed in self.blamed if blamed.severity is Severity.FAULT]
+
+    @property
+    def rules(self) -> RuleChoice | None:
+        """Those of its verdict. None if there was no IR to hold to any."""
+        return self.checks[max(self.checks)].rules if self.checks else None
+
+    def faults_at(self, index: int) -> list[Blamed]:
+        """All that a checkpoint has, wherever they began. Those that one repair clears there are one."""
+        repaired = [blamed for blamed in self.blamed if blamed.repair and blamed.index == index]
+        cleared = {finding for blamed in repaired for finding in (blamed.finding, *blamed.consequences)}
+        others = [finding for finding in self.at.get(index, ()) if finding.is_fault and finding not in cleared]
+        return repaired + [Blamed(finding, self.history, index) for finding in others]
 
 
 class Judgement:
@@ -100,6 +126,12 @@ class Judgement:
     @property
     def faults(self) -> list[Blamed]:
         return [blamed for function in self.functions for blamed in function.faults]
+
+    @property
+    def rules(self) -> list[RuleChoice]:
+        """Each that some verdict was reached under."""
+        choices = [rules for function in self.functions if (rules := function.rules)]
+        return list({id(rules): rules for rules in choices}.values())
 
     @property
     def gaps(self) -> list[str]:

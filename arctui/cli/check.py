@@ -1,5 +1,6 @@
 """`check`."""
 
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, assert_never
 
@@ -20,8 +21,11 @@ from arctui.support.exit_codes import ExitCode
 
 if TYPE_CHECKING:
     from arctui.analysis.findings import Verdict
+    from arctui.blame.judge import Judgement
     from arctui.engines.protocol import Options
     from arctui.report.html.page import Page
+    from arctui.report.styled import Line
+    from arctui.targets.target import Target
 
 
 def _exit_code(verdict: "Verdict", build_failed: bool) -> ExitCode:
@@ -38,17 +42,54 @@ def _exit_code(verdict: "Verdict", build_failed: bool) -> ExitCode:
             assert_never(verdict)
 
 
+def _guard(out: Path, targets: "list[Target]", output: Output) -> None:
+    from arctui.blame.repaired_file import guard
+
+    if len(targets) > 1:
+        raise ArctuiError("--repair writes one file, so it takes one target")
+    guard(out, targets[0], output.html)
+
+
+def _repair(
+    targets: "list[Target]", judgements: "list[Judgement]", out: Path | None, output: Output
+) -> "tuple[list[Line], dict[str, object]]":
+    """Give the faults their repairs, and write `out`. Returns what there is to say of that, as text and as JSON."""
+    if not out and not any(blamed.finding.is_fault for judgement in judgements for blamed in judgement.blamed):
+        return [], {}
+    from arctui.blame.repairs import Mender
+
+    menders = [Mender(target.config.builtins, output.job()) for target in targets]
+    for mender, judgement in zip(menders, judgements, strict=True):
+        mender.explain(judgement)
+    if not out:
+        return [], {}
+    from arctui.blame.repaired_file import write_repaired
+    from arctui.report.repaired_file import repaired_file_json, repaired_file_lines
+
+    done = write_repaired(out, targets[0], judgements[0], menders[0])
+    return repaired_file_lines(done), {"repaired": repaired_file_json(done)}
+
+
 @click.command()
 @click.argument("targets", type=TARGET, nargs=-1, required=True, metavar="TARGET...")
 @function_option
 @at_option
 @full_option
 @click.option("--hints", is_flag=True, help="Also list contracts that are only conservative.")
+@click.option(
+    "--repair", "out", type=click.Path(path_type=Path), metavar="OUT", help="Write the IR with its repairs made."
+)
 @engine_options
 @html_option
 @output_options
 def check(
-    targets: tuple[Path, ...], function: str | None, at: str | None, hints: bool, options: "Options", output: Output
+    targets: tuple[Path, ...],
+    function: str | None,
+    at: str | None,
+    hints: bool,
+    out: Path | None,
+    options: "Options",
+    output: Output,
 ) -> ExitCode:
     """Find leaks, double frees, uses after free and broken contracts, without running anything."""
     from arctui.analysis.findings import worst
@@ -60,6 +101,9 @@ def check(
     from arctui.targets.target import Target
 
     subjects = [Target(path, options) for path in targets]
+
+    if out:
+        _guard(out, subjects, output)
 
     def judge(target: Target) -> Judgement:
         job = output.job()
@@ -74,12 +118,14 @@ def check(
         words.option("--function", function)
         words.option("--at", at)
         words.flag("--hints", hints)
+        words.option("--repair", out)
         return str(words)
 
     def once() -> ExitCode:
         with collector_paused():
             judgements = list(map(judge, subjects))
         verdict = worst(judgement.verdict for judgement in judgements)
+        repair_lines, repair_json = _repair(subjects, judgements, out, output)
 
         def page() -> "Page":
             from arctui.report.html.pages import check_page
@@ -88,11 +134,13 @@ def check(
 
         output.emit(
             subjects[0].config,
-            text=lambda: (entry for judgement in judgements for entry in check_report(judgement, hints)),
-            json=lambda: check_json(judgements, verdict),
+            text=lambda: chain(*(check_report(judgement, hints) for judgement in judgements)),
+            json=lambda: check_json(judgements, verdict) | repair_json,
             page=page,
             command=command,
         )
+        if repair_lines and not output.as_json:
+            output.print(repair_lines, subjects[0].config)
         broken = any(program.failed for judgement in judgements for program in judgement.capture.programs)
         return _exit_code(verdict, broken)
 

@@ -1,5 +1,6 @@
 """The single edits that may clear a fault, with those that a compiler would have made first."""
 
+from collections import Counter
 from collections.abc import Container, Iterator
 from enum import IntEnum, auto
 
@@ -13,6 +14,7 @@ from arctui.repair.terrain import Death, Terrain, makes_view
 
 _LATER_BLOCKS = 2
 """How far past a value's death a release is tried, for a view or an iterator that may still need the value."""
+_LATEST_WRITES = 2
 _LONGEST_RUN = 64
 """Of RC ops side by side. No more of one is looked at."""
 
@@ -45,7 +47,7 @@ def candidates_for(
     elif fault.kind is FindingKind.CONTRACT:
         ranked = [*proposer.fewer_retains(), *proposer.releases_before_the_write()]
     else:
-        ranked = [*proposer.fewer_releases(), *proposer.more_retains()]
+        ranked = [*proposer.fewer_releases(), *proposer.more_retains(), *proposer.no_late_retain()]
     ranked.sort(key=lambda entry: (proposer.sways_a_test(entry), entry[0], entry[1]))
     return list(dict.fromkeys(candidate for _, _, candidate in ranked))
 
@@ -62,6 +64,13 @@ class _Proposer:
         self._ages = {row: age for age, (row, _) in enumerate(story.events)}
         tests = (self._ages[row] for row, instr in story.events if type(instr) is ops.IsShared)
         self._latest_test = next(tests, None)
+        self._balances: Counter[int] = Counter()
+        """Retains less releases, under each name."""
+        for _, instr in self._events:
+            if type(instr) is ops.RcInc:
+                self._balances[terrain.root(instr.var)] += instr.count
+            elif is_release(instr):
+                self._balances[terrain.root(instr.args[0])] -= 1
 
     def sways_a_test(self, entry: _Ranked) -> bool:
         """Whether an IsShared on the way to the fault may answer otherwise. A twin is a slip, whatever it sways."""
@@ -100,6 +109,13 @@ class _Proposer:
         for value in story.distances:
             yield from self._retain(_Rank.REMOTE, value, self._terrain.row_after(self._birth(value)))
 
+    def no_late_retain(self) -> Iterator[_Ranked]:
+        """A retain of a dead value is no use where it is."""
+        row = self._story.fault.row
+        instr = self._function.instr_at(row)
+        if type(instr) is ops.RcInc and row not in self._removed:
+            yield _Rank.NEEDLESS, 0, Remove(row, instr)
+
     def _retain(self, rank: _Rank, var: int, row: int) -> Iterator[_Ranked]:
         value = self._terrain.root(var)
         distance = self._story.distances.get(value)
@@ -122,15 +138,23 @@ class _Proposer:
     def more_releases(self) -> Iterator[_Ranked]:
         story = self._story
         for value, distance in story.distances.items():
-            for death in self._deaths(value):
-                rank = _Rank.REMOTE if self._is_given_up(value, death) else _Rank.USUAL
+            deaths = self._deaths(value)
+            likely = [death for death in deaths if not self._is_given_up(value, death)]
+            for death in likely:
                 row = self._in_its_turn(value, death.row)
-                yield from self._release(rank, value, row)
-                if rank is _Rank.USUAL:
-                    yield from self._partial_releases(value, distance, row)
-                    for later in self._rows_past(death.row):
-                        yield from self._release(_Rank.REMOTE, value, later)
-            yield from self._release(_Rank.REMOTE, value, story.fault.row)
+                yield from self._release(_Rank.USUAL, value, row)
+                yield from self._partial_releases(value, distance, row)
+                for later in self._rows_past(death.row):
+                    yield from self._release(_Rank.REMOTE, value, later)
+            # What has gone into another value is best released only once that has let go of it.
+            for row in (*self._rows_after_writes(), story.fault.row):
+                yield from self._release(_Rank.REMOTE, value, row)
+            for death in deaths:
+                yield from self._release(_Rank.REMOTE, value, self._in_its_turn(value, death.row))
+
+    def _rows_after_writes(self) -> list[int]:
+        rows = [row + 1 for row, instr in self._events if isinstance(instr, ops.Set | ops.SetTag | ops.PartialRelease)]
+        return rows[:_LATEST_WRITES]
 
     def releases_before_the_write(self) -> Iterator[_Ranked]:
         """Only of the containers that are done with. Any other holder is meant to see the old value."""
@@ -149,10 +173,14 @@ class _Proposer:
     def _is_given_up(self, value: int, death: Death) -> bool:
         """Whether this name's reference is accounted for, so that the one left over is likely another's."""
         user = None if death.last_use is None else self._function.instr_at(death.last_use)
-        takes = death.last_use in self._story.spends or isinstance(user, ops.Jump | ops.Building | ops.Reset)
-        if user and takes and value in self._terrain.values(user.args):
+        if self._balances[value] < 0:
             return True
-        return any(is_release(other) and self._is_on(other, value) for _, other in self._run_around(death.row))
+        if not user or value not in self._terrain.values(user.args):
+            return False
+        if type(user) is ops.Jump:
+            params = [param.var for param in self._function.by_id[user.target].params]
+            return value not in self._terrain.values(params) or value in params
+        return death.last_use in self._story.spends or isinstance(user, ops.Building | ops.Reset)
 
     def _in_its_turn(self, value: int, row: int) -> int:
         """Among RC ops side by side, retains come first, and then releases in the order of their variables."""

@@ -49,10 +49,15 @@ def rows_of(edit: Edit) -> tuple[int, ...]:
     return (edit.row, edit.before) if isinstance(edit, Move) else (edit.row,)
 
 
+def alone(instr: Instr, function: Function) -> tuple[Function, int]:
+    """A function in which to print an instruction, and its row there."""
+    holder = replace(function, attributes=(), blocks=(Block(function.entry, (), (instr,)),))
+    return holder, len(holder.rows) - 1
+
+
 def text_of(instr: Instr, function: Function) -> str:
-    """As it would print in the function."""
-    alone = replace(function, attributes=(), blocks=(Block(function.entry, (), (instr,)),))
-    return alone.row_text(len(alone.rows) - 1)
+    holder, row = alone(instr, function)
+    return holder.row_text(row)
 
 
 class Splices:

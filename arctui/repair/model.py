@@ -33,3 +33,5 @@ class Mended(Struct, frozen=True):
 
     function: Function
     repairs: tuple[Repair, ...]
+    is_clean: bool
+    """False if it keeps a doubt that it had before, which is about another value."""

@@ -2,11 +2,11 @@
 
 from collections.abc import Collection, Mapping
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from arctui.analysis.checker import Checker, ProgramCheck
 from arctui.analysis.findings import DoubtReason, Finding, Verdict, faults_among, verdict_of
+from arctui.analysis.parallel import run_checks
 from arctui.analysis.scope import Scope
 from arctui.ir import ops
 from arctui.ir.model import Function
@@ -18,28 +18,21 @@ from arctui.repair.function import doubts_among, find_repairs, is_about_counts
 from arctui.repair.making import Examples
 from arctui.repair.model import Failure, Mended, Repair
 from arctui.support.config import BuiltinEffect
+from arctui.support.job import Job
 
 _MAX_AUDITS = 3
 
 
-class Checked(Struct, frozen=True):
-    """A check, with what its scope was made from."""
-
-    check: ProgramCheck
-    functions: Mapping[str, Function]
-    """Namesakes among these still have the name that they share."""
-    builtins: Mapping[str, BuiltinEffect] = {}
-
-
-def mend(checked: Checked, names: Collection[str], effort: Effort) -> dict[str, Mended | Failure]:
-    """For each of the functions that has a fault in its counts."""
-    check = checked.check
+def mend(
+    check: ProgramCheck, builtins: Mapping[str, BuiltinEffect], names: Collection[str], effort: Effort
+) -> dict[str, Mended | Failure]:
+    """For each of the functions that has a fault in its counts. `builtins` are those that the check was made with."""
     examples = Examples(check.scope)
     results: dict[str, Mended | Failure] = {}
     found: dict[str, list[Repair]] = {}
     for name in names:
-        function = check.scope.functions[name]
-        if any(is_about_counts(finding, function) for finding in check[name]):
+        function = check.scope.functions.find(name)
+        if function and any(is_about_counts(finding, function) for finding in check[name]):
             effort.job.progress(f"looking for a repair of @{name}")
             repairs = find_repairs(check, name, examples, effort)
             if isinstance(repairs, Failure):
@@ -49,7 +42,7 @@ def mend(checked: Checked, names: Collection[str], effort: Effort) -> dict[str, 
     for _ in range(_MAX_AUDITS):
         if not found:
             break
-        audit = _Audit(checked, found, effort)
+        audit = _Audit(check, builtins, found, effort.job)
         refused = audit.refusals()
         if not refused:
             return results | {name: audit.mended(name) for name in found}
@@ -61,24 +54,25 @@ def mend(checked: Checked, names: Collection[str], effort: Effort) -> dict[str, 
 class _Audit:
     """A repair can change what a function's callers are held to, which contracts hold, and which rules fit."""
 
-    def __init__(self, checked: Checked, found: Mapping[str, list[Repair]], effort: Effort) -> None:
-        check = checked.check
+    def __init__(
+        self, check: ProgramCheck, builtins: Mapping[str, BuiltinEffect], found: Mapping[str, list[Repair]], job: Job
+    ) -> None:
         scope = check.scope
         self._before = check
         self._found = found
         self._edited = {
-            name: Edited(checked.functions[name], [edit for repair in repairs for edit in repair.edits])
+            name: Edited(scope.functions[name], [edit for repair in repairs for edit in repair.edits])
             for name, repairs in found.items()
         }
-        functions = {**checked.functions, **{name: edited.function for name, edited in self._edited.items()}}
-        repaired = Scope(functions, checked.builtins, known=scope.known, rules=scope.rules, contracts=scope.contracts)
-        self._after = Checker(repaired, check.subjects, effort.job).run()
+        functions = {**scope.functions, **{name: edited.function for name, edited in self._edited.items()}}
+        repaired = Scope(functions, builtins, known=scope.known, rules=scope.rules, contracts=scope.contracts)
+        (self._after,) = run_checks([Checker(repaired, check.subjects, job)])
 
     def refusals(self) -> dict[str, Failure]:
         refused = {name: failure for name in self._found if (failure := self._objection(name))}
         for name, findings in self._before.findings.items():
             if name not in self._found and self._is_harmed(findings, self._after[name]):
-                called = [callee for callee in self._found if name in self._before.scope.callers[callee]]
+                called = [callee for callee in self._found if name in self._before.scope.callers(callee)]
                 refused |= dict.fromkeys(called, Failure.NOT_FOUND)
         return refused
 
@@ -102,7 +96,8 @@ class _Audit:
                 rows = [[fault.row for fault in repair.cleared] + [repair.row] for repair in repairs]
                 at = next((at for at, theirs in enumerate(rows) if breach.row in theirs), 0)
                 repairs[at] = replace(repairs[at], cleared=(*repairs[at].cleared, breach))
-        return Mended(_without_stale_notes(self._edited[name].function, repairs), tuple(repairs))
+        function = _without_stale_notes(self._edited[name].function, repairs)
+        return Mended(function, tuple(repairs), is_clean=verdict_of(self._after[name]) is Verdict.CLEAN)
 
 
 def _without_stale_notes(function: Function, repairs: list[Repair]) -> Function:

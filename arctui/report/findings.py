@@ -1,19 +1,35 @@
 """Findings and contracts as lines: compiler-style diagnostics, and rows for the app's tabs."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
-from arctui.analysis.findings import Finding, FindingKind, Severity, Verdict
+from arctui.analysis.findings import Finding, FindingKind, Severity, Verdict, faults_among
 from arctui.analysis.terms import ContractTerm, Level
 from arctui.blame.judge import Blamed, FunctionJudgement, Judgement
+from arctui.captures.model import History
+from arctui.ir import ops
+from arctui.ir.listing import Listing
 from arctui.ir.model import Function
+from arctui.repair.model import Failure, Mended
 from arctui.report.highlight import ir_spans
+from arctui.report.ledgers import Stop, entry_text, row_remarks, stops_of
 from arctui.report.origin import origin_json
+from arctui.report.repairs import (
+    FAILURES,
+    advice,
+    assurance,
+    consequence_text,
+    edit_lines,
+    edit_remarks,
+    headline,
+    repair_json,
+)
+from arctui.report.rules import rules_json, rules_lines, rules_name, short_rules
 from arctui.report.steps import Place, notices
 from arctui.report.styled import Line, Span, line
-from arctui.support.text import plural
+from arctui.support.text import first_of, plural
 
 
 class SeverityLook(Struct, frozen=True):
@@ -37,30 +53,33 @@ SEVERITIES = {
 LATENT = "latent: this value owns no heap memory, but the same placement corrupts one that does"
 _LONGEST_PATH = 24
 _PATH_ENDS = 10
+_LONGEST_LEDGER = 60
+_SHOWN_CONSEQUENCES = 10
+_LEDGER_WIDTH = 8
 
 
-def landmarks(finding: Finding) -> dict[int, str]:
-    """The rows that tell a finding's story, in the order in which they happen."""
-    rows = {}
-    if finding.born is not None:
-        rows[finding.born] = "born here"
-    if finding.last is not None:
-        rows[finding.last] = _last_remark(finding)
-    rows[finding.row] = finding.kind
-    return rows
+def in_order(found: Iterable[Blamed]) -> list[Blamed]:
+    """The gravest first. Copies lead the hints, and those in loops lead the copies."""
+    ranks = list(SEVERITIES)
+
+    def rank(blamed: Blamed) -> tuple[int, bool, bool]:
+        return ranks.index(blamed.severity), not blamed.finding.in_loop, blamed.finding.kind is not FindingKind.COPY
+
+    return sorted(found, key=rank)
 
 
-def _last_remark(finding: Finding) -> str:
-    if finding.kind is FindingKind.LEAK:
-        return "last owned here"
-    if finding.severity is Severity.HINT:
-        return "released here"
-    return "given up here"
+def remarks_of(blamed: Blamed) -> dict[int, str]:
+    """What to say beside each row that has a part in a finding."""
+    remarks = {finding.row: f"then {finding.kind}" for finding in faults_among(blamed.consequences)}
+    remarks |= row_remarks(blamed.finding)
+    for row, remark in edit_remarks(blamed).items():
+        remarks[row] = f"{remark}; {remarks[row]}" if row in remarks else remark
+    return remarks
 
 
 def witness_rows(function: Function, finding: Finding) -> list[int]:
-    """The stops on the way to a finding: each branch that is taken, and each landmark."""
-    marked = landmarks(finding)
+    """The stops on the way to a finding: each branch that is taken, each landmark, and each row of its ledger."""
+    marked = row_remarks(finding)
     rows = [0] if finding.born == 0 else []
     for position, block in enumerate(finding.path, 1):
         label = function.label_rows[block]
@@ -88,12 +107,14 @@ def story(blamed: Blamed) -> list[str]:
         notes.append(f"introduced by: {blamed.introduced_by}")
     if blamed.repaired_by:
         notes.append(f"repaired by: {blamed.repaired_by}")
+    if isinstance(blamed.mending, Failure):
+        notes.append(f"no repair: {FAILURES[blamed.mending]}")
     return notes
 
 
 def location(blamed: Blamed) -> str:
     listing = blamed.listing
-    return f"{listing.file}:{listing.file_line(blamed.finding.row)}" if listing else ""
+    return f"{listing.file}:{listing.file_line(blamed.row)}" if listing else ""
 
 
 def diagnostic(blamed: Blamed) -> Iterator[Line]:
@@ -103,18 +124,53 @@ def diagnostic(blamed: Blamed) -> Iterator[Line]:
     if blamed.severity is Severity.DOUBT:
         yield line((look.word, look.role), (f": {finding.message}", "strong paths"))
     else:
-        yield line((f"{look.word}[{finding.kind}]", look.role), (f": {finding.message}", "strong"))
+        yield line((f"{look.word}[{finding.kind}]", look.role), (f": {headline(blamed)}", "strong"))
     yield line(
         ("  --> ", "muted"), (location(blamed), "paths"), (f" in @{blamed.history.name} at {blamed.phase}", "muted")
     )
     if listing and listing.function and (finding.row or finding.born is not None):
-        for row, remark in landmarks(finding).items():
-            spans = ir_spans(listing.function, row)
-            tail = (f"  ◂ {remark}", look.role if row == finding.row else "accent")
-            yield line((f"{listing.file_line(row):>6} | ", "muted"), *spans, tail)
+        yield from _ledger_lines(blamed, listing, listing.function)
     for note in story(blamed):
-        yield line(("       = ", "muted"), note)
+        yield _note(note)
+    if listing and listing.function and blamed.repair and isinstance(blamed.mending, Mended):
+        yield _note(f"repair ({assurance(blamed.mending)}):")
+        for edit in blamed.repair.edits:
+            yield from edit_lines(edit, listing, listing.function)
+        yield from map(_note, _also_cleared(blamed, listing))
     yield line()
+
+
+def _note(text: str) -> Line:
+    return line(("       = ", "muted"), text)
+
+
+def _also_cleared(blamed: Blamed, listing: Listing) -> list[str]:
+    texts = [f"also clears {consequence_text(finding, listing)}" for finding in blamed.consequences]
+    return first_of(texts, _SHOWN_CONSEQUENCES)
+
+
+def _ledger_lines(blamed: Blamed, listing: Listing, function: Function) -> list[Line]:
+    """A ledger that is cut keeps both its ends."""
+    finding = blamed.finding
+
+    def stop_line(stop: Stop) -> Line:
+        spans = ir_spans(function, stop.row)
+        if finding.ledger:
+            change = entry_text(stop.entry) if stop.entry else ""
+            spans = [(f"{change:<{_LEDGER_WIDTH}}", "changed"), *spans]
+        if stop.remark:
+            spans.append(
+                (f"  ◂ {stop.remark}", SEVERITIES[blamed.severity].role if stop.row == finding.row else "accent")
+            )
+        return line((f"{listing.file_line(stop.row):>6} | ", "muted"), *spans)
+
+    stops = stops_of(finding, function)
+    hidden = len(stops) - _LONGEST_LEDGER
+    if hidden <= 0:
+        return list(map(stop_line, stops))
+    half = _LONGEST_LEDGER // 2
+    gap = line((f"     … | {plural(hidden, 'more row')}; --json lists them", "muted"))
+    return [*map(stop_line, stops[:half]), gap, *map(stop_line, stops[-half:])]
 
 
 def verdict_line(judgement: Judgement) -> Line:
@@ -126,15 +182,17 @@ def verdict_line(judgement: Judgement) -> Line:
         text += f"; {judgement.left_out:,} more not checked"
     if judgement.gaps:
         text += f"; {plural(len(judgement.gaps), 'input')} not read whole"
+    if judgement.rules:
+        text += f"; rules: {short_rules(judgement.rules)}"
     return line((f"{glyph} {judgement.verdict}", role), text)
 
 
 def check_report(judgement: Judgement, hints: bool) -> Iterator[Line]:
     yield line(("origin: ", "muted"), judgement.capture.origin.label)
+    yield from rules_lines(judgement.rules)
     yield from notices(judgement.capture)
     yield line()
-    ranks = list(SEVERITIES)
-    found = sorted(judgement.blamed, key=lambda blamed: ranks.index(blamed.severity))
+    found = in_order(judgement.blamed)
     shown = [blamed for blamed in found if hints or not blamed.is_conservative_contract]
     for blamed in shown:
         yield from diagnostic(blamed)
@@ -153,10 +211,32 @@ def finding_lines(found: list[Blamed], current: str) -> list[Line]:
         look = SEVERITIES[blamed.severity]
         where = "" if blamed.history.name == current else f"@{blamed.history.name} "
         lines.append(
-            line((f"{look.glyph} {finding.kind}: ", look.role), (where, "accent"), finding.message, link=blamed)
+            line((f"{look.glyph} {finding.kind}: ", look.role), (where, "accent"), headline(blamed), link=blamed)
         )
-        lines += [line((f"    {note}", "muted"), link=blamed) for note in reversed(story(blamed))]
+        lines += [line((f"    {note}", "muted"), link=blamed) for note in _tab_notes(blamed)]
     return lines
+
+
+def _tab_notes(blamed: Blamed) -> list[str]:
+    listing = blamed.listing
+    notes = story(blamed)[::-1]
+    if not listing or not listing.function:
+        return notes
+    function = listing.function
+    if blamed.finding.ledger:
+        entries = [f"{entry_text(entry)} {_brief(function, entry.row)}" for entry in blamed.finding.ledger]
+        notes.append(f"ledger: {'; '.join(first_of(entries, _LONGEST_LEDGER))}")
+    edits = [f"repair: {advice(edit, function)}" for edit in blamed.repair.edits] if blamed.repair else []
+    return [*edits, *notes, *_also_cleared(blamed, listing)]
+
+
+def _brief(function: Function, row: int) -> str:
+    instr = function.instr_at(row)
+    block = function.block_at(row)
+    if not instr or not block:
+        return "on entry"
+    what = f"@{instr.callee}" if isinstance(instr, ops.DirectCall) else instr.mnemonic
+    return f"at {what} in bb{block.id}"
 
 
 def contract_lines(function: Function, terms: list[ContractTerm]) -> list[Line]:
@@ -191,43 +271,67 @@ def _level_span(level: Level | None, role: str) -> Span:
     return f"{level:<14}", role
 
 
-def finding_json(blamed: Blamed) -> dict[str, object]:
-    finding = blamed.finding
-    listing = blamed.listing
+def _own_name(history: History) -> str:
+    """As the IR has it, which namesakes share."""
+    listing = next((point.listing for point in history.checkpoints if point.listing), None)
+    return listing.dialect.printed_name(history.name) if listing else history.name
 
+
+def _sighting_json(finding: Finding, row: int, listing: Listing | None) -> dict[str, object]:
     def where(row: int | None) -> int | None:
         return listing.file_line(row) if listing and row is not None else None
 
     return {
         "kind": finding.kind,
-        "function": blamed.history.name,
-        "phase": blamed.phase,
-        "file": listing.file if listing else None,
-        "line": where(finding.row),
+        "line": where(row),
         "latent": finding.latent,
         "path": [f"bb{block}" for block in finding.path],
         "message": finding.message,
-        "instruction": listing.function.row_text(finding.row) if listing and listing.function else None,
+        "instruction": listing.function.row_text(row) if listing and listing.function else None,
         "born_line": where(finding.born),
         "last_line": where(finding.last),
+        "fault_line": where(finding.row),
+        "ledger": [{"line": where(entry.row), "delta": entry.delta, "held": entry.held} for entry in finding.ledger],
+    }
+
+
+def finding_json(blamed: Blamed) -> dict[str, object]:
+    listing = blamed.listing
+    fields = {
+        "function": _own_name(blamed.history),
+        "phase": blamed.phase,
+        "file": listing.file if listing else None,
+        **_sighting_json(blamed.finding, blamed.row, listing),
+        "message": headline(blamed),
         "introduced_by": blamed.introduced_by or None,
         "repaired_by": blamed.repaired_by or None,
+        "repair": repair_json(blamed),
+        "no_repair": blamed.mending if isinstance(blamed.mending, Failure) else None,
+        "consequences": [_sighting_json(finding, finding.row, listing) for finding in blamed.consequences],
     }
+    if blamed.finding.kind is FindingKind.COPY:
+        fields["in_loop"] = blamed.finding.in_loop
+    return fields
 
 
 def _function_json(judged: FunctionJudgement) -> dict[str, object]:
     files = (point.listing.file for point in judged.history.checkpoints if point.listing)
-    return {"name": judged.history.name, "file": next(files, None), "verdict": judged.verdict}
+    name = _own_name(judged.history)
+    return {"name": name, "file": next(files, None), "verdict": judged.verdict, **rules_json(judged.rules)}
 
 
 def check_json(judgements: list[Judgement], verdict: Verdict) -> dict[str, object]:
-    found = [blamed for judgement in judgements for blamed in judgement.blamed]
+    found = in_order(blamed for judgement in judgements for blamed in judgement.blamed)
+    choices = [choice for judgement in judgements for choice in judgement.rules]
 
     def listed(severity: Severity) -> list[dict[str, object]]:
         return [finding_json(blamed) for blamed in found if blamed.severity is severity]
 
     return {
         "verdict": verdict,
+        "rules": rules_name(choices),
+        "rules_basis": list(dict.fromkeys(choice.basis for choice in choices if choice.basis)),
+        "rules_open": any(choice.is_open for choice in choices),
         "findings": listed(Severity.FAULT),
         "unverified": listed(Severity.DOUBT),
         "notes": listed(Severity.NOTE),

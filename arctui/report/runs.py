@@ -8,6 +8,7 @@ from arctui.machine.endings import Ending
 from arctui.machine.history import Site
 from arctui.machine.machine import Outcome
 from arctui.report.findings import LATENT
+from arctui.report.rules import rules_of_run
 from arctui.report.styled import Line, Span, line, paragraph
 from arctui.support.text import plural
 
@@ -55,6 +56,8 @@ def run_report(execution: Execution, outcome: Outcome, origin: str) -> Iterator[
     counting = "" if execution.counting else ", counting off"
     totals = f"{plural(outcome.steps, 'step')}, {plural(outcome.allocations, 'allocation')}{counting}"
     yield line((f"── @{execution.entry} at {execution.phase}: {totals} · {origin}", "muted"))
+    if execution.counting:
+        yield line((f"   rules: {rules_of_run(execution.program.rules, execution.convention.rules)}", "muted"))
     yield from outcome_story(outcome, execution.listings)
 
 
@@ -72,5 +75,7 @@ def run_json(execution: Execution, outcome: Outcome) -> dict[str, object]:
         "function": execution.entry,
         "phase": execution.phase,
         "counting": execution.counting,
+        "rules": execution.convention.rules.name,
+        "rules_basis": execution.program.rules.basis or None,
         **{word: _place(execution.listings, site) for word, site in _sites(outcome).items()},
     }

@@ -125,7 +125,7 @@ class Column:
         instr = self.function.instr_at(row)
         if instr and instr.note:
             spans.append((f"  ‹{instr.note}›", "comment"))
-        if remark := marks.faults.get(row) or marks.path.get(row):
+        if remark := marks.path.get(row) or marks.faults.get(row):
             held = f" ┊{marks.held[row]}" if row in marks.held else ""
             spans.append((f" ◂ {remark}{held}", "right fault"))
         elif row in marks.held:

@@ -9,6 +9,7 @@ from typing import assert_never
 
 from arctui.analysis.findings import Verdict
 from arctui.report.origin import origin_json
+from arctui.report.rules import short_rules
 from arctui.report.steps import change_lines, deltas
 from arctui.report.styled import Line, Span, indented, line, paragraph
 from arctui.report.text_steps import unified_text
@@ -86,9 +87,9 @@ def _checker_span(verdict: Verdict | None) -> Span:
 def assessment_lines(snapshot: Snapshot) -> list[Line]:
     before, after = snapshot.assessment.verdicts
     rc_changes = deltas(snapshot.step) or [(" no change", "muted")]
-    head = line(
-        ("checker: ", "muted"), _checker_span(before), " → ", _checker_span(after), ("   RC:", "muted"), *rc_changes
-    )
+    verdicts = ("checker: ", "muted"), _checker_span(before), (" → ", ""), _checker_span(after)
+    rules = f"   rules: {short_rules([snapshot.program.rules])}", "muted"
+    head = line(*verdicts, ("   RC:", "muted"), *rc_changes, rules)
     lines = [head, *(line(("✗ ", "fault"), (objection, "paths")) for objection in snapshot.assessment.objections)]
     if snapshot.only_renumbered:
         lines.append(line(("Only numbering, block order or white space differs.", "muted")))

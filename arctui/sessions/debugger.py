@@ -214,6 +214,8 @@ class DebuggerSession(TimeTravel[DebuggerView | None]):
             spans.append(outcome_span(self._timeline.outcome))
             if self._timeline.forced:
                 spans.append(("  forced unwind", "changed"))
+            if self.execution.counting:
+                spans.append((f"  {self.execution.convention.rules.name} rules", "muted"))
         return spans
 
     def origins(self) -> list[Origin]:

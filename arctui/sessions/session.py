@@ -49,7 +49,14 @@ class Confirmation(Struct, frozen=True):
     """Commands for the keys of other actions."""
 
 
-Reply = Remark | Question | Confirmation | Route | None
+class Display(Struct, frozen=True):
+    """Shows lines over the screen, until the next key."""
+
+    title: str
+    lines: list[Line]
+
+
+Reply = Remark | Question | Confirmation | Display | Route | None
 
 
 class NotReady(Exception):

@@ -145,6 +145,8 @@ class StepperSession(Session[StepperView]):
             spans += (f"  @{walk.track.name}", "accent"), (f"  {walk.step.phase}", ""), (position, "muted")
             if walk.base is not Base.PREVIOUS:
                 spans.append((f"  against {walk.base}", "changed"))
+            if self.state.verdicts and (rules := self.state.verdicts.rules_of(walk.step.side.history)):
+                spans.append((f"  rules: {rules}", "muted"))
         if self.state.stale:
             spans.append(("  STALE" if walk else "  NOT LOADED", "fault"))
         return spans
@@ -382,6 +384,9 @@ class StepperSession(Session[StepperView]):
         self._select(self._verdicts.next_fault(self.walk.step.side.history, self.state.selected))
         self.state.tab = StepperTab.FINDINGS
         return None if self.state.selected else Remark("No fault was found.")
+
+    def preview_repair(self) -> Reply:
+        return self._verdicts.preview_repair(self.walk.step.side.history, self.state.selected)
 
     def next_witness_stop(self) -> Reply:
         if not self.state.selected:

@@ -7,24 +7,32 @@ from arctui.analysis.findings import DoubtReason, Finding, FindingKind, Verdict,
 from arctui.analysis.held import held_counts
 from arctui.analysis.oracle import contract_terms
 from arctui.blame.judge import Blamed, FunctionJudgement, Judgement
+from arctui.blame.repairs import Mender
 from arctui.captures.comparison import Comparison, Side
 from arctui.captures.model import History
 from arctui.ir.dialect import Milestone
 from arctui.ir.model import Function
-from arctui.report.findings import GLYPHS, contract_lines, finding_lines, landmarks, witness_rows
+from arctui.repair.model import Failure
+from arctui.report.findings import GLYPHS, contract_lines, finding_lines, in_order, remarks_of, witness_rows
+from arctui.report.ledgers import row_remarks
+from arctui.report.repairs import FAILURES, edit_remarks, preview_lines
+from arctui.report.rules import rules_lines, short_rules
 from arctui.report.side_by_side import Marks
 from arctui.report.steps import Place
 from arctui.report.styled import Line, Span, line
+from arctui.sessions.session import Display, Remark, Reply
 from arctui.support.config import BuiltinEffect
 from arctui.support.job import Job
 from arctui.support.text import and_more
 
-_FAULTS_ELSEWHERE = 200
+_SHOWN_ELSEWHERE = 200
 
 
 class Verdicts:
     def __init__(self, comparison: Comparison, builtins: Mapping[str, BuiltinEffect], job: Job) -> None:
-        self._judgements = [Judgement(capture, builtins, job) for capture in comparison.captures]
+        mender = Mender(builtins, job)
+        self._judgements = [mender.explain(Judgement(capture, builtins, job)) for capture in comparison.captures]
+        self._copies = in_order(each for each in self._judgements[-1].blamed if each.finding.kind is FindingKind.COPY)
         self.faults = self._judgements[-1].faults
         self.comparison = comparison
 
@@ -65,12 +73,12 @@ class Verdicts:
         judged = self._find(side.history)
         if not judged:
             return
-        marks.faults = {fault.row: fault.kind for fault in reversed(faults_among(self._findings_at(side)))}
+        marks.faults = {fault.row: _fault_remark(fault) for fault in reversed(judged.faults_at(side.index))}
         function = side.checkpoint.function
         if not function:
             return
         if chosen and chosen.history is side.history and chosen.index == side.index:
-            marks.path.update(_path_remarks(function, chosen.finding))
+            marks.path.update(_path_remarks(function, chosen))
         if marks.value and self._is_checked(side):
             check = judged.checks[side.index]
             held = held_counts(Aliases(function), check.convention, marks.value.var)
@@ -79,17 +87,35 @@ class Verdicts:
     def finding_lines(self, side: Side) -> list[Line]:
         judged = self._of(side.history)
         name = side.history.name
-        own = [blamed for blamed in judged.blamed if not blamed.is_conservative_contract]
-        elsewhere = [blamed for blamed in self.faults if blamed.history is not side.history]
+        own = in_order(blamed for blamed in judged.blamed if not blamed.is_conservative_contract)
+        elsewhere = [blamed for blamed in self.faults + self._copies if blamed.history is not side.history]
         lines = []
         if judged.verdict is Verdict.CLEAN:
             lines.append(
                 line(("✓ clean: ", "clean"), f"no path through @{name} leaks, frees twice or uses freed memory")
             )
-        lines += finding_lines(own + elsewhere[:_FAULTS_ELSEWHERE], name)
-        if len(elsewhere) > _FAULTS_ELSEWHERE:
-            lines.append(line((and_more(len(elsewhere) - _FAULTS_ELSEWHERE), "muted")))
-        return lines
+        lines += finding_lines(own + elsewhere[:_SHOWN_ELSEWHERE], name)
+        if len(elsewhere) > _SHOWN_ELSEWHERE:
+            lines.append(line((and_more(len(elsewhere) - _SHOWN_ELSEWHERE), "muted")))
+        return lines + rules_lines([judged.rules] if judged.rules else [])
+
+    def rules_of(self, history: History) -> str:
+        judged = self._find(history)
+        return short_rules([judged.rules]) if judged and judged.rules else ""
+
+    def preview_repair(self, history: History, selected: Blamed | None) -> Reply:
+        """That of the selected fault if it is this function's, or else of the function's first."""
+        judged = self._of(history)
+        is_selected_here = selected is not None and selected.history is history and selected.finding.is_fault
+        fault = selected if is_selected_here else next(iter(judged.faults), None)
+        if not fault:
+            return Remark(f"@{history.name} has no fault to repair.")
+        function = fault.listing.function if fault.listing else None
+        if isinstance(fault.mending, Failure):
+            return Remark(f"No repair: {FAILURES[fault.mending]}.")
+        if not fault.mending or not function:
+            return Remark(f"No repair: this {fault.finding.kind} fault is not one that an RC op could put right.")
+        return Display(f"Repair of @{history.name} at {fault.phase}", preview_lines(function, fault.mending))
 
     def contract_lines(self, side: Side) -> list[Line]:
         function = side.checkpoint.function
@@ -120,7 +146,7 @@ class Verdicts:
         function = next(functions, current_function)
         for at, step in enumerate(comparison[function].steps):
             if step.side.index == blamed.index:
-                return Place(None, blamed.finding.row, at, function)
+                return Place(None, blamed.row, at, function)
         return Place(function=function)
 
     @staticmethod
@@ -131,7 +157,7 @@ class Verdicts:
         if not function:
             return [(0, finding.message)]
         rows = witness_rows(function, finding)
-        marked = landmarks(finding)
+        marked = row_remarks(finding)
         block_ends = {function.label_rows[block.id] + len(block.instrs) for block in function.blocks}
         stops = []
         blocks_left = 0
@@ -148,14 +174,18 @@ class Verdicts:
         return stops
 
 
-def _path_remarks(function: Function, finding: Finding) -> dict[int, str]:
-    """Every row on a finding's path. Only its landmarks have anything to say."""
+def _fault_remark(fault: Blamed) -> str:
+    return edit_remarks(fault).get(fault.row, fault.finding.kind)
+
+
+def _path_remarks(function: Function, blamed: Blamed) -> dict[int, str]:
+    """Every row on a finding's path. Most have nothing to say."""
     remarks = {}
-    for block in set(finding.path):
+    for block in set(blamed.finding.path):
         label = function.label_rows[block]
         for row in range(label, label + 1 + len(function.by_id[block].instrs)):
             remarks[row] = ""
-    return remarks | landmarks(finding)
+    return remarks | remarks_of(blamed)
 
 
 def _gutter(counts: set[int]) -> str:

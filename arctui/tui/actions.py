@@ -80,6 +80,7 @@ ACTIONS = {
     # The stepper
     "dual": Action("D", "Run the interpreter and the compiled program, and replay them"),
     "witness": Action("w", "Walk the finding's witness path, one stop at a time"),
+    "repair": Action("m", "Preview, as a diff, the RC edits that mend this function"),
     "execute": Action("x", "Execute this checkpoint on the machine"),
     "definition": Action("d", "Go to the jump target, the callee or the value's definition"),
     "jump_back": Action("b", "Return from the last jump"),
@@ -106,7 +107,7 @@ _NEEDS = {
     "undo redo undo_earlier": "takes decisions back, in a review",
     "raw": "shows a snapshot's text diff, in a review",
     "dual": "runs an `.ori` source",
-    "witness execute definition jump_back compare pin since_reload fold full": "works on passes, in the stepper",
+    "witness repair execute definition jump_back compare pin since_reload fold full": "works on passes, in the stepper",
     "layout": "rearranges a diff",
 }
 NEEDS = {name: reason for names, reason in _NEEDS.items() for name in names.split()}

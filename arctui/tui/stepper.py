@@ -27,6 +27,7 @@ class Stepper(Workbench[StepperView]):
         "backward forward": "pass",
         "next": "next change",
         "fault": "fault",
+        "repair": "repair",
         "select": "follow value",
         "execute": "execute",
         "previous_item next_item": "function",
@@ -75,6 +76,7 @@ class Stepper(Workbench[StepperView]):
         return {
             "fault": self.does(session.next_fault),
             "witness": self.does(session.next_witness_stop),
+            "repair": self.does(session.preview_repair),
             "execute": self.does(session.execute),
             "dual": self.does(session.replay),
             "bless": self.does(session.review),

@@ -16,7 +16,7 @@ from textual.widget import Widget
 
 from arctui.report.styled import Line, Span, line, paragraph
 from arctui.sessions.routes import ToHome
-from arctui.sessions.session import Confirmation, NotReady, Question, Remark, Reply, Session, View, aside
+from arctui.sessions.session import Confirmation, Display, NotReady, Question, Remark, Reply, Session, View, aside
 from arctui.sessions.views import NARROW
 from arctui.support.editor import editor_command, run_editor
 from arctui.support.errors import ArctuiError
@@ -159,6 +159,8 @@ class Workbench(Screen[None], Generic[View], inherit_bindings=False):
             self.ask(reply.text, self.takes(reply.answer), reply.initial, live=reply.live)
         elif isinstance(reply, Confirmation):
             self.app.push_screen(Sheet(reply.title, reply.lines), partial(self._confirmed, reply))
+        elif isinstance(reply, Display):
+            self.show_sheet(reply.title, reply.lines)
         elif reply is not None:
             self.app.open(reply)
 

@@ -36,7 +36,10 @@ def test_a_fault_on_another_parameter_does_not_cancel_funding(cli, write):
     body = f"%3: int = Apply @iter(%0 [own]); {DROP}; {END}"
     text = called(f"{LIST}; %3: str = S", "%2 [borrow], %3 [own]", body, "%0: [str] [borrow], %1: str [own]")
     (finding,) = cli("check", write("a.arc", text), "--json").json["findings"]
-    assert (finding["function"], finding["message"]) == ("g", "%1 is still held at Return")
+    assert (finding["function"], finding["message"]) == (
+        "g",
+        "a release of %1 is missing, so %1 is still held at Return",
+    )
 
 
 def test_a_scalar_placeholder_does_not_make_its_type_scalar():

@@ -56,7 +56,7 @@ def test_a_finding_has_its_witness_path_and_reads_without_scripts(report):
         page.keyboard.press("w")
     assert "RcDec %2" in page.locator(".row.here").inner_text()
     page.locator("main a").first.click()
-    page.wait_for_selector(".row.here:has-text('Return %6')")
+    page.wait_for_selector(".row.here:has-text('RcDec %2')")
     plain = report("check", SAMPLES / "rename.log", java_script_enabled=False)
     assert "path: bb0 → bb2 → bb3" in plain.locator("main").inner_text()
 

@@ -66,7 +66,7 @@ def test_the_stepper_opens_on_the_fault_unless_the_user_has_moved():
     view = session.view(160)
     assert (session.walk.track.name, session.walk.step.phase) == ("visit", "realize_rc_reuse")
     assert texts(view.details)[0].startswith("✗ leak")
-    assert (view.reveal.place.after, session.view(160).reveal) == (session.state.selected.finding.row, None)
+    assert (view.reveal.place.after, session.view(160).reveal) == (session.state.selected.row, None)
     moved, verdicts = stepper()
     moved.next_function(1)
     moved.take_verdicts(verdicts)

@@ -24,7 +24,7 @@ async def test_the_walk(cli, folder):
         assert "new   new.arc" in ui.text
         assert "still held at Return" in ui.text
         await ui.press("enter")
-        assert "◂ leak" in ui.text
+        assert "◂ release of %0 missing above" in ui.text
         await ui.press("escape", "escape", "t", "end")
         assert "∅" in ui.text
         await ui.answer("enter", REASON)

@@ -1,6 +1,7 @@
 """The report of a dual run."""
 
 from arctui.blame.judge import Judgement
+from arctui.blame.repairs import Mender
 from arctui.captures.comparison import Comparison, Track
 from arctui.dual.model import Cause, DualRun
 from arctui.dual.replay import Replay
@@ -23,7 +24,8 @@ _LEXED_LLVM_LINES = 4000
 def dual_page(run: DualRun, trials: list[Trial], command: str, config: Config, job: Job) -> Page:
     replay = Replay(run)
     tracks = list(Comparison(run.capture))
-    page = judged_page(f"dual {run.program.name}", command, tracks, [Judgement(run.capture, config.builtins, job)])
+    judgement = Mender(config.builtins, job).explain(Judgement(run.capture, config.builtins, job))
+    page = judged_page(f"dual {run.program.name}", command, tracks, [judgement])
     page.verdict = dual.verdict_span(run.verdict)
     checker_sections = page.sections if run.program.functions else []
     page.sections = [

@@ -4,16 +4,18 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from arctui.analysis.findings import Finding, worst
+from arctui.analysis.findings import worst
 from arctui.blame.execution import Execution
-from arctui.blame.judge import Judgement
+from arctui.blame.judge import Blamed, Judgement
+from arctui.blame.repairs import Mender
 from arctui.captures.comparison import Comparison, Side, Track
 from arctui.captures.model import Capture, joined_labels
 from arctui.machine.timeline import Timeline
-from arctui.report.findings import GLYPHS, SEVERITIES, diagnostic, verdict_line
+from arctui.report.findings import GLYPHS, diagnostic, in_order, verdict_line
 from arctui.report.html.heap import heap_chart
 from arctui.report.html.page import Page, Section
 from arctui.report.html.stepper import anchor, stepper_data
+from arctui.report.rules import rules_lines
 from arctui.report.runs import outcome_span, run_report
 from arctui.report.steps import notices, source_lines
 from arctui.report.styled import Line, line
@@ -31,15 +33,15 @@ def _name_of(capture: Capture) -> str:
 
 def _finding_lines(tracks: list[Track], judgements: Sequence[Judgement], hints: bool) -> list[Line]:
     numbers = {id(step.side.history): number for number, track in enumerate(tracks) for step in track.steps}
-    found = [blamed for judgement in judgements for blamed in judgement.blamed]
+    found = in_order(blamed for judgement in judgements for blamed in judgement.blamed)
     if not hints:
         found = [blamed for blamed in found if not blamed.is_conservative_contract]
-    found.sort(key=lambda blamed: list(SEVERITIES).index(blamed.severity))
     lines = list(map(verdict_line, judgements))
+    lines += rules_lines(choice for judgement in judgements for choice in judgement.rules)
     for blamed in found[:_SHOWN_FINDINGS]:
         first, *rest = diagnostic(blamed)
         number = numbers.get(id(blamed.history))
-        link = None if number is None else anchor(number, blamed.history.name, blamed.phase, blamed.finding.row)
+        link = None if number is None else anchor(number, blamed.history.name, blamed.phase, blamed.row)
         lines += [line(), replace(first, link=link), *rest[:-1]]
     if len(found) > _SHOWN_FINDINGS:
         lines.append(line((f"{and_more(len(found) - _SHOWN_FINDINGS)}; `arctui check` lists them", "muted")))
@@ -49,10 +51,10 @@ def _finding_lines(tracks: list[Track], judgements: Sequence[Judgement], hints: 
 def judged_page(
     title: str, command: str, tracks: list[Track], judgements: Sequence[Judgement], hints: bool = False
 ) -> Page:
-    def findings_of(side: Side) -> list[Finding]:
+    def faults_of(side: Side) -> list[Blamed]:
         for judgement in judgements:
             if judged := judgement.of(side.history):
-                return judged.at.get(side.index, [])
+                return judged.faults_at(side.index)
         return []
 
     captures = [judgement.capture for judgement in judgements]
@@ -63,7 +65,7 @@ def judged_page(
         Section("Findings", _finding_lines(tracks, judgements, hints)),
         Section("Compiler output", [entry for capture in captures for entry in notices(capture)]),
     ]
-    page.stepper = stepper_data(tracks, findings_of)
+    page.stepper = stepper_data(tracks, faults_of)
     sources = {program.name: program for capture in captures for program in capture.programs if program.source}
     page.appendix = [Section(f"Source: {name}", source_lines(program), open=False) for name, program in sources.items()]
     return page
@@ -74,7 +76,7 @@ def comparison_page(comparison: Comparison, chosen: list[int], command: str, con
     title = f"{'diff' if comparison.other else 'step'} {_name_of(capture)}"
     tracks = [comparison[index] for index in chosen if comparison[index].steps]
     judgement = Judgement(capture, config.builtins, job, only={track.name for track in tracks})
-    page = judged_page(title, command, tracks, [judgement])
+    page = judged_page(title, command, tracks, [Mender(config.builtins, job).explain(judgement)])
     if comparison.other:
         page.origin = joined_labels(side.origin for side in comparison.captures)
         parted = _parting_lines(tracks)

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
-from arctui.captures.comparison import Track
+from arctui.analysis.findings import faults_among
+from arctui.blame.judge import Blamed
+from arctui.captures.comparison import Side, Track
 from arctui.report.html.page import Page, Section
 from arctui.report.html.stepper import anchor, stepper_data
 from arctui.report.snapshots import assessment_lines, corpus_verdict, state_mark, state_of, summary_lines
@@ -24,5 +26,9 @@ def snapshots_page(results: Sequence[ProgramResult], corpus: Corpus, title: str,
     page.sections = [Section("Summary", summary_lines(results, corpus.unread) + errors), Section("Snapshots", lines)]
     findings = {id(snapshot.step.after): snapshot.assessment.after or [] for snapshot in pending}
     tracks = [Track(snapshot.function, snapshot.path.name, [snapshot.step]) for snapshot in pending]
-    page.stepper = stepper_data(tracks, lambda side: findings.get(id(side), []))
+
+    def faults_of(side: Side) -> list[Blamed]:
+        return [Blamed(fault, side.history, side.index) for fault in faults_among(findings.get(id(side), []))]
+
+    page.stepper = stepper_data(tracks, faults_of)
     return page

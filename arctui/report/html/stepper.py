@@ -6,17 +6,18 @@ from typing import Any
 from urllib.parse import urlencode
 
 from arctui.analysis.aliases import Aliases
-from arctui.analysis.findings import Finding, Severity
+from arctui.blame.judge import Blamed
 from arctui.captures.comparison import Side, Step, Track
 from arctui.diff.changes import FunctionDiff, Status
 from arctui.ir.model import Function
-from arctui.report.findings import landmarks, witness_rows
+from arctui.report.findings import remarks_of, witness_rows
+from arctui.report.repairs import headline
 from arctui.report.side_by_side import alias_numbers
 from arctui.report.steps import Place, blamed, change_lines, deltas, without_ir
 from arctui.report.styled import Line, first_lines
 from arctui.support.sharing import hide_home_in_message
 
-FindingsOf = Callable[[Side], Iterable[Finding]]
+FaultsOf = Callable[[Side], Iterable[Blamed]]
 _STATUS_CODES = {Status.SAME: 0, Status.ADDED: 1, Status.REMOVED: 2, Status.CHANGED: 3, Status.MOVED: 4}
 _SHOWN_CHANGES = 2000
 _MISSING = -1
@@ -51,20 +52,20 @@ def _following(row: int) -> int:
     return _MISSING if row == _MISSING else row + 1
 
 
-def _fault_data(function: Function, fault: Finding) -> dict[str, Any]:
+def _fault_data(function: Function, fault: Blamed) -> dict[str, Any]:
     return {
-        "text": f"{fault.kind}: {fault.message}",
+        "text": f"{fault.finding.kind}: {headline(fault)}",
         "row": fault.row,
-        "path": fault.path,
-        "marks": landmarks(fault),
-        "stops": witness_rows(function, fault),
+        "path": fault.finding.path,
+        "marks": remarks_of(fault),
+        "stops": witness_rows(function, fault.finding),
     }
 
 
 class _TrackWriter:
-    def __init__(self, findings_of: FindingsOf) -> None:
+    def __init__(self, faults_of: FaultsOf) -> None:
         self.listings: list[dict[str, Any]] = []
-        self._findings_of = findings_of
+        self._faults_of = faults_of
         self._fresh = count()
         self._indexes: dict[int, int] = {}
 
@@ -110,8 +111,7 @@ class _TrackWriter:
         changes = [(line.text, line.link or Place()) for line in first_lines(change_lines(step), _SHOWN_CHANGES)]
         faults = []
         if step.after and diff.after:
-            findings = self._findings_of(step.after)
-            faults = [_fault_data(diff.after, finding) for finding in findings if finding.severity is Severity.FAULT]
+            faults = [_fault_data(diff.after, fault) for fault in self._faults_of(step.after)]
         return data | {
             "old": None if step.alone else old,
             "new": new,
@@ -121,10 +121,10 @@ class _TrackWriter:
         }
 
 
-def stepper_data(tracks: Iterable[Track], findings_of: FindingsOf) -> list[dict[str, Any]]:
+def stepper_data(tracks: Iterable[Track], faults_of: FaultsOf) -> list[dict[str, Any]]:
     data = []
     for track in tracks:
-        writer = _TrackWriter(findings_of)
+        writer = _TrackWriter(faults_of)
         steps = list(map(writer.step, track.steps))
         data.append(
             {
