@@ -3,6 +3,9 @@
 from collections import Counter
 from collections.abc import Container, Iterator
 from enum import IntEnum, auto
+from itertools import islice
+
+from msgspec.structs import replace
 
 from arctui.analysis.findings import Finding, FindingKind
 from arctui.ir import ops
@@ -14,6 +17,8 @@ from arctui.repair.terrain import Death, Terrain, makes_view
 
 _LATER_BLOCKS = 2
 """How far past a value's death a release is tried, for a view or an iterator that may still need the value."""
+_LATER_JOINS = 3
+"""One release after a join may do for several before it."""
 _LATEST_WRITES = 2
 _LONGEST_RUN = 64
 """Of RC ops side by side. No more of one is looked at."""
@@ -121,6 +126,9 @@ class _Proposer:
         distance = self._story.distances.get(value)
         if distance is not None and self._terrain.is_defined(value, row) and (retain := self._maker.retain(value)):
             yield rank, distance, Add(row, retain)
+            # A batch that is elsewhere may belong here.
+            for count in self._terrain.batches(value):
+                yield _Rank.REMOTE, distance, Add(row, replace(retain, count=count))
 
     # Too many
 
@@ -130,7 +138,7 @@ class _Proposer:
                 continue
             if instr.count > 1 or self._has_twin(row, instr):
                 yield _Rank.REPEATED, distance, Remove(row, instr)
-            elif distance or row == self._birth(instr.var) + 1:
+            elif distance or self._takes_up_a_view(row, instr):
                 yield _Rank.POSSIBLE, distance, Remove(row, instr)
             else:
                 yield _Rank.NEEDLESS, distance, Remove(row, instr)
@@ -143,14 +151,17 @@ class _Proposer:
             for death in likely:
                 row = self._in_its_turn(value, death.row)
                 yield from self._release(_Rank.USUAL, value, row)
-                yield from self._partial_releases(value, distance, row)
                 for later in self._rows_past(death.row):
                     yield from self._release(_Rank.REMOTE, value, later)
+            yield from self._partial_releases(value, distance)
             # What has gone into another value is best released only once that has let go of it.
             for row in (*self._rows_after_writes(), story.fault.row):
                 yield from self._release(_Rank.REMOTE, value, row)
             for death in deaths:
                 yield from self._release(_Rank.REMOTE, value, self._in_its_turn(value, death.row))
+                if death.last_use and type(self._function.instr_at(death.last_use)) is ops.Jump:
+                    # The parameter that it is passed to may never be read.
+                    yield from self._release(_Rank.REMOTE, value, death.last_use)
 
     def _rows_after_writes(self) -> list[int]:
         rows = [row + 1 for row, instr in self._events if isinstance(instr, ops.Set | ops.SetTag | ops.PartialRelease)]
@@ -166,7 +177,7 @@ class _Proposer:
         """The latest first."""
         fault = self._story.fault
         if fault.path:
-            return list(dict.fromkeys(self._terrain.deaths(value, fault.path)))[::-1]
+            return list(dict.fromkeys(self._terrain.deaths(value, fault.path, self._removed)))[::-1]
         last_use = self._birth(value) if fault.last is None else fault.last
         return [Death(self._terrain.row_after(last_use), last_use)]
 
@@ -175,12 +186,12 @@ class _Proposer:
         user = None if death.last_use is None else self._function.instr_at(death.last_use)
         if self._balances[value] < 0:
             return True
-        if not user or value not in self._terrain.values(user.args):
+        if not user or is_release(user) or value not in self._terrain.values(user.args):
             return False
         if type(user) is ops.Jump:
             params = [param.var for param in self._function.by_id[user.target].params]
             return value not in self._terrain.values(params) or value in params
-        return death.last_use in self._story.spends or isinstance(user, ops.Building | ops.Reset)
+        return death.last_use in self._story.spends or isinstance(user, ops.Building | ops.Reset | ops.Copy)
 
     def _in_its_turn(self, value: int, row: int) -> int:
         """Among RC ops side by side, retains come first, and then releases in the order of their variables."""
@@ -195,7 +206,8 @@ class _Proposer:
         path = self._story.path
         block = self._terrain.block_of(row).id
         at = len(path) - path[::-1].index(block) if block in path else len(path)
-        return [self._terrain.end_row(block), *map(self._terrain.first_row, path[at : at + _LATER_BLOCKS])]
+        joins = islice(filter(self._terrain.is_join, path[at:]), _LATER_JOINS)
+        return [self._terrain.end_row(block), *map(self._terrain.first_row, [*path[at : at + _LATER_BLOCKS], *joins])]
 
     def _release(self, rank: _Rank, value: int, row: int) -> Iterator[_Ranked]:
         if self._terrain.is_defined(value, row):
@@ -203,16 +215,16 @@ class _Proposer:
             if release:
                 yield rank, self._story.distances[value], Add(row, release)
 
-    def _partial_releases(self, value: int, distance: int, row: int) -> Iterator[_Ranked]:
+    def _partial_releases(self, value: int, distance: int) -> Iterator[_Ranked]:
         """They leave out the fields that may have been moved: all of those, or one."""
-        moved = {
-            instr.field
-            for _, instr in self._events
-            if type(instr) is ops.Project and self._is_on(instr, value) and self._may_be_moved(instr.dst)
-        }
-        if moved and self._maker.is_struct(value) and self._terrain.is_defined(value, row):
-            for skipped in (tuple(sorted(moved)), *((field,) for field in sorted(moved))):
-                yield _Rank.POSSIBLE, distance, Add(row, ops.RcDecPartial(args=(value,), skipped=skipped))
+        uses = [(row, instr) for row, instr in self._events if value in self._terrain.values(instr.args)]
+        moved = sorted({use.field for _, use in uses if type(use) is ops.Project and self._may_be_moved(use.dst)})
+        if not moved or not self._maker.is_struct(value) or self._balances[value] < 0:
+            return
+        for row in (self._terrain.row_after(uses[0][0]), self._story.fault.row):
+            if self._terrain.is_defined(value, row):
+                for skipped in (tuple(moved), *((field,) for field in moved)):
+                    yield _Rank.POSSIBLE, distance, Add(row, ops.RcDecPartial(args=(value,), skipped=skipped))
 
     def _may_be_moved(self, view: int) -> bool:
         return bool(self._terrain.values([view])) and not self._is_retained_at_birth(view)
@@ -228,6 +240,10 @@ class _Proposer:
     def _is_retained_at_birth(self, view: int) -> bool:
         beside = self._run_around(self._terrain.row_after(self._birth(view)))
         return any(type(other) is ops.RcInc and self._is_on(other, view) for _, other in beside)
+
+    def _takes_up_a_view(self, row: int, retain: ops.RcInc) -> bool:
+        above = self._function.instr_at(row - 1)
+        return above is not None and makes_view(above) and self._is_on(retain, above.dst)
 
     def _has_twin(self, row: int, instr: Instr) -> bool:
         value = self._terrain.root(instr.args[0])

@@ -32,7 +32,7 @@ def combined(edits: tuple[Edit, ...], new: Candidate, terrain: Terrain) -> tuple
 
 
 def _as_recount(new: Candidate, terrain: Terrain) -> Edit:
-    """One reference less for a batched retain, or one more for a retain that the new one would stand beside."""
+    """One reference less for a batched retain, or more for a retain that the new one would stand beside."""
     if type(new.instr) is not ops.RcInc:
         return new
     if isinstance(new, Remove):
@@ -41,7 +41,7 @@ def _as_recount(new: Candidate, terrain: Terrain) -> Edit:
     for row in (new.row - 1, new.row):
         beside = terrain.function.instr_at(row)
         if type(beside) is ops.RcInc and _is_same_op(beside, new.instr, terrain):
-            return Recount(row, replace(beside, count=beside.count + 1), beside.count)
+            return Recount(row, replace(beside, count=beside.count + new.instr.count), beside.count)
     return new
 
 
@@ -59,7 +59,7 @@ def _merged(old: Edit, new: Candidate, terrain: Terrain) -> Edit | None:
     if isinstance(old, Add) and isinstance(new, Remove):
         return _as_move(new, old, terrain)
     if isinstance(old, Add) and old.row == new.row and type(old.instr) is ops.RcInc:
-        return Add(old.row, replace(old.instr, count=old.instr.count + 1))
+        return Add(old.row, replace(old.instr, count=old.instr.count + _count_of(new.instr)))
     return None
 
 

@@ -67,7 +67,7 @@ class Story:
             pairs = [(instr.whole, instr.stored)]
         else:
             pairs = [(instr.dst, arg) for arg in instr.args]
-        step = 0 if isinstance(instr, ops.Jump | ops.Select | ops.Reset) else 1
+        step = 0 if isinstance(instr, ops.Jump | ops.Copy | ops.Select | ops.Reset) else 1
         family = terrain.family_of(self.value)
         for pair in pairs:
             values = terrain.values(pair)

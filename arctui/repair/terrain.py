@@ -1,7 +1,7 @@
 """Where each of a function's values is made, used and last needed. A value is known by its first name."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import cached_property
 from itertools import zip_longest
 
@@ -35,22 +35,30 @@ class Terrain:
         self._families = {var: min(family.members) for family in families_of(survey) for var in family.members}
         self._events: dict[tuple[int, int], list[tuple[int, Instr]]] = defaultdict(list)
         self._uses: dict[int, dict[int, list[int]]] = defaultdict(dict)
-        """For each value, by block, the rows that need it. RC ops need nothing."""
+        """For each value, by block, the rows that need it, apart from RC ops."""
+        self._redefinitions: dict[int, list[int]] = defaultdict(list)
+        """Tail calls give parameters new values."""
+        self._releases: dict[int, list[int]] = defaultdict(list)
+        self._batches: dict[int, set[int]] = defaultdict(set)
         self._views: dict[int, list[int]] = defaultdict(list)
-        self._retained: set[int] = set()
-        self._needs: dict[int, tuple[dict[int, int], set[int]]] = {}
+        self._needs: dict[tuple[int, tuple[int, ...]], tuple[dict[int, int], set[int]]] = {}
         for block in self.function.blocks:
             for row, instr in self.function.instrs_of(block):
-                if type(instr) is not ops.Copy and not isinstance(instr, ops.Marker):
+                is_only_a_name = type(instr) is ops.Copy and self.root(instr.dst) != instr.dst
+                if not is_only_a_name and not isinstance(instr, ops.Marker):
                     self._index(block.id, row, instr)
 
     def _index(self, block: int, row: int, instr: Instr) -> None:
         used = self.values(instr.args)
+        if instr.dst in self._survey.aliases.redefined:
+            self._redefinitions[instr.dst].append(row)
         for family in {self._families[value] for value in used + self.values([instr.dst])}:
             self._events[family, block].append((row, instr))
         if type(instr) is ops.RcInc:
-            self._retained.update(used)
-        elif not is_release(instr):
+            self._batches[self.root(instr.var)].add(instr.count)
+        elif is_release(instr):
+            self._releases[self.root(instr.args[0])].append(row)
+        else:
             for value in used:
                 self._uses[value].setdefault(block, []).append(row)
         if used and makes_view(instr):
@@ -95,11 +103,20 @@ class Terrain:
         tree = self._dominators
         return home not in tree.positions or block not in tree.positions or tree.dominates(home, block)
 
+    def is_join(self, block: int) -> bool:
+        return len(self._sources[block]) > 1
+
     def is_used(self, var: int) -> bool:
         return var in self._operands
 
-    def deaths(self, value: int, path: Sequence[int]) -> Iterator[Death]:
-        last_uses, live = self._need_of(value)
+    def batches(self, value: int) -> list[int]:
+        """How many references its retains add, where that is more than one."""
+        return sorted(self._batches.get(value, set()) - {1})
+
+    def deaths(self, value: int, path: Sequence[int], removed: Container[int]) -> Iterator[Death]:
+        """A release needs its value too, unless it is among the rows that are `removed`."""
+        releases = tuple([row for row in self._releases.get(value, ()) if row not in removed])
+        last_uses, live = self._need_of(value, releases)
         for block, following in zip_longest(path, path[1:]):
             last_use = last_uses.get(block)
             if last_use is None and block not in live:
@@ -111,20 +128,19 @@ class Terrain:
             elif following is not None and following not in live:
                 yield Death(self.first_row(following), end if last_use == end else None)
 
-    def _need_of(self, value: int) -> tuple[dict[int, int], set[int]]:
+    def _need_of(self, value: int, releases: tuple[int, ...]) -> tuple[dict[int, int], set[int]]:
         """The last row of each block that defines or needs a value, and the blocks on whose entry it is needed."""
-        if value not in self._needs:
-            born = self.function.definitions.get(value, 0)
-            home = self.block_of(born).id
-            last_uses = {home: born}
-            users = set()
-            for name in self._dependants(value):
-                for block, rows in self._uses[name].items():
-                    last_uses[block] = max(rows[-1], last_uses.get(block, 0))
-                    if block != home or rows[0] <= born:
-                        users.add(block)
-            self._needs[value] = last_uses, live_in(value, users, [home], self._sources, self.function.by_id)
-        return self._needs[value]
+        if (value, releases) not in self._needs:
+            births = [self.function.definitions.get(value, 0), *self._redefinitions.get(value, ())]
+            homes = {self.block_of(row).id: row for row in births}
+            uses = [use for name in self._dependants(value) for use in self._uses[name].items()]
+            uses += [(self.block_of(row).id, [row]) for row in releases]
+            last_uses = dict(homes)
+            for block, rows in uses:
+                last_uses[block] = max(rows[-1], last_uses.get(block, 0))
+            users = [block for block, rows in uses if block not in homes or rows[0] <= homes[block]]
+            self._needs[value, releases] = last_uses, live_in(value, users, homes, self._sources, self.function.by_id)
+        return self._needs[value, releases]
 
     def _dependants(self, value: int) -> list[int]:
         """The value, and the views that die with it."""
@@ -132,7 +148,7 @@ class Terrain:
 
     @cached_property
     def _unretained_views(self) -> dict[int, list[int]]:
-        return {whole: [view for view in views if view not in self._retained] for whole, views in self._views.items()}
+        return {whole: [view for view in views if view not in self._batches] for whole, views in self._views.items()}
 
     @cached_property
     def _operands(self) -> set[int]:

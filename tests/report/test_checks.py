@@ -14,8 +14,9 @@ def test_findings_that_are_not_listed_are_counted(cli, write):
     arms = "; ".join(f"bb{n}:; RcDec %0 [FatPtr]; RcDec %0 [FatPtr]; Return %1" for n in range(1, 6))
     switch = "Switch %1 [1 => bb1, 2 => bb2, 3 => bb3, 4 => bb4, default => bb5]"
     result = cli("check", write("a.arc", arc(f"{switch}; {arms}", "%0: str [own], %1: int [own]", "int")), "--json")
-    assert len(result.json["findings"]) == 3
-    assert "2 more faults of %0" in result.json["notes"][0]["message"]
+    (finding,) = result.json["findings"]
+    assert len(finding["consequences"]) == 3
+    assert "2 more faults of %0" in finding["consequences"][-1]["message"]
 
 
 def report_data(path):

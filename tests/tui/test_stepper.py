@@ -25,6 +25,22 @@ async def test_the_cursor_stays_on_its_instruction_across_passes():
         assert "Return %6" in cursor(ui)
 
 
+async def test_a_repair_is_previewed_or_said_to_be_lacking(write):
+    async with drive(stepper(LOG)) as ui:
+        await ui.until(lambda: "repair: remove `RcDec %2 [FatPtr]` in bb2" in ui.text)
+        assert "RcDec %2" in cursor(ui)
+        assert "ledger: +1 → 1 on entry; −1 → 0 at RcDec in bb2" in ui.text
+        assert "rules: open (latest or april)" in ui.text
+        await ui.press("m")
+        assert "The checker passes @rename with this repair." in ui.text
+        await ui.press("escape", "right_square_bracket", "m")
+        assert "has no fault to repair" in ui.text
+    async with drive(stepper(write("a.arc", arc("Jump bb7")))) as ui:
+        await ui.until(lambda: "structure" in ui.text)
+        await ui.press("m")
+        assert "No repair: this structure fault" in ui.text
+
+
 async def test_changes_jumps_and_values():
     async with drive(stepper(LOG, function="rename", phase="final")) as ui:
         await ui.press("home", "n")
