@@ -41,6 +41,10 @@ class Blamed(Struct, frozen=True):
         return self.repair.row if self.repair else self.finding.row
 
     @property
+    def is_latent(self) -> bool:
+        return self.finding.latent and all(finding.latent for finding in self.consequences if finding.is_fault)
+
+    @property
     def consequences(self) -> tuple[Finding, ...]:
         """What else its repair clears."""
         return self.repair.cleared[1:] if self.repair else ()

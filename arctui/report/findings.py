@@ -101,7 +101,7 @@ def story(blamed: Blamed) -> list[str]:
     notes = []
     if finding.path:
         notes.append(f"path: {path_text(finding)}")
-    if finding.latent:
+    if blamed.is_latent:
         notes.append(LATENT)
     if blamed.introduced_by and len(blamed.history.checkpoints) > 1:
         notes.append(f"introduced by: {blamed.introduced_by}")
@@ -303,6 +303,7 @@ def finding_json(blamed: Blamed) -> dict[str, object]:
         "file": listing.file if listing else None,
         **_sighting_json(blamed.finding, blamed.row, listing),
         "message": headline(blamed),
+        "latent": blamed.is_latent,
         "introduced_by": blamed.introduced_by or None,
         "repaired_by": blamed.repaired_by or None,
         "repair": repair_json(blamed),

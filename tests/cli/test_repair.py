@@ -65,6 +65,26 @@ def test_each_fault_of_the_gallery_is_repaired_to_run_as_its_twin_does(cli, tmp_
     assert (ran["outcome"], ran["result"]) == (good["outcome"], good["result"])
 
 
+def test_faults_that_the_checker_left_unlisted_get_their_repairs_too(cli, write):
+    arms = "; ".join(f"bb{n}:; %1{n}: int = Apply @len(%1 [borrow]); Return %0" for n in range(1, 6))
+    switch = "Switch %0 [1 => bb1, 2 => bb2, 3 => bb3, 4 => bb4, default => bb5]"
+    found = cli("check", write("a.arc", arc(f"{switch}; {arms}", "%0: int [own], %1: str [own]")), "--json").json
+    assert [(each["path"][-1], each["repair"]["other_repairs"]) for each in found["findings"]] == [
+        (f"bb{n}", 4) for n in range(1, 6)
+    ]
+    assert found["notes"] == []
+
+
+def test_an_old_mistake_that_shows_in_a_new_place_is_not_blamed_on_the_later_pass(cli, write):
+    def dump(phase, last_arm):
+        body = f"Branch %0 ? bb1 : bb2; bb1:; RcDec %1; Return %0; bb2:; {last_arm}"
+        return f"=== ARC IR after {phase} ===\n" + arc(body, "%0: bool [own], %1: str [borrow]")
+
+    log = dump("realize_rc_reuse", "Unreachable") + dump("merge_blocks", "RcDec %1; Return %0")
+    findings = cli("check", write("a.log", log), "--json").json["findings"]
+    assert [each["phase"] for each in findings] == ["realize_rc_reuse"]
+
+
 def test_literals_are_written_whole(cli, write, tmp_path):
     long = "a literal that is a good deal longer than the forty bytes of a dump"
     source = write("a.ori", f'@main () -> void = print(msg: "{long}");\n')

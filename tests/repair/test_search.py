@@ -131,7 +131,8 @@ def test_and_is_written_as_the_program_writes_its_own():
 
 def test_a_parameter_that_a_tail_call_redefines():
     body = (
-        "Jump bb1(%1); bb1: (%5: str); %1: str [FatVal] = %5; Branch %0 ? bb2 : bb3; bb2:; Return %1;"
+        "Jump bb1(%1); bb1: (%5: str); %1: str [FatVal] = %5; %2: bool [Scalar] = Apply @is_empty(%1 [borrow]);"
+        "Branch %2 ? bb2 : bb3; bb2:; Return %1;"
         f'bb3:; {READ}; %6: str [FatVal] = "another"; Jump bb1(%6)'
     )
     ((edit,),) = repairs(body, f"{FLAG}, %1: str [own]")

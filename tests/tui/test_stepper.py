@@ -33,7 +33,7 @@ async def test_a_repair_is_previewed_or_said_to_be_lacking(write):
         assert "rules: open (latest or april)" in ui.text
         await ui.press("m")
         assert "The checker passes @rename with this repair." in ui.text
-        await ui.press("escape", "right_square_bracket", "m")
+        await ui.press("escape", "left_square_bracket", "m")
         assert "has no fault to repair" in ui.text
     async with drive(stepper(write("a.arc", arc("Jump bb7")))) as ui:
         await ui.until(lambda: "structure" in ui.text)
