@@ -16,6 +16,8 @@ from arctui.ir.vocabulary import NO_TAG
 
 VIEW = -1
 """The field of a link through which a child is kept alive but cannot be moved out."""
+UNSEEN_PAYLOAD = 1 << 30
+"""The field that stands for those of a variant whose layout is unknown."""
 NO_HOLE = -1
 LOST_HOLE = -2
 """A value inside this one has a hole, and no name by which to fill it."""
@@ -77,6 +79,8 @@ class Sharing(StrEnum):
     """It has none: it is new, or `IsShared` denied it, and it has not been passed or stored since."""
     ELSEWHERE = auto()
     """`IsShared` said that it has."""
+    ASKED = auto()
+    """`IsShared` may have said either, and the path has not shown which."""
 
 
 class Footprint(StrEnum):
@@ -202,8 +206,11 @@ class Cell(Struct, eq=False):
         for parent, field in self.parents:
             if field != VIEW:
                 through_parent = parent._held(visits)
-                # However many refer to a box, the box has one reference to its field.
-                held += through_parent if parent.is_inline else min(1, through_parent)
+                if parent.is_inline or through_parent <= 0:
+                    held += through_parent
+                elif not parent._is_lent(0):
+                    # However many refer to a box, the box has one reference to its field.
+                    held += 1
         return held
 
     def is_alive(self, depth: int = 0) -> bool:

@@ -5,7 +5,7 @@ from typing import assert_never
 from msgspec.structs import replace
 
 from arctui.analysis.calls import call_closure, call_directly, give_back, operate, run_lent_closures
-from arctui.analysis.cells import NO_HOLE, VIEW, Cell, Footprint, Payload, Sharing
+from arctui.analysis.cells import NO_HOLE, UNSEEN_PAYLOAD, VIEW, Cell, Footprint, Payload, Sharing
 from arctui.analysis.findings import DoubtReason, Finding, FindingKind, doubt
 from arctui.analysis.moment import GOES_ON, Consequence, Moment, Operand, Violation
 from arctui.ir import ops
@@ -59,10 +59,8 @@ def _apply(now: Moment, instr: Instr, unwinding: bool) -> Consequence:  # noqa: 
             _release_payload(now, instr)
         case ops.IsShared():
             _test_sharing(now, instr)
-        case ops.Set():
-            _set(now, instr)
-        case ops.SetTag():
-            return _set_tag(now, instr)
+        case ops.Set() | ops.SetTag():
+            return _change(now, instr)
         case ops.Marker() | ops.Resume() | ops.Unreachable():
             pass
         case ops.Jump() | ops.Branch() | ops.Switch() | ops.Unknown():
@@ -87,8 +85,8 @@ def _alias(now: Moment, instr: ops.Copy | ops.Reset) -> None:
 
 def _project(now: Moment, instr: ops.Project) -> None:
     whole = now.cell(instr.whole)
-    if whole and _is_in_memory(now, whole) and not whole.is_alive():
-        now.read(instr.whole, whole, "read")
+    if whole:
+        _look_inside(now, instr.whole, whole)
     if not now.defines(instr):
         return
     if not whole:
@@ -101,6 +99,12 @@ def _project(now: Moment, instr: ops.Project) -> None:
     # Project counts an enum's tag as field 0; constructors and Set do not.
     field = max(0, instr.field - 1) if _is_variant(now, whole) else instr.field
     now.state.names[instr.dst] = now.field(whole, field, instr.dst, instr.ty)
+
+
+def _look_inside(now: Moment, var: int, whole: Cell) -> None:
+    """Unlike a read, this asks nothing of the fields."""
+    if _is_in_memory(now, whole) and not whole.is_alive():
+        now.read(var, whole, "read")
 
 
 def _is_in_memory(now: Moment, cell: Cell) -> bool:
@@ -224,7 +228,7 @@ def _release_partly(now: Moment, instr: ops.PartialRelease) -> Consequence:
     if not whole or whole.is_unconstrained:
         return GOES_ON
     unclear = _unclear_skip(now, instr, whole)
-    if whole.is_inline or whole.held() == 1:
+    if whole.is_inline or not whole.is_surely_shared():
         for field in _skipped_fields(now, instr, whole):
             now.field(whole, field, var).own += 1
     now.spend(var, whole, "released")
@@ -262,6 +266,7 @@ def _release_field(now: Moment, instr: ops.FieldRelease) -> None:
     whole = now.cell(instr.var)
     if whole:
         now.spend(instr.var, now.field(whole, instr.field, instr.var), f"released in field {instr.field}")
+        _look_inside(now, instr.var, whole)
 
 
 def _release_payload(now: Moment, instr: ops.PayloadRelease) -> None:
@@ -272,8 +277,16 @@ def _release_payload(now: Moment, instr: ops.PayloadRelease) -> None:
     if whole.is_inline and not now.family.mutates:
         now.spend(var, whole, "released")
         return
-    for field in _present_fields(now, whole):
-        now.spend(var, now.field(whole, field, var), "released in its payload")
+    fields = _present_fields(now, whole)
+    if not _knows_payload(now, whole):
+        fields.add(UNSEEN_PAYLOAD)
+    for field in [now.field(whole, field, var) for field in sorted(fields)]:
+        now.spend(var, field, "released in its payload")
+    _look_inside(now, var, whole)
+
+
+def _knows_payload(now: Moment, whole: Cell) -> bool:
+    return whole.ty.kind in WRAPPERS or now.counted_fields(whole).is_complete
 
 
 def _present_fields(now: Moment, whole: Cell) -> set[int]:
@@ -290,8 +303,24 @@ def _present_fields(now: Moment, whole: Cell) -> set[int]:
 
 def _test_sharing(now: Moment, instr: ops.IsShared) -> None:
     cell = now.cell(instr.source)
-    if cell:
-        now.read(instr.source, cell, "used")
+    if not cell:
+        return
+    now.read(instr.source, cell, "used")
+    if cell.sharing is Sharing.UNKNOWN and not cell.is_surely_shared():
+        # A write then looks like a fault, which has the answer followed to wherever it is tested.
+        cell.sharing = Sharing.ASKED
+
+
+def _change(now: Moment, instr: ops.Set | ops.SetTag) -> Consequence:
+    whole = now.cell(instr.whole)
+    if whole and whole.is_inline and not whole.is_unconstrained and whole.held() != 1:
+        # Its copies keep the old fields, and a cell stands for all of them.
+        message = f"the inline %{instr.whole} is changed while not held exactly once, which the checker cannot follow"
+        return _stop_in_doubt(now, message)
+    if isinstance(instr, ops.SetTag):
+        return _set_tag(now, instr)
+    _set(now, instr)
+    return GOES_ON
 
 
 def _require_unique(now: Moment, var: int, whole: Cell) -> None:
@@ -300,7 +329,7 @@ def _require_unique(now: Moment, var: int, whole: Cell) -> None:
     if not whole.is_alive():
         now.read(var, whole, "written to")
     is_the_callers = whole.is_kept_outside and whole.param is not None
-    if whole.held() > 1 or is_the_callers or whole.sharing is Sharing.ELSEWHERE:
+    if whole.held() > 1 or is_the_callers or whole.sharing in (Sharing.ELSEWHERE, Sharing.ASKED):
         message = f"%{var} is mutated in place while another reference can see it"
         raise now.violation(FindingKind.CONTRACT, message, var, whole)
 
@@ -329,6 +358,8 @@ def _set(now: Moment, instr: ops.Set) -> None:
         _count_again(whole)
     # A struct's field is counted if what goes into it is. An enum's may have been another variant's.
     is_counted_struct_field = stored is not None and not now.scope.is_enum(whole.ty)
+    if UNSEEN_PAYLOAD in whole.fields and _knows_payload(now, whole):
+        _spell_out_payload(now, whole, instr.whole)
     if whole.hole == instr.field:
         whole.hole = NO_HOLE
     elif is_counted_struct_field or instr.field in _present_fields(now, whole):
@@ -341,7 +372,15 @@ def _take_out(now: Moment, whole: Cell, field: int, var: int) -> None:
     """Neither Set nor SetTag releases anything, so what a field held is now this function's to release."""
     old = now.field(whole, field, var)
     old.unlink(whole, field)
-    old.own += 1
+    if not old.is_unconstrained:
+        old.own += 1
+
+
+def _spell_out_payload(now: Moment, whole: Cell, var: int) -> None:
+    """Now that the variant is known, its own fields take the place of the one that stood for them."""
+    for field in now.counted_fields(whole).known:
+        now.field(whole, field, var)
+    _take_out(now, whole, UNSEEN_PAYLOAD, var)
 
 
 def _set_tag(now: Moment, instr: ops.SetTag) -> Consequence:
@@ -350,26 +389,35 @@ def _set_tag(now: Moment, instr: ops.SetTag) -> Consequence:
     if not whole:
         return GOES_ON
     _require_unique(now, var, whole)
-    if whole.tag == instr.tag:
+    was_released = UNSEEN_PAYLOAD in whole.fields
+    if whole.tag == instr.tag and not was_released:
         return GOES_ON
     _count_again(whole)
-    before = _present_fields(now, whole)
-    knew_payload = whole.ty.kind in WRAPPERS or now.counted_fields(whole).is_complete
+    before = _present_fields(now, whole) - {UNSEEN_PAYLOAD}
+    knew_payload = _knows_payload(now, whole)
     whole.tag = instr.tag
     whole.payload = Payload.UNSEEN
     after = now.counted_fields(whole)
     if whole.is_unconstrained:
         return GOES_ON
-    if after.is_complete:
-        for field in before - after.known:
-            _take_out(now, whole, field, var)
-    if knew_payload:
-        for field in after.known - before:
-            # Until a Set fills it, it has no reference to give up.
-            empty = now.field(whole, field, var)
-            empty.own = -1
-            now.state.moved.append(empty)
-    if after.is_complete or not any(field.own < 0 for field in whole.fields.values()):
+    if not knew_payload and not was_released:
+        return _stop_in_doubt(now, f"the IR does not show what %{var} held before its tag was changed")
+    if not after.is_complete:
+        if not before and not was_released:
+            return GOES_ON
+        return _stop_in_doubt(now, f"the IR does not show what variant {instr.tag} of `{whole.ty}` holds")
+    for field in before - after.known:
+        _take_out(now, whole, field, var)
+    if was_released:
+        _spell_out_payload(now, whole, var)
         return GOES_ON
-    message = f"the IR does not show what variant {instr.tag} of `{whole.ty}` holds"
+    for field in after.known - before:
+        # Until a Set fills it, it has no reference to give up.
+        empty = now.field(whole, field, var)
+        empty.own = -1
+        now.state.moved.append(empty)
+    return GOES_ON
+
+
+def _stop_in_doubt(now: Moment, message: str) -> Consequence:
     return Consequence(goes_on=False, findings=(doubt(DoubtReason.UNKNOWN_LAYOUT, message, now.row),))
