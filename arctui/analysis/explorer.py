@@ -299,7 +299,8 @@ class FamilyWalk:
     def _record(self, sighting: Sighting) -> None:
         """Many paths can show one mistake. The first is kept, unless it is latent and a later one is not."""
         finding = sighting.finding
-        value = finding.born if finding.kind is FindingKind.LEAK else finding.var
+        # Parameters are all born in row 0.
+        value = ("born", finding.born) if finding.kind is FindingKind.LEAK and finding.born else finding.var
         key = finding.severity, finding.kind, finding.row, value
         known = self._sightings.get(key)
         if known is None or (known.finding.latent and not finding.latent):

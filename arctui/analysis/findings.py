@@ -96,6 +96,8 @@ class Finding(Struct, frozen=True):
     """The position of the borrowed parameter that it is about."""
     returned_view: ViewOf | None = None
     """What is returned here with no reference."""
+    unlisted: int = 0
+    """How many more faults this note stands for."""
     in_loop: bool = False
     """Said only of a copy."""
     reason: DoubtReason | None = None

@@ -120,7 +120,9 @@ class _Slicer:
                 self._passed[param.var].append((row, arg))
         elif instr.dst != ops.NO_VAR:
             self._definitions[instr.dst].append((row, instr))
-        if isinstance(instr, ops.Branch | ops.Switch | ops.Select):
+        # A Select of scalars rules out no path. If its result is tested, that test brings its condition in.
+        chooses_a_cell = type(instr) is ops.Select and instr.dst in self._survey.roots
+        if chooses_a_cell or isinstance(instr, ops.Branch | ops.Switch):
             self._tests[row] = self._flag(instr.args[0])
 
     def _flag(self, var: int, fields: tuple[int, ...] = ()) -> Flag:

@@ -69,4 +69,5 @@ class OwnershipCheck:
         first = faults[_MAX_FAULTS].finding
         more = plural(len(faults) - _MAX_FAULTS, "more fault")
         message = f"at least {more} of %{first.var} and its aliases, from here on, not listed"
-        return [*faults[:_MAX_FAULTS], Sighting(Finding(Severity.NOTE, first.kind, message, first.row, first.var))]
+        rest = Finding(Severity.NOTE, first.kind, message, first.row, first.var, unlisted=len(faults) - _MAX_FAULTS)
+        return [*faults[:_MAX_FAULTS], Sighting(rest)]

@@ -89,7 +89,7 @@ class Writes:
             return [(_INSIDE, instr.stored)]
         if isinstance(instr, ops.Building):
             return [(_INSIDE, *instr.parts)]
-        if isinstance(instr, ops.Calling) and self._function.type_of(instr.dst) in self._survey.written_types:
-            # The result may be a view of an argument.
+        if isinstance(instr, ops.Calling) and self._function.definitions[instr.dst] in self._survey.views:
+            # Any other result has a reference of its own, so a write through another name would find it shared.
             return [(_INSIDE, instr.dst, *instr.args)]
         return []

@@ -25,7 +25,7 @@ from arctui.support.files import STDIN, decode, read_bytes, read_text, write_ato
 from arctui.support.job import Job
 from arctui.support.sharing import hide_home_in_message
 from arctui.support.text import printable
-from arctui.targets.target import Target
+from arctui.targets.target import RULES_COMMENT, Target
 
 _GZIP_SUFFIX = ".gz"
 
@@ -136,7 +136,7 @@ def _heading(judgement: Judgement, rules: RuleChoice | None, unrepaired: tuple[s
     """No compiler made this text, so it says who did."""
     lines = [f"repaired by arctui, from IR of: {hide_home_in_message(judgement.capture.origin.label)}"]
     if rules and not rules.is_open:
-        lines.insert(0, f"arctui rules: {rules.candidates[0].name}")
+        lines.insert(0, f"{RULES_COMMENT}{rules.candidates[0].name}")
     lines += [f"not repaired: @{name}" for name in unrepaired]
     return "".join([f"// {printable(line)}\n" for line in lines]) + "\n"
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from msgspec.structs import replace
 
 from arctui.analysis.checker import ProgramCheck
-from arctui.analysis.findings import Finding, Severity, Verdict
+from arctui.analysis.findings import Finding, Verdict
 from arctui.blame.judge import Blamed, FunctionJudgement, Judgement
 from arctui.repair.effort import Effort
 from arctui.repair.function import is_about_counts
@@ -126,4 +126,4 @@ def _without_echoes(merged: list[Blamed], judged: FunctionJudgement) -> list[Bla
 
 def _counts_more_faults(finding: Finding) -> bool:
     """Such a note is made at the last checkpoint, which the repair may not be for."""
-    return finding.severity is Severity.NOTE and finding.row > 0 and finding.born is None and finding.var is not None
+    return finding.unlisted > 0

@@ -26,7 +26,16 @@ if TYPE_CHECKING:
 
 NOTHING = Path(os.devnull)
 """What git names as the other side of an added or deleted file."""
+RULES_COMMENT = "arctui rules: "
+"""`--repair` starts the IR that it prints with a comment that names its rules."""
 _FROM_FILE = Origin.of(RECORDED, "the IR is read from the file")
+
+
+def _take_stated_rules(text: str, programs: list[Program]) -> None:
+    for program in programs:
+        for rules in program.dialect.named_rules:
+            if text.startswith(f"// {RULES_COMMENT}{rules.name}\n"):
+                program.rules = program.rules.settled(rules, "the file's first line names them")
 
 
 class Target:
@@ -160,6 +169,7 @@ class Target:
                 return saved
         compiler = compiler_of_file(path) or compiler_of_text(text, self.compiler)
         programs, problems = compiler.read_ir(text, path)
+        _take_stated_rules(text, programs)
         is_named_ir_file = path == self.path and path.suffix == compiler.signs.ir_suffix
         passes = compiler.passes_for_ir(self.options) if is_named_ir_file else None
         if not passes:

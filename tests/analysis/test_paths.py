@@ -182,3 +182,12 @@ def test_the_sharing_of_one_value_may_steer_the_release_of_another(arms, expecte
         Jump bb2; bb2:; %4: bool = IsShared %3; Branch %4 ? {arms}; bb3:; RcDec %3; Jump bb5; bb4:; RcDec %2; Jump bb5
         bb5:; RcDec %3; Return %0"""
     assert judge(fn(body, "%0: int [own], %1: bool [own]")) == expected
+
+
+def test_a_write_to_one_result_leaves_the_tag_of_another_alone():
+    made = fn("%0: str = S; %1: Node = Construct Variant(Node.0)(%0); Return %1", returns="Node", name="made")
+    body = f"""%0: Node = Apply @made(); %1: Node = Apply @made(); %2: str = S; %3: int = Project %0.0
+        Switch %3 [0 => bb1, default => bb2]; bb1:; RcDec %2; Jump bb2
+        bb2:; SetTag %1.tag = 0; %4: int = Project %0.0; Switch %4 [0 => bb4, default => bb3]; bb3:; RcDec %2; Jump bb4
+        bb4:; RcDec %0; RcDec %1; {END}"""
+    assert judge(made, fn(body)) == "clean"

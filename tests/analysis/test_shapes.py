@@ -1,7 +1,7 @@
 import pytest
 
 from arctui.ori.dialect.rules import LATEST
-from tests.analysis.test_checker import judge
+from tests.analysis.test_checker import checked, judge
 from tests.analysis.upstream_shapes import DROP, END, LIST, ONLY_IN_APRIL, SHAPES, called, fn
 
 
@@ -109,3 +109,9 @@ def test_an_option_of_a_list_holds_nothing_on_its_none_arm(option, some, expecte
     body = f"""%1: int = Project %0.0; Switch %1 [0 => bb1, default => bb2]; bb2:; Return %1
         bb1:; %2: [int] = Project %0.1; {some}; Return %1"""
     assert judge(fn(body, f"%0: {option} [own]")) == expected
+
+
+def test_two_parameters_that_leak_at_one_exit_are_both_listed():
+    body = f"%3: str = Select %2 ? %0 : %1; %4: int = Apply @len(%3 [borrow]); {END}"
+    findings = checked(fn(body, "%0: str [own], %1: str [own], %2: bool [own]"))["main"]
+    assert sorted(finding.var for finding in findings) == [0, 1]

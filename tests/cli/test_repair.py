@@ -90,6 +90,7 @@ def test_literals_are_written_whole(cli, write, tmp_path):
     source = write("a.ori", f'@main () -> void = print(msg: "{long}");\n')
     cli("check", source, "--plant", "drop-release", "--repair", tmp_path / "out.arc")
     assert cli("run", tmp_path / "out.arc", "--json").json["stdout"] == f"{long}\n"
+    assert cli("check", tmp_path / "out.arc", "--json").json["rules"] == "builtin"
     assert "PLANTED FAULT" in (tmp_path / "out.arc").read_text()
 
 
