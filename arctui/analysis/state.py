@@ -14,6 +14,11 @@ class LostCell(Struct, frozen=True):
     is_certain: bool
     """False if it may have been released field by field, in a layout that the IR does not show."""
 
+    @property
+    def key(self) -> Hashable:
+        """Equal for losses of one value."""
+        return self.cell.born, self.cell.var, self.is_certain
+
 
 class State(Struct, eq=False):
     names: dict[int, Cell] = {}
@@ -56,7 +61,7 @@ class State(Struct, eq=False):
             links = frozenset([(numbers[parent], field) for parent, field in cell.parents])
             described.append((cell.facts(), links))
         if self.flags or self.lost:
-            lost = frozenset([(each.cell.born, each.is_certain) for each in self.lost])
+            lost = frozenset([each.key for each in self.lost])
             return tuple(names), tuple(described), frozenset(self.flags.items()), lost
         return tuple(names), tuple(described)
 

@@ -118,9 +118,7 @@ class TrackedWalk(FamilyWalk):
         return forks
 
     def _lose(self, lost: LostCell, state: State, block: int, trail: Trail) -> None:
-        is_known = any(
-            known.cell.born == lost.cell.born and known.is_certain == lost.is_certain for known in state.lost
-        )
+        is_known = any(known.key == lost.key for known in state.lost)
         if not is_known and len(state.lost) < _MAX_LOST:
             state.lost = (*state.lost, lost)
 

@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from arctui.analysis.findings import Finding, FindingKind, Verdict, faults_among, verdict_of
 from arctui.captures.model import History
-from arctui.diff.changes import FunctionDiff
 
 
 class TracedFault(Struct, frozen=True):
@@ -52,6 +51,8 @@ def _carry(
     passes = history.passes_between(previous, index)
     ancestors: dict[int, _OpenFault] = {}
     if previous is not None and open_faults and faults:
+        from arctui.diff.changes import FunctionDiff  # noqa: PLC0415 - most checks compare nothing
+
         diff = FunctionDiff(history.checkpoints[previous].function, history.checkpoints[index].function)
         ancestors = _ancestors(open_faults, faults, diff.partners)
     still_open = []

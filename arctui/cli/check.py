@@ -94,7 +94,6 @@ def check(
     """Find leaks, double frees, uses after free and broken contracts, without running anything."""
     from arctui.analysis.findings import worst
     from arctui.blame.judge import Judgement
-    from arctui.captures.comparison import Comparison
     from arctui.report.findings import check_json, check_report
     from arctui.support.collector import collector_paused
     from arctui.targets.command import command_for
@@ -108,7 +107,10 @@ def check(
     def judge(target: Target) -> Judgement:
         job = output.job()
         capture = target.capture(job)
-        Comparison(capture).require(function, at)
+        if function or at:
+            from arctui.captures.comparison import Comparison
+
+            Comparison(capture).require(function, at)
         if not capture.functions:
             raise ArctuiError(f"{target.path}: there is no IR to check")
         return Judgement(capture, target.config.builtins, job, at, [function.lstrip("@")] if function else None)

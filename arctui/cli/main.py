@@ -90,8 +90,6 @@ def _leave(number: int, _frame: object) -> NoReturn:
 
 
 def main() -> NoReturn:
-    # Parsing makes millions of objects and no cycles, so frequent collections only cost time.
-    gc.set_threshold(200_000, 50, 1000)
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, _leave)
     code = run(sys.argv[1:])

@@ -37,9 +37,9 @@ def run(
     from arctui.blame.execution import RunRequest, prepare, program_with
     from arctui.captures.model import Capture
     from arctui.machine.machine import MAX_STEPS
+    from arctui.report.notices import notices
     from arctui.report.origin import origin_json
     from arctui.report.runs import run_json, run_report
-    from arctui.report.steps import notices
     from arctui.targets.target import Target
 
     subject = Target(target, options)

@@ -15,7 +15,9 @@ from arctui.ir.model import Function
 from arctui.repair.model import Failure, Mended
 from arctui.report.highlight import ir_spans
 from arctui.report.ledgers import Stop, entry_text, row_remarks, stops_of
+from arctui.report.notices import notices
 from arctui.report.origin import origin_json
+from arctui.report.places import Place
 from arctui.report.repairs import (
     FAILURES,
     advice,
@@ -27,7 +29,6 @@ from arctui.report.repairs import (
     repair_json,
 )
 from arctui.report.rules import rules_json, rules_lines, rules_name, short_rules
-from arctui.report.steps import Place, notices
 from arctui.report.styled import Line, Span, line
 from arctui.support.text import first_of, plural
 

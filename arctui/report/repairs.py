@@ -5,7 +5,6 @@ from typing import assert_never
 
 from arctui.analysis.findings import Finding, FindingKind, Severity
 from arctui.blame.judge import Blamed
-from arctui.diff.changes import FunctionDiff
 from arctui.ir import ops
 from arctui.ir.listing import Listing
 from arctui.ir.model import Function
@@ -13,7 +12,6 @@ from arctui.repair.edits import Add, Edit, Move, Recount, Remove, alone, text_of
 from arctui.repair.model import Failure, Mended
 from arctui.report.highlight import ir_spans
 from arctui.report.styled import Line, line
-from arctui.report.text_steps import unified_text
 from arctui.support.text import plural
 
 FAILURES = {
@@ -129,15 +127,6 @@ def consequence_text(finding: Finding, listing: Listing) -> str:
     if finding.severity is Severity.FAULT:
         return f"{finding.kind} at {where}: {finding.message}"
     return f"{where}: {finding.message}"
-
-
-def preview_lines(function: Function, mended: Mended) -> list[Line]:
-    """All of a function's repairs, since it is together that they pass."""
-    lines = [line(advice(edit, function)) for repair in mended.repairs for edit in repair.edits]
-    together = "these repairs together" if len(mended.repairs) > 1 else "this repair"
-    result = "passes" if mended.is_clean else "finds no fault in"
-    diff = unified_text(FunctionDiff(function, mended.function), colour=True, whole=False)
-    return [*lines, line(), *diff, line(), line((f"The checker {result} @{function.name} with {together}.", "clean"))]
 
 
 def repair_json(blamed: Blamed) -> dict[str, object] | None:

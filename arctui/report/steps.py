@@ -2,27 +2,17 @@
 
 from collections.abc import Sequence
 
-from msgspec import Struct
-
 from arctui.analysis.values import FollowedValue
 from arctui.captures.comparison import Side, Step, Track
-from arctui.captures.model import Capture, Program
+from arctui.captures.model import Program
 from arctui.diff.alias_changes import alias_changes
 from arctui.diff.changes import Change
 from arctui.ir.model import Counts, SourceRange
 from arctui.report.highlight import source_spans
+from arctui.report.places import Place
 from arctui.report.side_by_side import SIGNS
 from arctui.report.styled import LazyLines, Line, Span, first_lines, line, message
 from arctui.support.text import first_of, plural, shortened
-
-
-class Place(Struct, frozen=True):
-    """A link to a row of either side, at the current step or another."""
-
-    before: int | None = None
-    after: int | None = None
-    step: int | None = None
-    function: int | None = None
 
 
 def _signed(number: int) -> str:
@@ -133,17 +123,6 @@ def source_lines(program: Program, span: SourceRange | None = None) -> Sequence[
         return line((f"{at + 1:>4}▸", "accent"), *before, *marked, *after)
 
     return LazyLines(len(texts), make)
-
-
-def notices(capture: Capture) -> list[Line]:
-    """What went wrong on the way to this capture."""
-    lines = [entry for problem in capture.problems for entry in message(problem, "unverified")]
-    for program in capture.programs:
-        if program.failed:
-            lines += message(f"{program.name}: the build failed after printing this IR", "fault")
-        for diagnostic in program.diagnostics:
-            lines += message(diagnostic.text, "fault" if diagnostic.error else "unverified")
-    return lines
 
 
 def summary_text(summary: dict[str, int]) -> str:

@@ -10,8 +10,9 @@ from arctui.captures.comparison import Comparison, Step, Track
 from arctui.diff.changes import AlignedRow, FunctionDiff, Status
 from arctui.ir.model import Function
 from arctui.report.highlight import ir_spans
+from arctui.report.notices import notices
 from arctui.report.side_by_side import one_column_sign, status_role
-from arctui.report.steps import blamed, change_lines, deltas, named_counts, notices, summary_text
+from arctui.report.steps import blamed, change_lines, deltas, named_counts, summary_text
 from arctui.report.styled import Line, indented, line, message
 
 _CONTEXT = 2

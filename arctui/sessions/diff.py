@@ -6,8 +6,9 @@ from msgspec import Struct
 
 from arctui.captures.comparison import Step
 from arctui.diff.changes import AlignedRow, FunctionDiff
+from arctui.report.places import Place
 from arctui.report.side_by_side import Marks, SideBySide
-from arctui.report.steps import Place, without_ir
+from arctui.report.steps import without_ir
 from arctui.report.styled import Line, Span
 from arctui.sessions.views import NARROW, Memo, PaneView, label
 

@@ -12,8 +12,9 @@ from arctui.analysis.findings import Finding, Severity
 from arctui.captures.model import Origin
 from arctui.engines.protocol import Options
 from arctui.report import snapshots as report
+from arctui.report.places import Place
 from arctui.report.side_by_side import Marks
-from arctui.report.steps import Place, change_lines
+from arctui.report.steps import change_lines
 from arctui.report.styled import LazyLines, Line, Span, first_lines, line, paragraph
 from arctui.sessions.diff import DiffLayout, DiffPanes, Reveal, text_panes
 from arctui.sessions.routes import ToReplay, ToStepper

@@ -8,7 +8,7 @@ from arctui.captures.comparison import Comparison
 from arctui.captures.model import Origin
 from arctui.diff.changes import AlignedRow
 from arctui.engines.protocol import Options
-from arctui.report.steps import Place
+from arctui.report.places import Place
 from arctui.report.styled import Span
 from arctui.sessions.diff import Reveal
 from arctui.sessions.routes import ToProgramReview, ToReplay

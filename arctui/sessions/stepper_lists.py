@@ -6,7 +6,8 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 from arctui.captures.comparison import Comparison, Step
-from arctui.report.steps import Place, deltas
+from arctui.report.places import Place
+from arctui.report.steps import deltas
 from arctui.report.styled import LazyLines, Line, Span, line
 from arctui.sessions.walk import Walk
 

@@ -9,8 +9,9 @@ from msgspec import Struct
 from arctui.captures.comparison import Comparison, Side, Step, Track
 from arctui.captures.lineage import both_sides, value_history
 from arctui.diff.changes import Change
+from arctui.report.notices import notices
 from arctui.report.side_by_side import Marks
-from arctui.report.steps import blamed, change_lines, notices, source_lines, value_lines
+from arctui.report.steps import blamed, change_lines, source_lines, value_lines
 from arctui.report.styled import Line, Span, paragraph
 from arctui.sessions.diff import DiffLayout, DiffPanes, Reveal, text_panes
 from arctui.sessions.stepper_lists import function_lines, pass_lines

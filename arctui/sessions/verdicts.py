@@ -15,10 +15,11 @@ from arctui.ir.model import Function
 from arctui.repair.model import Failure
 from arctui.report.findings import GLYPHS, contract_lines, finding_lines, in_order, remarks_of, witness_rows
 from arctui.report.ledgers import row_remarks
-from arctui.report.repairs import FAILURES, edit_remarks, preview_lines
+from arctui.report.places import Place
+from arctui.report.repair_preview import preview_lines
+from arctui.report.repairs import FAILURES, edit_remarks
 from arctui.report.rules import rules_lines, short_rules
 from arctui.report.side_by_side import Marks
-from arctui.report.steps import Place
 from arctui.report.styled import Line, Span, line
 from arctui.sessions.session import Display, Remark, Reply
 from arctui.support.config import BuiltinEffect

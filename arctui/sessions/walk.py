@@ -11,7 +11,7 @@ from arctui.captures.lineage import carry_row, carry_value, nearest_partner
 from arctui.diff.changes import FunctionDiff
 from arctui.ir import ops
 from arctui.ir.model import Function, SourceRange
-from arctui.report.steps import Place
+from arctui.report.places import Place
 
 
 class Base(StrEnum):

@@ -6,7 +6,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 
 from arctui.diff.changes import AlignedRow, Status
-from arctui.report.steps import Place
+from arctui.report.places import Place
 from arctui.sessions.diff import DiffPanes, Reveal
 from arctui.tui.pane import Pane
 

@@ -7,7 +7,7 @@ from typing import TypeVar
 from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 
-from arctui.report.steps import Place
+from arctui.report.places import Place
 from arctui.sessions.review import ReviewSession, ReviewView
 from arctui.sessions.session import NotReady, Reply, aside
 from arctui.snapshots.model import Decision, ProgramResult

@@ -184,10 +184,10 @@ def test_the_sharing_of_one_value_may_steer_the_release_of_another(arms, expecte
     assert judge(fn(body, "%0: int [own], %1: bool [own]")) == expected
 
 
-def test_a_write_to_one_result_leaves_the_tag_of_another_alone():
-    made = fn("%0: str = S; %1: Node = Construct Variant(Node.0)(%0); Return %1", returns="Node", name="made")
-    body = f"""%0: Node = Apply @made(); %1: Node = Apply @made(); %2: str = S; %3: int = Project %0.0
-        Switch %3 [0 => bb1, default => bb2]; bb1:; RcDec %2; Jump bb2
-        bb2:; SetTag %1.tag = 0; %4: int = Project %0.0; Switch %4 [0 => bb4, default => bb3]; bb3:; RcDec %2; Jump bb4
+def test_a_write_to_one_result_leaves_the_field_of_another_alone():
+    made = fn("%0: bool = true; %1: Box = Construct Struct(Box)(%0); Return %1", returns="Box", name="made")
+    body = f"""%0: Box = Apply @made(); %1: Box = Apply @made(); %2: str = S; %3: bool = Project %0.0
+        Branch %3 ? bb1 : bb2; bb1:; RcDec %2; Jump bb2
+        bb2:; Set %1.0 = %3; %4: bool = Project %0.0; Branch %4 ? bb4 : bb3; bb3:; RcDec %2; Jump bb4
         bb4:; RcDec %0; RcDec %1; {END}"""
     assert judge(made, fn(body)) == "clean"

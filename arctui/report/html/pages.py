@@ -15,9 +15,10 @@ from arctui.report.findings import GLYPHS, diagnostic, in_order, verdict_line
 from arctui.report.html.heap import heap_chart
 from arctui.report.html.page import Page, Section
 from arctui.report.html.stepper import anchor, stepper_data
+from arctui.report.notices import notices
 from arctui.report.rules import rules_lines
 from arctui.report.runs import outcome_span, run_report
-from arctui.report.steps import notices, source_lines
+from arctui.report.steps import source_lines
 from arctui.report.styled import Line, line
 from arctui.report.text_steps import diff_conclusion
 from arctui.support.config import Config

@@ -11,9 +11,10 @@ from arctui.captures.comparison import Side, Step, Track
 from arctui.diff.changes import FunctionDiff, Status
 from arctui.ir.model import Function
 from arctui.report.findings import remarks_of, witness_rows
+from arctui.report.places import Place
 from arctui.report.repairs import headline
 from arctui.report.side_by_side import alias_numbers
-from arctui.report.steps import Place, blamed, change_lines, deltas, without_ir
+from arctui.report.steps import blamed, change_lines, deltas, without_ir
 from arctui.report.styled import Line, first_lines
 from arctui.support.sharing import hide_home_in_message
 
