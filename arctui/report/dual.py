@@ -7,52 +7,34 @@ from msgspec.structs import asdict
 
 from arctui.dual.model import NO_DEVIATION, Cause, CauseKind, DualRun
 from arctui.dual.sweep import SweepEffect, Trial
-from arctui.dual.verdict import DualVerdict, TestPair, describe
+from arctui.dual.verdict import DualVerdict, describe
 from arctui.engines.llvm_dump import COUNTED_CALLS, LlvmFunction
-from arctui.engines.runs import AuditFinding, AuditSeverity, AuditState, Run, TestResult
+from arctui.engines.runs import Artifact, AuditFinding, AuditSeverity, AuditState, Run
 from arctui.ir.model import Counts
 from arctui.machine.endings import Ending
+from arctui.report import native
 from arctui.report.llvm import llvm_lines
+from arctui.report.marks import BAD, GOOD, OPEN, QUIET, marked, verdict_mark
 from arctui.report.origin import origin_json
 from arctui.report.styled import LazyLines, Line, Span, line, message, paragraph
+from arctui.report.suite import suite_json, suite_lines
 from arctui.support.exit_codes import ExitCode
-from arctui.support.text import and_more, shortened
+from arctui.support.text import and_more, left_out, shortened
 
 _SHOWN_LINES = 12
-# Each is a glyph and a role.
-_GOOD = "✓", "clean"
-_BAD = "✗", "fault"
-_OPEN = "?", "unverified"
-_QUIET = "·", "muted"
-
-
-def _marked(mark: Span, word: str, width: int = 0) -> Span:
-    glyph, role = mark
-    return f"{glyph} {word:<{width}}", role
-
-
-def _verdict_mark(verdict: DualVerdict) -> Span:
-    match verdict.exit_code:
-        case ExitCode.CLEAN:
-            return _GOOD
-        case ExitCode.FAULT | ExitCode.FAILURE:
-            return _BAD
-        case ExitCode.UNVERIFIED:
-            return _OPEN
-        case _:
-            assert_never(verdict.exit_code)
+_UNBUILT = (DualVerdict.BUILD_FAILED, DualVerdict.COMPILER_CRASH)
 
 
 def _effect_mark(effect: SweepEffect) -> Span:
     match effect:
         case SweepEffect.FIXED:
-            return _GOOD
+            return GOOD
         case SweepEffect.BROKE:
-            return _BAD
-        case SweepEffect.IR_CHANGED:
-            return _OPEN
+            return BAD
+        case SweepEffect.RUN_CHANGED | SweepEffect.IR_CHANGED:
+            return OPEN
         case SweepEffect.NO_EFFECT:
-            return _QUIET
+            return QUIET
         case _:
             assert_never(effect)
 
@@ -60,15 +42,15 @@ def _effect_mark(effect: SweepEffect) -> Span:
 def _severity_mark(severity: AuditSeverity) -> Span:
     match severity:
         case AuditSeverity.ERROR:
-            return _BAD
+            return BAD
         case AuditSeverity.WARNING | AuditSeverity.NOTE:
-            return _OPEN
+            return OPEN
         case _:
             assert_never(severity)
 
 
-def verdict_span(verdict: DualVerdict) -> Span:
-    return _marked(_verdict_mark(verdict), verdict)
+def verdict_span(run: DualRun) -> Span:
+    return marked(OPEN if run.exit_code is ExitCode.UNVERIFIED else verdict_mark(run.verdict), run.verdict)
 
 
 def run_title(run: Run | None) -> list[Span]:
@@ -104,9 +86,28 @@ class Transcript:
 
         return LazyLines(count + len(tail), make)
 
+    def brief(self, differing: int | None, limit: int, advice: str = "") -> list[Line]:
+        """The output and the last words are cut apart, so that a backtrace cannot push the output out."""
+        lines = self.lines(differing)
+        printed = LazyLines(len(lines) - len(self._last_words), lambda at: lines[at])
+        if differing is None:
+            shown = _ends(printed, limit, advice)
+        else:
+            shown = excerpt(printed, max(0, differing - limit // 4), limit, indent="  ", advice=advice)
+        return shown + _ends(self._last_words, limit, advice)
+
+
+def _ends(lines: Sequence[Line], limit: int, advice: str) -> list[Line]:
+    if len(lines) <= limit + 1:
+        return list(lines)
+    gap = line((f"  {left_out(len(lines) - limit, 'line')}{advice}", "muted"))
+    return [*lines[: limit // 2], gap, *lines[limit // 2 - limit :]]
+
 
 def _last_words(run: Run) -> list[Line]:
-    said = run.stderr.rstrip() or run.message
+    said = run.stderr.strip("\n").rstrip()
+    if not said and not run.faults:
+        said = run.message
     if not said:
         return []
     return message(said, "unverified") if run.has_diagnostics else paragraph(said, "unverified")
@@ -114,14 +115,14 @@ def _last_words(run: Run) -> list[Line]:
 
 def audit_lines(run: DualRun) -> list[Line]:
     audit = run.results.audit
-    if not audit:
+    if not audit or (Artifact.AUDIT in run.results.lacks and audit.state is AuditState.COULD_NOT_RUN):
         return []
     reason = paragraph(audit.reason, "muted paths", "  ") if audit.reason else []
     match audit.state:
         case AuditState.CLEAN:
-            return [line(_marked(_GOOD, "clean")), *reason]
+            return [line(marked(GOOD, "clean")), *reason]
         case AuditState.COULD_NOT_RUN:
-            return [line(_marked(_OPEN, "could not run")), *reason]
+            return [line(marked(OPEN, "could not run")), *reason]
         case AuditState.FINDINGS:
             return [_finding_line(run, finding) for finding in audit.findings]
         case _:
@@ -131,7 +132,7 @@ def audit_lines(run: DualRun) -> list[Line]:
 def _finding_line(run: DualRun, finding: AuditFinding) -> Line:
     """It links to its line of LLVM IR."""
     link = run.llvm.line_of_finding(finding.symbol, finding.text) if run.llvm else None
-    severity = _marked(_severity_mark(finding.severity), finding.severity, 8)
+    severity = marked(_severity_mark(finding.severity), finding.severity, 8)
     return line(severity, (f"{finding.symbol} ", "callee"), finding.text, link=link)
 
 
@@ -144,16 +145,16 @@ def rc_counts(run: DualRun) -> list[dict[str, object]]:
         if listing.function:
             counts = Counts.of(listing.function)
             row.update(rc_incs=counts.rc_incs, rc_decs=counts.rc_decs)
-        native = run.llvm.for_arc(name) if run.llvm else None
-        if native:
-            row.update(_call_counts(native))
-            unpaired.pop(native.symbol, None)
+        compiled = run.llvm.for_arc(name) if run.llvm else None
+        if compiled:
+            row.update(_call_counts(compiled))
+            unpaired.pop(compiled.symbol, None)
         rows.append(row)
-    return rows + [{"function": native.name, **_call_counts(native)} for native in unpaired.values()]
+    return rows + [{"function": other.name, **_call_counts(other)} for other in unpaired.values()]
 
 
-def _call_counts(native: LlvmFunction) -> dict[str, int]:
-    return {kind.value: count for kind, count in native.counts.items()}
+def _call_counts(function: LlvmFunction) -> dict[str, int]:
+    return {kind.value: count for kind, count in function.counts.items()}
 
 
 def count_lines(run: DualRun) -> list[Line]:
@@ -162,6 +163,7 @@ def count_lines(run: DualRun) -> list[Line]:
     rows = [
         line("".join(f"{row.get(key, '·')!s:>6}" for key in columns), (f"  {row['function']}", "callee"))
         for row in rc_counts(run)
+        if Artifact.ARC not in run.results.lacks or any(row.get(key) for key in columns)
     ]
     return [head, *rows] if rows else []
 
@@ -170,29 +172,27 @@ def cause_lines(cause: Cause) -> list[Line]:
     where = f", in @{cause.function}" if cause.function else ""
     lines = [line((cause.text, "strong"), (where, "accent"), link=cause)]
     for phase, deviation in cause.behaviours.items():
-        glyph, role = _GOOD if deviation is None else _BAD
+        glyph, role = GOOD if deviation is None else BAD
         link = Cause(CauseKind.PASS, "", phase, cause.function)
         lines.append(line((f"  {glyph} ", role), f"{phase:<22}", (deviation or NO_DEVIATION, "muted"), link=link))
     return lines
 
 
-def _result_text(result: TestResult) -> str:
-    return f"{result.status} ({result.message})" if result.message else result.status
-
-
-def test_line(pair: TestPair) -> Line:
-    detail = f"  interpreter: {_result_text(pair.interpreter)}; LLVM: {_result_text(pair.llvm)}"
-    return line(_marked(_verdict_mark(pair.verdict.for_file), pair.verdict, 13), pair.name, (detail, "muted"))
-
-
 def trial_line(trial: Trial) -> Line:
-    effect = _marked(_effect_mark(trial.effect), trial.effect, 11)
+    effect = marked(_effect_mark(trial.effect), trial.effect, 12)
     changes = f", {trial.changes:,} changed" if trial.changes else ""
     return line(effect, trial.switch, (f"  {trial.verdict}{changes}", "muted"), link=trial)
 
 
 def no_arc(run: DualRun) -> str:
-    why = "the build failed before lowering" if run.program.failed else "none was printed"
+    if Artifact.ARC in run.results.lacks:
+        why = "this binary prints none"
+    elif run.program.refused:
+        why = "the build failed before lowering"
+    elif run.program.failed:
+        why = "the build ended before printing any"
+    else:
+        why = "none was printed"
     return f"ARC IR is unavailable: {why}"
 
 
@@ -209,31 +209,31 @@ def excerpt(lines: Sequence[Line], start: int, count: int, *, indent: str = "", 
 
 def _output_lines(run: DualRun, ran: Run | None, verbose: bool) -> Sequence[Line]:
     differing = run.differing_line
-    lines = Transcript(ran).lines(differing)
     if verbose:
-        return lines
-    if run.results.tests or run.program.failed:
+        return Transcript(ran).lines(differing)
+    if run.results.has_only_tests or run.verdict is DualVerdict.BUILD_FAILED or run.program.refused:
         return []
-    start = len(lines) - _SHOWN_LINES if differing is None else differing - 3
-    return excerpt(lines, max(0, start), _SHOWN_LINES, indent="  ", advice="; --verbose shows all")
+    return Transcript(ran).brief(differing, _SHOWN_LINES, "; --verbose shows all")
 
 
 def _arc_lines(run: DualRun, verbose: bool) -> list[Line]:
     if not run.program.at():
-        return [line(no_arc(run))]
-    text = run.arc_text if verbose or run.verdict is DualVerdict.BUILD_FAILED else None
+        return [] if Artifact.ARC in run.results.lacks else [line(no_arc(run))]
+    text = run.arc_text if verbose or run.verdict in _UNBUILT else None
     return paragraph(text.rstrip("\n")) if text else []
 
 
 def dual_report(run: DualRun, trials: list[Trial], verbose: bool) -> Iterator[Line]:
     results = run.results
     yield line(("origin: ", "muted"), run.capture.origin.label)
-    yield from (line((said.text, "unverified")) for said in run.program.diagnostics if not said.error)
+    yield from native.lack_lines(run)
+    yield from native.warning_lines(run, verbose)
     for side, ran in (("interpreter", results.interpreter), ("compiled", results.aot)):
         yield line((f"── {side}:", "label"), *run_title(ran))
         yield from _output_lines(run, ran, verbose)
     sections: dict[str, Sequence[Line]] = {
-        "tests": list(map(test_line, results.tests)),
+        "tests": suite_lines(results, verbose),
+        "memory": native.memory_lines(run, verbose),
         "ARC IR": _arc_lines(run, verbose),
         "LLVM IR": llvm_lines(run.llvm) if verbose and run.llvm else [],
         "RC counts": count_lines(run),
@@ -248,7 +248,7 @@ def dual_report(run: DualRun, trials: list[Trial], verbose: bool) -> Iterator[Li
     if run.kept_in:
         yield line(("temporary files are kept in ", "muted"), run.kept_in)
     first, _, rest = results.reason.partition("\n")
-    yield line(verdict_span(run.verdict), f": {first}")
+    yield line(verdict_span(run), f": {first}")
     if rest:
         yield from paragraph(rest)
 
@@ -268,8 +268,12 @@ def dual_json(run: DualRun, trials: list[Trial]) -> dict[str, object]:
             "audit": results.audit,
             "rc_counts": rc_counts(run),
         },
+        "diagnostics": [*(said for said in run.program.diagnostics if said.error), *native.ranked_warnings(run)],
+        "crash": native.crash_json(run),
+        "memory_faults": native.memory_json(run),
+        "lacks": results.lacks,
         "cause": asdict(results.cause.spelt_out()) if results.cause else None,
-        "tests": [{**asdict(pair), "verdict": pair.verdict} for pair in results.tests],
+        "tests": suite_json(results),
         "sweep": trials,
         "kept_in": run.kept_in or None,
     }
