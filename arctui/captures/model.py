@@ -191,6 +191,14 @@ class Program(Struct):
     """The source as it was when this recorded IR was first seen."""
     error_location: FileLine | None = None
     """What the first error points at."""
+    imported: dict[str, str] = {}
+    """The text of each source that it imports, by the path that the listings of that source's functions have."""
+
+    def source_behind(self, listing: Listing | None) -> tuple[str, str]:
+        """The path and the text of the source in which a function is written."""
+        if listing and listing.file in self.imported:
+            return listing.file, self.imported[listing.file]
+        return self.source_path, self.source
 
     def at(self, phase: str | None = None) -> dict[str, Listing]:
         """Each function's IR at a phase, or by default its last."""

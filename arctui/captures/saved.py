@@ -50,6 +50,7 @@ class _Program(Struct, omit_defaults=True):
     rules: str = ""
     rules_basis: str = ""
     """Their name and what settled them, if the engine alone does not."""
+    imported: dict[str, str] = {}
 
 
 class SavedCapture(Struct):
@@ -91,6 +92,7 @@ def _freeze_program(program: Program) -> _Program:
         choice.exact_calls,
         choice.candidates[0].name if names_rules else "",
         choice.basis if names_rules else "",
+        {hide_home_in_message(path): text for path, text in program.imported.items()},
     )
 
 
@@ -155,6 +157,7 @@ def _thaw_program(saved: _Program, dialect: Dialect, rules: RuleChoice) -> Progr
         llvm=saved.llvm,
         diagnostics=saved.diagnostics,
         failed=saved.failed,
+        imported=saved.imported,
         rules=replace(rules, exact_calls=saved.exact_calls),
     )
 

@@ -32,16 +32,15 @@ from arctui.ir.cfg import reverse_postorder
 from arctui.machine.endings import Ending
 from arctui.ori.builtin.errors import CompileError
 from arctui.ori.builtin.evaluator.evaluator import evaluate
-from arctui.ori.builtin.front import check_source
+from arctui.ori.builtin.front import check_sources
 from arctui.ori.builtin.llvm.emit import emit_module, symbol
 from arctui.ori.builtin.llvm.launch import NativeJob, NativeResult, run_native
 from arctui.ori.builtin.pipeline import Compiled, Functions
+from arctui.ori.builtin.sources import Sources
 from arctui.ori.symbols import OriSymbols
-from arctui.support.files import read_text
 from arctui.support.job import Job
 from arctui.support.memory import over_limit
 from arctui.support.process import Stop
-from arctui.support.text import strip_colour
 
 _START_SECONDS = 5.0
 """Starting Python and compiling are not the program's time."""
@@ -56,13 +55,13 @@ class BuiltinBackEnds(BackEnds):
         self._compile = compile
 
     def interpret(self, source: Path, settings: RunSettings, job: Job) -> Run:
-        text = strip_colour(read_text(source))
+        sources = Sources.starting_at(source)
         started = time.monotonic()
         try:
-            program = check_source(text, job)
+            program = check_sources(sources, job)
         except CompileError as error:
             ending = Ending.UNSUPPORTED if error.unsupported else Ending.COMPILE_ERROR
-            return Run(ending, None, message=error.render(str(source), text))
+            return Run(ending, None, message=error.render(sources))
         ran = evaluate(program, settings.arguments, self._options.timeout or RUN_SECONDS, job, self._options.memory_mib)
         seconds = time.monotonic() - started
         return Run(ran.outcome, ran.exit_code, ran.stdout, message=ran.message, seconds=seconds)

@@ -16,14 +16,15 @@ from arctui.ir.listing import Listing
 from arctui.ir.model import Function
 from arctui.mutate.faults import Mutation
 from arctui.ori.builtin.errors import CompileError
+from arctui.ori.builtin.lower.positions import in_own_file
 from arctui.ori.builtin.pipeline import Compiled, Functions, Pass, Plant, run_passes
+from arctui.ori.builtin.sources import Sources
 from arctui.ori.dialect import phases
 from arctui.ori.dialect.definition import ORI
+from arctui.ori.driver.imports import imported_files
 from arctui.ori.traits import BUILTIN
 from arctui.support.errors import ArctuiError, error_at
-from arctui.support.files import read_text
 from arctui.support.job import Job
-from arctui.support.text import strip_colour
 
 if TYPE_CHECKING:
     from arctui.engines.baselines import SnapshotSource
@@ -74,9 +75,18 @@ class BuiltinEngine(Engine, IrPasses, Switches):
 
     def describe(self) -> EngineDescription:
         return EngineDescription(
-            can=["IR at every checkpoint of its own pipeline", "contracts, LLVM IR and dual runs"],
-            cannot=["what the real compiler does", "imports, capabilities or FFI"],
+            can=[
+                "IR at every checkpoint of its own pipeline",
+                "contracts, LLVM IR, and dual runs of programs and tests",
+            ],
+            cannot=["what the real compiler does", "capabilities, FFI, or libraries other than std.testing"],
         )
+
+    def inputs(self, source: Path) -> list[Path]:
+        return imported_files(source)
+
+    def sources_of(self, source: Path) -> list[Path]:
+        return imported_files(source)
 
     def fingerprint(self, source: Path) -> str | None:
         return _llvm_version()
@@ -106,19 +116,22 @@ class BuiltinEngine(Engine, IrPasses, Switches):
         return program
 
     def compile(self, source: Path, job: Job) -> tuple[Program, Compiled | None]:
-        from arctui.ori.builtin.front import check_source, lower  # noqa: PLC0415 - a cached census compiles nothing
+        from arctui.ori.builtin.front import check_sources, lower  # noqa: PLC0415 - a cached census compiles nothing
 
-        text = strip_colour(read_text(source))
-        program = Program(str(source), ORI, source=text, source_path=str(source), rules=BUILTIN.rules)
+        sources = Sources.starting_at(source)
+        program = Program(str(source), ORI, source=sources.root.text, source_path=str(source), rules=BUILTIN.rules)
         try:
-            lowered = lower(check_source(text, job))
+            lowered = lower(check_sources(sources, job))
         except CompileError as error:
             code = DiagnosticCode.UNSUPPORTED if error.unsupported else DiagnosticCode.REFUSED
             program.failed = True
-            program.diagnostics.append(Diagnostic(error.render(str(source), text), code))
-            program.error_location = source, error.span[0]
+            program.diagnostics.append(Diagnostic(error.render(sources), code))
+            program.error_location = sources.location(error.span)
             return program, None
-        return program, self._run_passes(program, lowered, str(source), job)
+        program.imported = {str(file.path): file.text for file in sources.files if file is not sources.root}
+        placed = [in_own_file(function, sources) for function in lowered]
+        files = {function.name: str(file.path) for function, file in placed}
+        return program, self._run_passes(program, [function for function, _ in placed], files, job)
 
     def continue_from(self, recorded: Program, job: Job) -> Program:
         """Run the passes on IR that another compiler lowered."""
@@ -128,11 +141,11 @@ class BuiltinEngine(Engine, IrPasses, Switches):
         for listing in listings:
             _require_lowered(listing, scope)
         program = Program(recorded.name, ORI, rules=BUILTIN.rules)
-        self._run_passes(program, list(functions.values()), "", job)
+        self._run_passes(program, list(functions.values()), {}, job)
         return program
 
-    def _run_passes(self, program: Program, lowered: list[Function], file: str, job: Job) -> Compiled:
-        """Fills `program` in."""
+    def _run_passes(self, program: Program, lowered: list[Function], files: dict[str, str], job: Job) -> Compiled:
+        """Fills `program` in. `files` has the source of each function that has one."""
         histories = {function.name: History(function.name, [], complete=True) for function in lowered}
 
         def observe(phase: str, functions: Functions) -> None:
@@ -141,7 +154,7 @@ class BuiltinEngine(Engine, IrPasses, Switches):
                 if points and points[-1].function is function:
                     listing = points[-1].listing
                 else:
-                    listing = Listing.of(function, file or f"<{name} after {phase}>")
+                    listing = Listing.of(function, files.get(name, f"<{name} after {phase}>"))
                 points.append(Checkpoint(phase, listing))
 
         compiled = run_passes(lowered, job, observe, fault=self._plant, disabled=self._disabled)

@@ -1,24 +1,39 @@
 """Errors in an Ori program."""
 
+from enum import StrEnum
+
 from arctui.ir.model import SourceRange
+from arctui.ori.builtin.sources import Sources
+
+
+class ErrorKind(StrEnum):
+    """The errors that both this engine and the real compiler look for, by what the real one calls them."""
+
+    TYPE_MISMATCH = "type mismatch"
+    UNKNOWN_NAME = "unknown identifier"
+    MISSING_CASE = "non-exhaustive match"
 
 
 class CompileError(Exception):
-    def __init__(self, message: str, span: SourceRange, *, unsupported: bool = False) -> None:
+    def __init__(
+        self, message: str, span: SourceRange, kind: ErrorKind | None = None, *, unsupported: bool = False
+    ) -> None:
         super().__init__(message)
         self.span = span
+        self.kind = kind
         self.unsupported = unsupported
 
-    def render(self, file: str, source: str) -> str:
-        line, column, end = self.span
-        source_lines = source.split("\n")
+    def render(self, sources: Sources) -> str:
+        file = sources.file_at(self.span)
+        line, column, end = file.own_span(self.span)
+        source_lines = file.text.split("\n")
         text = source_lines[line - 1].replace("\t", " ") if line <= len(source_lines) else ""
         start = max(0, column - 100)
         gutter = " " * len(str(line))
         carets = " " * (column - 1 - start) + "^" * max(1, min(end - column, 100))
         lines = [
             f"error: {self}",
-            f"{gutter}--> {file}:{line}:{column}",
+            f"{gutter}--> {file.path}:{line}:{column}",
             f"{line} | {text[start : start + 220]}",
             f"{gutter} | {carets}",
         ]

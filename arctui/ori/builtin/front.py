@@ -1,22 +1,33 @@
 """Source text to the typed core tree, and on to lowered IR."""
 
+from pathlib import Path
+
 from arctui.ir.model import Function
-from arctui.ori.builtin.check.program import CoreProgram, check_module
-from arctui.ori.builtin.errors import CompileError
+from arctui.ori.builtin.check.program import CoreProgram, check_program
 from arctui.ori.builtin.lower.expressions import lower_program
+from arctui.ori.builtin.modules.linking import LinkedProgram, link
+from arctui.ori.builtin.modules.loading import load_modules
+from arctui.ori.builtin.sources import Sources
 from arctui.ori.builtin.stack import with_deep_stack
-from arctui.ori.builtin.syntax.declarations import parse_module
 from arctui.support.job import Job
 
-MAX_SOURCE = 2 * 2**20
+
+def link_sources(sources: Sources, job: Job) -> LinkedProgram:
+    """The files that the root imports are added to `sources`, even if this fails."""
+    return with_deep_stack(lambda: link(sources, load_modules(sources, job)))
 
 
-def check_source(source: str, job: Job) -> CoreProgram:
-    if len(source) > MAX_SOURCE:
-        raise CompileError(
-            "the source is larger than the built-in engine's limit of 2 MiB", (1, 1, 1), unsupported=True
-        )
-    return with_deep_stack(lambda: check_module(parse_module(source), job))
+def check_linked(program: LinkedProgram, job: Job) -> CoreProgram:
+    return with_deep_stack(lambda: check_program(program, job))
+
+
+def check_sources(sources: Sources, job: Job) -> CoreProgram:
+    return check_linked(link_sources(sources, job), job)
+
+
+def check_source(text: str, job: Job) -> CoreProgram:
+    """For a program that is in no file."""
+    return check_sources(Sources(Path("<source>"), text), job)
 
 
 def lower(program: CoreProgram) -> list[Function]:

@@ -34,8 +34,9 @@ def is_generated(function: str) -> bool:
 
 
 def declaration(source: str, function: str) -> SourceRange | None:
-    """A lambda is found at the function around it."""
+    """A lambda is found at the function around it, and `module.name` at `name`."""
     name = re.sub(r"^__lambda_(.*)_\d+$", r"\1", called_as(function)).partition("$")[0]
+    name = name.rpartition(".")[2]
     found = re.search(rf"(?m)^([ \t]*(?:pub )?)@{re.escape(name)}\b", source)
     if not found:
         return None

@@ -23,13 +23,13 @@ def imported_files(source: Path) -> list[Path]:
         except ArctuiError:
             continue
         for name in names:
-            for candidate in _candidates(path.parent / name):
+            for candidate in files_meant(path.parent / name):
                 if files.setdefault(os.path.realpath(candidate), candidate) is candidate:
                     pending.append(candidate)
     return list(files.values())
 
 
-def _candidates(named: Path) -> list[Path]:
+def files_meant(named: Path) -> list[Path]:
     """A name with a dot in it is the file's own. The other two are kept for it too, since too many does no harm."""
     # `..` after a link leads to the parent of its target, so only the system can shorten the path.
     base = Path(os.path.realpath(named)) if ".." in named.parts else named

@@ -1,10 +1,10 @@
-"""What a module declares: its types, variants, functions and methods."""
+"""What a program's modules declare: its types, variants, functions and methods."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from enum import IntEnum
 from itertools import chain
-from typing import TypeVar, assert_never
+from typing import assert_never
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -29,6 +29,8 @@ from arctui.ori.builtin.check.types import (
     with_unknowns,
 )
 from arctui.ori.builtin.errors import CompileError, refuse
+from arctui.ori.builtin.modules.linking import LinkedProgram
+from arctui.ori.builtin.sources import SourceFile
 from arctui.ori.builtin.syntax import tree
 from arctui.ori.builtin.syntax.declarations import parse_module
 from arctui.support.text import plural
@@ -50,7 +52,16 @@ _PRELUDE_TRAITS = ("Eq", "Comparable", "Hashable", "Clone", "Printable", "Debug"
 _RESERVED_PREFIXES = ("ori_", "__")
 """These belong to the runtime, and to the names that are made for lambdas and methods."""
 Bindings = Mapping[str, Ty]
-Decl = TypeVar("Decl", tree.TypeDecl, tree.FunctionDecl)
+
+
+class _TypeHead(Struct, frozen=True):
+    name: str
+    arity: int
+
+
+_STANDARD_HEADS = {name: _TypeHead(name, arity) for name, arity in _ARITIES.items()} | {
+    decl.name: _TypeHead(decl.name, len(decl.generics)) for decl in (*PRELUDE_TYPES.values(), _STANDARD_ERROR)
+}
 
 
 class DeclaredVariant(Struct, frozen=True):
@@ -86,33 +97,40 @@ class _Lookup(IntEnum):
 
 
 class Catalogue:
-    def __init__(self, module: tree.Module) -> None:
-        self.module = module
+    """A name that comes with a span is as that span's module writes it. Any other is a program-wide name."""
+
+    def __init__(self, program: LinkedProgram) -> None:
+        self.program = program
+        self.names_at = program.names_at
         self.types = dict(PRELUDE_TYPES)
-        self.functions: dict[str, tree.FunctionDecl] = {}
-        self.variants: dict[str, list[DeclaredVariant]] = {}
+        self._variants: dict[tuple[str, str], DeclaredVariant] = {}
+        """By the name of the type, and their own."""
+        self._variants_in: dict[SourceFile, dict[str, list[DeclaredVariant]]] = {}
         self._methods: dict[str, list[DeclaredMethod]] = defaultdict(list)
         self.changing: set[str] = set()
         """The stems of the methods that change `self`."""
         self._boxed: dict[Type, bool] = {}
         self._declare_types()
-        for function in module.functions:
-            _declare(self.functions, function)
         self._declare_variants()
         self._declare_methods()
 
     def _declare_types(self) -> None:
-        for decl in self.module.types:
-            if decl.name in PRELUDE_TYPES or decl.name in _ARITIES:
-                raise refuse(f"redefining the type `{decl.name}`", decl.span)
-            _declare(self.types, decl)
+        for names in self.program.namespaces.values():
+            for name, decl in names.types.items():
+                if name in PRELUDE_TYPES or name in _ARITIES:
+                    raise refuse(f"redefining the type `{name}`", decl.span)
+        self.types.update({decl.name: decl for decl in self.program.types})
         self.types.setdefault(TypeName.ERROR, _STANDARD_ERROR)
 
     def _declare_variants(self) -> None:
         for decl in self.types.values():
             for position, variant in enumerate(decl.variants):
-                self.variants.setdefault(variant.name, []).append(DeclaredVariant(decl, position))
+                self._variants.setdefault((decl.name, variant.name), DeclaredVariant(decl, position))
                 self._require_types_exist(variant.fields.values(), decl.generics)
+        for file, names in self.program.namespaces.items():
+            types = PRELUDE_TYPES | names.types
+            types.setdefault(TypeName.ERROR, _STANDARD_ERROR)
+            self._variants_in[file] = _variants_as_written(types)
 
     def _require_types_exist(self, types: Iterable[tree.TypeExpr], generics: Iterable[str]) -> None:
         bindings = _unbound(generics)
@@ -121,7 +139,7 @@ class Catalogue:
 
     def _declare_methods(self) -> None:
         stems: Counter[str] = Counter()
-        for impl in sorted(self.module.impls, key=_lookup):
+        for impl in sorted(self.program.impls, key=_lookup):
             if impl.is_extension and not impl.generics:
                 impl = replace(impl, generics=self._implicit_generics(impl.target))
             for name, decl in self._methods_in(impl).items():
@@ -134,11 +152,16 @@ class Catalogue:
     def _methods_in(self, impl: tree.ImplDecl) -> dict[str, tree.FunctionDecl]:
         """Its own, and those that it takes from its trait."""
         trait = head_name(impl.trait) if impl.trait else ""
-        methods = {decl.name: decl for decl in (*self.module.traits.get(trait, ()), *impl.methods)}
+        declared = self._trait_of(impl)
+        inherited = declared.methods if declared else ()
+        methods = {decl.name: decl for decl in (*inherited, *impl.methods)}
         for name, decl in methods.items():
             if decl.body is None:
                 raise CompileError(f"this impl of `{trait}` lacks @{name}", impl.span)
         return methods
+
+    def _trait_of(self, impl: tree.ImplDecl) -> tree.TraitDecl | None:
+        return self.names_at(impl.span).traits.get(head_name(impl.trait)) if impl.trait else None
 
     def _implicit_generics(self, target: tree.TypeExpr) -> list[str]:
         """The type parameters that `extend [T]` does not declare."""
@@ -149,7 +172,7 @@ class Catalogue:
             pending += tree.type_arguments(written)
             if isinstance(written, tree.NamedType) and written.name[0].isupper():
                 names.add(written.name)
-        return sorted(name for name in names if self._arity(name) is None)
+        return sorted(name for name in names if self.named(name, target.span) is None)
 
     # Types
 
@@ -159,38 +182,40 @@ class Catalogue:
             return Type(head_name(written), args)
         if written.name in bindings:
             return bindings[written.name]
-        if written.name == _WRITTEN_RANGE and written.name not in self.types:
-            return RANGE
         name = _SYNONYMS.get(written.name, written.name)
-        arity = self._arity(name)
-        if arity is None:
+        found = self._find_type(name, written.span)
+        if found is None:
+            if name == _WRITTEN_RANGE:
+                return RANGE
             raise self._no_such_type(name, written.span)
-        if len(args) != arity:
-            raise CompileError(f"`{name}` takes {plural(arity, 'type argument')}", written.span)
-        return Type(name, args)
+        if len(args) != found.arity:
+            raise CompileError(f"`{name}` takes {plural(found.arity, 'type argument')}", written.span)
+        return Type(found.name, args)
 
     def param_types(self, decl: tree.FunctionDecl, bindings: Bindings) -> dict[str, Ty]:
         return {param.name: self.resolve(param.type, bindings) for param in decl.params}
 
-    def _arity(self, name: str) -> int | None:
-        if name in self.types:
-            return len(self.types[name].generics)
-        return _ARITIES.get(name)
+    def _find_type(self, name: str, span: SourceRange) -> _TypeHead | None:
+        if name in _STANDARD_HEADS and name != TypeName.ERROR:
+            return _STANDARD_HEADS[name]
+        if decl := self.names_at(span).types.get(name):
+            return _TypeHead(decl.name, len(decl.generics))
+        return _STANDARD_HEADS.get(name)
 
     def _no_such_type(self, name: str, span: SourceRange) -> CompileError:
         if name in REFUSED_TYPES:
             return refuse(f"the type `{name}`", span)
-        if self.is_trait(name):
+        if self.is_trait(name, span):
             return refuse("trait objects", span)
         return CompileError(f"there is no type `{name}`", span)
 
-    def is_trait(self, name: str) -> bool:
-        return name in self.module.traits or name in _PRELUDE_TRAITS
+    def is_trait(self, name: str, span: SourceRange) -> bool:
+        return name in self.names_at(span).traits or name in _PRELUDE_TRAITS
 
-    def named(self, name: str) -> Type | None:
+    def named(self, name: str, span: SourceRange) -> Type | None:
         """A declared or built-in type, with its arguments unknown."""
-        arity = self._arity(name)
-        return None if arity is None else with_unknowns(name, arity)
+        found = self._find_type(name, span)
+        return with_unknowns(found.name, found.arity) if found else None
 
     def is_standard_error(self, name: str) -> bool:
         return self.types.get(name) is _STANDARD_ERROR
@@ -201,17 +226,29 @@ class Catalogue:
             return None
         return self.types.get(name)
 
-    def variant(self, name: str, wanted: Ty | None) -> DeclaredVariant | None:
-        """Two types may share a variant's name; the type that is wanted decides, and then the later declaration."""
-        if variant := self.variant_of(wanted, name):
-            return variant
-        return self.variants[name][-1] if name in self.variants else None
+    def variant(self, name: str, wanted: Ty | None, span: SourceRange) -> DeclaredVariant | None:
+        """Two types may share a variant's name; the type that is wanted decides, and then the later declaration.
+
+        A variant of the wanted type need not have been imported.
+        """
+        visible = self._variants_in[self.program.sources.file_at(span)].get(name, ())
+        for variant in visible:
+            if variant.owner.name == name_of(wanted):
+                return variant
+        unimported = self.variant_of(wanted, name)
+        if unimported and unimported.owner.is_sum:
+            return unimported
+        return visible[-1] if visible else None
 
     def variant_of(self, owner: Ty | None, name: str) -> DeclaredVariant | None:
-        for variant in self.variants.get(name, ()):
-            if variant.owner.name == name_of(owner):
-                return variant
-        return None
+        return self._variants.get((name_of(owner), name))
+
+    def struct_of(self, ty: Ty | None) -> DeclaredVariant | None:
+        """What `Self { }` means for a type."""
+        decl = self.types.get(name_of(ty))
+        if decl is None:
+            return None
+        return self.variant_of(ty, decl.name) if decl.is_sum else DeclaredVariant(decl, 0)
 
     def fields(self, ty: Ty, position: int = 0) -> dict[str, Ty]:
         """The fields of a struct, a tuple or one variant, in order."""
@@ -275,6 +312,8 @@ class Catalogue:
 
     def method(self, receiver: Ty, name: str, span: SourceRange) -> Callee | None:
         found = self.candidates(receiver, name)
+        if found:
+            found = self._usable_at(span, found)
         if not found:
             return None
         if len(found) > 1 and _lookup(found[0].impl) == _lookup(found[1].impl):
@@ -282,6 +321,15 @@ class Catalogue:
         callee = self.method_of(found[0])
         unify(callee.bindings[SELF], receiver)
         return callee
+
+    def _usable_at(self, span: SourceRange, methods: list[DeclaredMethod]) -> list[DeclaredMethod]:
+        """An extension belongs to its file. A trait that a module cannot name gives way to any other method."""
+        file = self.program.sources.file_at(span)
+        usable = [method for method in methods if not method.impl.is_extension or file.holds(method.impl.span)]
+        if len(usable) < 2:
+            return usable
+        nameable = [None, *self.names_at(span).traits.values()]
+        return [method for method in usable if self._trait_of(method.impl) in nameable] or usable
 
     def method_of(self, method: DeclaredMethod) -> Callee:
         bindings = _unbound([*method.impl.generics, *method.decl.generics])
@@ -299,7 +347,7 @@ class Catalogue:
 
     def is_trait_method(self, decl: tree.FunctionDecl) -> bool:
         """Whether it is written in a trait, and not in an impl."""
-        return any(decl is method for methods in self.module.traits.values() for method in methods)
+        return any(decl is method for trait in self.program.traits for method in trait.methods)
 
     def changes_self(self, callee: Callee) -> bool:
         return callee.stem in self.changing
@@ -337,7 +385,12 @@ def _lookup(impl: tree.ImplDecl) -> _Lookup:
     return _Lookup.TRAIT if impl.trait else _Lookup.INHERENT
 
 
-def _declare(table: dict[str, Decl], decl: Decl) -> None:
-    if decl.name in table:
-        raise CompileError(f"`{decl.name}` is declared twice", decl.span)
-    table[decl.name] = decl
+def _variants_as_written(types: Mapping[str, tree.TypeDecl]) -> dict[str, list[DeclaredVariant]]:
+    """A struct goes by the name that its type has here. A variant keeps its own, behind any alias of its module."""
+    variants: dict[str, list[DeclaredVariant]] = {}
+    for type_name, decl in types.items():
+        alias, dot, _ = type_name.rpartition(".")
+        for position, variant in enumerate(decl.variants):
+            name = alias + dot + variant.name if decl.is_sum else type_name
+            variants.setdefault(name, []).append(DeclaredVariant(decl, position))
+    return variants

@@ -10,7 +10,7 @@ from arctui.ori.builtin.check import core
 from arctui.ori.builtin.check.catalogue import Catalogue
 from arctui.ori.builtin.check.scope import Env, GenericLambda
 from arctui.ori.builtin.check.types import Ty, Type, Unsolved, is_known, is_never, shallow, spell, unify
-from arctui.ori.builtin.errors import CompileError
+from arctui.ori.builtin.errors import CompileError, ErrorKind
 from arctui.ori.builtin.syntax import tree
 
 MAX_NODES = 200_000
@@ -48,7 +48,7 @@ class Context:
         self.last_checks: list[Work] = []
         """Work for when every type is known."""
         self.generic_lambdas: list[GenericLambda] = []
-        self.constants_open: set[str] = set()
+        self.constants_open: set[SourceRange] = set()
         self.rehearsing = False
         """Whether what is being checked is only searched for errors, and gives no code."""
 
@@ -76,7 +76,7 @@ class Context:
             return expr
         while isinstance(expr, core.Block):
             expr = expr.result
-        raise CompileError(f"expected `{spell(ty)}`, found `{spell(expr.ty)}`", expr.span)
+        raise CompileError(f"expected `{spell(ty)}`, found `{spell(expr.ty)}`", expr.span, ErrorKind.TYPE_MISMATCH)
 
     def resolve(self, written: tree.TypeExpr | None) -> Ty:
         """A type that is not written is left to inference."""

@@ -4,17 +4,19 @@ from typing import assert_never
 
 from arctui.ir.model import SourceRange
 from arctui.ori.builtin.check import attempts, control, core, literals, operators
+from arctui.ori.builtin.check.aliases import member_of_module
 from arctui.ori.builtin.check.build import constant, read
 from arctui.ori.builtin.check.calls import call_closure, call_function, construct
 from arctui.ori.builtin.check.context import Context
 from arctui.ori.builtin.check.indexing import infer_index, infer_length, select_field
 from arctui.ori.builtin.check.lambdas import copy_for_use, infer_lambda
 from arctui.ori.builtin.check.methods import infer_method_call, named_type
-from arctui.ori.builtin.check.prelude import ONE_ARGUMENT, call_prelude
+from arctui.ori.builtin.check.prelude import ONE_ARGUMENT, call_library, call_prelude
 from arctui.ori.builtin.check.scope import Env, GenericLambda
 from arctui.ori.builtin.check.text import infer_template
 from arctui.ori.builtin.check.types import Ty, function_of
-from arctui.ori.builtin.errors import CompileError
+from arctui.ori.builtin.errors import CompileError, ErrorKind
+from arctui.ori.builtin.modules.namespace import LibraryFunction
 from arctui.ori.builtin.syntax import tree
 
 
@@ -90,25 +92,29 @@ def _name(cx: Context, node: tree.Name, env: Env, hint: Ty | None) -> core.Expr:
         return read(meaning, node.span)
     if isinstance(meaning, GenericLambda):
         return copy_for_use(cx, meaning, node.span, hint)
-    if definition := catalogue.module.constants.get(node.name):
+    names = catalogue.names_at(node.span)
+    if definition := names.constants.get(node.name):
         return _expand_constant(cx, node, definition, env)
-    if decl := catalogue.functions.get(node.name):
-        return _function_value(cx, decl, node.span)
-    if variant := catalogue.variant(node.name, hint):
+    function = names.functions.get(node.name)
+    if isinstance(function, tree.FunctionDecl):
+        return _function_value(cx, function, node.span)
+    if isinstance(function, LibraryFunction):
+        return infer_lambda(cx, _as_lambda(node, function.arity), env, hint)
+    if variant := catalogue.variant(node.name, hint, node.span):
         if variant.field_names:
             return infer_lambda(cx, _as_lambda(node, len(variant.field_names)), env, hint)
         return construct(cx, variant, [], node.span, env, hint)
     if node.name in ONE_ARGUMENT:
         return infer_lambda(cx, _as_lambda(node, 1), env, hint)
-    raise CompileError(f"`{node.name}` is not defined", node.span)
+    raise CompileError(f"`{node.name}` is not defined", node.span, ErrorKind.UNKNOWN_NAME)
 
 
 def _expand_constant(cx: Context, use: tree.Name, definition: tree.Let, env: Env) -> core.Expr:
-    if use.name in cx.constants_open:
+    if definition.span in cx.constants_open:
         raise CompileError(f"`${use.name}` is defined in terms of itself", use.span)
-    cx.constants_open.add(use.name)
+    cx.constants_open.add(definition.span)
     value = cx.check(definition.value, env.detached(), cx.resolve(definition.type))
-    cx.constants_open.remove(use.name)
+    cx.constants_open.remove(definition.span)
     return value
 
 
@@ -130,9 +136,12 @@ def _as_lambda(function: tree.Name, arity: int) -> tree.Lambda:
 def _call(cx: Context, node: tree.Call, env: Env, hint: Ty | None) -> core.Expr:
     function = node.function
     if isinstance(function, tree.Name) and not env.find(function.name):
-        if decl := cx.catalogue.functions.get(function.name):
-            return call_function(cx, cx.catalogue.function(decl), node, env, hint)
-        if variant := cx.catalogue.variant(function.name, hint):
+        declared = cx.catalogue.names_at(function.span).functions.get(function.name)
+        if isinstance(declared, tree.FunctionDecl):
+            return call_function(cx, cx.catalogue.function(declared), node, env, hint)
+        if isinstance(declared, LibraryFunction):
+            return call_library(cx, declared, node, env, hint)
+        if variant := cx.catalogue.variant(function.name, hint, function.span):
             return construct(cx, variant, node.args, node.span, env, hint)
         if expr := call_prelude(cx, function.name, node, env, hint):
             return expr
@@ -140,6 +149,8 @@ def _call(cx: Context, node: tree.Call, env: Env, hint: Ty | None) -> core.Expr:
 
 
 def _field(cx: Context, node: tree.FieldAccess, env: Env, hint: Ty | None) -> core.Expr:
+    if member := member_of_module(cx, node, env):
+        return _name(cx, member, env, hint)
     owner = named_type(cx, node.whole, env)
     if variant := cx.catalogue.variant_of(owner, node.name):
         return construct(cx, variant, [], node.span, env, hint)

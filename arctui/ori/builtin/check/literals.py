@@ -96,7 +96,7 @@ def _spread(cx: Context, node: tree.Spread, env: Env, ty: Type) -> core.Expr:
 def infer_struct(cx: Context, node: tree.StructLiteral, env: Env, hint: Ty | None) -> core.Expr:
     # The name may be `Self`, or a type parameter.
     bound = cx.callee.bindings.get(node.name)
-    variant = cx.catalogue.variant(name_of(bound) if is_known(bound) else node.name, hint)
+    variant = cx.catalogue.struct_of(bound) if is_known(bound) else cx.catalogue.variant(node.name, hint, node.span)
     if variant is None:
         raise CompileError(f"there is no struct `{node.name}`", node.span)
     args = [field for field in node.fields if isinstance(field, tree.Argument)]

@@ -6,6 +6,7 @@ from arctui.ir.model import SourceRange
 from arctui.ir.receivers import Receiver
 from arctui.ir.vocabulary import NO_TAG
 from arctui.ori.builtin.check import core
+from arctui.ori.builtin.check.aliases import member_of_module
 from arctui.ori.builtin.check.build import builtin, constant, read, sequence, temporary
 from arctui.ori.builtin.check.calls import arrange, call_closure, call_function, construct, follow_hint
 from arctui.ori.builtin.check.catalogue import REFUSED_TYPES
@@ -41,20 +42,26 @@ from arctui.ori.dialect.builtin_row import StructuralUse
 
 def named_type(cx: Context, node: tree.Expr, env: Env) -> Ty | None:
     """The type that a receiver names, as in `Point.new()` or `Shape.Circle`."""
-    if not isinstance(node, tree.Name) or env.find(node.name) or node.name in cx.catalogue.module.constants:
+    if isinstance(node, tree.FieldAccess):
+        node = member_of_module(cx, node, env) or node
+    if not isinstance(node, tree.Name) or env.find(node.name):
+        return None
+    if node.name in cx.catalogue.names_at(node.span).constants:
         return None
     if node.name in cx.callee.bindings:
         return cx.callee.bindings[node.name]
-    if ty := cx.catalogue.named(node.name):
+    if ty := cx.catalogue.named(node.name, node.span):
         return ty
     if node.name in REFUSED_TYPES:
         raise refuse(f"the type `{node.name}`", node.span)
-    if cx.catalogue.is_trait(node.name) and node.name not in cx.catalogue.variants:
+    if cx.catalogue.is_trait(node.name, node.span) and not cx.catalogue.variant(node.name, None, node.span):
         raise refuse("calling a method through its trait", node.span)
     return None
 
 
 def infer_method_call(cx: Context, node: tree.MethodCall, env: Env, hint: Ty | None) -> core.Expr:
+    if member := member_of_module(cx, node, env):
+        return cx.infer(tree.Call(node.span, member, node.args), env, hint)
     if owner := named_type(cx, node.receiver, env):
         return _call_on_type(cx, owner, node, env, hint)
     return call_method(cx, cx.infer(node.receiver, env), node, env, hint)
@@ -68,7 +75,7 @@ def _call_on_type(cx: Context, owner: Ty, node: tree.MethodCall, env: Env, hint:
     if node.name == "default" and not node.args:
         follow_hint(owner, hint)
         return default_of(cx, owner, node.span)
-    raise refuse(f"`{spell(owner)}.{node.name}`, which this file does not define", node.span)
+    raise refuse(f"`{spell(owner)}.{node.name}`, which this program does not define", node.span)
 
 
 def call_method(cx: Context, receiver: core.Expr, node: tree.MethodCall, env: Env, hint: Ty | None) -> core.Expr:

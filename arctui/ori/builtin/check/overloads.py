@@ -56,13 +56,20 @@ def call_with(cx: Context, callee: core.Callee, span: SourceRange, *args: core.E
 
 def require_plain(cx: Context, ty: Ty, use: StructuralUse, span: SourceRange) -> None:
     """Builtins treat values structurally, so no part of the value may want its own method called."""
+    cx.last_checks.append(lambda: _require_plain_whole(cx, settle(ty), use, span))
 
-    def check() -> None:
-        whole = settle(ty)
-        for part in (whole, *cx.catalogue.contained(whole)):
-            _require_plain_part(cx, part, use, span)
 
-    cx.last_checks.append(check)
+def is_plain(cx: Context, ty: Type, use: StructuralUse, span: SourceRange) -> bool:
+    try:
+        _require_plain_whole(cx, ty, use, span)
+    except CompileError:
+        return False
+    return True
+
+
+def _require_plain_whole(cx: Context, whole: Type, use: StructuralUse, span: SourceRange) -> None:
+    for part in (whole, *cx.catalogue.contained(whole)):
+        _require_plain_part(cx, part, use, span)
 
 
 def _require_plain_part(cx: Context, part: Type, use: StructuralUse, span: SourceRange) -> None:

@@ -11,7 +11,7 @@ from arctui.ori.builtin.check.context import Context
 from arctui.ori.builtin.check.coverage import TooIntricate, covers
 from arctui.ori.builtin.check.scope import Env
 from arctui.ori.builtin.check.types import SELF, Ty, TypeName, is_never, name_of, spell, unify, with_unknowns
-from arctui.ori.builtin.errors import CompileError
+from arctui.ori.builtin.errors import CompileError, ErrorKind
 from arctui.ori.builtin.syntax import tree
 from arctui.support.text import plural
 
@@ -29,14 +29,16 @@ def check_pattern(
 def require_cover(cx: Context, patterns: list[core.Pattern], span: SourceRange, complaint: str) -> None:
     try:
         if not covers(patterns, cx.catalogue):
-            raise CompileError(complaint, span)
+            raise CompileError(complaint, span, ErrorKind.MISSING_CASE)
     except TooIntricate:
         raise CompileError("these patterns are too intricate to check for missing cases", span) from None
 
 
 def _require_shape(ty: Ty, shape: Ty, span: SourceRange) -> None:
     if not is_never(ty) and not unify(ty, shape):
-        raise CompileError(f"this pattern matches `{spell(shape)}`, but the value is `{spell(ty)}`", span)
+        raise CompileError(
+            f"this pattern matches `{spell(shape)}`, but the value is `{spell(ty)}`", span, ErrorKind.TYPE_MISMATCH
+        )
 
 
 def _literal_value(node: tree.Literal, ty: Ty) -> tree.ConstantValue:
@@ -81,9 +83,13 @@ class _PatternChecker:
                 assert_never(node)
 
     def _name(self, node: tree.NamePattern, ty: Ty) -> core.Pattern:
-        if not node.fixed and node.name[0].isupper() and node.name in self._cx.catalogue.variants:
+        if not node.fixed and node.name[0].isupper() and self._is_variant(node, ty):
             return self._record(node.name, (), ty, node.span, partial=False)
         return core.BindPattern(ty, self._local(node.name, ty, node.span, fixed=node.fixed), core.Wildcard(ty))
+
+    def _is_variant(self, node: tree.NamePattern, ty: Ty) -> bool:
+        self._cx.wake()
+        return self._cx.catalogue.variant(node.name, ty, node.span) is not None
 
     def _local(self, name: str, ty: Ty, span: SourceRange, *, fixed: bool = False) -> core.Local:
         if name in self._bound:
@@ -143,7 +149,9 @@ class _PatternChecker:
         self._cx.wake()
         if name is None or name == SELF:
             name = name_of(ty)
-        variant = catalogue.variant(name, ty)
+            variant = catalogue.struct_of(ty)
+        else:
+            variant = catalogue.variant(name, ty, span)
         if variant is None:
             raise CompileError(f"there is no struct or variant `{name if name else spell(ty)}`", span)
         shape = variant.fresh_type()

@@ -1,4 +1,4 @@
-"""Check a whole module, making one copy of each generic function for each use of it."""
+"""Check a whole program, making one copy of each generic function for each use of it."""
 
 from collections import deque
 
@@ -22,7 +22,8 @@ from arctui.ori.builtin.check.types import (
     settle,
 )
 from arctui.ori.builtin.errors import CompileError
-from arctui.ori.builtin.syntax.tree import Module
+from arctui.ori.builtin.modules.linking import LinkedProgram
+from arctui.ori.builtin.syntax.tree import FunctionDecl
 from arctui.support.job import Job
 
 MAX_INSTANCES = 5000
@@ -43,19 +44,34 @@ class CoreProgram(Struct):
     catalogue: Catalogue
 
 
-def check_module(module: Module, job: Job) -> CoreProgram:
-    try:
-        catalogue = Catalogue(module)
-        catalogue.changing = find_changing_methods(catalogue)
-        methods = list(catalogue.plain_methods())
-    except TypeTooLarge:
-        first = module.types[0].span if module.types else module.impls[0].span
-        raise CompileError("a declared type is too large", first) from None
-    plain_functions = [catalogue.function(decl) for decl in module.functions if not decl.generics]
+def check_program(program: LinkedProgram, job: Job) -> CoreProgram:
+    catalogue, methods = _catalogue(program)
+    plain_functions = [catalogue.function(decl) for decl in program.functions if not decl.generics]
     functions = _check_reachable(catalogue, [*plain_functions, *methods], job)
     if "main" in functions:
         _check_main(functions["main"])
     return CoreProgram(functions, catalogue)
+
+
+def first_error_in(program: LinkedProgram, function: FunctionDecl, job: Job) -> CompileError | None:
+    """In one function, or in anything that it needs."""
+    try:
+        catalogue, _ = _catalogue(program)
+        _check_reachable(catalogue, [catalogue.function(function)], job)
+    except CompileError as error:
+        return error
+    return None
+
+
+def _catalogue(program: LinkedProgram) -> tuple[Catalogue, list[Callee]]:
+    """With the methods that need no type arguments."""
+    try:
+        catalogue = Catalogue(program)
+        catalogue.changing = find_changing_methods(catalogue)
+        return catalogue, list(catalogue.plain_methods())
+    except TypeTooLarge:
+        first = program.types[0].span if program.types else program.impls[0].span
+        raise CompileError("a declared type is too large", first) from None
 
 
 def _check_reachable(catalogue: Catalogue, roots: list[Callee], job: Job) -> dict[str, CoreFunction]:

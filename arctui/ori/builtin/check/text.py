@@ -9,7 +9,7 @@ from arctui.ori.builtin.check import core
 from arctui.ori.builtin.check.build import builtin, concatenate, constant
 from arctui.ori.builtin.check.catalogue import PRELUDE_TYPES, Catalogue
 from arctui.ori.builtin.check.context import Context
-from arctui.ori.builtin.check.overloads import call_with, require_plain, user_method
+from arctui.ori.builtin.check.overloads import call_with, is_plain, require_plain, user_method
 from arctui.ori.builtin.check.scope import Env
 from arctui.ori.builtin.check.types import NUMBERS, STR, Type, TypeName, name_of, settle
 from arctui.ori.builtin.errors import refuse
@@ -22,6 +22,10 @@ def to_str(cx: Context, value: core.Expr) -> core.Expr:
     if name_of(value.ty) == TypeName.STR:
         return value
     return _as_text(cx, value, "to_str", StructuralUse.PRINTED)
+
+
+def can_print(cx: Context, ty: Type, span: SourceRange) -> bool:
+    return user_method(cx, ty, ["to_str"], span) is not None or is_plain(cx, ty, StructuralUse.PRINTED, span)
 
 
 def to_debug(cx: Context, value: core.Expr) -> core.Expr:

@@ -59,6 +59,7 @@ class Builder:
         self.layout = layout
         self.symbols = symbols
         self.span = span
+        self._file = layout.catalogue.program.sources.file_at(span)
         self.catches = catches
         """In a program that can catch a panic, everything that can panic has an unwind edge, or catching would leak."""
         self.variables: dict[Local, int] = {}
@@ -68,6 +69,11 @@ class Builder:
         """The type of each variable so far."""
         self._blocks: list[_OpenBlock] = []
         self.current = self.block()
+
+    def move_to(self, span: SourceRange) -> None:
+        """A constant or a default from another file is placed where it is used, as a function has one file."""
+        if self._file.holds(span):
+            self.span = span
 
     def _variable(self, ty: Ty) -> tuple[int, VarType, Representation]:
         var_type, rep = self.layout.of(ty)

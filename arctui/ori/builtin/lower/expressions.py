@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import assert_never
 
-from arctui.ir.model import Function
+from arctui.ir.model import Function, SourceRange
 from arctui.ir.vocabulary import NO_TAG, Compound, Mark, Operator, UnaryOperator
 from arctui.machine.plain import FAILURE_TAG, SUCCESS_TAG
 from arctui.ori.builtin.check import core
@@ -60,7 +60,9 @@ class _Family:
 
     def lower(self) -> list[Function]:
         source = self._source
-        function = self._function(self._symbols.of(source.name), [], source.params, source.result, source.body)
+        function = self._function(
+            self._symbols.of(source.name), source.span, [], source.params, source.result, source.body
+        )
         return [function, *self._lambdas]
 
     def add_lambda(self, expr: core.Lambda, captures: Sequence[core.Local]) -> str:
@@ -68,13 +70,20 @@ class _Family:
         name = f"__lambda_{self._source.name}_{self._lambdas_named}"
         self._lambdas_named += 1
         result = arguments_of(expr.ty)[-1]
-        self._lambdas.append(self._function(name, captures, expr.params, result, expr.body.resolved))
+        self._lambdas.append(self._function(name, expr.span, captures, expr.params, result, expr.body.resolved))
         return name
 
     def _function(
-        self, name: str, captures: Sequence[core.Local], params: Sequence[core.Local], result: Ty, body: core.Expr
+        self,
+        name: str,
+        span: SourceRange,
+        captures: Sequence[core.Local],
+        params: Sequence[core.Local],
+        result: Ty,
+        body: core.Expr,
     ) -> Function:
-        out = Builder(self._layout, self._symbols, body.span, catches=self._catches)
+        out = Builder(self._layout, self._symbols, span, catches=self._catches)
+        out.move_to(body.span)
         header = []
         for local in (*captures, *params):
             param = out.param(local.ty, Mark.OWN)
@@ -96,7 +105,7 @@ class _Lowering:
     def value(self, expr: core.Expr) -> int:
         out = self._out
         outer = out.span
-        out.span = expr.span
+        out.move_to(expr.span)
         var = self._lower(expr)
         if is_never(expr.ty):
             out.unreachable()
@@ -190,7 +199,7 @@ class _Lowering:
         out = self._out
         value = self.value(expr.value)
         outer = out.span
-        out.span = expr.span
+        out.move_to(expr.span)
         if core.tests_length(expr.pattern):
             mismatch = out.block()
             destructure(out, expr.pattern, value, mismatch)

@@ -1,15 +1,17 @@
-"""A source file: its functions, types, traits, impls and constants."""
+"""A source file: its imports, functions, tests, types, traits, impls and constants."""
 
 from arctui.ori.builtin.errors import CompileError, refuse
 from arctui.ori.builtin.syntax import tree
+from arctui.ori.builtin.syntax.attributes import Attributes
 from arctui.ori.builtin.syntax.expressions import ExpressionParser
+from arctui.ori.builtin.syntax.imports import parse_import
 from arctui.ori.builtin.syntax.literals import at_literal
 from arctui.ori.builtin.syntax.tokens import TokenKind, Tokens
 from arctui.ori.builtin.syntax.types import parse_type
 
 _REFUSED = {
     "extern": "FFI (`extern`)",
-    "extension": "imports (`extension`)",
+    "extension": "`extension` imports",
     "capset": "capabilities (`capset`)",
     "def": "capabilities (`def impl`)",
     "$": "const functions, or constants declared with no `let`",
@@ -20,13 +22,12 @@ _REFUSED_AFTER_SIGNATURE = {
     "post": "`pre` and `post` conditions",
 }
 _REFUSED_TRAITS = ("Drop", "Iterator", "Iterable", "Formattable")
-_HARMLESS_ATTRIBUTES = ("derive", "fbip", "repr", "skip", "fail")
 _KEY_TYPES = ("int", "str", "char", "bool")
 """After `type Name = {`, one of these starts a map type and not a struct."""
 
 
-def parse_module(source: str) -> tree.Module:
-    return _DeclarationParser(Tokens(source)).module()
+def parse_module(source: str, lines_before: int = 0) -> tree.Module:
+    return _DeclarationParser(Tokens(source, lines_before)).module()
 
 
 class _DeclarationParser:
@@ -34,16 +35,13 @@ class _DeclarationParser:
         self._tokens = tokens
         self._expression = ExpressionParser(tokens).expression
         self._module = tree.Module()
-        self._derives: list[str] = []
-        """What the attributes so far derive for the next type."""
+        self._attributes = Attributes()
+        """Those of the declaration that is being read."""
 
     def module(self) -> tree.Module:
         tokens = self._tokens
         while tokens.token.kind is not TokenKind.END:
-            self._refuse_any(_REFUSED)
-            if tokens.at(";", "pub"):
-                tokens.take()
-            else:
+            if not tokens.accept(";"):
                 self._declaration()
         return self._module
 
@@ -52,56 +50,57 @@ class _DeclarationParser:
             raise self._tokens.refuse(construct)
 
     def _declaration(self) -> None:
+        tokens = self._tokens
+        is_public = tokens.accept("pub")
+        while tokens.at("#"):
+            self._attributes.parse_one(tokens, self._expression)
+            is_public |= tokens.accept("pub")
+        self._refuse_any(_REFUSED)
+        if tokens.at("use"):
+            self._module.imports.append(parse_import(tokens, is_public=is_public))
+        else:
+            declared = self._item()
+            if is_public:
+                self._module.public.add(declared.span)
+        self._attributes = Attributes()
+
+    def _item(self) -> tree.Node:
         match self._tokens.token.text:
             case "@":
-                self._module.functions.append(self._function(needs_body=True))
+                return self._function_or_test()
             case "type":
                 self._module.types.append(self._type())
+                return self._module.types[-1]
             case "impl" | "extend":
                 self._module.impls.append(self._impl())
+                return self._module.impls[-1]
             case "trait":
-                self._trait()
-            case "use":
-                self._import()
-            case "#":
-                self._attribute()
+                return self._trait()
             case "let":
-                self._constant()
+                return self._constant()
             case _:
                 raise self._tokens.unexpected("a declaration such as `@name`, `type` or `impl`")
 
-    def _constant(self) -> None:
+    def _constant(self) -> tree.Let:
         match self._expression():
             case tree.Let(pattern=tree.NamePattern(name=name, fixed=True)) as constant:
                 self._module.constants[name] = constant
+                return constant
             case other:
                 raise CompileError("a top-level `let` names a constant, written `let $name`", other.span)
 
-    def _import(self) -> None:
-        """The assertions of std.testing are built in, so naming them is the one import that is allowed."""
+    def _function_or_test(self) -> tree.FunctionDecl:
         tokens = self._tokens
-        span = tokens.here
-        words = [tokens.take().text for _ in range(5)]
-        if words != ["use", "std", ".", "testing", "{"]:
-            raise refuse("imports (`use`)", span)
-        tokens.listed(tokens.name, "}")
-
-    def _attribute(self) -> None:
-        tokens = self._tokens
-        tokens.take()
-        bracketed = tokens.accept("[")
-        if not tokens.at(*_HARMLESS_ATTRIBUTES):
-            raise tokens.refuse(f"the attribute `#{tokens.token.text}`")
-        attribute = tokens.take().text
-        arguments = tokens.listed(self._expression, ")") if tokens.accept("(") else []
-        if bracketed:
-            tokens.expect("]")
-        if attribute != "derive":
-            return
-        for argument in arguments:
-            match argument:
-                case tree.Name(name=trait) | tree.FieldAccess(name=trait) | tree.Literal(value=str(trait)):
-                    self._derives.append(trait)
+        is_test = tokens.token_at(tokens.following.end).text == "tests"
+        function = self._function(needs_body=True)
+        self._module.functions.append(function)
+        if is_test:
+            returns_void = isinstance(function.result, tree.NamedType) and function.result.name == "void"
+            if function.params or not returns_void:
+                raise CompileError("a test takes nothing and returns `void`", function.span)
+            given = self._attributes
+            self._module.tests.append(tree.TestDecl(function, given.skip, given.fail, given.compile_fail))
+        return function
 
     def _bounds(self) -> None:
         """Bounds are not enforced: each instance of a generic function is checked with its own types."""
@@ -198,8 +197,7 @@ class _DeclarationParser:
         generics = self._generics()
         if not name[0].isupper():
             raise CompileError("a type's name starts with a capital", span)
-        derives = self._derives
-        self._derives = []
+        derives = self._attributes.derives
         if tokens.accept(":"):
             derives += tokens.listed(tokens.name, "=")
         else:
@@ -240,15 +238,17 @@ class _DeclarationParser:
                 methods.append(self._function(needs_body=needs_body))
         return methods
 
-    def _trait(self) -> None:
+    def _trait(self) -> tree.TraitDecl:
         tokens = self._tokens
         tokens.take()
+        span = tokens.here
         name = tokens.name()
         if tokens.at("<"):
             raise tokens.refuse("generic traits")
         if tokens.accept(":"):
             self._bounds()
-        self._module.traits[name] = self._methods(needs_body=False)
+        self._module.traits[name] = tree.TraitDecl(span, name, self._methods(needs_body=False))
+        return self._module.traits[name]
 
     def _impl(self) -> tree.ImplDecl:
         tokens = self._tokens

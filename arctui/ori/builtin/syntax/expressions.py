@@ -261,14 +261,22 @@ class ExpressionParser:
         self._refuse_by_name(start, name)
         if tokens.at("{") and name == "try":
             return self._try_block(start)
-        if tokens.at("{") and self._position is not _Position.HEAD:
-            if name == "unsafe":
-                raise refuse("`unsafe` blocks", tokens.span(start))
-            if name[0].isupper():
-                tokens.take()
-                fields = tokens.listed(self._struct_field, "}")
-                return tree.StructLiteral(tokens.span(start), name, fields)
+        if self._position is _Position.HEAD:
+            return tree.Name(tokens.span(start), name)
+        if tokens.at("{") and name == "unsafe":
+            raise refuse("`unsafe` blocks", tokens.span(start))
+        if tokens.at("{") and name[0].isupper():
+            return self._struct(start, name)
+        if not name[0].isupper() and tokens.at_capitalised_member and tokens.token_at(tokens.following.end).text == "{":
+            tokens.take()
+            return self._struct(start, tree.qualified(name, tokens.name()))
         return tree.Name(tokens.span(start), name)
+
+    def _struct(self, start: int, name: str) -> tree.StructLiteral:
+        tokens = self._tokens
+        tokens.take()
+        fields = tokens.listed(self._struct_field, "}")
+        return tree.StructLiteral(tokens.span(start), name, fields)
 
     def _refuse_by_name(self, start: int, name: str) -> None:
         """Constructs outside the core that start like a variable, and would otherwise get a puzzling error."""
@@ -519,4 +527,4 @@ class ExpressionParser:
 def _could_be_variable(written: tree.TypeExpr) -> bool:
     if not isinstance(written, tree.NamedType):
         return False
-    return not written.name[0].isupper() and written.name not in _LOWER_CASE_TYPES
+    return written.name.isidentifier() and not written.name[0].isupper() and written.name not in _LOWER_CASE_TYPES

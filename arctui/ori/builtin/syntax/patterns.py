@@ -55,6 +55,8 @@ def _named(tokens: Tokens, start: int) -> tree.Pattern:
     name = tokens.name("a pattern")
     if tokens.at(".") and tokens.following.text == "match":
         raise tokens.refuse("guards written with `.match`")
+    if not name[0].isupper() and tokens.at_capitalised_member:
+        return _through_alias(tokens, start, name)
     if name[0].isupper() and tokens.accept("."):
         name = tokens.name()
     if name[0].isupper() and tokens.accept("{"):
@@ -86,6 +88,16 @@ def _list_item(tokens: Tokens) -> tree.Pattern | tree.Rest:
     tokens.accept("$")
     name = tokens.name() if tokens.token.is_name else None
     return tree.Rest(tokens.span(start), name)
+
+
+def _through_alias(tokens: Tokens, start: int, alias: str) -> tree.Pattern:
+    """`alias.Variant`, `alias.Type.Variant` or `alias.Struct { }`"""
+    while tokens.accept("."):
+        name = tree.qualified(alias, tokens.name())
+    if tokens.accept("{"):
+        return _struct(tokens, start, name)
+    fields = tokens.listed(lambda: _variant_field(tokens), ")") if tokens.accept("(") else []
+    return tree.VariantPattern(tokens.span(start), name, fields)
 
 
 def _variant_field(tokens: Tokens) -> tree.FieldPattern:

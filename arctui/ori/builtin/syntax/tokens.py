@@ -72,8 +72,9 @@ class Token(Struct, frozen=True):
 class Tokens:
     """Reads on demand, because the text of a template string is not made of tokens."""
 
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, lines_before: int = 0) -> None:
         self.source = source
+        self._lines_before = lines_before
         self._line_starts = [0, *(found.end() for found in re.finditer("\n", source))]
         self._read: dict[int, Token] = {}
         self.depth = 0
@@ -105,6 +106,11 @@ class Tokens:
     @property
     def after_brace(self) -> bool:
         return self.source[self.offset - 1] == "}"
+
+    @property
+    def at_capitalised_member(self) -> bool:
+        """At `.Name`, which after a module's alias is one of its types or variants."""
+        return self.at(".") and self.following.text[:1].isupper()
 
     def at(self, *texts: str) -> bool:
         return self.token.text in texts
@@ -141,7 +147,7 @@ class Tokens:
         line = bisect_right(self._line_starts, start)
         line_end = self._line_starts[line] - 1 if line < len(self._line_starts) else len(self.source)
         base = self._line_starts[line - 1] - 1
-        return line, start - base, max(start + 1, min(end, line_end)) - base
+        return self._lines_before + line, start - base, max(start + 1, min(end, line_end)) - base
 
     @property
     def here(self) -> SourceRange:

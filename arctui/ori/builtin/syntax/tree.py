@@ -539,9 +539,61 @@ class ImplDecl(Node, frozen=True):
     is_extension: bool
 
 
+class TraitDecl(Node, frozen=True):
+    name: str
+    methods: Sequence[FunctionDecl]
+
+
+class ExpectedError(Struct, frozen=True):
+    """`#compile_fail("text")`, or with labels."""
+
+    text: str
+    details: Sequence[str] = ()
+    """The labels of what else it asks of the error, such as its `code`."""
+
+
+class TestDecl(Struct, frozen=True):
+    """`@name tests @target () -> void`, with its attributes."""
+
+    __test__ = False
+
+    function: FunctionDecl
+    skip: str | None
+    fail: str | None
+    compile_fail: Sequence[ExpectedError]
+
+
+class ImportItem(Node, frozen=True):
+    """`name`, `::name` or `name as local_name`"""
+
+    name: str
+    local_name: str
+    private_access: bool
+
+
+class Import(Node, frozen=True):
+    """`use path { items }` or `use path as alias`"""
+
+    path: str
+    is_relative: bool
+    """Whether the path is a file's, in quotes, and not a library's."""
+    items: Sequence[ImportItem]
+    alias: str | None
+    is_public: bool
+
+
 class Module(Struct):
+    imports: list[Import] = []
     functions: list[FunctionDecl] = []
+    """Those of the tests too."""
+    tests: list[TestDecl] = []
     types: list[TypeDecl] = []
-    traits: dict[str, list[FunctionDecl]] = {}
+    traits: dict[str, TraitDecl] = {}
     impls: list[ImplDecl] = []
     constants: dict[str, Let] = {}
+    public: set[SourceRange] = set()
+    """The spans of the declarations that are marked `pub`."""
+
+
+def qualified(module: str, name: str) -> str:
+    return f"{module}.{name}"

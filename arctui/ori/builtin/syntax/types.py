@@ -55,7 +55,12 @@ def _named(tokens: Tokens, start: int) -> tree.NamedType:
         raise tokens.refuse("variadic parameters")
     name = tokens.name("a type")
     args = []
-    if name[0].isupper():
+    may_take_arguments = name[0].isupper()
+    if not may_take_arguments and tokens.at_capitalised_member:
+        tokens.take()
+        name = tree.qualified(name, tokens.name())
+        may_take_arguments = True
+    if may_take_arguments:
         if tokens.at("."):
             raise tokens.refuse("associated types")
         if tokens.accept("<"):

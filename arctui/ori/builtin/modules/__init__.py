@@ -1,0 +1,1 @@
+"""From a source to the modules that it imports, and what each name in them means."""
