@@ -4,7 +4,6 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
-from typing import assert_never
 
 from msgspec.structs import replace
 
@@ -13,8 +12,6 @@ from arctui.engines.llvm_dump import LlvmDump, RcCall
 from arctui.engines.protocol import Options
 from arctui.engines.runs import (
     FAILED_BEFORE_AUDIT,
-    OUT_OF_TIME,
-    RUN_SECONDS,
     Audit,
     AuditFinding,
     AuditSeverity,
@@ -29,21 +26,16 @@ from arctui.engines.runs import (
 )
 from arctui.ir import ops
 from arctui.ir.cfg import reverse_postorder
-from arctui.machine.endings import Ending
 from arctui.ori.builtin.errors import CompileError
-from arctui.ori.builtin.evaluator.evaluator import evaluate
 from arctui.ori.builtin.front import check_sources
 from arctui.ori.builtin.llvm.emit import emit_module, symbol
 from arctui.ori.builtin.llvm.launch import NativeJob, NativeResult, run_native
 from arctui.ori.builtin.pipeline import Compiled, Functions
+from arctui.ori.builtin.runs import evaluated, native_finished, native_seconds, native_stopped, not_compiled
 from arctui.ori.builtin.sources import Sources
 from arctui.ori.symbols import OriSymbols
 from arctui.support.job import Job
-from arctui.support.memory import over_limit
-from arctui.support.process import Stop
 
-_START_SECONDS = 5.0
-"""Starting Python and compiling are not the program's time."""
 _VERIFY_SECONDS = 60
 
 
@@ -60,11 +52,8 @@ class BuiltinBackEnds(BackEnds):
         try:
             program = check_sources(sources, job)
         except CompileError as error:
-            ending = Ending.UNSUPPORTED if error.unsupported else Ending.COMPILE_ERROR
-            return Run(ending, None, message=error.render(sources))
-        ran = evaluate(program, settings.arguments, self._options.timeout or RUN_SECONDS, job, self._options.memory_mib)
-        seconds = time.monotonic() - started
-        return Run(ran.outcome, ran.exit_code, ran.stdout, message=ran.message, seconds=seconds)
+            return not_compiled(error, sources)
+        return evaluated(program, "main", settings.arguments, self._options, job, started)
 
     def build(self, source: Path, settings: RunSettings, job: Job) -> Build:
         program, compiled = self._compile(source, job)
@@ -104,16 +93,15 @@ class _JitProgram(Executable):
         self._options = options
 
     def run(self, settings: RunSettings, job: Job) -> CompiledRun:
-        seconds = self._options.timeout or RUN_SECONDS
         started = time.monotonic()
         task = replace(self._task, arguments=list(settings.arguments))
-        result = run_native(task, seconds + min(seconds, _START_SECONDS), job, self._options.memory_mib)
+        result = run_native(task, native_seconds(self._options), job, self._options.memory_mib)
         elapsed = time.monotonic() - started
         if isinstance(result, NativeResult):
             return replace(_finished(result, elapsed), audit=self._audit(result))
         verified = run_native(replace(task, run=False), _VERIFY_SECONDS, job)
         audit = self._audit(verified) if isinstance(verified, NativeResult) else None
-        return CompiledRun(self._stopped(result, elapsed), audit=audit)
+        return CompiledRun(native_stopped(result, elapsed, self._options), audit=audit)
 
     def _audit(self, verified: NativeResult) -> Audit:
         findings = list(self._findings)
@@ -121,24 +109,15 @@ class _JitProgram(Executable):
             findings.append(AuditFinding(AuditSeverity.ERROR, "", verified.invalid))
         return Audit(AuditState.FINDINGS if findings else AuditState.CLEAN, findings)
 
-    def _stopped(self, stop: Stop, seconds: float) -> Run:
-        match stop:
-            case Stop.MEMORY_LIMIT:
-                return Run(Ending.LIMIT, None, message=over_limit(self._options.memory_mib), seconds=seconds)
-            case Stop.TIMEOUT | Stop.OUTPUT_LIMIT:
-                return Run(Ending.TIMEOUT, None, message=OUT_OF_TIME, seconds=seconds)
-            case _:
-                assert_never(stop)
-
 
 def _finished(result: NativeResult, seconds: float) -> CompiledRun:
+    run = native_finished(result, seconds)
     outcome = result.outcome
     if not outcome or not result.history:
-        return CompiledRun(Run(Ending.COMPILE_ERROR, None, message=f"LLVM refused the module: {result.invalid}"))
+        return CompiledRun(run)
     trace = Trace(result.history, result.output, stopped_at=outcome.at)
     if result.complete:
         trace.culprit = outcome.culprit
     else:
         trace.remark = "The run had more events than are kept; the replay stops early."
-    run = Run(outcome.outcome, outcome.exit_code, outcome.stdout, message=outcome.message, seconds=seconds)
     return CompiledRun(run, trace)

@@ -1,6 +1,6 @@
 """The built-in engine, behind the same seam as the real compiler."""
 
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -29,6 +29,7 @@ from arctui.support.job import Job
 if TYPE_CHECKING:
     from arctui.engines.baselines import SnapshotSource
     from arctui.engines.runs import BackEnds
+    from arctui.engines.suites import TestRunner
 
 _SWITCHES = {f"ORI_DISABLE_{each.upper()}": each for each in Pass if each is not Pass.LOWERED}
 """Given with --env, each turns one pass off."""
@@ -95,6 +96,11 @@ class BuiltinEngine(Engine, IrPasses, Switches):
         from arctui.ori.builtin.compiled import BuiltinBackEnds  # noqa: PLC0415 - it loads the evaluator and the machine
 
         return BuiltinBackEnds(self.options, self.compile)
+
+    def test_runner(self) -> "TestRunner":
+        from arctui.ori.builtin.suite.runner import BuiltinTestRunner  # noqa: PLC0415 - it loads the evaluator
+
+        return BuiltinTestRunner(self.options, partial(run_passes, fault=self._plant, disabled=self._disabled))
 
     def snapshot_source(self) -> "SnapshotSource":
         from arctui.engines.captured_snapshots import CapturedSnapshots  # noqa: PLC0415 - it loads multiprocessing

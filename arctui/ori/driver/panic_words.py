@@ -20,7 +20,9 @@ def unworded(message: str, source: Path) -> str:
     for path in filter(Path.is_file, imported_files(source)):
         text = read_text(path)
         for literal in re.finditer(QUOTED, text):
-            follows_panic = re.search(r"\bpanic\(\s*(?:msg:\s*)?$", text[max(0, literal.start() - 80) : literal.start()])
+            follows_panic = re.search(
+                r"\bpanic\(\s*(?:msg:\s*)?$", text[max(0, literal.start() - 80) : literal.start()]
+            )
             is_joined = text[literal.end() : literal.end() + 80].lstrip().startswith("+")
             if follows_panic and _could_give(literal[0][1:-1], words, is_start=is_joined):
                 return lead + _PLACEHOLDER

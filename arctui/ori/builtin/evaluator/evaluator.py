@@ -49,10 +49,15 @@ class Evaluation(Struct):
 
 
 def evaluate(
-    program: CoreProgram, arguments: Sequence[str], seconds: float, job: Job, memory_mib: int = DEFAULT_MIB
+    program: CoreProgram,
+    arguments: Sequence[str],
+    seconds: float,
+    job: Job,
+    memory_mib: int = DEFAULT_MIB,
+    entry: str = "main",
 ) -> Evaluation:
     allowance = Allowance(seconds, memory_mib, job)
-    main = program.functions["main"]
+    main = program.functions[entry]
     args = [tuple(map(well_formed, arguments))] if main.params else []
 
     def ended(outcome: Ending, exit_code: int | None, message: str = "") -> Evaluation:

@@ -3,6 +3,7 @@
 import pickle
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
@@ -23,6 +24,10 @@ class NativeJob(msgspec.Struct):
     arguments: list[str]
     run: bool = True
     """False to verify only."""
+    entries: Sequence[str] = ("main",)
+    """The functions to run, each on a fresh heap."""
+    traced: bool = True
+    """False to keep no history."""
 
 
 class NativeResult(msgspec.Struct):
@@ -37,16 +42,30 @@ class NativeResult(msgspec.Struct):
 
 
 def run_native(task: NativeJob, seconds: float, job: Job, memory_mib: int | None = None) -> NativeResult | Stop:
-    with tempfile.TemporaryDirectory(prefix="arctui-") as folder:
-        given = Path(folder, "job")
-        taken = Path(folder, "result")
+    """For a task with one entry."""
+    results, stopped = run_entries(task, seconds, job, memory_mib)
+    return stopped or results[0]
+
+
+def run_entries(
+    task: NativeJob, seconds: float, job: Job, memory_mib: int | None = None
+) -> tuple[list[NativeResult], Stop | None]:
+    """The results of the first few entries, and any limit that ended the child. A fault or a refusal ends it too."""
+    with tempfile.TemporaryDirectory(prefix="arctui-") as name:
+        folder = Path(name)
+        given = folder / "job"
         # Only arctui's own child loads this, from a private folder. What comes back is plain data.
         given.write_bytes(pickle.dumps(task))
         # -P keeps the working folder, which may hold anything, off the import path.
-        command: list[str | Path] = [sys.executable, "-P", "-m", "arctui.ori.builtin.llvm.native", given, taken]
+        command: list[str | Path] = [sys.executable, "-P", "-m", "arctui.ori.builtin.llvm.native", given, folder]
         finished = run(command, timeout=seconds, job=job, memory_mib=memory_mib)
-        if finished.stopped:
-            return finished.stopped
-        if not taken.exists():
+        results: list[NativeResult] = []
+        while (taken := result_file(folder, len(results))).exists():
+            results.append(msgspec.msgpack.decode(taken.read_bytes(), type=NativeResult))
+        if not results and not finished.stopped:
             raise ArctuiError(f"the native run ended with code {finished.code}: {decode(finished.stderr)[-500:]}")
-        return msgspec.msgpack.decode(taken.read_bytes(), type=NativeResult)
+        return results, finished.stopped
+
+
+def result_file(folder: Path, entry: int) -> Path:
+    return folder / f"result-{entry}"

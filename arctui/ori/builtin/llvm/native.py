@@ -1,6 +1,6 @@
 """The child process that verifies LLVM IR and runs it, with its runtime calls bound to the checked heap.
 
-Run as `python -m arctui.ori.builtin.llvm.native JOB RESULT`.
+Run as `python -m arctui.ori.builtin.llvm.native JOB FOLDER`.
 """
 
 import ctypes
@@ -34,8 +34,9 @@ from arctui.machine.objects import Value
 from arctui.machine.operations import Operation, begin_call, builtin_spends, is_pending, operation_for
 from arctui.machine.plain import Char, well_formed
 from arctui.ori.builtin.llvm.emit import UNBOXED_KINDS, symbol, to_bits
-from arctui.ori.builtin.llvm.launch import NativeJob, NativeResult
+from arctui.ori.builtin.llvm.launch import NativeJob, NativeResult, result_file
 from arctui.ori.builtin.stack import with_deep_stack
+from arctui.support.files import write_atomic
 
 _MAX_EVENTS = 2_000_000
 _MAX_CLOSURE_DEPTH = 20_000
@@ -50,18 +51,22 @@ def _char_of(bits: int) -> Char:
 
 
 class Runtime:
-    def __init__(self, job: NativeJob, result: Path) -> None:
+    def __init__(self, job: NativeJob, folder: Path) -> None:
         self.job = job
-        self.result_path = result
+        self._folder = folder
+        self._written = 0
         self.linker = Linker({function.name: function for function in job.functions})
-        self.history = HeapHistory()
-        self.heap = Heap(history=self.history)
-        self.handles: list[Value] = [None]
-        self._operations: dict[int, Callable[[Sequence[int]], int]] = {}
         self._natives: dict[str, Callable[..., int]] = {}
         self._callbacks: list[object] = []
         """Native code holds only their addresses, so they are kept alive here."""
         self._depth = 0
+        self._start_afresh()
+
+    def _start_afresh(self) -> None:
+        self.history = HeapHistory()
+        self.heap = Heap(history=self.history if self.job.traced else None)
+        self.handles: list[Value] = [None]
+        self._operations: dict[int, Callable[[Sequence[int]], int]] = {}
 
     def start(self) -> NoReturn:
         llvm.initialize_native_target()
@@ -79,30 +84,43 @@ class Runtime:
         self.engine = llvm.create_mcjit_compiler(module, llvm.Target.from_default_triple().create_target_machine(opt=0))
         self.engine.finalize_object()
         self.status = _I64.from_address(self.engine.get_global_value_address("ori_status"))
-        self._guarded(self._main)()
+        self._guarded(self._run_entries)()
         raise AssertionError
 
-    def _main(self) -> NoReturn:
-        main = self.linker.functions["main"]
-        self.heap.site = "main", 0
-        args = [self.heap.adopt(tuple(map(well_formed, self.job.arguments))) for _ in main.params]
+    def _run_entries(self) -> NoReturn:
+        for entry in self.job.entries:
+            self._write(self._run_entry(self.linker.functions[entry]))
+            self._start_afresh()
+        os._exit(0)
+
+    def _run_entry(self, entry: Function) -> NativeResult:
+        self.heap.site = entry.name, 0
+        args = [self.heap.adopt(tuple(map(well_formed, self.job.arguments))) for _ in entry.params]
         try:
-            result = self._call(main, args)
+            result = self._call(entry, args)
         except Panic:
-            self._finish(None, True, None)
-        for param, arg in zip(main.params, args, strict=True):
+            return self._concluded(None, True, None)
+        for param, arg in zip(entry.params, args, strict=True):
             if param.mark is Mark.BORROW:
                 self.heap.release(arg)
-        self._finish(result, False, None)
+        return self._concluded(result, False, None)
 
-    def _finish(self, result: Value, panicked: bool, halt: Halt | None) -> NoReturn:
+    def _concluded(self, result: Value, panicked: bool, halt: Halt | None) -> NativeResult:
         outcome = conclude(self.heap, result, panicked, halt)
         outcome.at = self.heap.site
         complete = self.heap.history is not None
-        self._report(NativeResult(outcome, self.history.freeze(), self.heap.output, complete))
+        return NativeResult(outcome, self.history.freeze(), self.heap.output, complete)
+
+    def _halt(self, halt: Halt) -> NoReturn:
+        self._report(self._concluded(None, False, halt))
+
+    def _write(self, result: NativeResult) -> None:
+        # The child may be stopped at any moment, and the results so far are still read.
+        write_atomic(result_file(self._folder, self._written), msgspec.msgpack.encode(result), sync=False)
+        self._written += 1
 
     def _report(self, result: NativeResult) -> NoReturn:
-        self.result_path.write_bytes(msgspec.msgpack.encode(result))
+        self._write(result)
         # There may be native frames below, which nothing can unwind.
         os._exit(0)
 
@@ -115,11 +133,11 @@ class Runtime:
                 self.status.value = 1
                 return 0
             except Halt as halt:
-                self._finish(None, False, halt)
+                self._halt(halt)
             except RecursionError:
-                self._finish(None, False, nested_too_deeply())
+                self._halt(nested_too_deeply())
             except MemoryError:
-                self._finish(None, False, past_limit("the program ran out of memory"))
+                self._halt(past_limit("the program ran out of memory"))
             except Exception:
                 # ctypes would print the error and carry on with a wrong value.
                 traceback.print_exc()

@@ -1,6 +1,6 @@
 """The names that functions have in IR, where a builtin is called by its bare name too."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from arctui.ir.model import Function
 from arctui.ir.types import VarType
@@ -18,10 +18,7 @@ class Symbols:
         self._renamed: set[str] = set()
 
     def of(self, name: str) -> str:
-        if name not in self._renamed:
-            return name
-        stem = without_instance(name)
-        return f"{stem}$fn{name.removeprefix(stem)}"
+        return _other_name(name) if name in self._renamed else name
 
     def rename_clashes(self, functions: Iterable[Function]) -> bool:
         """Whether any function needs another name, in which case the program must be lowered again."""
@@ -31,3 +28,13 @@ class Symbols:
             if read_callee(stem).handle_use is HandleUse.MAKES or signature in self.builtin_calls:
                 self._renamed.add(function.name)
         return bool(self._renamed)
+
+
+def symbol_among(name: str, symbols: Container[str]) -> str:
+    """What a function came to be called in a lowered program."""
+    return name if name in symbols else _other_name(name)
+
+
+def _other_name(name: str) -> str:
+    stem = without_instance(name)
+    return f"{stem}$fn{name.removeprefix(stem)}"

@@ -21,7 +21,7 @@ from arctui.ori.builtin.syntax import tree
 Decl = TypeVar("Decl", tree.TypeDecl, tree.FunctionDecl)
 
 
-class LinkedTest(Struct, frozen=True):
+class LinkedTest(Struct, frozen=True, eq=False):
     decl: tree.TestDecl
     function: tree.FunctionDecl
     """Under its program-wide name, which differs if something else in the file has the test's."""

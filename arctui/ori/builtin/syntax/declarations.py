@@ -96,7 +96,7 @@ class _DeclarationParser:
         self._module.functions.append(function)
         if is_test:
             returns_void = isinstance(function.result, tree.NamedType) and function.result.name == "void"
-            if function.params or not returns_void:
+            if function.generics or function.params or not returns_void:
                 raise CompileError("a test takes nothing and returns `void`", function.span)
             given = self._attributes
             self._module.tests.append(tree.TestDecl(function, given.skip, given.fail, given.compile_fail))
