@@ -15,10 +15,11 @@ from arctui.engines.protocol import Options
 from arctui.mutate.faults import Mutation
 from arctui.ori.builtin.engine import BuiltinEngine
 from arctui.ori.builtin.evaluator.evaluator import evaluate
-from arctui.ori.builtin.front import check_source, lower
+from arctui.ori.builtin.front import check_source, check_sources, lower
 from arctui.ori.builtin.llvm.emit import emit_module
 from arctui.ori.builtin.llvm.launch import NativeJob, run_native
 from arctui.ori.builtin.pipeline import Pass, run_passes
+from arctui.ori.builtin.sources import Sources
 from arctui.support.job import Job
 from tests.helpers import ARCTUI, SAMPLES, drive
 from tests.ori.builtin.programs import program
@@ -34,7 +35,7 @@ def run_everywhere(path, native=True):
     assert compiled, captured.errors
     judgement = Judgement(Capture(engine.origin, [captured]), {}, Job())
     assert (judgement.verdict, [b.finding for b in judgement.blamed if b.repaired_by]) == ("clean", [])
-    expected = evaluate(check_source(captured.source, Job()), [], 20, Job())
+    expected = evaluate(check_sources(Sources.starting_at(path), Job()), [], 20, Job())
     runs = {phase: Execution(captured, "main", phase).run()[1] for phase in Pass}
     if native:
         task = NativeJob(list(compiled.functions.values()), emit_module(compiled.functions), [])
