@@ -183,10 +183,11 @@ def test_a_finding_points_into_the_imported_file_even_once_saved(cli, write, tmp
     assert reopened.source_behind(reopened.at()["lib.size"]) == (str(lib), text)
 
 
-def test_watching_and_the_census_cache_cover_imports(cli, program, write):
-    path = program('use "./other" { f }', "f()", other='pub use "./deep" { f }')
-    deep = path.with_name("deep.ori")
+def test_watching_and_the_census_cache_cover_imports(cli, write):
+    path = write("corpus/main.ori", 'use "../other" { f }\n@main () -> int = f();')
+    write("other.ori", 'pub use "./deep" { f }')
+    deep = write("deep.ori", "pub @f () -> int = 1;")
     assert deep in Target(path, Options()).inputs()
-    assert "build-failed" in cli("census", path, "--json").json["buckets"]
-    write("deep.ori", "pub @f () -> int = 1;")
-    assert not cli("census", path, "--json").json["buckets"].get("build-failed")
+    assert not cli("census", path.parent, "--json").json["buckets"].get("build-failed")
+    deep.write_text('pub @f () -> int = "s";')
+    assert cli("census", path.parent, "--json").json["buckets"]["build-failed"]

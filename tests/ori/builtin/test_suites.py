@@ -138,4 +138,4 @@ def test_commands_take_a_test_file(cli, write):
     assert (dual.code, dual.json["verdict"]) == (0, "match")
     assert [function["name"] for function in cli("step", path, "--json").json["functions"]] == ["doubles", "lib.double"]
     assert cli("check", path).code == 0
-    assert cli("census", path, "--json").json["n"] == 2
+    assert cli("census", path.parent, "--json").json["n"] == 2
