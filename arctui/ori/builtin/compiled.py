@@ -33,6 +33,7 @@ from arctui.ori.builtin.llvm.launch import NativeJob, NativeResult, run_native
 from arctui.ori.builtin.pipeline import Compiled, Functions
 from arctui.ori.builtin.runs import evaluated, native_finished, native_seconds, native_stopped, not_compiled
 from arctui.ori.builtin.sources import Sources
+from arctui.ori.source import declared_tests
 from arctui.ori.symbols import OriSymbols
 from arctui.support.job import Job
 
@@ -68,7 +69,11 @@ class BuiltinBackEnds(BackEnds):
             # The verifier runs in the child, with the program, so the audit is not clean until then.
             audit = Audit(AuditState.COULD_NOT_RUN, reason="LLVM did not get to verify the module")
         task = NativeJob(list(compiled.functions.values()), module, [])
-        return Build(program, audit, _JitProgram(task, findings, self._options))
+        executable = _JitProgram(task, findings, self._options)
+        if "main" not in compiled.functions and declared_tests(program.source):
+            # Its tests run elsewhere, and bring back no audit.
+            audit = executable.verify(job) or audit
+        return Build(program, audit, executable)
 
 
 def reconcile(functions: Functions, llvm: str) -> list[AuditFinding]:
@@ -99,9 +104,11 @@ class _JitProgram(Executable):
         elapsed = time.monotonic() - started
         if isinstance(result, NativeResult):
             return replace(_finished(result, elapsed), audit=self._audit(result))
-        verified = run_native(replace(task, run=False), _VERIFY_SECONDS, job)
-        audit = self._audit(verified) if isinstance(verified, NativeResult) else None
-        return CompiledRun(native_stopped(result, elapsed, self._options), audit=audit)
+        return CompiledRun(native_stopped(result, elapsed, self._options), audit=self.verify(job))
+
+    def verify(self, job: Job) -> Audit | None:
+        verified = run_native(replace(self._task, run=False), _VERIFY_SECONDS, job)
+        return self._audit(verified) if isinstance(verified, NativeResult) else None
 
     def _audit(self, verified: NativeResult) -> Audit:
         findings = list(self._findings)

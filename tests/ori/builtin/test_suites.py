@@ -136,6 +136,7 @@ def test_commands_take_a_test_file(cli, write):
     path = write("_test/lib.test.ori", text + declare("refused", "nothing", '#compile_fail("unknown identifier")'))
     dual = cli("dual", path, "--json")
     assert (dual.code, dual.json["verdict"]) == (0, "match")
+    assert dual.json["artifacts"]["audit"]["state"] == "clean"
     assert [function["name"] for function in cli("step", path, "--json").json["functions"]] == ["doubles", "lib.double"]
     assert cli("check", path).code == 0
     assert cli("census", path.parent, "--json").json["n"] == 2
