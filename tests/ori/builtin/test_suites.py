@@ -92,7 +92,7 @@ def test_each_test_has_its_own_result_and_output(run, back_end):
 def test_a_compile_fail_test_is_judged_alone(run, arguments, body, status):
     results = run(declare("refused", body, f"#compile_fail({arguments})") + declare("plain", "()"))
     assert (results["refused"].status, results["refused"].compile_only) == (status, True)
-    assert results["plain"].status == "pass"
+    assert (results["plain"].status, results["plain"].line) == ("pass", 6)
 
 
 @pytest.mark.parametrize(

@@ -97,7 +97,7 @@ def _results(
 
     labels = labels_of(test.decl.function.name for test in linked.tests)
     return {
-        label: expecting_failure(result_of(test), test.decl.fail)
+        label: replace(expecting_failure(result_of(test), test.decl.fail), line=test.function.span[0])
         for label, test in zip(labels, linked.tests, strict=True)
     }
 
