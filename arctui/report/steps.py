@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from arctui.analysis.values import FollowedValue
 from arctui.captures.comparison import Side, Step, Track
-from arctui.captures.model import Program
 from arctui.diff.alias_changes import alias_changes
 from arctui.diff.changes import Change
+from arctui.ir.dialect import Dialect
 from arctui.ir.model import Counts, SourceRange
 from arctui.report.highlight import source_spans
 from arctui.report.places import Place
@@ -105,11 +105,10 @@ def value_lines(value: FollowedValue, track: Track, history: dict[int, list[Chan
     return lines if history else [*lines, line(("No pass touches it.", "muted"))]
 
 
-def source_lines(program: Program, span: SourceRange | None = None) -> Sequence[Line]:
-    dialect = program.dialect
-    if not program.source:
+def source_lines(dialect: Dialect, source: str, span: SourceRange | None = None) -> Sequence[Line]:
+    if not source:
         return [line((f"No source came with this IR. Open its `{dialect.source_suffix}` file to see both.", "muted"))]
-    texts = program.source.removesuffix("\n").split("\n")
+    texts = source.removesuffix("\n").split("\n")
 
     def make(at: int) -> Line:
         text = texts[at]

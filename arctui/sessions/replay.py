@@ -345,8 +345,8 @@ class ReplaySession(TimeTravel[ReplayView | None]):
             return self.run.program.error_location
         path = self.request.target.path
         listing = self.run.program.at().get(self._function) if self.run else None
-        if listing and listing.file == str(path):
-            return path, listing.file_line(self.arc_row)
+        if self.run and listing and listing.file in (str(path), *self.run.program.imported):
+            return Path(listing.file), listing.file_line(self.arc_row)
         return path, 1
 
     def view(self, width: int) -> ReplayView | None:

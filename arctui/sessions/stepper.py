@@ -180,9 +180,10 @@ class StepperSession(Session[StepperView]):
         if not self.state.walk:
             return self.state.request.target.path, 1
         side = self.walk.step.side
-        if side.program.source_path:
+        path, _ = self.walk.source()
+        if path:
             span = self.walk.source_span()
-            return Path(side.program.source_path), span[0] if span else 1
+            return Path(path), span[0] if span else 1
         listing = side.checkpoint.listing
         return (Path(listing.file), listing.file_line(self.walk.row)) if listing else None
 

@@ -120,7 +120,8 @@ class StepperPresenter:
                     return hint(f"Press {self._key_for('select')} on an instruction to follow its value.")
                 return self._memo(value_lines, marks.value, walk.track, self.value_history(walk))
             case StepperTab.SOURCE:
-                return self._memo(source_lines, step.side.program, walk.source_span())
+                _, source = walk.source()
+                return self._memo(source_lines, step.side.program.dialect, source, walk.source_span())
             case StepperTab.LOG:
                 return self._memo(_log_lines, walk.comparison, state.stale)
             case _:

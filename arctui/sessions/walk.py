@@ -145,14 +145,19 @@ class Walk:
             places += (Place(after=0, function=at) for at in callees)
         return places + [Place(after=function.definitions[var]) for var in instr.args if var in function.definitions]
 
+    def source(self) -> tuple[str, str]:
+        """The path and the text of the file in which the current function is written."""
+        side = self.step.side
+        return side.program.source_behind(side.checkpoint.listing)
+
     def source_span(self) -> SourceRange | None:
         """The source behind the cursor or, where the IR has no spans, the function's declaration."""
         function = self.shown
         instr = function.instr_at(min(self.row, len(function.rows) - 1)) if function else None
         if instr and instr.span:
             return instr.span
-        program = self.step.side.program
-        return program.dialect.declaration(program.source, self.track.name)
+        _, source = self.source()
+        return self.step.side.program.dialect.declaration(source, self.track.name)
 
     def follow_next(self, candidates: tuple[int, ...]) -> None:
         """Follow each of a row's values in turn, then none."""

@@ -67,8 +67,14 @@ def judged_page(
         Section("Compiler output", [entry for capture in captures for entry in notices(capture)]),
     ]
     page.stepper = stepper_data(tracks, faults_of)
-    sources = {program.name: program for capture in captures for program in capture.programs if program.source}
-    page.appendix = [Section(f"Source: {name}", source_lines(program), open=False) for name, program in sources.items()]
+    sources = {
+        name: source_lines(program.dialect, text)
+        for capture in captures
+        for program in capture.programs
+        for name, text in {program.name: program.source, **program.imported}.items()
+        if text
+    }
+    page.appendix = [Section(f"Source: {name}", lines, open=False) for name, lines in sources.items()]
     return page
 
 
