@@ -9,8 +9,9 @@ from msgspec import Struct
 from arctui.captures.comparison import Comparison, Side, Step, Track
 from arctui.captures.lineage import both_sides, value_history
 from arctui.diff.changes import Change
+from arctui.report.notices import notices
 from arctui.report.side_by_side import Marks
-from arctui.report.steps import blamed, change_lines, notices, source_lines, value_lines
+from arctui.report.steps import blamed, change_lines, source_lines, value_lines
 from arctui.report.styled import Line, Span, paragraph
 from arctui.sessions.diff import DiffLayout, DiffPanes, Reveal, text_panes
 from arctui.sessions.stepper_lists import function_lines, pass_lines
@@ -119,7 +120,8 @@ class StepperPresenter:
                     return hint(f"Press {self._key_for('select')} on an instruction to follow its value.")
                 return self._memo(value_lines, marks.value, walk.track, self.value_history(walk))
             case StepperTab.SOURCE:
-                return self._memo(source_lines, step.side.program, walk.source_span())
+                _, source = walk.source()
+                return self._memo(source_lines, step.side.program.dialect, source, walk.source_span())
             case StepperTab.LOG:
                 return self._memo(_log_lines, walk.comparison, state.stale)
             case _:

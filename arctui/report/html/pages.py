@@ -15,9 +15,10 @@ from arctui.report.findings import GLYPHS, diagnostic, in_order, verdict_line
 from arctui.report.html.heap import heap_chart
 from arctui.report.html.page import Page, Section
 from arctui.report.html.stepper import anchor, stepper_data
+from arctui.report.notices import notices
 from arctui.report.rules import rules_lines
 from arctui.report.runs import outcome_span, run_report
-from arctui.report.steps import notices, source_lines
+from arctui.report.steps import source_lines
 from arctui.report.styled import Line, line
 from arctui.report.text_steps import diff_conclusion
 from arctui.support.config import Config
@@ -66,8 +67,14 @@ def judged_page(
         Section("Compiler output", [entry for capture in captures for entry in notices(capture)]),
     ]
     page.stepper = stepper_data(tracks, faults_of)
-    sources = {program.name: program for capture in captures for program in capture.programs if program.source}
-    page.appendix = [Section(f"Source: {name}", source_lines(program), open=False) for name, program in sources.items()]
+    sources = {
+        name: source_lines(program.dialect, text)
+        for capture in captures
+        for program in capture.programs
+        for name, text in {program.name: program.source, **program.imported}.items()
+        if text
+    }
+    page.appendix = [Section(f"Source: {name}", lines, open=False) for name, lines in sources.items()]
     return page
 
 
