@@ -23,7 +23,7 @@ from arctui.ir.cfg import predecessors, reverse_postorder
 from arctui.ir.linker import Linker
 from arctui.machine.machine import Machine
 from arctui.ori.dialect.rules import OF_THE_BUILTIN_ENGINE
-from arctui.repair.edits import Add, Edited, Move, Remove
+from arctui.repair.edits import Add, Edited, Relocate, Remove
 from arctui.repair.effort import Effort
 from arctui.repair.model import Mended
 from arctui.repair.program import mend
@@ -99,7 +99,7 @@ def slip(kind, function, row, rng):
     block = function.block_at(row)
     near = [block.id, *block.terminator.targets, *predecessors(function.blocks)[block.id]]
     rows = [at for each in dict.fromkeys(near) for at, _ in function.instrs_of(function.by_id[each])]
-    return Move(row, instr, rng.choice([at for at in rows if at not in (row, row + 1)] or [row]))
+    return Relocate(row, instr, rng.choice([at for at in rows if at not in (row, row + 1)] or [row]))
 
 
 def attempt(subject, name, kind, edit):
@@ -173,7 +173,7 @@ def main():
 
 
 def describe(edit):
-    where = f" to row {edit.before}" if isinstance(edit, Move) else ""
+    where = f" to row {edit.before}" if isinstance(edit, Relocate) else ""
     return f"{type(edit).__name__} {edit.instr.mnemonic} %{edit.instr.var} at row {edit.row}{where}"
 
 

@@ -1,9 +1,10 @@
 """What a check has to say about one function. The values of verdicts and kinds are printed in JSON, and stored."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import Enum, StrEnum, auto
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from arctui.analysis.terms import ContractTerm
 
@@ -108,6 +109,16 @@ class Finding(Struct, frozen=True):
     @property
     def is_fault(self) -> bool:
         return self.severity is Severity.FAULT
+
+    def in_rows(self, rows: Sequence[int]) -> "Finding":
+        """For another version of its function. `rows` has that one's row for each of this one's."""
+        return replace(
+            self,
+            row=rows[self.row],
+            born=None if self.born is None else rows[self.born],
+            last=None if self.last is None else rows[self.last],
+            ledger=tuple([replace(entry, row=rows[entry.row]) for entry in self.ledger]),
+        )
 
 
 def doubt(reason: DoubtReason, message: str, row: int = 0) -> Finding:

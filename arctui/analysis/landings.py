@@ -75,12 +75,5 @@ class _WrittenOut:
         self._blocks.append(replace(piece, instrs=tuple(instrs)))
 
     def in_the_original(self, finding: Finding) -> Finding:
-        rows = self._rows
-        return replace(
-            finding,
-            row=rows[finding.row],
-            born=None if finding.born is None else rows[finding.born],
-            last=None if finding.last is None else rows[finding.last],
-            path=tuple(block for block in finding.path if block in self._original.by_id),
-            ledger=tuple(replace(entry, row=rows[entry.row]) for entry in finding.ledger),
-        )
+        path = tuple(block for block in finding.path if block in self._original.by_id)
+        return replace(finding.in_rows(self._rows), path=path)

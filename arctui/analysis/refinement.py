@@ -15,7 +15,7 @@ from arctui.analysis.families import Family, families_of, joined
 from arctui.analysis.findings import DoubtReason, doubt
 from arctui.analysis.flags import Group, groups_of
 from arctui.analysis.sharing import certain_answers
-from arctui.analysis.tracked_walk import Allowance, TrackedWalk
+from arctui.analysis.tracked_walk import TrackedWalk, VisitBudget
 from arctui.analysis.tracker import Tracker
 from arctui.analysis.witness import Sighting
 from arctui.ir import ops
@@ -31,7 +31,7 @@ class Refiner:
     def __init__(self, explorer: Explorer) -> None:
         self._explorer = explorer
         self._survey = explorer.survey
-        self._allowance = Allowance(_VISITS + _VISITS_PER_BLOCK * len(self._survey.order))
+        self._visit_budget = VisitBudget(_VISITS + _VISITS_PER_BLOCK * len(self._survey.order))
         self._steps_left = _PATH_STEPS + _PATH_STEPS_PER_ROW * len(self._survey.function.rows)
         self._is_faulty = False
         """Whether some fault of the function has been shown to be possible."""
@@ -43,7 +43,7 @@ class Refiner:
             return self._unconfirmed(first)
         standing = self._confirm(family, self._steering(family), first)
         asked = self._asked_on_the_way(standing) - family.members
-        if not asked or self._allowance.visits <= 0:
+        if not asked or self._visit_budget.visits <= 0:
             return standing
         # What `IsShared` answers depends on the path, in a way that only the cells of its own family know.
         together = joined([family, *families_of(self._survey, asked)], self._survey)
@@ -75,7 +75,7 @@ class Refiner:
             confirmed, objecting = self._put_to_flags(found, tracked)
             if not objecting:
                 return confirmed
-            if self._allowance.visits <= 0:
+            if self._visit_budget.visits <= 0:
                 return confirmed if self._is_faulty else [_unproven(first)]
             tracked |= objecting
 
@@ -83,10 +83,10 @@ class Refiner:
         if not tracked:
             return self._explorer.explore(family, observer=keep_ledgers)
         tracker = Tracker(self._survey, sorted(tracked, key=lambda group: min(group.tests)))
-        found = TrackedWalk(self._explorer, family, tracker, self._allowance, widening=False).run()
+        found = TrackedWalk(self._explorer, family, tracker, self._visit_budget, widening=False).run()
         if found.is_complete or found.faults:
             return found
-        widened = TrackedWalk(self._explorer, family, tracker, self._allowance, widening=True).run()
+        widened = TrackedWalk(self._explorer, family, tracker, self._visit_budget, widening=True).run()
         return found if widened.faults else widened
 
     def _unconfirmed(self, found: Exploration) -> list[Sighting]:

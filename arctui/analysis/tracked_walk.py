@@ -22,7 +22,7 @@ _MAX_LOST = 3
 """How many leaks one path carries to the function's end."""
 
 
-class Allowance:
+class VisitBudget:
     """How many more blocks the tracked walks of one function may visit."""
 
     def __init__(self, visits: int) -> None:
@@ -33,11 +33,11 @@ class TrackedWalk(FamilyWalk):
     """It goes from the entry to each exit, since a flag anywhere may rule a path out."""
 
     def __init__(
-        self, explorer: Explorer, family: Family, tracker: Tracker, allowance: Allowance, *, widening: bool
+        self, explorer: Explorer, family: Family, tracker: Tracker, visit_budget: VisitBudget, *, widening: bool
     ) -> None:
         super().__init__(explorer, in_every_block(family, explorer.survey), widening, keep_ledgers)
         self._tracker = tracker
-        self._allowance = allowance
+        self._visit_budget = visit_budget
         self._stretches = None
         self._budget = MAX_TRACKED_STATES
         self._budget_after_a_fault = _STATES_AFTER_A_FAULT
@@ -52,8 +52,8 @@ class TrackedWalk(FamilyWalk):
         return [(state, Trail(self._survey.function.entry)) for state in states]
 
     def _successors(self, state: State, trail: Trail) -> Iterator[tuple[int, State]]:
-        self._allowance.visits -= 1
-        if self._allowance.visits < 0:
+        self._visit_budget.visits -= 1
+        if self._visit_budget.visits < 0:
             raise TooTangled
         return super()._successors(state, trail)
 

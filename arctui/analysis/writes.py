@@ -9,7 +9,7 @@ from arctui.analysis.disjoint import DisjointSets
 from arctui.analysis.survey import Survey
 from arctui.ir import ops
 
-Write = tuple[int, ops.Set | ops.SetTag]
+InPlace = tuple[int, ops.Set | ops.SetTag]
 """With its row."""
 _INSIDE = ops.NO_VAR
 """Stands for every value that is in another."""
@@ -20,15 +20,15 @@ class Writes:
         self._survey = survey
         self._function = survey.function
         self._root = survey.aliases.root
-        self._direct: dict[Hashable, list[Write]] = defaultdict(list)
-        self._nested: dict[int, list[Write]] = defaultdict(list)
+        self._direct: dict[Hashable, list[InPlace]] = defaultdict(list)
+        self._nested: dict[int, list[InPlace]] = defaultdict(list)
         """By field, the writes to a value that may be inside another."""
         for block in survey.order:
             for row, instr in self._function.instrs_of(block):
                 if isinstance(instr, ops.Set | ops.SetTag):
                     self._index(row, instr)
 
-    def reaching(self, var: int, fields: tuple[int, ...]) -> list[Write]:
+    def reaching(self, var: int, fields: tuple[int, ...]) -> list[InPlace]:
         """`fields` lead into the value, as `Project` counts them."""
         if not self._direct or not fields:
             return []

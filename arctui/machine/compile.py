@@ -169,7 +169,7 @@ def _on_heap(machine: "Machine", function: Function, instr: Instr, row: int) -> 
     site = function.name, row
     args = instr.args
     following = row + 1
-    operation = operations.operation_for(heap, instr, machine.plan(function).context(instr, row))
+    operation = operations.operation_for(heap, instr, machine.plan(function).setting(instr, row))
     dst = instr.whole if isinstance(instr, ops.Set | ops.SetTag) else instr.dst
 
     def run(r: Registers) -> int:

@@ -73,7 +73,7 @@ _LARGEST_RECORDED_RETAIN = 2**32
 """A history keeps counts in 64 bits."""
 
 
-class Context(Struct, frozen=True):
+class Setting(Struct, frozen=True):
     """What an instruction's function and program add to its meaning."""
 
     spent: tuple[int, ...] | None = None
@@ -87,7 +87,7 @@ class Context(Struct, frozen=True):
     """The counted fields of the variant that SetTag makes, if they are known."""
 
 
-_AS_WRITTEN = Context()
+_AS_WRITTEN = Setting()
 
 
 def literal(instr: ops.Literal) -> int | float | Char | None:
@@ -153,7 +153,7 @@ def _refuse(what: str, _operands: Sequence[Value]) -> NoReturn:
     raise unsupported(f"the machine has no {what}")
 
 
-def _binary(heap: Heap, instr: ops.Binary, context: Context) -> Operation:
+def _binary(heap: Heap, instr: ops.Binary, setting: Setting) -> Operation:
     operator = instr.operator
     if isinstance(operator, Unrecognised):
         return partial(_refuse, f"operator `{operator}`")
@@ -161,7 +161,7 @@ def _binary(heap: Heap, instr: ops.Binary, context: Context) -> Operation:
         compare = COMPARISONS[operator]
         return lambda args: compare(heap.plain(args[0]), heap.plain(args[1]))
     if is_list_add(instr):
-        return partial(_add_lists, heap, instr, spent_operands(instr) if context.spent is None else context.spent)
+        return partial(_add_lists, heap, instr, spent_operands(instr) if setting.spent is None else setting.spent)
     return _calculation(heap, operator, instr.ty)
 
 
@@ -202,18 +202,18 @@ def _add_texts(heap: Heap, left: Plain, right: Plain) -> StrObj:
     return heap.string(join_texts(left, right))
 
 
-def _building(heap: Heap, instr: ops.Construct | ops.Reusing, context: Context) -> Operation:
-    build = _constructing(heap, instr, context)
-    if context.hole is None:
+def _building(heap: Heap, instr: ops.Construct | ops.Reusing, setting: Setting) -> Operation:
+    build = _constructing(heap, instr, setting)
+    if setting.hole is None:
         return build
-    at = len(instr.args) - len(instr.parts) + context.hole
+    at = len(instr.args) - len(instr.parts) + setting.hole
     return lambda args: build([*args[:at], None, *args[at + 1 :]])
 
 
-def _constructing(heap: Heap, instr: ops.Construct | ops.Reusing, context: Context) -> Operation:
+def _constructing(heap: Heap, instr: ops.Construct | ops.Reusing, setting: Setting) -> Operation:
     constructor = instr.constructor
     reuses = isinstance(instr, ops.Reusing)
-    boxed = context.needs_identity or (instr.rep is Representation.POINTER and bool(instr.parts))
+    boxed = setting.needs_identity or (instr.rep is Representation.POINTER and bool(instr.parts))
     match constructor:
         case StructOf(name):
             return _record(heap, DeclaredType(name), NO_TAG, boxed=boxed, reuses=reuses)
@@ -333,12 +333,12 @@ def _retagged(whole: ValueRecord, tag: int, payload: Collection[int] | None) -> 
     return tuple([field if at in payload or not is_counted(field) else None for at, field in enumerate(whole.fields)])
 
 
-def _store(heap: Heap, instr: ops.Set | ops.SetTag, context: Context, args: Sequence[Value]) -> Value:
+def _store(heap: Heap, instr: ops.Set | ops.SetTag, setting: Setting, args: Sequence[Value]) -> Value:
     """Returns the changed value, which is a new one if it is inline."""
     target = args[0]
     whole = _contents(heap, target, "written to")
     if isinstance(instr, ops.SetTag):
-        changed = record(whole.kind, instr.tag, _retagged(whole, instr.tag, context.payload))
+        changed = record(whole.kind, instr.tag, _retagged(whole, instr.tag, setting.payload))
     else:
         at = min(instr.field, len(whole.fields))
         heap.check(args[1], "stored")
@@ -347,7 +347,7 @@ def _store(heap: Heap, instr: ops.Set | ops.SetTag, context: Context, args: Sequ
         return changed
     if type(target) is not BoxObj:
         raise wrong_operand()
-    heap.rewrite(target, changed, fills_hole=context.fills_hole)
+    heap.rewrite(target, changed, fills_hole=setting.fills_hole)
     return target
 
 
@@ -399,7 +399,7 @@ def _retain(heap: Heap, instr: ops.RcInc) -> Operation:
     return lambda args: heap.retain(args[0], instr.count)
 
 
-def operation_for(heap: Heap, instr: Instr, context: Context = _AS_WRITTEN) -> Operation:  # noqa: C901
+def operation_for(heap: Heap, instr: Instr, setting: Setting = _AS_WRITTEN) -> Operation:  # noqa: C901
     """An instruction that may touch the heap, as a function of its operands."""
     match instr:
         case ops.RcDec():
@@ -411,9 +411,9 @@ def operation_for(heap: Heap, instr: Instr, context: Context = _AS_WRITTEN) -> O
         case ops.String():
             return _string(heap, instr)
         case ops.Building():
-            return _building(heap, instr, context)
+            return _building(heap, instr, setting)
         case ops.Binary():
-            return _binary(heap, instr, context)
+            return _binary(heap, instr, setting)
         case ops.PartialApply():
             return _from_parts(heap, partial(_closure, heap, instr.callee.name), reuses=False)
         case ops.Unary():
@@ -425,7 +425,7 @@ def operation_for(heap: Heap, instr: Instr, context: Context = _AS_WRITTEN) -> O
         case ops.Reset():
             return lambda args: _alive(heap, args[0])
         case ops.Set() | ops.SetTag():
-            return partial(_store, heap, instr, context)
+            return partial(_store, heap, instr, setting)
         case ops.PartialRelease() | ops.FieldRelease() | ops.PayloadRelease():
             return lambda args: _release_part(heap, instr, args[0])
         case ops.Unreachable():

@@ -11,7 +11,7 @@ from arctui.ir.effects import is_list_add
 from arctui.ir.model import Function
 from arctui.ir.types import VarType
 from arctui.machine.errors import unsupported
-from arctui.machine.operations import Context
+from arctui.machine.operations import Setting
 
 
 class Plan:
@@ -40,16 +40,16 @@ class Plan:
             raise unsupported(f"the IR of @{self.function.name} does not show which handler this panic reaches")
         return edges.landings if edges else {}
 
-    def context(self, instr: ops.Instr, row: int) -> Context:
+    def setting(self, instr: ops.Instr, row: int) -> Setting:
         if is_list_add(instr):
-            return Context(spent=self.takings.by_operator(instr))
+            return Setting(spent=self.takings.by_operator(instr))
         if type(instr) is ops.Set:
-            return Context(fills_hole=row in self._holes.filled)
+            return Setting(fills_hole=row in self._holes.filled)
         if type(instr) is ops.SetTag:
-            return Context(payload=self._payload_after(instr, row))
+            return Setting(payload=self._payload_after(instr, row))
         if isinstance(instr, ops.Building) and instr.ty.counted is not False:
-            return Context(hole=self._holes.made.get(row), needs_identity=self._needs_identity(instr))
-        return Context()
+            return Setting(hole=self._holes.made.get(row), needs_identity=self._needs_identity(instr))
+        return Setting()
 
     def _payload_after(self, retag: ops.SetTag, row: int) -> Collection[int] | None:
         """The fields that still count. Of a variant that is never built, none that was just released does."""

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from arctui.ir import ops
 from arctui.ir.ops import Instr
 from arctui.repair.candidates import Candidate
-from arctui.repair.edits import Add, Edit, Move, Recount, Remove
+from arctui.repair.edits import Add, Edit, Recount, Relocate, Remove
 from arctui.repair.making import is_release
 from arctui.repair.terrain import Terrain
 
@@ -27,7 +27,7 @@ def combined(edits: tuple[Edit, ...], new: Candidate, terrain: Terrain) -> tuple
             merged = _merged(old, new, terrain)
         if merged:
             return (*edits[:at], merged, *edits[at + 1 :])
-    is_taken_out = any(isinstance(old, Remove | Move) and old.row == counted.row for old in edits)
+    is_taken_out = any(isinstance(old, Remove | Relocate) and old.row == counted.row for old in edits)
     return (*edits, new if is_taken_out else counted)
 
 
@@ -63,12 +63,12 @@ def _merged(old: Edit, new: Candidate, terrain: Terrain) -> Edit | None:
     return None
 
 
-def _as_move(removal: Remove, addition: Add, terrain: Terrain) -> Move | None:
+def _as_move(removal: Remove, addition: Add, terrain: Terrain) -> Relocate | None:
     moved = removal.instr
     if type(moved) is ops.RcInc and moved != replace(moved, count=_count_of(addition.instr)):
         return None
     keeps_its_name = terrain.is_defined(moved.args[0], addition.row)
-    return Move(removal.row, moved if keeps_its_name else addition.instr, addition.row)
+    return Relocate(removal.row, moved if keeps_its_name else addition.instr, addition.row)
 
 
 def _count_of(instr: Instr) -> int:

@@ -27,7 +27,7 @@ class Remove(Struct, frozen=True):
 
 
 @final
-class Move(Struct, frozen=True):
+class Relocate(Struct, frozen=True):
     row: int
     instr: Instr
     """As it is afterwards, when it may call its value by another name."""
@@ -42,11 +42,11 @@ class Recount(Struct, frozen=True):
     was: int
 
 
-Edit = Add | Remove | Move | Recount
+Edit = Add | Remove | Relocate | Recount
 
 
 def rows_of(edit: Edit) -> tuple[int, ...]:
-    return (edit.row, edit.before) if isinstance(edit, Move) else (edit.row,)
+    return (edit.row, edit.before) if isinstance(edit, Relocate) else (edit.row,)
 
 
 def alone(instr: Instr, function: Function) -> tuple[Function, int]:
@@ -74,7 +74,7 @@ class Splices:
                     self.inserted[edit.row].append(edit.instr)
                 case Remove():
                     self.removed.add(edit.row)
-                case Move():
+                case Relocate():
                     self.removed.add(edit.row)
                     self.inserted[edit.before].append(edit.instr)
                 case Recount():
@@ -116,11 +116,4 @@ class Edited:
         return replace(block, instrs=tuple(instrs))
 
     def in_the_original(self, finding: Finding) -> Finding:
-        rows = self._old_rows
-        return replace(
-            finding,
-            row=rows[finding.row],
-            born=None if finding.born is None else rows[finding.born],
-            last=None if finding.last is None else rows[finding.last],
-            ledger=tuple([replace(entry, row=rows[entry.row]) for entry in finding.ledger]),
-        )
+        return finding.in_rows(self._old_rows)

@@ -13,7 +13,7 @@ from arctui.repair.effort import Effort
 from arctui.repair.grouping import repairs_of
 from arctui.repair.making import Examples, OpMaker
 from arctui.repair.model import Failure, Repair
-from arctui.repair.search import Attempt, FamilySearch, Outcome, Trials
+from arctui.repair.search import Attempt, FamilySearch, Remainder, Trials
 from arctui.repair.terrain import Terrain
 
 _Edits = Mapping[int, tuple[Edit, ...]]
@@ -81,13 +81,13 @@ class _Rounds:
             outcomes = self._by_family(self._recheck(edits))
             for family, made in edits.items():
                 if family in malformed:
-                    starts[family] = Attempt(made, outcomes.get(family, Outcome()), starts[family])
+                    starts[family] = Attempt(made, outcomes.get(family, Remainder()), starts[family])
                 elif made:
-                    starts[family] = Attempt(made, outcomes.get(family, Outcome()), starts[family].previous)
+                    starts[family] = Attempt(made, outcomes.get(family, Remainder()), starts[family].previous)
             starts |= {family: Attempt((), outcome) for family, outcome in outcomes.items() if not edits.get(family)}
         return starts
 
-    def _removals(self, outcome: Outcome) -> tuple[Edit, ...]:
+    def _removals(self, outcome: Remainder) -> tuple[Edit, ...]:
         instrs = {fault.row: self._function.instr_at(fault.row) for fault in outcome.faults}
         return tuple(Remove(row, instr) for row, instr in instrs.items() if isinstance(instr, ops.RcOp))
 
@@ -116,14 +116,14 @@ class _Rounds:
         edited = Edited(self._function, [edit for made in edits.values() for edit in made])
         return list(map(edited.in_the_original, self._check.recheck(edited.function)))
 
-    def _outcomes(self, proposed: _Edits, settled: _Edits) -> dict[int, Outcome]:
+    def _outcomes(self, proposed: _Edits, settled: _Edits) -> dict[int, Remainder]:
         """A family that is left out learnt nothing from this round."""
         findings = self._recheck({**settled, **proposed})
         outcomes = self._by_family(findings)
         if malformed := [family for family, outcome in outcomes.items() if _is_malformed(outcome)]:
-            return dict.fromkeys(proposed.keys() & malformed or proposed, Outcome(is_spoilt=True))
+            return dict.fromkeys(proposed.keys() & malformed or proposed, Remainder(is_spoilt=True))
         doubted = self._doubted(findings, proposed)
-        return {family: outcomes.get(family, Outcome(is_spoilt=family in doubted)) for family in proposed}
+        return {family: outcomes.get(family, Remainder(is_spoilt=family in doubted)) for family in proposed}
 
     def _doubted(self, findings: list[Finding], proposed: _Edits) -> set[int]:
         """A doubt names no value. It is put down to the families on its row, or if there are none, to them all."""
@@ -134,7 +134,7 @@ class _Rounds:
                 doubted |= proposed.keys() & on_its_row or proposed.keys()
         return doubted
 
-    def _by_family(self, findings: list[Finding]) -> dict[int, Outcome]:
+    def _by_family(self, findings: list[Finding]) -> dict[int, Remainder]:
         """Of the faulty ones."""
         faults: dict[int, list[Finding]] = defaultdict(list)
         notes: dict[int, list[Finding]] = defaultdict(list)
@@ -145,8 +145,8 @@ class _Rounds:
                 faults[self._terrain.family_of(finding.var)].append(finding)
             elif finding.severity is Severity.NOTE and finding.row:
                 notes[self._terrain.family_of(finding.var)].append(finding)
-        return {family: Outcome(tuple(found), tuple(notes[family])) for family, found in faults.items()}
+        return {family: Remainder(tuple(found), tuple(notes[family])) for family, found in faults.items()}
 
 
-def _is_malformed(outcome: Outcome) -> bool:
+def _is_malformed(outcome: Remainder) -> bool:
     return any(fault.kind is FindingKind.STRUCTURE for fault in outcome.faults)

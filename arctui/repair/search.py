@@ -12,7 +12,7 @@ from msgspec import Struct
 from arctui.analysis.findings import Finding, FindingKind
 from arctui.repair.candidates import candidates_for
 from arctui.repair.combining import combined
-from arctui.repair.edits import Add, Edit, Move, Remove, rows_of
+from arctui.repair.edits import Add, Edit, Relocate, Remove, rows_of
 from arctui.repair.making import OpMaker, is_release
 from arctui.repair.terrain import Terrain
 
@@ -29,7 +29,7 @@ _MAX_DETOURS = 2
 """How many edits of a repair may bring a fault of their own, for a later edit to clear."""
 
 
-class Outcome(Struct, frozen=True):
+class Remainder(Struct, frozen=True):
     """What the checker says of one family."""
 
     faults: tuple[Finding, ...] = ()
@@ -45,14 +45,14 @@ class Outcome(Struct, frozen=True):
 
 class Attempt(Struct, frozen=True):
     edits: tuple[Edit, ...]
-    outcome: Outcome
+    outcome: Remainder
     previous: "Attempt | None" = None
     """If this has an edit more, it was aimed at the first fault of that."""
     detours: int = 0
 
 
-Trials = Generator[tuple[Edit, ...], Outcome, None]
-_Results = Generator[tuple[Edit, ...], Outcome, list[Attempt]]
+Trials = Generator[tuple[Edit, ...], Remainder, None]
+_Results = Generator[tuple[Edit, ...], Remainder, list[Attempt]]
 
 
 def identity(fault: Finding) -> Hashable:
@@ -109,7 +109,9 @@ class FamilySearch:
             for fault, extensions in completions:
                 further = yield from self._extend(half, fault, extensions)
                 helpful += further
-                pending.extendleft(each for each in further if not any(isinstance(edit, Move) for edit in each.edits))
+                pending.extendleft(
+                    each for each in further if not any(isinstance(edit, Relocate) for edit in each.edits)
+                )
         return helpful
 
     def _completions(self, half: Attempt, fault: Finding) -> list[tuple[Edit, ...]]:
@@ -125,7 +127,7 @@ class FamilySearch:
         """Those that could clear every fault come first, and before them any that make no further edit."""
         if aim.var is None:
             return []
-        removed = {edit.row for edit in attempt.edits if isinstance(edit, Remove | Move)}
+        removed = {edit.row for edit in attempt.edits if isinstance(edit, Remove | Relocate)}
         candidates = candidates_for(aim, aim.var, self._terrain, self._maker, removed)
         candidates.sort(key=lambda candidate: self._missed(candidate, attempt.outcome.faults))
         extensions = (combined(attempt.edits, candidate, self._terrain) for candidate in candidates)

@@ -14,7 +14,7 @@ from arctui.ir.listing import Listing
 from arctui.ir.model import Function
 from arctui.repair.model import Failure, Mended
 from arctui.report.highlight import ir_spans
-from arctui.report.ledgers import Stop, entry_text, row_remarks, stops_of
+from arctui.report.ledgers import Waypoint, entry_text, row_remarks, stops_of
 from arctui.report.notices import notices
 from arctui.report.origin import origin_json
 from arctui.report.places import Place
@@ -154,7 +154,7 @@ def _ledger_lines(blamed: Blamed, listing: Listing, function: Function) -> list[
     """A ledger that is cut keeps both its ends."""
     finding = blamed.finding
 
-    def stop_line(stop: Stop) -> Line:
+    def stop_line(stop: Waypoint) -> Line:
         spans = ir_spans(function, stop.row)
         if finding.ledger:
             change = entry_text(stop.entry) if stop.entry else ""

@@ -8,7 +8,7 @@ from arctui.analysis.findings import Finding, FindingKind, LedgerEntry, Severity
 from arctui.ir.model import Function
 
 
-class Stop(Struct, frozen=True):
+class Waypoint(Struct, frozen=True):
     row: int
     entry: LedgerEntry | None = None
     remark: str = ""
@@ -37,11 +37,11 @@ def _last_remark(finding: Finding) -> str:
     return "given up here"
 
 
-def stops_of(finding: Finding, function: Function) -> list[Stop]:
+def stops_of(finding: Finding, function: Function) -> list[Waypoint]:
     """In a loop a row comes up more than once. A value is born on the first turn, and all else is on the last."""
     marked = landmarks(finding)
     if not finding.ledger:
-        return [Stop(row, None, remark) for row, remark in marked.items()]
+        return [Waypoint(row, None, remark) for row, remark in marked.items()]
     timeline = _Timeline(finding.path, function)
     stops = timeline.of_ledger(finding.ledger)
     for row, remark in marked.items():
@@ -51,13 +51,13 @@ def stops_of(finding: Finding, function: Function) -> list[Stop]:
         is_birth = row == finding.born and row != finding.row
         if places:
             at = places[0] if is_birth else places[-1]
-            stops[at] = stops[at][0], Stop(row, stops[at][1].entry, remark)
+            stops[at] = stops[at][0], Waypoint(row, stops[at][1].entry, remark)
         elif row == finding.row:
-            stops.append((timeline.end, Stop(row, None, remark)))
+            stops.append((timeline.end, Waypoint(row, None, remark)))
         else:
             turn = timeline.turn_of(row, is_first=is_birth, end_row=finding.row)
             later = (at for at, (its_turn, stop) in enumerate(stops) if (its_turn, stop.row) > (turn, row))
-            stops.insert(next(later, len(stops)), (turn, Stop(row, None, remark)))
+            stops.insert(next(later, len(stops)), (turn, Waypoint(row, None, remark)))
     return [stop for _, stop in stops]
 
 
@@ -75,13 +75,13 @@ class _Timeline:
         block = self._function.block_at(row)
         return self._turns.get(block.id, []) if block else [0]
 
-    def of_ledger(self, ledger: tuple[LedgerEntry, ...]) -> list[tuple[int, Stop]]:
+    def of_ledger(self, ledger: tuple[LedgerEntry, ...]) -> list[tuple[int, Waypoint]]:
         stops = []
         now = (0, -1)
         for entry in ledger:
             turn = next((turn for turn in self._turns_at(entry.row) if (turn, entry.row) > now), now[0])
             now = turn, entry.row
-            stops.append((turn, Stop(entry.row, entry)))
+            stops.append((turn, Waypoint(entry.row, entry)))
         return stops
 
     def turn_of(self, row: int, *, is_first: bool, end_row: int) -> int:

@@ -8,7 +8,7 @@ from arctui.blame.judge import Blamed
 from arctui.ir import ops
 from arctui.ir.listing import Listing
 from arctui.ir.model import Function
-from arctui.repair.edits import Add, Edit, Move, Recount, Remove, alone, text_of
+from arctui.repair.edits import Add, Edit, Recount, Relocate, Remove, alone, text_of
 from arctui.repair.model import Failure, Mended
 from arctui.report.highlight import ir_spans
 from arctui.report.styled import Line, line
@@ -33,7 +33,7 @@ def mistake(edit: Edit) -> str:
             return f"a {what} is missing"
         case Remove():
             return f"a {what} is one too many"
-        case Move():
+        case Relocate():
             return f"a {what} is in the wrong place"
         case Recount():
             return f"a {what} adds {plural(edit.was, 'reference')} and not {edit.instr.count}"
@@ -54,14 +54,16 @@ def headline(blamed: Blamed) -> str:
 
 def edit_remarks(blamed: Blamed) -> dict[int, str]:
     """For the rows that its repair touches."""
+    if not blamed.repair:
+        return {}
     remarks = {}
-    for edit in blamed.repair.edits if blamed.repair else ():
+    for edit in blamed.repair.edits:
         match edit:
             case Add():
                 remarks[edit.row] = f"{_noun(edit)} of %{edit.instr.args[0]} missing above"
             case Remove():
                 remarks[edit.row] = "one too many"
-            case Move():
+            case Relocate():
                 remarks[edit.before] = f"{_noun(edit)} belongs above"
                 remarks[edit.row] = "in the wrong place"
             case Recount():
@@ -84,7 +86,7 @@ def advice(edit: Edit, function: Function) -> str:
             return f"add `{new}` before `{old}`{_place(function, edit.row)}"
         case Remove():
             return f"remove `{old}`{_place(function, edit.row)}"
-        case Move():
+        case Relocate():
             renamed = "" if new == old else f", as `{new}`"
             destination = f"`{function.row_text(edit.before)}`{_place(function, edit.before)}"
             return f"move `{old}`{_place(function, edit.row)} to before {destination}{renamed}"
@@ -114,7 +116,7 @@ def edit_lines(edit: Edit, listing: Listing, function: Function) -> Iterator[Lin
             yield from (added, kept(edit.row))
         case Remove():
             yield removed
-        case Move():
+        case Relocate():
             yield from (removed, added, kept(edit.before))
         case Recount():
             yield from (removed, added)
@@ -149,7 +151,7 @@ def _edit_json(edit: Edit, listing: Listing, function: Function) -> dict[str, ob
         "instruction": text_of(edit.instr, function),
         "text": advice(edit, function),
     }
-    if isinstance(edit, Move):
+    if isinstance(edit, Relocate):
         fields["to_line"] = listing.file_line(edit.before)
     return fields
 
@@ -160,7 +162,7 @@ def _action(edit: Edit) -> str:
             return "add"
         case Remove():
             return "remove"
-        case Move():
+        case Relocate():
             return "move"
         case Recount():
             return "recount"

@@ -36,20 +36,20 @@ def in_step(work: Callable[[T, Gather], R], shares: Sequence[T]) -> list[R] | No
             stack.callback(children[-1].stop)
 
         def gather(mine: Any) -> list[Any]:
-            everyones = [mine, *[child.line.receive() for child in children]]
+            everyones = [mine, *[child.link.receive() for child in children]]
             for child in children:
-                child.line.send(everyones)
+                child.link.send(everyones)
             return everyones
 
-        return [work(shares[0], gather), *[child.line.receive() for child in children]]
+        return [work(shares[0], gather), *[child.link.receive() for child in children]]
     return None
 
 
-def _do_share(work: Callable[[T, Gather], R], share: T, parent: "Line") -> None:
+def _do_share(work: Callable[[T, Gather], R], share: T, parent: "Link") -> None:
     parent.send(work(share, parent.exchange))
 
 
-class Line:
+class Link:
     """One end of a pair of pipes that carry pickles."""
 
     def __init__(self, reading: int, writing: int) -> None:
@@ -83,20 +83,20 @@ class Line:
 
 
 class Child:
-    """Its effects are lost, apart from what it sends. If it cannot be started, its line is silent."""
+    """Its effects are lost, apart from what it sends. If it cannot be started, its link is silent."""
 
-    def __init__(self, life: Callable[[Line], None]) -> None:
+    def __init__(self, life: Callable[[Link], None]) -> None:
         from_child, to_parent = os.pipe()
         from_parent, to_child = os.pipe()
-        self.line = Line(from_child, to_child)
-        parent = Line(from_parent, to_parent)
+        self.link = Link(from_child, to_child)
+        parent = Link(from_parent, to_parent)
         self._pid: int | None = None
         with suppress(OSError):
             self._pid = os.fork()
         if self._pid == 0:
             # However this ends, the child must not return into its parent's code, or run its clean-up.
             try:
-                self.line.close()
+                self.link.close()
                 life(parent)
             finally:
                 os._exit(0)
@@ -107,4 +107,4 @@ class Child:
             with suppress(ProcessLookupError, ChildProcessError):
                 os.kill(self._pid, signal.SIGKILL)
                 os.waitpid(self._pid, 0)
-        self.line.close()
+        self.link.close()

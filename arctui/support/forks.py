@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from functools import partial
 from typing import TypeVar
 
-from arctui.support.crew import Child, Deserted, Line
+from arctui.support.crew import Child, Deserted, Link
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -39,13 +39,13 @@ def in_forks(work: Callable[[T], R], shares: Sequence[T]) -> list[R]:
         ]
 
 
-def _send(work: Callable[[T], R], share: T, parent: Line) -> None:
+def _send(work: Callable[[T], R], share: T, parent: Link) -> None:
     parent.send(work(share))
 
 
 def _result(child: Child, work: Callable[[T], R], share: T) -> R:
     try:
-        result: R = child.line.receive()
+        result: R = child.link.receive()
     except Deserted:
         return work(share)
     return result
