@@ -106,10 +106,19 @@ def joined_labels(origins: Iterable[Origin]) -> str:
     return " ⇄ ".join(dict.fromkeys(origin.label for origin in origins))
 
 
+class Maker(StrEnum):
+    """Whose IR a checkpoint has. A compiler's snapshot harness does not take all the steps that its build takes."""
+
+    BUILD = "build"
+    HARNESS = "harness"
+    BOTH = "both"
+
+
 class Checkpoint(Struct, dict=True):
     phase: str
     listing: Listing | None = None
     traced: Counts | None = None
+    maker: Maker = Maker.BUILD
 
     @property
     def function(self) -> Function | None:
@@ -140,17 +149,26 @@ class History(Struct):
         indexes = reversed(range(len(self.checkpoints) if end is None else end))
         return next((index for index in indexes if self.checkpoints[index].listing), None)
 
+    def changes_maker(self, before: int, after: int) -> bool:
+        """Whether two checkpoints may differ with no pass to blame."""
+        return {self.checkpoints[before].maker, self.checkpoints[after].maker} == {Maker.BUILD, Maker.HARNESS}
+
     def passes_between(self, before: int | None, after: int) -> str:
         """What to blame for a difference: one pass only if nothing unseen ran between."""
         phase = self.checkpoints[after].phase
         if before is None:
             return f"{phase} or an earlier pass" if after or not self.complete else phase
+        if self.changes_maker(before, after):
+            return f"the difference between the harness's IR and the build's, or any pass up to {phase}"
         if self.complete and after == before + 1:
             return phase
         passes = f"a pass after {self.checkpoints[before].phase}, up to {phase}"
         if not self.complete:
             return passes
-        pairs = pairwise(self.checkpoints[before : after + 1])
+        between = self.checkpoints[before : after + 1]
+        if len({point.maker for point in between} - {Maker.BOTH}) > 1:
+            return passes
+        pairs = pairwise(between)
         recounted = [new.phase for old, new in pairs if _rc_totals(old) != _rc_totals(new)]
         return f"{passes}; RC counts change at {', '.join(recounted)}" if recounted else passes
 
@@ -206,8 +224,9 @@ class Program(Struct):
 
     def source_behind(self, listing: Listing | None) -> tuple[str, str]:
         """The path and the text of the source in which a function is written."""
-        if listing and listing.file in self.imported:
-            return listing.file, self.imported[listing.file]
+        path = listing.written_in or listing.file if listing else None
+        if path and path in self.imported:
+            return path, self.imported[path]
         return self.source_path, self.source
 
     def at(self, phase: str | None = None) -> dict[str, Listing]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from arctui.captures.model import Capture, Checkpoint, Diagnostic, EngineTraits, History, OriginFacts, Program
+from arctui.captures.model import Capture, Checkpoint, Diagnostic, EngineTraits, History, Maker, OriginFacts, Program
 from arctui.ir import ops
 from arctui.ir.contract import Contract
 from arctui.ir.dialect import Dialect
@@ -25,6 +25,8 @@ class _Checkpoint(Struct, omit_defaults=True):
     file: str = ""
     line: int = 1
     skipped: list[int] = []
+    written_in: str = ""
+    maker: Maker = Maker.BUILD
     # What the text cannot hold, by row.
     literals: dict[int, str] = {}
     spans: dict[int, SourceRange] = {}
@@ -110,6 +112,8 @@ def _freeze(checkpoint: Checkpoint) -> _Checkpoint:
         hide_home_in_message(listing.file),
         listing.line,
         listing.skipped,
+        maker=checkpoint.maker,
+        written_in=hide_home_in_message(listing.written_in),
         literals={row: text for row, text in whole.items() if dialect.looks_cut(dialect.printed_part(text))},
         spans={row: instr.span for row, instr in instrs if instr.span},
         notes={row: instr.note for row, instr in instrs if instr.note},
@@ -169,7 +173,8 @@ def _thaw(saved: _Checkpoint, dialect: Dialect) -> Checkpoint:
     has_more_than_text = saved.literals or saved.spans or saved.notes or saved.skipped
     if has_more_than_text and listing.function:
         listing = Listing.of(_restored(listing.function, saved), saved.file, saved.line, saved.skipped)
-    return Checkpoint(saved.phase, listing, saved.counts)
+    listing.written_in = saved.written_in
+    return Checkpoint(saved.phase, listing, saved.counts, saved.maker)
 
 
 def _restored(function: Function, saved: _Checkpoint) -> Function:

@@ -4,6 +4,7 @@ from arctui.analysis.conduct import Conduct
 from arctui.analysis.scope import Scope
 from arctui.blame.execution import Execution
 from arctui.blame.judge import Blamed, Judgement
+from arctui.captures.model import Maker, Program
 from arctui.dual.model import Cause, CauseKind, DualRun
 from arctui.machine.arguments import parse_arguments
 from arctui.machine.endings import Ending
@@ -51,7 +52,7 @@ class _CauseSearch:
         expected = self._expected.ending, self._expected.exit_code, self._expected.stdout
         budget = MAX_STEPS
         previous: tuple[Execution, Outcome] | None = None
-        for phase in self._run.program.phases_with_ir:
+        for phase in _phases_to_run(self._run.program):
             execution = execution_of_main(self._run, phase, self._config)
             if not execution:
                 continue
@@ -137,6 +138,16 @@ class _CauseSearch:
             if _observable(ran) == _observable(wanted):
                 return name
         return None
+
+
+def _phases_to_run(program: Program) -> list[str]:
+    """The harness's IR says where the build went wrong only if the two agree wherever both have IR."""
+    left_out: set[str] = set()
+    for history in program.functions:
+        points = [point for point in history.checkpoints if point.listing]
+        if any(point.maker is Maker.BUILD for point in points):
+            left_out.update(point.phase for point in points if point.maker is Maker.HARNESS)
+    return [phase for phase in program.phases_with_ir if phase not in left_out]
 
 
 def _runs_alike(one: Execution, other: Execution) -> bool:

@@ -43,6 +43,8 @@ def compare(interpreter: Run, aot: Run) -> tuple[DualVerdict, str]:
     if aot.ending.is_memory_fault and _fault_comes_first(interpreter, aot):
         return DualVerdict.MEMORY_FAULT, f"{aot.ending}: {aot.message}"
     aot = _as_it_ended(aot)
+    if aot.may_have_returned and (interpreter.ending, interpreter.exit_code) == (Ending.RETURNED, aot.exit_code):
+        aot = replace(aot, ending=Ending.RETURNED, message="")
     runs = {"the interpreter": interpreter, "the compiled program": aot}
     if runaway := _runaway(runs):
         return DualVerdict.MISMATCH, runaway

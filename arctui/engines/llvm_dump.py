@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from arctui.ir import ops
 from arctui.ir.model import Function
+from arctui.support.cached import cached
 
 _DEFINE = re.compile(r'\s*define [^@]*@(?:"([^"]*)"|([\w.$-]+))\(')
 _LABEL = re.compile(r'\s*("[^"]*"|[\w.$-]+):')
@@ -95,8 +96,14 @@ class LlvmDump:
             function.blocks[label[1].strip('"')] = number
 
     def for_arc(self, name: str) -> LlvmFunction | None:
-        owned = (function for function in self.functions.values() if function.name.endswith(f".@{name}"))
-        return self.functions.get(self.symbols.symbol_of(name)) or next(owned, None)
+        return self.functions.get(self.symbols.symbol_of(name)) or self._by_name.get(name)
+
+    @cached
+    def _by_name(self) -> dict[str, LlvmFunction]:
+        """By `owner.name`, and by `name` alone. That is the last module's, since the root is compiled last."""
+        named = [function for function in self.functions.values() if "@" in function.name]
+        bare = {function.name.partition("@")[2]: function for function in named}
+        return bare | {function.name.replace("@", "", 1): function for function in named}
 
     def line_of_row(self, native: LlvmFunction, function: Function, row: int) -> int:
         """The label of a row's block or, if the block's RC ops and RC calls pair off, the call for that row."""

@@ -114,6 +114,8 @@ class Run(Struct, omit_defaults=True):
     faults: list[MemoryFault] = []
     plain_ending: Ending | None = None
     """How it ended by itself, where `ending` is what valgrind found."""
+    may_have_returned: bool = False
+    """It told of a panic that it may have caught, and its exit code may be the value of `@main`."""
 
     @property
     def has_diagnostics(self) -> bool:

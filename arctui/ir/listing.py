@@ -51,6 +51,8 @@ class Listing:
         self.line = line
         self.may_be_cut = False
         """Whether it ends a dump that has no end, so that a missing block is the log's fault and not the IR's."""
+        self.written_in = ""
+        """The imported source that it was compiled from, where that is not `file`."""
         self._margin = margin
         self._skimmer = None if margin else skimmer
         self._reading: _Parsed | None = None

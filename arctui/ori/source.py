@@ -18,5 +18,9 @@ def main_value_type(source: str) -> str | None:
     return found[1] if found and found[1] not in ("void", "()", "Never") else None
 
 
+def may_catch(source: str) -> bool:
+    return re.search(r"\b(?:catch|assert_panics\w*)\s*\(", source) is not None
+
+
 def declared_tests(source: str) -> list[str]:
     return [test.name for test in read_declarations(source)]

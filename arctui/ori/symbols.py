@@ -7,6 +7,10 @@ from arctui.ori.dialect.names import INSTANCE_MARKER
 
 _PREFIX = "_ori_"
 _MANGLED = re.compile(r'@"?(_ori_[\w$.]+)')
+_ESCAPE = re.compile(r"\$(2[0-9a-f])")
+_SEPARATOR = re.compile(r"\$(?!2[0-9a-f])")
+_NUMBERED = re.compile(r"((?:(?!\$24).)+)\$(\d+)")
+"""Glue, such as `drop$241`. Its number is no escape."""
 # The classes are those of upstream's RC histogram. `other` is what it leaves out.
 _RUNTIME_FUNCTIONS = {
     RcCall.ALLOC: ("ori_rc_alloc", "ori_list_alloc_data", "ori_map_literal_alloc", "ori_set_literal_alloc"),
@@ -24,6 +28,10 @@ _RUNTIME_FUNCTIONS = {
 _RC_CALLS = {name: kind for kind, names in _RUNTIME_FUNCTIONS.items() for name in names}
 
 
+def _unescaped(part: str) -> str:
+    return _ESCAPE.sub(lambda found: chr(int(found[1], 16)), part)
+
+
 class OriSymbols(LlvmSymbols):
     runtime_prefix = "ori_"
 
@@ -39,14 +47,15 @@ class OriSymbols(LlvmSymbols):
         return _MANGLED.findall(line)
 
     def demangle(self, symbol: str) -> str:
-        """`_ori_math$add` is `math.@add`. The suffix of a generic instance is kept."""
+        """`_ori_math$add` is `math.@add`. A name's own `$`, as in a generic instance, is written `$24`."""
         if not symbol.startswith(_PREFIX):
             return symbol
         path, marker, instance = symbol.removeprefix(_PREFIX).partition(INSTANCE_MARKER)
-        *owners, name = path.replace("$$", "$").split("$")
-        if name.isdecimal() and owners:
-            return f"{'.'.join(owners)} #{name}"
-        return "".join(f"{owner}." for owner in owners) + f"@{name}{marker}{instance}"
+        path = path.replace("$$", "$")
+        if numbered := _NUMBERED.fullmatch(path):
+            return f"{numbered[1].replace('$', '.')} #{numbered[2]}"
+        *owners, name = map(_unescaped, _SEPARATOR.split(path))
+        return "".join(f"{owner}.".replace("$", ".") for owner in owners) + f"@{name}{marker}{instance}"
 
     def blames_last_mention(self, finding: str) -> bool:
         return "already" in finding or "after" in finding

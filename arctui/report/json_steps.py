@@ -67,6 +67,7 @@ def _checkpoint(step: Step) -> Json:
     return {
         "phase": point.phase,
         "ir": point.listing.text if point.listing and point.function else None,
+        "ir_from": point.maker if point.listing else None,
         "rc_incs": counts.rc_incs if counts else None,
         "rc_decs": counts.rc_decs if counts else None,
         "blocks": counts.blocks if counts else None,

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from arctui.analysis.values import FollowedValue
 from arctui.captures.comparison import Side, Step, Track
+from arctui.captures.model import Maker
 from arctui.diff.alias_changes import alias_changes
 from arctui.diff.changes import Change
 from arctui.ir.dialect import Dialect
@@ -31,6 +32,10 @@ def deltas(step: Step) -> list[Span]:
         (new.blocks - old.blocks, "bb", "muted"),
     )
     return [(f" {_signed(delta)}{unit}", role) for delta, unit, role in parts if delta]
+
+
+def maker_label(step: Step) -> list[Span]:
+    return [("  [harness's IR]", "muted")] if step.side.checkpoint.maker is Maker.HARNESS else []
 
 
 def blamed(step: Step) -> str:

@@ -12,7 +12,7 @@ from arctui.ir.model import Function
 from arctui.report.highlight import ir_spans
 from arctui.report.notices import notices
 from arctui.report.side_by_side import one_column_sign, status_role
-from arctui.report.steps import blamed, change_lines, deltas, named_counts, summary_text
+from arctui.report.steps import blamed, change_lines, deltas, maker_label, named_counts, summary_text
 from arctui.report.styled import Line, indented, line, message
 
 _CONTEXT = 2
@@ -91,7 +91,7 @@ def _damage(step: Step) -> list[str]:
 def _step(step: Step, colour: bool, *, whole: bool) -> Iterator[Line]:
     cause = blamed(step)
     range_note = "" if cause == step.phase else f"  (changes by {cause})"
-    yield line((f"── {step.phase}", "label"), *deltas(step), (range_note, "muted"))
+    yield line((f"── {step.phase}", "label"), *maker_label(step), *deltas(step), (range_note, "muted"))
     if damage := _damage(step):
         yield from (line((text, "fault")) for text in damage)
     elif not step.has_ir:

@@ -9,6 +9,7 @@ from arctui.captures.model import Origin
 from arctui.diff.changes import AlignedRow
 from arctui.engines.protocol import Options
 from arctui.report.places import Place
+from arctui.report.steps import maker_label
 from arctui.report.styled import Span
 from arctui.sessions.diff import Reveal
 from arctui.sessions.routes import ToProgramReview, ToReplay
@@ -143,6 +144,7 @@ class StepperSession(Session[StepperView]):
         if walk:
             position = f" {walk.index + 1}/{len(walk.track.steps)}"
             spans += (f"  @{walk.track.name}", "accent"), (f"  {walk.step.phase}", ""), (position, "muted")
+            spans += maker_label(walk.step)
             if walk.base is not Base.PREVIOUS:
                 spans.append((f"  against {walk.base}", "changed"))
             if self.state.verdicts and (rules := self.state.verdicts.rules_of(walk.step.side.history)):

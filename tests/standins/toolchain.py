@@ -43,12 +43,30 @@ def ir_at(phase):
     return SCRIPT["final"] if phase in LATE else SCRIPT["lowered"]
 
 
+def functions_at(phase):
+    texts = re.split(r"(?m)^(?=fn @)", ir_at(phase))
+    return {text[4:].partition("(")[0]: text for text in texts if text.startswith("fn @")}
+
+
+def crash(message):
+    say(f"\nthread 'ori-main' (5705) panicked at compiler/ori_arc/src/lib.rs:40:5:\n{message}")
+    say("note: run with `RUST_BACKTRACE=1` environment variable to display a backtrace")
+    sys.exit(101)
+
+
 def trace():
+    for name in functions_at(EARLY[0]):
+        trace_function(name)
+
+
+def trace_function(name):
     target = "ori_arc::aims::pipeline" if APRIL else "ori_arc::pipeline::aims_pipeline"
     for phase in EARLY + LATE:
-        ir = ir_at(phase)
+        ir = functions_at(phase).get(name, "")
+        if phase == "class_ledger_emission" and SCRIPT.get("declined") == name:
+            crash(f"class-ledger replacement declined for `{name}`: not-clean")
         if f"{target}=info" in os.environ.get("ORI_LOG", "") and "ORI_LOG_TREE" not in os.environ:
-            fields = {"function": '"main"', "phase": f'"{phase}"', "rc_incs": ir.count("RcInc")}
+            fields = {"function": f'"{name}"', "phase": f'"{phase}"', "rc_incs": ir.count("RcInc")}
             fields |= {"rc_decs": ir.count("RcDec"), "blocks": ir.count("\n  bb"), "vars": ir.count(" = ")}
             pairs = " ".join(f"\x1b[3m{key}\x1b[0m\x1b[2m=\x1b[0m{value}" for key, value in fields.items())
             say(f"\x1b[2m2026-04-11T09:00:00.6Z\x1b[0m \x1b[32m INFO\x1b[0m {target}: AIMS phase checkpoint {pairs}")
@@ -91,13 +109,36 @@ def build(file, *flags):
     if not APRIL and not re.search(r"(?m)^@main", Path(file).read_text()) and "--emit=obj" not in flags:
         say(f"error[E5006]: cannot build executable '{file}': no @main function was declared\n")
         sys.exit(1)
+    if "use std." in Path(file).read_text() and not finds_library(file):
+        say(f"error[E2003]: module not found\n --> {file}:1:1\n")
+        sys.exit(1)
     say(SCRIPT.get("log", ""))
+    root = dict(SCRIPT)
+    for name, module in root.get("modules", {}).items():
+        SCRIPT.clear()
+        SCRIPT.update({"lowered": module["final"]} | module)
+        build_module(Path(file).resolve().parent / name)
+    SCRIPT.clear()
+    SCRIPT.update(root)
+    build_module(Path(file).resolve() if "modules" in root else file)
+    link(flags[flags.index("-o") + 1], [file] if IS_PROBE else [], SCRIPT.get("runtime", RUNTIME) + str(flags[2:]))
+
+
+def finds_library(file):
+    """It looks above the path as it was given."""
+    return "ORI_STDLIB" in os.environ or any((above / "library/std").is_dir() for above in Path(file).parents)
+
+
+def build_module(file):
     trace()
     if on("ORI_VERIFY_ARC") and "verifier" in SCRIPT:
         fail(SCRIPT["verifier"])
     if on("ORI_DUMP_AFTER_ARC"):
         say(f"=== ARC IR after lowering: {file} ===\n  1 functions\n\n{SCRIPT['final']}\n=== END ARC IR ===")
-        trace() if APRIL else say(f"=== ARC IR (emit path, prepared) ===\n{SCRIPT['final']}")
+        for name, ir in functions_at(LATE[-1]).items():
+            trace_function(name) if APRIL else say(f"=== ARC IR (emit path, prepared) ===\n{ir}")
+    if "crash" in SCRIPT:
+        crash(SCRIPT["crash"])
     if "codegen_error" in SCRIPT:
         fail(SCRIPT["codegen_error"])
     if on("ORI_DUMP_AFTER_LLVM"):
@@ -110,7 +151,6 @@ def build(file, *flags):
         say('codegen stats: json: {"schema_version":1,"optimized":false,"functions":[]}')
         if any("audit: error" in line for line in SCRIPT.get("audit", [])):
             fail("RC audit found 1 error(s) — aborting")
-    link(flags[flags.index("-o") + 1], [file] if IS_PROBE else [], SCRIPT.get("runtime", RUNTIME) + str(flags[2:]))
 
 
 def link(output, arguments, runtime=""):
@@ -134,12 +174,16 @@ def evaluate(file, *, compiled):
 def harness():
     corpus = Path("compiler/oric/tests/aims-snapshots").resolve()
     failures = []
+    # It skips steps that a build takes, so its IR may be other IR.
+    SCRIPT.update(SCRIPT.get("harness", {}))
     for source in sorted(corpus.rglob("*.ori")):
         text = source.read_text()
         actuals = Path("compiler/oric/target/test-harness", *source.parent.parts[1:])
         if re.search(r"(?m)^// @\w+ ", text) or "SYNTAX ERROR" in text:
             failures.append(f"{source}[]: execute failed: 1 front-end error(s)")
             continue
+        if "declined" in SCRIPT:
+            crash("class-ledger replacement declined")
         actuals.mkdir(parents=True, exist_ok=True)
         (actuals / f"{source.stem}.main.lowered.arc").write_text(SCRIPT["lowered"])
         for phase in re.findall(r"(?m)^// @test-arc-pass: (.*)", text):

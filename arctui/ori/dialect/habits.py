@@ -6,6 +6,7 @@ from arctui.ir.dialect import CallHabits
 from arctui.ir.receivers import Receiver
 from arctui.ir.types import VarType
 from arctui.ori.dialect.builtins import row_called
+from arctui.ori.dialect.names import unqualified
 
 _CONSUMING_NAMES: dict[str, tuple[int, ...]] = {
     **dict.fromkeys(("add", "concat", "merge", "prepend", "push"), (0, 1)),
@@ -18,7 +19,7 @@ _LAZY_ADAPTERS = ("filter", "flat_map", "map")
 
 @lru_cache(maxsize=4096)
 def call_habits(name: str, receiver: VarType) -> CallHabits:
-    funding = _CONSUMING_NAMES.get(name, ())
+    funding = _CONSUMING_NAMES.get(unqualified(name), ())
     row = row_called(name, receiver)
     if row is None:
         return CallHabits(funding)

@@ -91,6 +91,13 @@ class _Build:
         self.framed = False
         self.modern = False
         self._namesakes: dict[tuple[str, str], _Namesakes] = {}
+        self._llvm_modules: dict[str, str] = {}
+
+    def add_llvm(self, title: str, text: str) -> None:
+        """With no ARC dump between them, modules are of one build until a file repeats or the entry point is seen."""
+        if title in self._llvm_modules or " @main(" in next(reversed(self._llvm_modules.values()), ""):
+            self._llvm_modules.clear()
+        self._llvm_modules[title] = text
 
     def name_for(self, printed: str, phase: str, listing: Listing, *, in_one_dump: bool) -> str:
         """Methods of different types may share a name. Outside a dump, the same signature again is a new build."""
@@ -114,6 +121,8 @@ class _Build:
             for phase, listing in self.dumps.get(name, {}).items():
                 _place(checkpoints, phase, listing)
             self.program.functions.append(History(name, checkpoints, self.contracts.get(name), complete))
+        if self._llvm_modules:
+            self.program.llvm = "".join(self._llvm_modules.values())
         dumped = {phase for dumps in self.dumps.values() for phase in dumps}
         traced = {point.phase for run in self.traces.values() for point in run if point.traced}
         rules = rules_shown(self.signs, dumped, traced)
@@ -251,7 +260,7 @@ class _Reader:
             self.phase = phases.FINAL
         elif title.startswith("LLVM IR"):
             body = self.text[found.end() + 1 : self.end]
-            self.build.program.llvm = body[: body.rfind("\n") + 1]
+            self.build.add_llvm(title, body[: body.rfind("\n") + 1])
         elif title.startswith("ARC IR"):
             # Codegen's own copies, and Latest's compatibility dump, repeat IR that is printed elsewhere.
             named = re.match(r"ARC IR after (\w+)", title)
@@ -297,7 +306,9 @@ class _Reader:
         build = self.build
         later = self.later
         if later is not build:
-            if any(phase in build.dumps.get(name, ()) for name, dumps in later.dumps.items() for phase in dumps):
+            repeats = any(phase in build.dumps.get(name, ()) for name, dumps in later.dumps.items() for phase in dumps)
+            # Latest runs its pipeline once, so more of it is of a module that never got to its dump.
+            if repeats or (build.modern and (later.traces or later.dumps)):
                 self._next_build(later)
             else:
                 # April traces each function again in codegen; the first run is the one that was dumped.

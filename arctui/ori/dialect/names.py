@@ -25,8 +25,15 @@ def called_as(function: str) -> str:
     return without_instance(printed_name(function))
 
 
+def unqualified(function: str) -> str:
+    """`name`, of `module.name`."""
+    return function.rpartition(".")[2]
+
+
 def is_user_drop(function: str) -> bool:
-    return function.startswith("__impl_") and re.fullmatch(r"__impl_\d+_drop(?:_\d+)?", called_as(function)) is not None
+    if "__impl_" not in function:
+        return False
+    return re.fullmatch(r"__impl_\d+_drop(?:_\d+)?", unqualified(called_as(function))) is not None
 
 
 def is_generated(function: str) -> bool:
@@ -35,8 +42,7 @@ def is_generated(function: str) -> bool:
 
 def declaration(source: str, function: str) -> SourceRange | None:
     """A lambda is found at the function around it, and `module.name` at `name`."""
-    name = re.sub(r"^__lambda_(.*)_\d+$", r"\1", called_as(function)).partition("$")[0]
-    name = name.rpartition(".")[2]
+    name = re.sub(r"^__lambda_(.*)_\d+$", r"\1", unqualified(called_as(function))).partition("$")[0]
     found = re.search(rf"(?m)^([ \t]*(?:pub )?)@{re.escape(name)}\b", source)
     if not found:
         return None

@@ -29,13 +29,14 @@ from arctui.ori.driver.audit import read_audit
 from arctui.ori.driver.build_warnings import read_warnings
 from arctui.ori.driver.builder import Compiled, OriBuilder, Variables, as_argument
 from arctui.ori.driver.crash import read_crash
+from arctui.ori.driver.imports import imported_files
 from arctui.ori.driver.main_value import without_printed_value
 from arctui.ori.driver.memory_check import wants_valgrind, with_report, without_valgrind
 from arctui.ori.driver.probe import LLVM_VARIABLES, abilities_of
 from arctui.ori.driver.rc_trace import TRACE_LINE
 from arctui.ori.driver.runs import read_run
 from arctui.ori.driver.valgrind import SLOWDOWN, check_memory, find_valgrind
-from arctui.ori.source import has_main, main_value_type
+from arctui.ori.source import has_main, main_value_type, may_catch
 from arctui.support.errors import ArctuiError
 from arctui.support.files import decode, read_text
 from arctui.support.job import Job
@@ -130,6 +131,11 @@ def _read_main(finished: Finished, stderr: str, source: Path, conventions: Conve
     return ran
 
 
+def _may_return_after_a_panic(source: Path) -> bool:
+    texts = map(read_text, filter(Path.is_file, imported_files(source)))
+    return main_value_type(read_text(source)) is not None and any(map(may_catch, texts))
+
+
 class _LinkedProgram(Executable):
     def __init__(self, source: Path, path: Path, abilities: Abilities, options: Options) -> None:
         self._source = source
@@ -148,6 +154,8 @@ class _LinkedProgram(Executable):
             finished = execute(command, env, options, job, settings.seconds)
         stderr = decode(finished.stderr)
         ran = _read_main(finished, TRACE_LINE.sub("", stderr), self._source, self._abilities.compiled, options)
+        if ran.ending is Ending.PANICKED and finished.code > 0 and _may_return_after_a_panic(self._source):
+            ran.may_have_returned = True
         return CompiledRun(self._checked(ran, command, env, job), raw_trace=stderr if TRACE_LINE.search(stderr) else "")
 
     def _checked(self, ran: Run, command: list[str], env: Variables, job: Job) -> Run:

@@ -13,6 +13,7 @@ from arctui.engines.runs import Crash
 from arctui.ori.diagnostics import first_error_location
 from arctui.ori.dialect import phases
 from arctui.ori.dialect.log import read_log
+from arctui.ori.dialect.modules import joined
 from arctui.ori.driver.checkout import Checkout
 from arctui.ori.driver.crash import read_crash
 from arctui.ori.driver.full import fill_in
@@ -87,10 +88,7 @@ class OriBuilder:
         finished = run(command, timeout=timeout, job=job, env={**self.options.env, **DUMPS, **env})
         stderr = decode(finished.stderr)
         programs, problems = read_log(stderr, f"<build of {source}>")
-        program = programs[0]
-        program.functions += (history for extra in programs[1:] for history in extra.functions)
-        program.name = program.source_path = str(source)
-        program.source = text
+        program = _whole_program(programs, source, text)
         program.diagnostics += (Diagnostic(problem, error=False) for problem in problems)
         program.llvm = quoted_modules(stderr) or program.llvm
         stderr = strip_colour(stderr)
@@ -104,6 +102,17 @@ class OriBuilder:
         elif program.failed and not program.errors:
             program.diagnostics.append(Diagnostic(_failure(finished, stderr)))
         return Compiled(program, stderr, crash)
+
+
+def _whole_program(modules: list[Program], source: Path, text: str) -> Program:
+    """A module is named after its file if it got as far as its final dump."""
+    last = modules[-1]
+    if os.path.isfile(last.name) and not os.path.samefile(last.name, source):
+        modules = [*modules, Program(str(source), last.dialect, rules=last.rules)]
+    root = modules[-1]
+    root.name = root.source_path = str(source)
+    root.source = text
+    return joined(modules) if len(modules) > 1 else root
 
 
 def as_argument(source: Path) -> str:

@@ -10,6 +10,7 @@ from arctui.ori.symbols import OriSymbols
 from arctui.support.process import Finished
 
 _NAMED = re.compile(r"in function '([^'\n]+)'")
+_DECLINED = re.compile(r"declined for `([^`\n]+)`")
 _OTHERWISE_NAMED = re.compile(r'(?m)^ptr @"?([^"\s]+)"?$')
 _INSTRUCTION = re.compile(r"(?m)(?:^| \w+)  (\S.*)")
 _RETURN_TYPE = re.compile(r"define (?:[a-z_]+ )*?(void|ptr|double|i\d+|[%{\[].*?) @")
@@ -36,7 +37,7 @@ def killed_by(number: int) -> str:
 
 def _symbols_blamed(message: str, llvm: str | None) -> tuple[str, ...]:
     """The verifier names a function for some faults. For the rest it quotes instructions, which are looked up."""
-    named = _NAMED.findall(message)
+    named = _NAMED.findall(message) or list(map(OriSymbols().symbol_of, _DECLINED.findall(message)))
     if not named and llvm:
         named = _holders(message, LlvmDump(llvm, OriSymbols()))
     return tuple(dict.fromkeys(named or _OTHERWISE_NAMED.findall(message)))

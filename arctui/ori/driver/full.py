@@ -2,8 +2,9 @@
 
 import re
 
-from arctui.captures.model import Checkpoint, Diagnostic, History, Program
+from arctui.captures.model import Checkpoint, Diagnostic, History, Maker, Program
 from arctui.engines.protocol import Options
+from arctui.ir.listing import Listing
 from arctui.ir.model import Counts
 from arctui.ori.dialect import phases
 from arctui.ori.driver.harness import Harness
@@ -32,7 +33,12 @@ def fill_in(program: Program, harness: Harness, options: Options, job: Job) -> N
         lines = output.splitlines()
         about_it = [line for line in lines if harness.scratch.name in line]
         said = "\n".join(about_it or last_of(lines, 12))
-        raise ArctuiError(f"the snapshot harness wrote no IR for this program:\n{said}")
+        lack = f"the snapshot harness wrote no IR for this program:\n{said}"
+        if not program.failed:
+            raise ArctuiError(lack)
+        # What stopped the build stops the harness too, and must not cost what the build did print.
+        program.diagnostics.append(Diagnostic(lack, error=False))
+        return
     for history in program.functions:
         if remark := _merge(history, actuals):
             program.diagnostics.append(Diagnostic(f"@{history.name}: {remark}", error=False))
@@ -52,14 +58,22 @@ def _merge(history: History, actuals: dict[str, str]) -> str | None:
     lowered = baseline_name(_STEM, history.name, phases.LOWERED)
     if lowered not in actuals:
         return "the harness lowers no generic instances, methods or imports"
-    history.checkpoints.insert(0, Checkpoint(phases.LOWERED, listing_of(actuals[lowered], lowered)))
+    history.checkpoints.insert(
+        0, Checkpoint(phases.LOWERED, listing_of(actuals[lowered], lowered), maker=Maker.HARNESS)
+    )
     differing = []
     # A repeated phase keeps only its last occurrence in the harness.
     for point in {point.phase: point for point in history.checkpoints}.values():
         name = baseline_name(_STEM, history.name, point.phase)
-        if point.listing or name not in actuals:
+        if point.listing:
+            twin = _twin_of(point, history, actuals)
+            if twin and twin.function and point.function and twin.function.text() == point.function.text():
+                point.maker = Maker.BOTH
+            continue
+        if name not in actuals:
             continue
         point.listing = listing_of(actuals[name], name)
+        point.maker = Maker.HARNESS
         if point.function:
             seen = Counts.of(point.function)
             if point.traced and (seen.rc_incs, seen.rc_decs) != (point.traced.rc_incs, point.traced.rc_decs):
@@ -67,4 +81,14 @@ def _merge(history: History, actuals: dict[str, str]) -> str | None:
             point.traced = seen
     if differing:
         return f"from {differing[0]} on, the harness placed other RC ops than `ori build` did"
+    if unlike := [point.phase for point in history.checkpoints if point.listing and point.maker is Maker.BUILD]:
+        return f"the harness's IR is not the build's at {', '.join(unlike)}"
     return None
+
+
+def _twin_of(point: Checkpoint, history: History, actuals: dict[str, str]) -> Listing | None:
+    """The harness's IR for a checkpoint that the build dumped. It has no final dump, so its last stands for that."""
+    traced = [other.phase for other in history.checkpoints if other.traced]
+    phase = traced[-1] if traced and point.phase == phases.FINAL else point.phase
+    name = baseline_name(_STEM, history.name, phase)
+    return listing_of(actuals[name], name) if name in actuals else None

@@ -20,6 +20,9 @@ _ALLOCATOR_ABORT = (
     r"^(?:free|malloc|realloc|munmap_chunk|mremap_chunk|malloc_consolidate|_int_\w+)\(\): .*"
     r"|^corrupted (?:size|double-linked|top size).*|^Fatal glibc error: malloc.*|^.*malloc\.c:\d+: .*Assertion.*"
 )
+_PANIC_LEAD = "ori panic:"
+_COMPILED_PANIC = re.compile(f"^{_PANIC_LEAD}", re.MULTILINE)
+_PANIC_CODES = (1, -signal.SIGABRT)
 # Exit codes 1 and 2 are also what @main may return, so stderr decides.
 _ENDINGS = [
     (re.compile(pattern, re.MULTILINE), ending)
@@ -74,7 +77,7 @@ def _ending_of_stop(stop: Stop, memory_mib: int) -> tuple[Ending, str]:
 
 
 def _ending_of_exit(code: int, stderr: str, conventions: Conventions) -> tuple[Ending, str]:
-    ending, message = ending_told_in(stderr)
+    ending, message = ending_told_in(_without_caught_panics(code, stderr, conventions))
     if ending is Ending.LIMIT:
         return ending, STACK_OVERFLOW
     is_usual_panic = ending is Ending.PANICKED and code == conventions.panic_code
@@ -82,6 +85,15 @@ def _ending_of_exit(code: int, stderr: str, conventions: Conventions) -> tuple[E
         ending = Ending.CORRUPTION if -code in (signal.SIGSEGV, signal.SIGBUS) else Ending.CRASHED
         message = killed_by(-code)
     return ending, message
+
+
+def _without_caught_panics(code: int, stderr: str, conventions: Conventions) -> str:
+    """The runtime tells of a panic before it knows whether that is caught. At most the last one ended the run."""
+    *earlier, last = _COMPILED_PANIC.split(stderr)
+    if not earlier:
+        return stderr
+    may_be_fatal = conventions.panic_code is None or code in (conventions.panic_code, *_PANIC_CODES)
+    return "".join([*earlier, _PANIC_LEAD if may_be_fatal else "", last])
 
 
 def ending_told_in(stderr: str) -> tuple[Ending, str]:

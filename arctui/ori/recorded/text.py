@@ -6,6 +6,7 @@ from arctui.captures.model import Program, can_be_shown
 from arctui.ir.listing import Listing
 from arctui.ori.diagnostics import first_error_location
 from arctui.ori.dialect import phases
+from arctui.ori.dialect.builds import read_builds
 from arctui.ori.dialect.definition import ORI
 from arctui.ori.dialect.log import read_log
 from arctui.ori.recorded.names import phase_of
@@ -33,7 +34,7 @@ def read_ir(text: str, path: Path) -> tuple[list[Program], list[str]]:
         raise ArctuiError(f"{file}: the file is empty")
     if conflict := conflict_line(text):
         raise error_at(file, conflict, CONFLICT)
-    programs, problems = read_log(text, file, phase_of(path) or phases.FINAL)
+    programs, problems = read_builds(text, file, phase_of(path) or phases.FINAL)
     if can_be_shown(programs):
         return [program for program in programs if program.functions], problems
     if errors := programs[0].errors:

@@ -14,7 +14,7 @@ from arctui.report.findings import remarks_of, witness_rows
 from arctui.report.places import Place
 from arctui.report.repairs import headline
 from arctui.report.side_by_side import alias_numbers
-from arctui.report.steps import blamed, change_lines, deltas, without_ir
+from arctui.report.steps import blamed, change_lines, deltas, maker_label, without_ir
 from arctui.report.styled import Line, first_lines
 from arctui.support.sharing import hide_home_in_message
 
@@ -99,7 +99,7 @@ class _TrackWriter:
             "phase": step.phase,
             "from": step.before.checkpoint.phase if step.before else None,
             "by": blamed(step),
-            "delta": "".join(text for text, _ in deltas(step)),
+            "delta": "".join(text for text, _ in [*deltas(step), *maker_label(step)]),
             "changed": step.changed,
             "rc": [counts.rc_incs, counts.rc_decs] if counts else [0, 0],
         }
