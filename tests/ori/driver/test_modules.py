@@ -6,10 +6,10 @@ import subprocess
 import pytest
 
 from arctui.engines.protocol import Options
-from arctui.support.job import Job
-from arctui.targets.target import Target
 from arctui.ori.dialect.names import declaration, is_user_drop
 from arctui.ori.driver.builder import DUMPS
+from arctui.support.job import Job
+from arctui.targets.target import Target
 from tests.standins import FINAL
 
 RELEASE = "    RcDec %0 [FatPtr]\n"
