@@ -9,6 +9,7 @@ from itertools import pairwise
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
+from arctui.captures.account import Account
 from arctui.ir.contract import Contract
 from arctui.ir.dialect import Dialect
 from arctui.ir.listing import Listing
@@ -110,6 +111,7 @@ class Checkpoint(Struct, dict=True):
     phase: str
     listing: Listing | None = None
     traced: Counts | None = None
+    account: Account | None = None
 
     @property
     def function(self) -> Function | None:

@@ -6,6 +6,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from arctui.captures.account import Account
 from arctui.captures.model import Capture, Checkpoint, Diagnostic, EngineTraits, History, OriginFacts, Program
 from arctui.ir import ops
 from arctui.ir.contract import Contract
@@ -29,6 +30,7 @@ class _Checkpoint(Struct, omit_defaults=True):
     literals: dict[int, str] = {}
     spans: dict[int, SourceRange] = {}
     notes: dict[int, str] = {}
+    account: Account | None = None
 
 
 class _Function(Struct, omit_defaults=True):
@@ -99,7 +101,7 @@ def _freeze_program(program: Program) -> _Program:
 def _freeze(checkpoint: Checkpoint) -> _Checkpoint:
     listing = checkpoint.listing
     if not listing:
-        return _Checkpoint(checkpoint.phase, counts=checkpoint.traced)
+        return _Checkpoint(checkpoint.phase, counts=checkpoint.traced, account=checkpoint.account)
     dialect = listing.dialect
     instrs = listing.function.instrs if listing.function else []
     whole = {row: instr.text for row, instr in instrs if type(instr) is ops.String and not instr.cut}
@@ -113,6 +115,7 @@ def _freeze(checkpoint: Checkpoint) -> _Checkpoint:
         literals={row: text for row, text in whole.items() if dialect.looks_cut(dialect.printed_part(text))},
         spans={row: instr.span for row, instr in instrs if instr.span},
         notes={row: instr.note for row, instr in instrs if instr.note},
+        account=checkpoint.account,
     )
 
 
@@ -164,12 +167,12 @@ def _thaw_program(saved: _Program, dialect: Dialect, rules: RuleChoice) -> Progr
 
 def _thaw(saved: _Checkpoint, dialect: Dialect) -> Checkpoint:
     if saved.ir is None:
-        return Checkpoint(saved.phase, None, saved.counts)
+        return Checkpoint(saved.phase, None, saved.counts, account=saved.account)
     listing = Listing(dialect, saved.ir, saved.file, saved.line)
     has_more_than_text = saved.literals or saved.spans or saved.notes or saved.skipped
     if has_more_than_text and listing.function:
         listing = Listing.of(_restored(listing.function, saved), saved.file, saved.line, saved.skipped)
-    return Checkpoint(saved.phase, listing, saved.counts)
+    return Checkpoint(saved.phase, listing, saved.counts, account=saved.account)
 
 
 def _restored(function: Function, saved: _Checkpoint) -> Function:

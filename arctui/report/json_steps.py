@@ -2,9 +2,14 @@
 
 from typing import Any
 
+from msgspec import to_builtins
+from msgspec.structs import asdict
+
+from arctui.captures.account import RetainRemark
 from arctui.captures.comparison import Comparison, Side, Step, Track
 from arctui.captures.model import Capture
 from arctui.diff.alias_changes import alias_changes
+from arctui.report.accounts import account_of, remarks_by_row
 from arctui.report.origin import origin_json
 from arctui.report.steps import blamed
 
@@ -73,7 +78,29 @@ def _checkpoint(step: Step) -> Json:
         "changed_by": blamed(step) if step.changed else None,
         "notes": {row + 1: instr.note for row, instr in point.function.instrs if instr.note} if point.function else {},
         **changes_json(step),
+        **_account_json(step.side),
     }
+
+
+def _account_json(side: Side) -> Json:
+    account = account_of(side)
+    by_row = remarks_by_row(side)
+    placed = set(by_row.values())
+    remarks = [_remark_json(remark, row + 1) for row, remark in by_row.items()]
+    remarks += (_remark_json(remark, None) for remark in account.remarks if remark not in placed)
+    return {
+        "burden_sites": to_builtins(account.burden_sites),
+        "ledger_events": to_builtins([asdict(event) for event in account.ledger]),
+        "remarks": remarks,
+    }
+
+
+def _remark_json(remark: RetainRemark, ir_line: int | None) -> Json:
+    position = None
+    if remark.position:
+        number, column, end_column = remark.position.span
+        position = {"file": remark.position.file, "line": number, "column": column, "end_column": end_column}
+    return {**asdict(remark), "position": position, "ir_line": ir_line}
 
 
 def changes_json(step: Step) -> Json:

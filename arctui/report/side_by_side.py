@@ -48,6 +48,7 @@ class Marks(Struct, eq=False):
     """Rows on a witness path, each with a word for what happens there, or none."""
     held: dict[int, str] = {}
     unreached: set[int] = set()
+    comments: dict[int, str] = {}
 
 
 def alias_numbers(aliases: Aliases) -> dict[int, int]:
@@ -125,6 +126,8 @@ class Column:
         instr = self.function.instr_at(row)
         if instr and instr.note:
             spans.append((f"  ‹{instr.note}›", "comment"))
+        if row in marks.comments:
+            spans.append((f"  ‹{marks.comments[row]}›", "comment"))
         if remark := marks.path.get(row) or marks.faults.get(row):
             held = f" ┊{marks.held[row]}" if row in marks.held else ""
             spans.append((f" ◂ {remark}{held}", "right fault"))

@@ -8,6 +8,7 @@ from arctui.diff.alias_changes import alias_changes
 from arctui.diff.changes import Change
 from arctui.ir.dialect import Dialect
 from arctui.ir.model import Counts, SourceRange
+from arctui.report.accounts import account_lines
 from arctui.report.highlight import source_spans
 from arctui.report.places import Place
 from arctui.report.side_by_side import SIGNS
@@ -58,7 +59,9 @@ def without_ir(side: Side | None) -> list[Line]:
         return [*message(point.listing.damage, "fault"), line(), *first_lines(raw, 2000)]
     assert point.counts
     lines = [line((f"  {name:<10}", "muted"), f"{count:>6}") for name, count in named_counts(point.counts).items()]
-    return lines if point.listing else [line(("Counts only: the compiler prints no IR here.", "unverified")), *lines]
+    if point.listing:
+        return lines
+    return [line(("Counts only: the compiler prints no IR here.", "unverified")), *lines, *account_lines(side)]
 
 
 def change_line(change: Change, step: int | None = None) -> Line:
@@ -84,6 +87,14 @@ def change_lines(step: Step) -> Sequence[Line]:
             aliases.append(line(("‹ ", "changed"), f"{instr.note}: {function.row_text(row)}", link=Place(after=row)))
     count = len(changes)
     return LazyLines(count + len(aliases), lambda at: change_line(changes[at]) if at < count else aliases[at - count])
+
+
+def detail_lines(step: Step) -> Sequence[Line]:
+    """The changes, then what the compiler told. With no IR, that is in `without_ir`."""
+    changes = change_lines(step)
+    told = account_lines(step.after) if step.side.checkpoint.listing else []
+    count = len(changes)
+    return LazyLines(count + len(told), lambda at: changes[at] if at < count else told[at - count]) if told else changes
 
 
 def value_lines(value: FollowedValue, track: Track, history: dict[int, list[Change]]) -> list[Line]:

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from arctui.captures.comparison import Comparison, Step, Track
 from arctui.diff.changes import AlignedRow, FunctionDiff, Status
 from arctui.ir.model import Function
+from arctui.report.accounts import account_lines, row_comments, tells_something_new
 from arctui.report.highlight import ir_spans
 from arctui.report.notices import notices
 from arctui.report.side_by_side import one_column_sign, status_role
@@ -28,12 +29,17 @@ def step_report(comparison: Comparison, chosen: list[int], at: str | None, colou
         yield line()
         yield line((f"@{track.name}", "accent"), (f"  {track.program}", "muted"))
         steps = [step for step in track.steps if at in (None, step.phase)]
-        for quiet, run in groupby(steps, lambda step: not (at or step.alone or step.changed or _damage(step))):
+        for quiet, run in groupby(steps, lambda step: not at and _is_quiet(step)):
             if quiet:
                 yield line((f"── unchanged: {', '.join(step.phase for step in run)}", "muted"))
             else:
                 for step in run:
                     yield from _step(step, colour, whole=True)
+                    yield from indented(account_lines(step.after), "   ")
+
+
+def _is_quiet(step: Step) -> bool:
+    return not (step.alone or step.changed or _damage(step) or tells_something_new(step))
 
 
 def diff_report(comparison: Comparison, chosen: list[int], colour: bool) -> Iterator[Line]:
@@ -100,13 +106,15 @@ def _step(step: Step, colour: bool, *, whole: bool) -> Iterator[Line]:
         totals = [f" {name} {count}" for name, count in named_counts(counts).items()]
         yield line(("   counts only:", "unverified"), *totals)
     else:
-        yield from unified_text(step.diff, colour, whole=whole)
+        yield from unified_text(step.diff, colour, whole=whole, comments=row_comments(step.after))
         if not step.alone and step.before and step.after:
             yield from indented(change_lines(step), "   ")
 
 
-def unified_text(diff: FunctionDiff, colour: bool, *, whole: bool) -> Iterator[Line]:
-    """Every row, or only the changed ones and their neighbours."""
+def unified_text(
+    diff: FunctionDiff, colour: bool, *, whole: bool, comments: dict[int, str] | None = None
+) -> Iterator[Line]:
+    """Every row, or only the changed ones and their neighbours. `comments` are by row of the newer side."""
     rows = diff.rows
     same = Status.SAME
     changed = [at for at, row in enumerate(rows) if row.status is not same]
@@ -122,7 +130,10 @@ def unified_text(diff: FunctionDiff, colour: bool, *, whole: bool) -> Iterator[L
         if diff.before and row.before is not None and row.status is not same:
             yield _row_line(diff.before, row.before, row, colour, old=True)
         if diff.after and row.after is not None:
-            yield _row_line(diff.after, row.after, row, colour, old=False)
+            entry = _row_line(diff.after, row.after, row, colour, old=False)
+            if comments and row.after in comments:
+                entry.spans.append((f"  ‹{comments[row.after]}›", "comment"))
+            yield entry
 
 
 def _row_line(function: Function, index: int, row: AlignedRow, colour: bool, *, old: bool) -> Line:

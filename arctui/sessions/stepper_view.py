@@ -9,9 +9,10 @@ from msgspec import Struct
 from arctui.captures.comparison import Comparison, Side, Step, Track
 from arctui.captures.lineage import both_sides, value_history
 from arctui.diff.changes import Change
+from arctui.report.accounts import row_comments
 from arctui.report.notices import notices
 from arctui.report.side_by_side import Marks
-from arctui.report.steps import blamed, change_lines, source_lines, value_lines
+from arctui.report.steps import blamed, detail_lines, source_lines, value_lines
 from arctui.report.styled import Line, Span, paragraph
 from arctui.sessions.diff import DiffLayout, DiffPanes, Reveal, text_panes
 from arctui.sessions.stepper_lists import function_lines, pass_lines
@@ -110,7 +111,7 @@ class StepperPresenter:
         step, verdicts = walk.step, state.verdicts
         match state.tab:
             case StepperTab.CHANGES:
-                return self._memo(change_lines, step)
+                return self._memo(detail_lines, step)
             case StepperTab.FINDINGS:
                 return self._memo(_finding_lines, verdicts, step.side)
             case StepperTab.CONTRACT:
@@ -139,7 +140,8 @@ def _value_history(track: Track, index: int, value: int | None) -> dict[int, lis
 def _marks(
     step: Step, value: int | None, verdicts: "Verdicts | None", selected: "Blamed | None"
 ) -> tuple[Marks, Marks]:
-    old, new = Marks(), Marks()
+    old = Marks(comments=row_comments(step.before))
+    new = Marks(comments=row_comments(step.after))
     if value is not None:
         old.value, new.value = both_sides(step.diff, value)
     if verdicts and step.before:

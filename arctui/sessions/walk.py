@@ -2,6 +2,7 @@
 
 from enum import StrEnum
 from itertools import chain
+from pathlib import PurePath
 from typing import assert_never
 
 from msgspec import Struct
@@ -11,6 +12,7 @@ from arctui.captures.lineage import carry_row, carry_value, nearest_partner
 from arctui.diff.changes import FunctionDiff
 from arctui.ir import ops
 from arctui.ir.model import Function, SourceRange
+from arctui.report.accounts import remarks_by_row, tells_something_new
 from arctui.report.places import Place
 
 
@@ -87,7 +89,9 @@ class Walk:
         steps = self.track.steps
         step = steps[index]
         damaged = step.side.checkpoint.listing is not None and not step.side.checkpoint.function
-        return self.folded and 0 < index < len(steps) - 1 and not (step.changed or step.alone or damaged)
+        if not self.folded or not 0 < index < len(steps) - 1:
+            return False
+        return not (step.changed or step.alone or damaged or tells_something_new(step))
 
     def open(self, function: int, phase: str | None = None) -> None:
         """Show a function at a phase or, by default, at the first step that changed its IR."""
@@ -156,7 +160,10 @@ class Walk:
         instr = function.instr_at(min(self.row, len(function.rows) - 1)) if function else None
         if instr and instr.span:
             return instr.span
-        _, source = self.source()
+        path, source = self.source()
+        remark = remarks_by_row(self.step.side).get(self.row)
+        if remark and remark.position and remark.position.file == PurePath(path).name:
+            return remark.position.span
         return self.step.side.program.dialect.declaration(source, self.track.name)
 
     def follow_next(self, candidates: tuple[int, ...]) -> None:

@@ -9,7 +9,9 @@ import sys
 import time
 from pathlib import Path
 
+from accounts import burden_sites, tell_of_ledger
 from february_mode import february
+from heap_runtime import run_heap
 from ori_test_command import ori_test, under_valgrind
 
 STATE, ARGS = Path(sys.argv[1]), sys.argv[2:]
@@ -40,6 +42,8 @@ def on(name):
 
 
 def ir_at(phase):
+    if phase == "class_ledger_emission" and "planned" in SCRIPT:
+        return SCRIPT["planned"]
     return SCRIPT["final"] if phase in LATE else SCRIPT["lowered"]
 
 
@@ -47,9 +51,12 @@ def trace():
     target = "ori_arc::aims::pipeline" if APRIL else "ori_arc::pipeline::aims_pipeline"
     for phase in EARLY + LATE:
         ir = ir_at(phase)
+        if phase == "class_ledger_emission":
+            tell_of_ledger(SCRIPT, ir)
         if f"{target}=info" in os.environ.get("ORI_LOG", "") and "ORI_LOG_TREE" not in os.environ:
             fields = {"function": '"main"', "phase": f'"{phase}"', "rc_incs": ir.count("RcInc")}
             fields |= {"rc_decs": ir.count("RcDec"), "blocks": ir.count("\n  bb"), "vars": ir.count(" = ")}
+            fields |= {} if APRIL else {"burden_sites": burden_sites(ir)}
             pairs = " ".join(f"\x1b[3m{key}\x1b[0m\x1b[2m=\x1b[0m{value}" for key, value in fields.items())
             say(f"\x1b[2m2026-04-11T09:00:00.6Z\x1b[0m \x1b[32m INFO\x1b[0m {target}: AIMS phase checkpoint {pairs}")
         if phase == "class_ledger_emission" and os.environ.get("ORI_DUMP_AFTER_BURDEN") == "1":
@@ -185,6 +192,8 @@ match ARGS:
         perform(SCRIPT.get("interpreter", GREETING))
     case ["ori", "test", *rest]:
         perform(ori_test(SCRIPT, rest))
+    case ["binary", *_] if "heap" in SCRIPT:
+        perform(GREETING | run_heap(SCRIPT["heap"], forgets_reused=SCRIPT.get("forgets_reused", True)))
     case ["binary", *_]:
         perform(SCRIPT.get("aot", GREETING))
     case ["cargo", "test", "-p", "oric", "--test", "aims_snapshots"]:

@@ -14,7 +14,7 @@ from arctui.captures.model import Checkpoint, Diagnostic, History, Program
 from arctui.ir.contract import Access, Consumption, Contract, Era, ParamContract
 from arctui.ir.listing import Listing
 from arctui.ir.model import Counts
-from arctui.ori.dialect import phases, skim
+from arctui.ori.dialect import accounts, phases, skim
 from arctui.ori.dialect.comments import is_commented_out, without_comment
 from arctui.ori.dialect.definition import ORI
 from arctui.ori.dialect.names import namesake
@@ -159,6 +159,7 @@ class _Reader:
         self.line = 1
         self.end = 0
         """Where the text that belongs to the current header or banner ends."""
+        self.accounts = accounts.AccountReader()
         self.skimmer = skim if len(text) > _WORTH_SKIMMING else None
 
     def read(self) -> None:
@@ -171,6 +172,8 @@ class _Reader:
             *landmarks,
             *self._search("AIMS phase checkpoint function=", _CHECKPOINT, self._checkpoint),
             *self._search("AIMS contract computed fn_name=", _CONTRACT, self._contract),
+            *self._search(accounts.LEDGER_TARGET, accounts.LEDGER_EVENT, self.accounts.ledger_event),
+            *self._search(accounts.REMARK_START, accounts.REMARK, self.accounts.remark),
             *self._search("error[E", _ERROR, self._error),
             *self._search("ARC IR verification", _VERIFIER, self._verifier_report),
         ]
@@ -179,6 +182,7 @@ class _Reader:
             self.end = ends.get(start, start)
             handle(found)
         self._finish()
+        self.accounts.finish(self.programs)
 
     def _search(self, prefix: str, pattern: str, handler: _Handler) -> Iterator[_Event]:
         first = self.text.find(prefix)
@@ -268,7 +272,9 @@ class _Reader:
 
     def _checkpoint(self, found: re.Match[str]) -> None:
         name, phase, incs, decs, blocks, variables = found.groups()
-        self.later.trace(name, Checkpoint(phase, None, Counts(int(incs), int(decs), int(blocks), int(variables))))
+        checkpoint = Checkpoint(phase, None, Counts(int(incs), int(decs), int(blocks), int(variables)))
+        self.accounts.checkpoint(name, checkpoint, found)
+        self.later.trace(name, checkpoint)
         self.later.modern |= phase == phases.CLASS_LEDGER
 
     def _contract(self, found: re.Match[str]) -> None:

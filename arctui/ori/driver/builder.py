@@ -12,12 +12,14 @@ from arctui.engines.protocol import Options
 from arctui.engines.runs import Crash
 from arctui.ori.diagnostics import first_error_location
 from arctui.ori.dialect import phases
+from arctui.ori.dialect.accounts import LEDGER_TARGET
 from arctui.ori.dialect.log import read_log
 from arctui.ori.driver.checkout import Checkout
 from arctui.ori.driver.crash import read_crash
 from arctui.ori.driver.full import fill_in
 from arctui.ori.driver.harness import Harness
 from arctui.ori.driver.quoted_llvm import quoted_modules
+from arctui.ori.driver.remark_positions import locate_remarks
 from arctui.ori.source import has_main
 from arctui.ori.symbols import OriSymbols
 from arctui.support.errors import ArctuiError
@@ -33,11 +35,13 @@ Variables = Mapping[str, str | None]
 # The checkpoint event's target moved between versions, so the filter names both.
 _TRACE = "warn,ori_arc::aims::pipeline=info,ori_arc::pipeline::aims_pipeline=info,ori_arc::aims::interprocedural=debug"
 DUMPS: Variables = {
-    "ORI_LOG": _TRACE,
+    "ORI_LOG": f"{_TRACE},{LEDGER_TARGET}=debug",
     "ORI_LOG_TREE": None,
     "ORI_DUMP_AFTER_ARC": "1",
     "ORI_DUMP_AFTER_BURDEN": "1",
     "ORI_DUMP_AFTER_BURDEN_ELIM": "1",
+    # `--emit-rc-remarks` would turn the verifier on. Among the checkpoints, a remark's place tells namesakes apart.
+    "ORI_RC_REMARKS": "/dev/stderr",
 }
 _VERIFIER_FAILED = "E5001"
 
@@ -66,6 +70,7 @@ class OriBuilder:
             compiled = self._build_once(source, output, {**env, "ORI_VERIFY_ARC": None}, job)
             program = compiled.program
             program.diagnostics = list(dict.fromkeys(verdict + program.diagnostics))
+        locate_remarks(program, source)
         program.error_location = first_error_location(program)
         return compiled
 

@@ -10,11 +10,12 @@ from arctui.blame.judge import Blamed
 from arctui.captures.comparison import Side, Step, Track
 from arctui.diff.changes import FunctionDiff, Status
 from arctui.ir.model import Function
+from arctui.report.accounts import row_comments
 from arctui.report.findings import remarks_of, witness_rows
 from arctui.report.places import Place
 from arctui.report.repairs import headline
 from arctui.report.side_by_side import alias_numbers
-from arctui.report.steps import blamed, change_lines, deltas, without_ir
+from arctui.report.steps import blamed, deltas, detail_lines, without_ir
 from arctui.report.styled import Line, first_lines
 from arctui.support.sharing import hide_home_in_message
 
@@ -109,7 +110,10 @@ class _TrackWriter:
         inherited = {} if old is None else self.listings[old]["values"]
         renamed = {new: inherited[var] for var, new in diff.renames.items() if var in inherited}
         new = self.listing(diff.after, diff.new_aliases, renamed) if diff.after and diff.new_aliases else None
-        changes = [(line.text, line.link or Place()) for line in first_lines(change_lines(step), _SHOWN_CHANGES)]
+        for index, side in ((old, step.before), (new, step.after)):
+            if index is not None:
+                self.listings[index]["notes"] |= row_comments(side)
+        changes = [(line.text, line.link or Place()) for line in first_lines(detail_lines(step), _SHOWN_CHANGES)]
         faults = []
         if step.after and diff.after:
             faults = [_fault_data(diff.after, fault) for fault in self._faults_of(step.after)]
