@@ -76,7 +76,8 @@ def _count_agreeing(real: FrozenHistory, theirs: list[int], ours: list[_LoggedEv
 
 def _with_sites(real: FrozenHistory, theirs: list[int], ours: list[_LoggedEvent]) -> FrozenHistory:
     places = list(real.places)
-    numbers: dict[Site, int] = {}
+    numbers = {site: number for number, site in enumerate(real.sites)}
     for event, own in zip(theirs, ours, strict=False):
-        places[event] = numbers.setdefault(own.site, len(numbers)) if own.site else -1
+        if own.site:
+            places[event] = numbers.setdefault(own.site, len(numbers))
     return replace(real, places=places, sites=list(numbers))

@@ -11,6 +11,8 @@ from msgspec import Struct
 
 Site = tuple[str, int]
 """A function's name and a row in it."""
+NO_ROW = 0
+"""The row of a site of which only the function is known. It is the header's, where nothing happens."""
 
 
 class HeapEvent(IntEnum):

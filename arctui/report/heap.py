@@ -4,7 +4,7 @@ from collections.abc import Callable
 from itertools import islice, pairwise
 from typing import assert_never
 
-from arctui.machine.history import HeapEvent, HeapHistory
+from arctui.machine.history import NO_ROW, HeapEvent, HeapHistory, Site
 from arctui.report.styled import LazyLines, Line, Span, line
 
 SHOWN_OBJECTS = 60
@@ -58,6 +58,11 @@ def _role_of(kind: HeapEvent) -> str:
             assert_never(kind)
 
 
+def site_text(site: Site) -> str:
+    function, row = site
+    return f"@{function}" if row == NO_ROW else f"@{function} row {row + 1}"
+
+
 def life_lines(history: HeapHistory, subject: int, position: int) -> LazyLines:
     """Each row links to its event."""
     events = history.lives[subject].events
@@ -66,7 +71,7 @@ def life_lines(history: HeapHistory, subject: int, position: int) -> LazyLines:
         event = events[at]
         kind = history.kind_of(event)
         site = history.sites[event]
-        where = f"@{site[0]} row {site[1] + 1}" if site else "not tied to the IR"
+        where = site_text(site) if site else "not tied to the IR"
         name = f" {kind.label:<8}", _role_of(kind)
         return line(
             ("·" if event >= position else "•", "accent"),

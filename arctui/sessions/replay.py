@@ -20,10 +20,10 @@ from arctui.dual.sweep import Trial, ranked, with_switch
 from arctui.engines.protocol import Options
 from arctui.engines.runs import Artifact
 from arctui.ir.model import Function
-from arctui.machine.history import HeapEvent, HeapHistory, Site
+from arctui.machine.history import NO_ROW, HeapEvent, HeapHistory, Site
 from arctui.report import dual as report
 from arctui.report import native
-from arctui.report.heap import heap_lines, life_lines, listed_objects
+from arctui.report.heap import heap_lines, life_lines, listed_objects, site_text
 from arctui.report.llvm import llvm_lines
 from arctui.report.native import LlvmLink
 from arctui.report.side_by_side import Column
@@ -199,7 +199,8 @@ class ReplaySession(TimeTravel[ReplayView | None]):
     def travel(self, time: int) -> None:
         super().travel(time)
         names = list(self.run.program.at()) if self.run else []
-        if site := self._site():
+        site = self._site()
+        if site and site[0] in names:
             self._show_code(*site)
         elif names and self._function not in names:
             self._show_code(names[0], 0)
@@ -402,7 +403,10 @@ class ReplaySession(TimeTravel[ReplayView | None]):
         function, title = self._shown_function(), label("ARC IR")
         if function:
             title.append((f" @{self._function}", "accent"))
-        if self.replay and self.time < self.end and not self._site():
+        site = self._site()
+        if site and site[1] == NO_ROW:
+            title.append((f" · this event is somewhere in {site_text(site)}", "unverified"))
+        elif self.replay and self.time < self.end and not site:
             title.append((" · this event is not tied to it", "unverified"))
         if function:
             return PaneView(title, self._memo(_function_lines, function), self.arc_row)
@@ -465,7 +469,7 @@ def _object_lines(history: HeapHistory, position: int, watched: int | None) -> S
         life = history.lives[subject]
         spans = [(f"#{subject} {life.label}", "")]
         if site := history.sites[life.events[0]]:
-            spans.append((f"  from @{site[0]} row {site[1] + 1}", "muted"))
+            spans.append((f"  from {site_text(site)}", "muted"))
         return spans
 
     return heap_lines(history, position, listed_objects(history, position, watched), watched, describe)

@@ -34,14 +34,14 @@ from arctui.ori.driver.memory_check import wants_valgrind, with_report, without_
 from arctui.ori.driver.probe import LLVM_VARIABLES, abilities_of
 from arctui.ori.driver.rc_trace import TRACE_LINE
 from arctui.ori.driver.runs import read_run
+from arctui.ori.driver.runtime_checks import reported_fault
+from arctui.ori.driver.traced_run import UNTRACED, run_traced
 from arctui.ori.driver.valgrind import SLOWDOWN, check_memory, find_valgrind
 from arctui.ori.source import has_main, main_value_type
 from arctui.support.errors import ArctuiError
 from arctui.support.files import decode, read_text
 from arctui.support.job import Job
-from arctui.support.process import Finished, Stop, run
-
-_HEAVY_TRACE_EVENTS = 10_000
+from arctui.support.process import Finished, run
 
 
 class OriBackEnds(BackEnds):
@@ -140,15 +140,17 @@ class _LinkedProgram(Executable):
     def run(self, settings: RunSettings, job: Job) -> CompiledRun:
         options = self._options
         command = [str(self._path), *settings.arguments]
-        env = {**logging_for(settings), "ORI_CHECK_LEAKS": "1", "ORI_TRACE_RC": None}
-        finished = execute(command, {**env, "ORI_TRACE_RC": "1"}, options, job, settings.seconds)
-        may_be_the_trace = finished.stopped in (Stop.TIMEOUT, Stop.OUTPUT_LIMIT)
-        if may_be_the_trace and finished.stderr.count(b"[RC] ") > _HEAVY_TRACE_EVENTS:
-            # Tracing slows a program and swells its output, so it gets a chance without.
-            finished = execute(command, env, options, job, settings.seconds)
-        stderr = decode(finished.stderr)
-        ran = _read_main(finished, TRACE_LINE.sub("", stderr), self._source, self._abilities.compiled, options)
-        return CompiledRun(self._checked(ran, command, env, job), raw_trace=stderr if TRACE_LINE.search(stderr) else "")
+        env = {**logging_for(settings), "ORI_CHECK_LEAKS": "1"}
+        finished, trace = run_traced(
+            lambda more: execute(command, {**env, **more}, options, job, settings.seconds),
+            names_functions=not settings.in_bulk,
+        )
+        stderr = TRACE_LINE.sub("", decode(finished.stderr))
+        ran = _read_main(finished, stderr, self._source, self._abilities.compiled, options)
+        if finished.code and not finished.stopped and (fault := reported_fault(trace)):
+            ran = replace(ran, ending=fault.kind, message=fault.summary, faults=[fault])
+        ran = self._checked(ran, command, {**env, **UNTRACED}, job)
+        return CompiledRun(ran, raw_trace=trace if TRACE_LINE.search(trace) else "")
 
     def _checked(self, ran: Run, command: list[str], env: Variables, job: Job) -> Run:
         options = self._options

@@ -29,7 +29,7 @@ def with_report(run: Run, report: Report) -> Run:
     # A program that panics or dies leaves its blocks behind.
     has_cleaned_up = run.ending in (Ending.RETURNED, Ending.LEAK)
     faults = [fault for fault in report.faults if has_cleaned_up or fault.kind is not Ending.LEAK]
-    run = replace(run, faults=faults, interrupted=run.interrupted or report.interrupted)
+    run = replace(run, faults=faults or run.faults, interrupted=run.interrupted or report.interrupted)
     if faults or not report.failure:
         run = replace(run, checked_by=MemoryChecker.VALGRIND, unchecked="")
     elif run.checked_by is None:

@@ -1,9 +1,10 @@
-"""Object lives from an `ORI_TRACE_RC` trace, which has only addresses."""
+"""Object lives from an `ORI_TRACE_RC` trace, which has only addresses and, if it is verbose, backtraces."""
 
 import re
 
 from arctui.engines.runs import Trace
-from arctui.machine.history import FrozenHistory, HeapEvent
+from arctui.machine.history import NO_ROW, FrozenHistory, HeapEvent, Site
+from arctui.ori.driver.backtraces import events_of, has_backtraces, place_of
 
 _EVENT = re.compile(r"\[RC\] (\w+) +(0x\w+)(?: size=(\d+)| \S+ (?:rc=(-?\d{1,18})|(0x\w+)))")
 _FATAL = re.compile(r"ori: (?:FATAL|ORI_RT_DEBUG)[^\n]*?(0x\w+)")
@@ -51,6 +52,16 @@ class _TraceReader:
             add_subject(subject)
             add_count(held[subject])
 
+    def read_verbose(self, text: str) -> None:
+        history = self.history
+        numbers: dict[Site, int] = {}
+        for event, backtrace in events_of(text):
+            self.read(event)
+            place = place_of(backtrace)
+            number = numbers.setdefault((place.function.replace("@", ""), NO_ROW), len(numbers)) if place else -1
+            history.places += [number] * (len(history.kinds) - len(history.places))
+        history.sites = list(numbers)
+
     def _allocate(self, address: str, label: str) -> int:
         subject = self.owners[address] = len(self.held)
         self.history.labels.append(label)
@@ -77,9 +88,13 @@ class _TraceReader:
 
 def read_trace(text: str, *, leaked: bool = False) -> Trace:
     reader = _TraceReader()
-    reader.read(text)
+    if has_backtraces(text):
+        reader.read_verbose(text)
+    else:
+        reader.read(text)
     culprit = reader.culprit(text, leaked)
     if culprit is not None:
         reader.record(HeapEvent.FAULT, culprit)
-    reader.history.places = [-1] * len(reader.history.kinds)
-    return Trace(reader.history, culprit=culprit)
+    history = reader.history
+    history.places += [-1] * (len(history.kinds) - len(history.places))
+    return Trace(history, culprit=culprit)

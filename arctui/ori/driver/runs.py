@@ -29,6 +29,8 @@ _ENDINGS = [
         (r"^ori: ORI_RT_DEBUG.*use-after-free.*", Ending.USE_AFTER_FREE),
         (r"^ori: FATAL.*", Ending.CORRUPTION),
         (_ALLOCATOR_ABORT, Ending.CORRUPTION),
+        # The leak check prints any balance but zero, and a negative one is more frees than allocations.
+        (r"^ori: -\d+ RC allocation.*not freed.*", Ending.DOUBLE_FREE),
         (r"^ori: \d+ RC allocation.*not freed.*", Ending.LEAK),
         (r"^ori panic:.*|^error\[E6\d+\]:.*", Ending.PANICKED),
         (r"^error\[E\d+\]:.*", Ending.COMPILE_ERROR),
