@@ -2,6 +2,7 @@
 
 from arctui.captures.account import Account, BurdenSite, LedgerEntry, LedgerEvent, RetainRemark
 from arctui.captures.comparison import Side, Step
+from arctui.captures.model import Maker
 from arctui.ir import ops
 from arctui.report.places import Place
 from arctui.report.styled import Line, first_lines, line
@@ -24,7 +25,8 @@ def tells_something_new(step: Step) -> bool:
 
 
 def remarks_by_row(side: Side | None) -> dict[int, RetainRemark]:
-    if not side:
+    """The harness may give a variable's number to another value, so its IR gets none."""
+    if not side or side.checkpoint.maker is Maker.HARNESS:
         return {}
     so_far = side.history.checkpoints[: side.index + 1]
     remarks = {remark.var: remark for point in so_far if point.account for remark in point.account.remarks}

@@ -45,13 +45,13 @@ def remark_line(function, var, span="none"):
     return json.dumps(record, separators=(",", ":")) + "\n"
 
 
-def tell_of_ledger(script, ir):
+def tell_of_ledger(script, function, ir):
     """There is one remark for each variable, however often it is retained."""
-    function = re.search(r"fn @(.*?)\(|$", ir)[1]
+    declined_for = "not-clean" if script.get("declined") == function else ""
     if f"{TARGET}=debug" in os.environ.get("ORI_LOG", ""):
-        sys.stderr.write(readiness_line(function))
+        sys.stderr.write(readiness_line(function, declined_for))
         sys.stderr.flush()
-    if path := os.environ.get("ORI_RC_REMARKS"):
+    if not declined_for and (path := os.environ.get("ORI_RC_REMARKS")):
         for var in dict.fromkeys(re.findall(r"burden_inc %(\d+)", ir)):
             with open(path, "a") as stream:
                 stream.write(remark_line(function, int(var), script.get("span", "none")))

@@ -29,6 +29,7 @@ from arctui.ori.driver.audit import read_audit
 from arctui.ori.driver.build_warnings import read_warnings
 from arctui.ori.driver.builder import Compiled, OriBuilder, Variables, as_argument
 from arctui.ori.driver.crash import read_crash
+from arctui.ori.driver.imports import imported_files
 from arctui.ori.driver.main_value import without_printed_value
 from arctui.ori.driver.memory_check import wants_valgrind, with_report, without_valgrind
 from arctui.ori.driver.probe import LLVM_VARIABLES, abilities_of
@@ -37,7 +38,7 @@ from arctui.ori.driver.runs import read_run
 from arctui.ori.driver.runtime_checks import reported_fault
 from arctui.ori.driver.traced_run import UNTRACED, run_traced
 from arctui.ori.driver.valgrind import SLOWDOWN, check_memory, find_valgrind
-from arctui.ori.source import has_main, main_value_type
+from arctui.ori.source import has_main, main_value_type, may_catch
 from arctui.support.errors import ArctuiError
 from arctui.support.files import decode, read_text
 from arctui.support.job import Job
@@ -130,6 +131,11 @@ def _read_main(finished: Finished, stderr: str, source: Path, conventions: Conve
     return ran
 
 
+def _may_return_after_a_panic(source: Path) -> bool:
+    texts = map(read_text, filter(Path.is_file, imported_files(source)))
+    return main_value_type(read_text(source)) is not None and any(map(may_catch, texts))
+
+
 class _LinkedProgram(Executable):
     def __init__(self, source: Path, path: Path, abilities: Abilities, options: Options) -> None:
         self._source = source
@@ -149,6 +155,8 @@ class _LinkedProgram(Executable):
         ran = _read_main(finished, stderr, self._source, self._abilities.compiled, options)
         if finished.code and not finished.stopped and (fault := reported_fault(trace)):
             ran = replace(ran, ending=fault.kind, message=fault.summary, faults=[fault])
+        if ran.ending is Ending.PANICKED and finished.code > 0 and _may_return_after_a_panic(self._source):
+            ran.may_have_returned = True
         ran = self._checked(ran, command, {**env, **UNTRACED}, job)
         return CompiledRun(ran, raw_trace=trace if TRACE_LINE.search(trace) else "")
 

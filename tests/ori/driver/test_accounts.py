@@ -105,3 +105,17 @@ def test_with_no_trace_a_remark_goes_by_name_unless_that_is_shared():
     assert [remark.var for remark in program.functions[0].checkpoints[0].account.remarks] == [0]
     programs, _ = read_log(remarks + dump + dump, "")
     assert not any(history.checkpoints[0].account for program in programs for history in program.functions)
+
+
+def test_a_live_decline_shows_the_ledger(cli, toolchain):
+    toolchain.script(declined="main")
+    *_, last = points(cli("step", toolchain.source, "--json")).values()
+    assert (last["ir"], last["ledger_events"][0]["fields"]["fallback_reason"]) == (None, "not-clean")
+
+
+def test_the_ir_of_the_harness_gets_no_remark(cli, remarked):
+    remarked.script(lowered=PLANNED, final=RETAINED)
+    found = points(cli("step", remarked.source, "--full", "--json")).values()
+    by_maker = {point["ir_from"]: point["remarks"] for point in found}
+    assert by_maker["harness"] == []
+    assert list(found)[-1]["remarks"]
