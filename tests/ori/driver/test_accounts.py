@@ -119,3 +119,16 @@ def test_the_ir_of_the_harness_gets_no_remark(cli, remarked):
     by_maker = {point["ir_from"]: point["remarks"] for point in found}
     assert by_maker["harness"] == []
     assert list(found)[-1]["remarks"]
+
+
+def test_a_remark_stays_with_its_module(cli, toolchain, write):
+    text = 'pub @show () -> void = print(msg: "x");\n'
+    write("checkout/shelf.ori", text)
+    toolchain.source.write_text('use "./shelf" { show as other }\n@main () -> void = ();\n@show () -> void = ();\n')
+    planned, final = (ir.replace("@main", "@show") for ir in (PLANNED, RETAINED))
+    module = {"planned": planned, "final": final, "span": f"{text.index('print')}:{text.index('(msg')}"}
+    toolchain.script(modules={"shelf.ori": module}, lowered=LOWERED + final, final=FINAL + final)
+    functions = cli("step", toolchain.source, "--json").json["functions"]
+    remarks = {function["name"]: function["checkpoints"][-1]["remarks"] for function in functions}
+    assert remarks["show"] == []
+    assert remarks["shelf.show"][0]["position"] == {"file": "shelf.ori", "line": 1, "column": 24, "end_column": 29}
