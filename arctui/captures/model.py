@@ -9,6 +9,7 @@ from itertools import pairwise
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
+from arctui.captures.account import Account
 from arctui.ir.contract import Contract
 from arctui.ir.dialect import Dialect
 from arctui.ir.listing import Listing
@@ -119,6 +120,7 @@ class Checkpoint(Struct, dict=True):
     listing: Listing | None = None
     traced: Counts | None = None
     maker: Maker = Maker.BUILD
+    account: Account | None = None
 
     @property
     def function(self) -> Function | None:
