@@ -15,7 +15,7 @@ class BurdenSite(Struct, frozen=True, gc=False):
     retains: bool
 
 
-class LedgerEntry(Struct, frozen=True):
+class ClassUse(Struct, frozen=True):
     """One use of a class of values, as the compiler's ledger books it."""
 
     block: int
@@ -30,7 +30,7 @@ class LedgerEntry(Struct, frozen=True):
 class LedgerEvent(Struct, frozen=True, omit_defaults=True):
     message: str
     fields: dict[str, str] = {}
-    entries: list[LedgerEntry] = []
+    entries: list[ClassUse] = []
 
 
 class SourcePosition(Struct, frozen=True):

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from arctui.dual.model import DualRun, MainResult, Results
-from arctui.dual.suite_pairs import Side, pair_up
+from arctui.dual.suite_pairs import SuiteSide, pair_up
 from arctui.dual.suite_verdict import TestPair, TestVerdict, compare_tests
 from arctui.dual.verdict import DualVerdict
 from arctui.engines.runs import RunSettings
@@ -21,8 +21,8 @@ def add_tests(run: DualRun, target: Target, settings: RunSettings, job: Job) -> 
     runner = target.engine.test_runner()
     if not runner or not target.compiler.declared_tests(text):
         return
-    interpreter = Side(runner, target.path, BackEnd.INTERPRETER, settings, job)
-    llvm = Side(runner, target.path, BackEnd.LLVM, settings, job)
+    interpreter = SuiteSide(runner, target.path, BackEnd.INTERPRETER, settings, job)
+    llvm = SuiteSide(runner, target.path, BackEnd.LLVM, settings, job)
     run.interrupted |= interpreter.run.interrupted or llvm.run.interrupted
     results = run.results
     results.tests = pair_up(interpreter, llvm)

@@ -15,7 +15,7 @@ _GIVEN_UP = TestResult(TestStatus.LOST, f"not tried alone, since {_MOST_HANGS} o
 _UNREPORTED = TestResult(TestStatus.LOST, "the runner did not report it")
 
 
-class Side:
+class SuiteSide:
     """One back end's run of the whole file, and its results as they are narrowed."""
 
     def __init__(self, runner: TestRunner, source: Path, back_end: BackEnd, settings: RunSettings, job: Job) -> None:
@@ -84,7 +84,7 @@ def _ended_badly(run: Run) -> bool:
     return not run.ending.is_normal and run.ending not in (Ending.COMPILE_ERROR, Ending.UNSUPPORTED)
 
 
-def _recover_all(interpreter: Side, llvm: Side) -> list[str]:
+def _recover_all(interpreter: SuiteSide, llvm: SuiteSide) -> list[str]:
     """Returns the file's labels, each of which then has a result on both sides."""
     for label in list(interpreter.results | llvm.results):
         interpreter.recover(label)
@@ -100,7 +100,7 @@ def _recover_all(interpreter: Side, llvm: Side) -> list[str]:
     return labels
 
 
-def pair_up(interpreter: Side, llvm: Side) -> list[TestPair]:
+def pair_up(interpreter: SuiteSide, llvm: SuiteSide) -> list[TestPair]:
     labels = _recover_all(interpreter, llvm)
     sides = interpreter, llvm
     ran = [label for label in labels if all(side.results[label].status.is_finished for side in sides)]

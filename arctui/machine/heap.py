@@ -33,7 +33,7 @@ _Obj = TypeVar("_Obj", bound=Obj)
 _Container = TypeVar("_Container", bound=ListObj | MapObj | SetObj)
 
 
-class MemoryFault(Halt):
+class HeapFault(Halt):
     def __init__(self, ending: Ending, message: str, culprit: Obj) -> None:
         super().__init__(ending, message)
         self.culprit = culprit
@@ -123,12 +123,12 @@ class Heap:
 
     # Counting
 
-    def fault(self, ending: Ending, obj: Obj, what: str) -> MemoryFault:
+    def fault(self, ending: Ending, obj: Obj, what: str) -> HeapFault:
         if self.history is not None:
             self.history.record(self.now, HeapEvent.FAULT, obj.id, obj.count, self.site)
-        return MemoryFault(ending, f"object #{obj.id} ({obj.label}) is {what}", obj)
+        return HeapFault(ending, f"object #{obj.id} ({obj.label}) is {what}", obj)
 
-    def changed_while_shared(self, obj: Obj) -> MemoryFault:
+    def changed_while_shared(self, obj: Obj) -> HeapFault:
         return self.fault(Ending.SHARED_MUTATION, obj, f"changed in place while {obj.count} references can see it")
 
     def check(self, value: Value, verb: str = "used") -> None:

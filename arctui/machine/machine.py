@@ -18,7 +18,7 @@ from arctui.machine.calls import Calls
 from arctui.machine.endings import Ending
 from arctui.machine.errors import Halt, Panic, nested_too_deeply, past_limit, unsupported
 from arctui.machine.frames import Frame
-from arctui.machine.heap import Heap, MemoryFault
+from arctui.machine.heap import Heap, HeapFault
 from arctui.machine.history import HeapHistory, Site
 from arctui.machine.objects import Value, reachable
 from arctui.machine.plain import Plain
@@ -73,7 +73,7 @@ def conclude(
 def _blame(found: Outcome, halt: Halt) -> None:
     found.outcome = halt.ending
     found.message = str(halt)
-    if isinstance(halt, MemoryFault):
+    if isinstance(halt, HeapFault):
         found.culprit = halt.culprit.id
         found.born = halt.culprit.born
         found.ended = halt.culprit.ended

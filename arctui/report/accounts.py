@@ -1,6 +1,6 @@
 """What the compiler told of a pass: why retains survived, where burdens lie, and its ledger."""
 
-from arctui.captures.account import Account, BurdenSite, LedgerEntry, LedgerEvent, RetainRemark
+from arctui.captures.account import Account, BurdenSite, ClassUse, LedgerEvent, RetainRemark
 from arctui.captures.comparison import Side, Step
 from arctui.captures.model import Maker
 from arctui.ir import ops
@@ -84,7 +84,7 @@ def _ledger_lines(event: LedgerEvent) -> list[Line]:
     return [*lines, *map(_entry_line, event.entries)]
 
 
-def _entry_line(entry: LedgerEntry) -> Line:
+def _entry_line(entry: ClassUse) -> Line:
     subject = "" if entry.var is None else f" of %{entry.var}"
     booked = f"{entry.kind}{subject}, {entry.delta:+}, needs {entry.floor} held"
     return line((f"  block {entry.block}, {entry.site}: ", "muted"), booked)

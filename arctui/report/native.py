@@ -89,6 +89,8 @@ def memory_json(run: DualRun) -> list[dict[str, object]]:
         number = llvm_line_of(run, place)
         return {"function": place.function, "callee": place.callee, "llvm_line": None if number is None else number + 1}
 
+    if run.results.aot is None:
+        return []
     return [
         {
             "kind": fault.kind,
@@ -98,7 +100,7 @@ def memory_json(run: DualRun) -> list[dict[str, object]]:
             "made": place_json(fault.made),
             "freed": place_json(fault.freed),
         }
-        for fault in (run.results.aot.faults if run.results.aot else [])
+        for fault in run.results.aot.faults
     ]
 
 

@@ -5,7 +5,7 @@ import re
 import msgspec
 from msgspec import Struct
 
-from arctui.captures.account import Account, BurdenSite, LedgerEntry, LedgerEvent, RetainRemark
+from arctui.captures.account import Account, BurdenSite, ClassUse, LedgerEvent, RetainRemark
 from arctui.captures.model import Checkpoint, Program
 from arctui.ori.dialect import phases
 from arctui.ori.dialect.names import printed_name
@@ -130,14 +130,14 @@ def _ledger_event(text: str) -> LedgerEvent:
     return LedgerEvent(text[: found[0].start()] if found else text, fields, entries)
 
 
-def _entries(text: str) -> list[LedgerEntry]:
+def _entries(text: str) -> list[ClassUse]:
     """From a list that has a list for each block."""
     entries = []
     block = -1
     for found in re.finditer(_BLOCK_OR_ENTRY, text.removeprefix("[")):
         site, kind, var, delta, floor = found.groups()
         if site:
-            entries.append(LedgerEntry(block, site, kind, int(var) if var else None, int(delta), int(floor)))
+            entries.append(ClassUse(block, site, kind, int(var) if var else None, int(delta), int(floor)))
         else:
             block += 1
     return entries

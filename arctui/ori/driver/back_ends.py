@@ -27,7 +27,7 @@ from arctui.ori.dialect.definition import ORI
 from arctui.ori.driver.abilities import Abilities, Conventions, MainValue
 from arctui.ori.driver.audit import read_audit
 from arctui.ori.driver.build_warnings import read_warnings
-from arctui.ori.driver.builder import Compiled, OriBuilder, Variables, as_argument
+from arctui.ori.driver.builder import BuildOutput, OriBuilder, Variables, as_argument
 from arctui.ori.driver.crash import read_crash
 from arctui.ori.driver.imports import imported_files
 from arctui.ori.driver.main_value import without_printed_value
@@ -87,7 +87,7 @@ class OriBackEnds(BackEnds):
 
     def _build_and_audit(
         self, source: Path, output: Path, abilities: Abilities, job: Job
-    ) -> tuple[Compiled, Audit, bool]:
+    ) -> tuple[BuildOutput, Audit, bool]:
         """Also whether a build was interrupted."""
         dumps = {abilities.llvm_variable or LLVM_VARIABLES[0]: "1"}
         compiled = self._builder.build(source, output, {**dumps, "ORI_AUDIT_CODEGEN": "1"}, job)

@@ -47,7 +47,7 @@ DUMPS: Variables = {
 _VERIFIER_FAILED = "E5001"
 
 
-class Compiled(Struct, frozen=True):
+class BuildOutput(Struct, frozen=True):
     program: Program
     stderr: str
     """Without colour."""
@@ -60,7 +60,7 @@ class OriBuilder:
         self.checkout = checkout
         self.options = options
 
-    def build(self, source: Path, output: Path, env: Variables, job: Job) -> Compiled:
+    def build(self, source: Path, output: Path, env: Variables, job: Job) -> BuildOutput:
         compiled = self._build_once(source, output, env, job)
         program = compiled.program
         verifying = {**os.environ, **self.options.env, **env}.get("ORI_VERIFY_ARC") not in (None, "0")
@@ -82,7 +82,7 @@ class OriBuilder:
             raise ArctuiError("--full needs an Ori checkout around the source or the binary, for its harness")
         fill_in(program, Harness(self.checkout), self.options, job)
 
-    def _build_once(self, source: Path, output: Path, env: Variables, job: Job) -> Compiled:
+    def _build_once(self, source: Path, output: Path, env: Variables, job: Job) -> BuildOutput:
         text = read_text(source)
         job.progress(f"building {source.name}")
         command: list[str | Path] = [self.binary, "build", as_argument(source), "-o", output, *self.options.build_flags]
@@ -106,7 +106,7 @@ class OriBuilder:
             program.diagnostics.append(Diagnostic(crash.told("the compiler", OriSymbols()), DiagnosticCode.CRASHED))
         elif program.failed and not program.errors:
             program.diagnostics.append(Diagnostic(_failure(finished, stderr)))
-        return Compiled(program, stderr, crash)
+        return BuildOutput(program, stderr, crash)
 
 
 def _whole_program(modules: list[Program], source: Path, text: str) -> Program:

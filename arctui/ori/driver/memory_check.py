@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from arctui.engines.runs import SEGFAULT_EXIT, STACK_OVERFLOW, Limit, MemoryChecker, MemoryFault, Run
 from arctui.machine.endings import Ending
-from arctui.ori.driver.valgrind import Report
+from arctui.ori.driver.valgrind import ValgrindReport
 from arctui.support.text import plural
 
 NO_CHECKER = "this binary has no leak check, and valgrind is not installed"
@@ -24,7 +24,7 @@ def without_valgrind(run: Run) -> Run:
     return run if run.checked_by else replace(run, unchecked=NO_CHECKER)
 
 
-def with_report(run: Run, report: Report) -> Run:
+def with_report(run: Run, report: ValgrindReport) -> Run:
     """The output, the time and the exit code stay those of the plain run."""
     # A program that panics or dies leaves its blocks behind.
     has_cleaned_up = run.ending in (Ending.RETURNED, Ending.LEAK)

@@ -71,7 +71,8 @@ class _Probe:
         self._env: Variables = {**env, **unset, "RUST_BACKTRACE": "0"}
         for name, text in PROBES.items():
             (folder / name).write_text(text)
-        self._returns, self._panics = (folder / name for name in PROBES)
+        self._returns = folder / "returns.ori"
+        self._panics = folder / "panics.ori"
 
     def observe(self) -> Abilities:
         usual, older = LLVM_VARIABLES

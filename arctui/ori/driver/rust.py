@@ -16,7 +16,7 @@ _FRAME = re.compile(r"^ +\d+: +(?:0x\w+ - )?(<?(?:ori_\w+|oric)(?:\[\w+\])?::.*)
 _REGISTRY = re.compile(r".*/registry/src/[^/]+/")
 
 
-class Panic(Struct, frozen=True):
+class RustPanic(Struct, frozen=True):
     site: str
     message: str
     frame: str | None
@@ -35,12 +35,12 @@ def _character(found: re.Match[str]) -> str:
     return _CONTROLS.get(found[3], found[3])
 
 
-def first_panic(stderr: str) -> Panic | None:
+def first_panic(stderr: str) -> RustPanic | None:
     found = _PANIC.search(stderr) if " panicked at " in stderr else None
     if not found:
         return None
     frame = _FRAME.search(stderr, found.end())
-    return Panic(_REGISTRY.sub("", found[1]), _cause_first(found[2].strip()), frame[1] if frame else None)
+    return RustPanic(_REGISTRY.sub("", found[1]), _cause_first(found[2].strip()), frame[1] if frame else None)
 
 
 def _cause_first(message: str) -> str:

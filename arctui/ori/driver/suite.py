@@ -20,11 +20,10 @@ from arctui.ori.driver.memory_check import NO_CHECKER
 from arctui.ori.driver.panic_words import unworded
 from arctui.ori.driver.probe import abilities_of
 from arctui.ori.driver.runs import read_run
-from arctui.ori.driver.suite_memory import Batch, find_first_fault, watch_runner
-from arctui.ori.driver.suite_report import Report, read_report
+from arctui.ori.driver.suite_memory import WatchedTests, find_first_fault, watch_runner
+from arctui.ori.driver.suite_report import RunnerReport, read_report
 from arctui.ori.driver.suite_subset import MARK, Subset, subset_of
-from arctui.ori.driver.valgrind import Report as ValgrindReport
-from arctui.ori.driver.valgrind import find_valgrind
+from arctui.ori.driver.valgrind import ValgrindReport, find_valgrind
 from arctui.support.files import decode, read_text
 from arctui.support.job import Job
 from arctui.support.text import first_of, last_of, plural
@@ -97,7 +96,7 @@ class OriTestRunner(TestRunner):
         known = [label for label in results if label in declared]
         panics = [label for label in known if results[label].status is TestStatus.FAIL or declared[label].must_fail]
         returns = [label for label in known if label not in panics]
-        batches = [Batch(returns, counts_leaks=True), Batch(panics, counts_leaks=False)]
+        batches = [WatchedTests(returns, counts_leaks=True), WatchedTests(panics, counts_leaks=False)]
         return find_first_fault(batches, watch, narrows_leaks=options.valgrind)
 
     def _subset(self, source: Path, tests: list[DeclaredTest]) -> AbstractContextManager[Subset]:
@@ -111,7 +110,7 @@ class OriTestRunner(TestRunner):
         back_end: BackEnd,
         settings: RunSettings,
         job: Job,
-    ) -> tuple[Run, Report | None]:
+    ) -> tuple[Run, RunnerReport | None]:
         path = as_argument(source)
         seconds = self._options.timeout or RUN_SECONDS
         env = {**logging_for(settings), "ORI_CHECK_LEAKS": "1"}
@@ -141,7 +140,7 @@ def _by_label(declared: tuple[DeclaredTest, ...]) -> dict[str, DeclaredTest]:
     return dict(zip(labels_of(test.name for test in declared), declared, strict=True))
 
 
-def _as_reported(run: Run, report: Report) -> Run:
+def _as_reported(run: Run, report: RunnerReport) -> Run:
     run = replace(run, stdout=report.output, digest="")
     run.interrupted |= any(result.status is TestStatus.TIMEOUT for _, result in report.results)
     if report.death and report.death.ending:
@@ -170,7 +169,7 @@ def _completed(result: TestResult, declared: DeclaredTest | None, run: Run, sour
     return result
 
 
-def _with_logged(report: Report, stderr: str) -> Report:
+def _with_logged(report: RunnerReport, stderr: str) -> RunnerReport:
     """The runner says only that code generation failed. Its log says on what."""
     if not any(result.status is TestStatus.BLOCKED for _, result in report.results):
         return report

@@ -12,7 +12,7 @@ from arctui.engines.protocol import Options
 from arctui.engines.runs import MemoryFault
 from arctui.engines.suites import SOME_TEST, MemoryFindings
 from arctui.machine.endings import Ending
-from arctui.ori.driver.valgrind import OPTIONS, Report, read_report
+from arctui.ori.driver.valgrind import OPTIONS, ValgrindReport, read_report
 from arctui.support.files import decode
 from arctui.support.job import Job
 from arctui.support.process import run
@@ -23,7 +23,7 @@ _ERROR = re.compile(r"<error>.*?</error>", re.DOTALL)
 _COMPILED_FRAME = re.compile(r"</ip>\s*</frame>")
 
 
-def watch_runner(valgrind: str, command: Sequence[str | Path], options: Options, job: Job) -> Report:
+def watch_runner(valgrind: str, command: Sequence[str | Path], options: Options, job: Job) -> ValgrindReport:
     """What the tests' own code did. The compiler leaks too, and that is left out."""
     seconds = max(_SECONDS, options.timeout or 0)
     with tempfile.TemporaryDirectory(prefix="arctui-") as folder:
@@ -35,18 +35,20 @@ def watch_runner(valgrind: str, command: Sequence[str | Path], options: Options,
     # No function of the tests has a symbol, and the `main` that valgrind names is the compiler's.
     faults = [replace(fault, at=None, made=None, freed=None) for fault in read_report("".join(errors), "").faults]
     if finished.stopped or finished.code not in (0, 1) or "<state>FINISHED</state>" not in "".join(documents):
-        return Report(faults, failure="valgrind did not see the tests to their end", interrupted=finished.interrupted)
-    return Report(faults)
+        return ValgrindReport(
+            faults, failure="valgrind did not see the tests to their end", interrupted=finished.interrupted
+        )
+    return ValgrindReport(faults)
 
 
-class Batch(Struct, frozen=True):
+class WatchedTests(Struct, frozen=True):
     labels: list[str]
     counts_leaks: bool
     """A test that panics leaves its blocks behind."""
 
 
 def find_first_fault(
-    batches: list[Batch], watch: Callable[[list[str]], Report], *, narrows_leaks: bool
+    batches: list[WatchedTests], watch: Callable[[list[str]], ValgrindReport], *, narrows_leaks: bool
 ) -> MemoryFindings:
     """Each run takes seconds, so only the first faulty test is looked for, by halving."""
     findings = MemoryFindings()
@@ -66,7 +68,9 @@ def find_first_fault(
     return findings
 
 
-def _narrowed(labels: list[str], fault: MemoryFault, watch: Callable[[list[str]], Report]) -> tuple[str, MemoryFault]:
+def _narrowed(
+    labels: list[str], fault: MemoryFault, watch: Callable[[list[str]], ValgrindReport]
+) -> tuple[str, MemoryFault]:
     def seen_in(some: list[str]) -> MemoryFault | None:
         return next((found for found in watch(some).faults if found.kind is fault.kind), None)
 

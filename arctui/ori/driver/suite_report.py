@@ -35,7 +35,7 @@ _NEVER_RAN = ("not run: test worker crashed", "no result record:")
 _LEAKED = re.compile(r"ARC leak: \d+ allocation\(s\) not freed")
 
 
-class Report(Struct):
+class RunnerReport(Struct):
     output: str
     """What the tests themselves printed."""
     results: list[tuple[str, TestResult]]
@@ -57,12 +57,12 @@ class _JsonReport(Struct):
     files: list[_JsonFile]
 
 
-def read_report(stdout: str, path: str, declared: Sequence[DeclaredTest]) -> Report | None:
+def read_report(stdout: str, path: str, declared: Sequence[DeclaredTest]) -> RunnerReport | None:
     """None if the runner printed none. `path` is the file as it was given."""
     return _read_json(stdout, declared) or _read_text(stdout, path, declared)
 
 
-def _read_json(stdout: str, declared: Sequence[DeclaredTest]) -> Report | None:
+def _read_json(stdout: str, declared: Sequence[DeclaredTest]) -> RunnerReport | None:
     output, start, rest = stdout.rpartition(_JSON_START)
     try:
         files = msgspec.json.decode(start + rest, type=_JsonReport).files
@@ -82,13 +82,13 @@ def _of_outcome(outcome: str | dict[str, str]) -> TestResult:
     return _result(_STATUSES[word], message)
 
 
-def _read_text(stdout: str, path: str, declared: Sequence[DeclaredTest]) -> Report | None:
+def _read_text(stdout: str, path: str, declared: Sequence[DeclaredTest]) -> RunnerReport | None:
     before, summary, counts = stdout.rpartition(_SUMMARY)
     if not summary:
         return None
     output, heading, body = before.rpartition(f"\n{path}\n")
     if not heading:
-        return Report(before, []) if "NO TESTS FOUND" in counts else None
+        return RunnerReport(before, []) if "NO TESTS FOUND" in counts else None
     results = []
     errors = []
     entries = list(_ENTRY.finditer(body))
@@ -127,18 +127,18 @@ def _with_unnamed(
     return results
 
 
-def _with_errors(output: str, results: list[tuple[str, TestResult]], errors: list[str]) -> Report:
+def _with_errors(output: str, results: list[tuple[str, TestResult]], errors: list[str]) -> RunnerReport:
     """An error of the whole file is the reason that its tests failed."""
     deaths = [_of_death(error) for error in errors if error.startswith(_WORKER_DIED)]
     if deaths:
         lost = TestResult(TestStatus.LOST, deaths[0].message)
         unexplained = TestResult(TestStatus.FAIL)
-        return Report(output, [(name, lost if was == unexplained else was) for name, was in results], deaths[0])
+        return RunnerReport(output, [(name, lost if was == unexplained else was) for name, was in results], deaths[0])
     if not errors:
-        return Report(output, results)
+        return RunnerReport(output, results)
     blocked = TestResult(TestStatus.BLOCKED, "\n".join(dict.fromkeys(errors)))
     stopped = TestStatus.FAIL, TestStatus.BLOCKED
-    return Report(output, [(name, blocked if was.status in stopped else was) for name, was in results])
+    return RunnerReport(output, [(name, blocked if was.status in stopped else was) for name, was in results])
 
 
 def _result(status: TestStatus, message: str) -> TestResult:

@@ -42,7 +42,7 @@ _ADDRESS = re.compile(r"^Address 0x\w+ is | (?:alloc|free)'d$")
 _SYMBOLS = OriSymbols()
 
 
-class Report(Struct, frozen=True):
+class ValgrindReport(Struct, frozen=True):
     faults: list[MemoryFault] = []
     """Leaks come last."""
     overflowed_stack: bool = False
@@ -57,7 +57,7 @@ def find_valgrind(env: Mapping[str, str]) -> str | None:
 
 def check_memory(
     valgrind: str, command: list[str], env: Mapping[str, str | None], seconds: float, memory_mib: int, job: Job
-) -> Report:
+) -> ValgrindReport:
     """The report is written beside the program."""
     xml = Path(f"{command[0]}.valgrind.xml")
     log = Path(f"{command[0]}.valgrind.log")
@@ -86,7 +86,7 @@ def _failure(finished: Finished, log: str) -> str:
     return f"valgrind failed: {first_line or f'it exited with {finished.code}'}"
 
 
-def read_report(document: str, log: str) -> Report:
+def read_report(document: str, log: str) -> ValgrindReport:
     overflowed = "Stack overflow in thread" in log
     faults: list[MemoryFault] = []
     for found in _RECORD.finditer(document):
@@ -101,7 +101,7 @@ def read_report(document: str, log: str) -> Report:
             faults.append(MemoryFault(Ending.CORRUPTION, _in_sentence(event), _place(record.find("stack"))))
     # Valgrind lists the smallest leak first.
     leaks = [fault for fault in reversed(faults) if fault.kind is Ending.LEAK]
-    return Report(_folded([fault for fault in faults if fault.kind is not Ending.LEAK]) + leaks, overflowed)
+    return ValgrindReport(_folded([fault for fault in faults if fault.kind is not Ending.LEAK]) + leaks, overflowed)
 
 
 def _error(record: ElementTree.Element) -> list[MemoryFault]:
@@ -133,8 +133,10 @@ def _in_sentence(text: str) -> str:
 
 def _place(stack: ElementTree.Element | None) -> CodePlace | None:
     """The innermost of the program's own functions or, where they were all inlined, the C `main`."""
+    if stack is None:
+        return None
     callee = None
-    for frame in [] if stack is None else stack.findall("frame"):
+    for frame in stack.findall("frame"):
         symbol = frame.findtext("fn")
         if symbol and (symbol == "main" or _SYMBOLS.demangle(symbol) != symbol):
             return CodePlace(_SYMBOLS.demangle(symbol), symbol, callee)
