@@ -267,13 +267,23 @@ def _without_phase(history: History, phase: str) -> FunctionJudgement:
     return FunctionJudgement(history, blamed=[Blamed(finding, history, len(history.checkpoints) - 1)])
 
 
+def _by_reported_name(functions: list[FunctionJudgement]) -> dict[str | None, list[FunctionJudgement]]:
+    """The compiler names a dependency's function without its module."""
+    by_name: dict[str | None, list[FunctionJudgement]] = {}
+    for judged in functions:
+        parts = judged.history.name.split(".")
+        for first in range(len(parts)):
+            by_name.setdefault(".".join(parts[first:]), []).append(judged)
+    return by_name
+
+
 def _add_compiler_findings(functions: list[FunctionJudgement], program: Program) -> None:
-    """One that names no function goes to the first that is faulty already, or else to the first of all."""
-    by_name: dict[str | None, FunctionJudgement] = {judged.history.name: judged for judged in functions}
-    for name, finding in _compiler_findings(program):
-        judged = by_name.get(name)
-        if judged is None:
-            judged = next((other for other in functions if other.faults), functions[0])
+    """Of the functions that a report may mean, it goes to the first that is faulty already, or else to the first."""
+    reported = list(_compiler_findings(program))
+    by_name = _by_reported_name(functions) if reported else {}
+    for name, finding in reported:
+        meant = by_name.get(name, functions)
+        judged = next((other for other in meant if other.faults), meant[0])
         index = max(judged.at, default=len(judged.history.checkpoints) - 1)
         judged.at.setdefault(index, []).append(finding)
         judged.blamed.append(Blamed(finding, judged.history, index))

@@ -156,3 +156,15 @@ def test_a_root_that_is_declined_is_not_merged_into_its_dependency(cli, project)
 def test_names_made_by_the_compiler_are_known_in_a_module():
     assert is_user_drop("shelf.__impl_3_drop")
     assert declaration("\n@show () -> int = 1;", "shelf.__lambda_show_0") == (2, 1, 6)
+
+
+@pytest.mark.parametrize(
+    ("named", "leaks", "meant"),
+    [("show", False, "sub.shelf.show"), ("helper", True, "sub.shelf.helper"), ("helper", False, "helper")],
+)
+def test_a_verifiers_report_goes_to_the_function_that_it_names(cli, project, log_of, named, leaks, meant):
+    log = log_of(project(leaks=leaks))
+    report = f'WARN ori_arc: ARC IR verification failed: use before definition function="{named}"\n'
+    log.write_text(report + log.read_text())
+    findings = cli("check", log, "--json").json["findings"]
+    assert [found["function"] for found in findings if "the compiler reports" in found["message"]] == [meant]
