@@ -8,6 +8,7 @@ from arctui.analysis.cells import Storage
 from arctui.analysis.disjoint import DisjointSets
 from arctui.analysis.survey import Survey
 from arctui.ir import ops
+from arctui.ir.dominators import Dominators
 
 InPlace = tuple[int, ops.Set | ops.SetTag]
 """With its row."""
@@ -32,7 +33,8 @@ class Writes:
         """`fields` lead into the value, as `Project` counts them."""
         if not self._direct or not fields:
             return []
-        found = dict(self._direct.get((self._identity(var), fields[0]), ()))
+        direct = self._direct.get((self._identity(var), fields[0]), ())
+        found = {row: write for row, write in direct if not self._is_built_after(write.whole, var)}
         for field in fields[1:]:
             found.update(self._nested.get(field, ()))
         return list(found.items())
@@ -52,6 +54,25 @@ class Writes:
             self._direct[self._identity(write.whole), field].append((row, write))
             if is_inside:
                 self._nested[field].append((row, write))
+
+    def _is_built_after(self, whole: int, var: int) -> bool:
+        """A new value cannot be one that already had a name."""
+        newer = self._root(whole)
+        older = self._root(var)
+        definitions = self._function.definitions
+        if older not in definitions or not self._survey.aliases.redefined.isdisjoint((newer, older)):
+            return False
+        if type(self._function.instr_at(definitions.get(newer, 0))) is not ops.Construct:
+            return False
+        built_in = self._function.block_at(definitions[newer])
+        named_in = self._function.block_at(definitions[older])
+        if named_in is None or named_in is built_in:
+            return definitions[older] < definitions[newer]
+        return built_in is not None and self._dominators.dominates(named_in.id, built_in.id)
+
+    @cached_property
+    def _dominators(self) -> Dominators:
+        return Dominators(self._survey.order, self._survey.sources)
 
     def _is_inline(self, var: int) -> bool:
         return self._survey.storage_of(self._function.type_of(var)) is Storage.INLINE

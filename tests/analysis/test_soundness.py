@@ -32,7 +32,7 @@ def test_a_checker_that_finds_nothing_is_caught(monkeypatch, tmp_path, capsys):
     assert "fn @f(" in next(tmp_path.iterdir()).read_text()
 
 
-@pytest.mark.parametrize("seed", [1009988, 1033468, 1061952, 1082519])
+@pytest.mark.parametrize("seed", [1009988, 1033468, 1061952, 1082519, 2037688])
 def test_rare_programs_that_are_easy_to_misjudge(seed):
     trial = tried([seed])
     assert trial.counts["programs"] == 1
