@@ -77,6 +77,14 @@ class Step(Struct, dict=True):
         return [row for row, instr in after.instrs if instr.note and row not in known]
 
     @property
+    def adds_rc_ops(self) -> bool:
+        if self.alone or self.has_twins or not self.has_ir or not self.before or not self.after:
+            return False
+        before = self.before.checkpoint.counts
+        after = self.after.checkpoint.counts
+        return bool(before and after and after.rc_incs + after.rc_decs > before.rc_incs + before.rc_decs)
+
+    @property
     def changed(self) -> bool:
         if self.has_twins:
             return False

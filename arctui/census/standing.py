@@ -60,6 +60,11 @@ class Standing:
         listed = ((name, ledger.entries) for name, ledger in self.ledgers.items() if ledger)
         return [ledgers.Gap(name, entry, found.budget) for name, entries in listed for entry, found in entries.items()]
 
+    @property
+    def drifts(self) -> dict[Drift, int]:
+        stale = sum(case.id not in self._fixed and case.id not in self._new for case in self.stale)
+        return {Drift.NEW: len(self._new), Drift.FIXED: len(self._fixed), Drift.STALE: stale}
+
     def drift_of(self, case: Case) -> Drift | None:
         if case.id in self._fixed:
             return Drift.FIXED

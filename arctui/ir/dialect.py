@@ -43,6 +43,7 @@ class Fragment(Struct, frozen=True, gc=False):
     var: int | None = None
     block: int | None = None
     """The variable or the block that it names."""
+    is_representation: bool = False
 
 
 class Milestone(Enum):

@@ -17,6 +17,7 @@ from arctui.report.styled import LazyLines, Line, Span, line
 from arctui.support.text import and_more, first_of, plural
 
 _EXAMPLES = 4
+_ALLOWED_IDS = 6
 
 
 def bucket_role(bucket: str) -> str:
@@ -129,7 +130,10 @@ def summary_lines(standing: Standing) -> Iterator[Line]:
         return
     allowance = standing.baseline.buckets if standing.baseline else {}
     yield line(("standing allowance: ", "muted"), plural(sum(map(len, allowance.values())), "case"))
-    yield from (line((f"  {bucket}: ", bucket_role(bucket)), ", ".join(ids)) for bucket, ids in allowance.items())
+    yield from (
+        line((f"  {bucket}: ", bucket_role(bucket)), ", ".join(first_of(ids, _ALLOWED_IDS)))
+        for bucket, ids in allowance.items()
+    )
     yield line(("passing programs that exercised reference counting: ", "muted"), percent(*counted_passes(standing)))
     if standing.figures:
         yield reach_line(standing.figures)
@@ -165,6 +169,33 @@ def progress_lines(standing: Standing) -> Iterator[Line]:
         for move in progress.moves:
             effect = f"  {move.effect}: {move.reason}" if move.reason else f"  {move.effect}"
             yield line(f"  {move.id}: {move.old or 'absent'} → {move.new or 'absent'}", (effect, "muted"))
+
+
+def headline(standing: Standing) -> list[Span]:
+    """What changed against the record or the older census. With neither, how many cases are at fault."""
+    cases = plural(len(standing.census.cases), "case")
+    if standing.progress:
+        verdict = standing.progress.verdict
+        return [(verdict, _progress_role(verdict)), (f": {len(standing.progress.moves):,} of {cases} moved", "")]
+    if standing.baseline:
+        drifts = standing.drifts
+        told = ", ".join(f"{count:,} {drift.name.lower()}" for drift, count in drifts.items() if count)
+        if drifts[Drift.NEW]:
+            return [(f"✗ {told}", "fault"), (f" against the record, among {cases}", "")]
+        if told:
+            return [(f"? {told}", "unverified"), (f" against the record, among {cases}", "")]
+        return [(f"No case has moved against the record, among {cases}", "strong")]
+    faulty = {name: found for name, found in standing.buckets.items() if health_of(name) is Health.FAULTY}
+    if not faulty:
+        return [(f"No fault was found among {cases}", "strong")]
+    largest = max(faulty, key=lambda name: len(faulty[name]))
+    count = sum(map(len, faulty.values()))
+    return [(f"✗ {count:,} of {cases} at fault", "fault"), (f"; {len(faulty[largest]):,} in {largest}", "")]
+
+
+def case_line(standing: Standing, case: Case) -> Line:
+    reason = "" if is_passing(case.bucket) or not case.evidence else f"  {case.evidence[0]}"
+    return line(case_mark(standing, case), case.id, (reason, "muted"), link=case)
 
 
 def census_report(standing: Standing, problems: list[str]) -> Iterator[Line]:

@@ -22,6 +22,8 @@ from arctui.support.exit_codes import ExitCode
 from arctui.support.text import and_more, left_out, shortened
 
 _SHOWN_LINES = 12
+_LONGEST_LINE = 2000
+_CONTEXT = 16
 _UNBUILT = (DualVerdict.BUILD_FAILED, DualVerdict.COMPILER_CRASH)
 
 
@@ -53,6 +55,19 @@ def verdict_span(run: DualRun) -> Span:
     return marked(OPEN if run.exit_code is ExitCode.UNVERIFIED else verdict_mark(run.verdict), run.verdict)
 
 
+def answer_spans(run: DualRun) -> list[Span]:
+    """The verdict and its cause, in a sentence."""
+    spans = [verdict_span(run)]
+    cause = run.results.cause
+    if cause and cause.phase:
+        spans += (", from ", ""), (cause.phase, "strong")
+        if cause.function:
+            spans += (" in ", ""), (f"@{cause.function}", "accent")
+    if reason := run.results.reason.partition("\n")[0]:
+        spans.append((f": {reason}", "paths" if run.program.failed or run.results.crash else ""))
+    return spans
+
+
 def run_title(run: Run | None) -> list[Span]:
     if not run:
         return [(" not run", "muted")]
@@ -63,8 +78,9 @@ def run_title(run: Run | None) -> list[Span]:
 class Transcript:
     """What one side printed, split once."""
 
-    def __init__(self, run: Run | None) -> None:
-        self._printed = run.stdout.removesuffix("\n").split("\n") if run and run.stdout else []
+    def __init__(self, run: Run | None, other: Run | None = None) -> None:
+        self._printed = _printed_lines(run)
+        self._other = other
         self._last_words = _last_words(run) if run else []
 
     def lines(self, differing: int | None, upto: int | None = None) -> Sequence[Line]:
@@ -81,8 +97,10 @@ class Transcript:
         def make(at: int) -> Line:
             if at >= count:
                 return tail[at - count]
-            text = shortened(self._printed[at], 2000)
-            return line(("≠ ", "fault"), text, tone="removed_row") if at == differing else line("  ", text)
+            if at != differing:
+                return line("  ", shortened(self._printed[at], _LONGEST_LINE))
+            other = "".join(_printed_lines(self._other)[at : at + 1])
+            return line(("≠ ", "fault"), *_difference(self._printed[at], other), tone="removed_row")
 
         return LazyLines(count + len(tail), make)
 
@@ -95,6 +113,28 @@ class Transcript:
         else:
             shown = excerpt(printed, max(0, differing - limit // 4), limit, indent="  ", advice=advice)
         return shown + _ends(self._last_words, limit, advice)
+
+
+def _printed_lines(run: Run | None) -> list[str]:
+    return run.stdout.removesuffix("\n").split("\n") if run and run.stdout else []
+
+
+def _shared_length(text: str, other: str) -> int:
+    differing = (at for at, (left, right) in enumerate(zip(text, other, strict=False)) if left != right)
+    return next(differing, min(len(text), len(other)))
+
+
+def _difference(text: str, other: str) -> list[Span]:
+    """Marks the characters that differ. What comes well before them gives way, so that they stay in view."""
+    start = _shared_length(text, other)
+    end = len(text) - _shared_length(text[start:][::-1], other[start:][::-1])
+    near = max(0, start - _CONTEXT)
+    return [
+        (shortened(text[:near], _LONGEST_LINE), "spare"),
+        (text[near:start], ""),
+        (shortened(text[start:end], _LONGEST_LINE), "word fault"),
+        (shortened(text[end:], _LONGEST_LINE), ""),
+    ]
 
 
 def _ends(lines: Sequence[Line], limit: int, advice: str) -> list[Line]:
@@ -209,11 +249,12 @@ def excerpt(lines: Sequence[Line], start: int, count: int, *, indent: str = "", 
 
 def _output_lines(run: DualRun, ran: Run | None, verbose: bool) -> Sequence[Line]:
     differing = run.differing_line
+    other = run.results.interpreter if ran is run.results.aot else run.results.aot
     if verbose:
-        return Transcript(ran).lines(differing)
+        return Transcript(ran, other).lines(differing)
     if run.results.has_only_tests or run.verdict is DualVerdict.BUILD_FAILED or run.program.refused:
         return []
-    return Transcript(ran).brief(differing, _SHOWN_LINES, "; --verbose shows all")
+    return Transcript(ran, other).brief(differing, _SHOWN_LINES, "; --verbose shows all")
 
 
 def _arc_lines(run: DualRun, verbose: bool) -> list[Line]:

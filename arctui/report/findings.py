@@ -174,6 +174,16 @@ def _ledger_lines(blamed: Blamed, listing: Listing, function: Function) -> list[
     return [*map(stop_line, stops[:half]), gap, *map(stop_line, stops[-half:])]
 
 
+def fault_answer(faults: list[Blamed], position: int = 0) -> list[Span]:
+    """One fault, its place and its cause, in a sentence."""
+    blamed = faults[position]
+    count = f" ({position + 1} of {len(faults):,})" if len(faults) > 1 else ""
+    spans = [(f"✗ {blamed.finding.kind}{count}", "fault"), (" in ", ""), (f"@{blamed.history.name}", "accent")]
+    if blamed.introduced_by and len(blamed.history.checkpoints) > 1:
+        spans += (", from ", ""), (blamed.introduced_by, "strong")
+    return [*spans, (f": {headline(blamed)}", "")]
+
+
 def verdict_line(judgement: Judgement) -> Line:
     counts = Counter(function.verdict for function in judgement.functions)
     glyph, role = GLYPHS[judgement.verdict]

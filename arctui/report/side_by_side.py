@@ -5,14 +5,15 @@ from functools import cached_property
 
 from msgspec import Struct
 
-from arctui.analysis.aliases import Aliases
 from arctui.analysis.values import FollowedValue
+from arctui.captures.identity import Identities
 from arctui.diff.align import Alignment
 from arctui.diff.changes import AlignedRow, FunctionDiff, Status
 from arctui.diff.sequences import common
 from arctui.ir.dialect import Fragment
-from arctui.ir.representations import counted_vars
+from arctui.ir.model import Function
 from arctui.report.arrows import Arrows
+from arctui.report.fitting import ASIDE, RIGHT
 from arctui.report.styled import LazyLines, Line, Span
 
 SIGNS: dict[Status, str] = {
@@ -51,12 +52,6 @@ class Marks(Struct, eq=False):
     comments: dict[int, str] = {}
 
 
-def alias_numbers(aliases: Aliases) -> dict[int, int]:
-    """A number for each class of counted variables, by root."""
-    counted = counted_vars(aliases.function)
-    return {root: number for number, root in enumerate(root for root in aliases.classes if root in counted)}
-
-
 def _word(fragment: Fragment, alignment: Alignment | None = None) -> Hashable:
     """What a fragment says. Given an alignment, a name on its older side stands for the one that it became."""
     if fragment.var is not None:
@@ -66,17 +61,23 @@ def _word(fragment: Fragment, alignment: Alignment | None = None) -> Hashable:
     return fragment.text
 
 
+def detail_role(fragment: Fragment) -> str:
+    """What to add to its role, so that it gives way in a row that is too long."""
+    if fragment.is_representation:
+        return " detail"
+    return " spare" if fragment.role == "type" else ""
+
+
 class Column:
     """One function's rows, dressed for display."""
 
-    def __init__(self, aliases: Aliases) -> None:
-        self.aliases = aliases
-        self.function = aliases.function
-        self.numbers = alias_numbers(aliases)
+    def __init__(self, function: Function, identities: Identities | None = None) -> None:
+        self.function = function
+        self._identities = identities or Identities([FunctionDiff(function, function)])
         self.marks = Marks()
 
     def _number(self, var: int) -> int | None:
-        return self.numbers.get(self.aliases.root(var))
+        return self._identities.of_counted(self.function, var)
 
     def _var_role(self, var: int) -> str:
         number = self._number(var)
@@ -117,7 +118,7 @@ class Column:
         for at, fragment in enumerate(self.function.dialect.highlight_row(self.function, row)):
             text = fragment.text if at else fragment.text.removeprefix("  ")
             role = fragment.role if fragment.var is None else self._var_role(fragment.var)
-            spans.append((text, f"{role} word" if at in words else role))
+            spans.append((text, f"{role} word" if at in words else role + detail_role(fragment)))
         return spans
 
     def _remarks(self, row: int) -> list[Span]:
@@ -129,37 +130,41 @@ class Column:
         if row in marks.comments:
             spans.append((f"  ‹{marks.comments[row]}›", "comment"))
         if remark := marks.path.get(row) or marks.faults.get(row):
-            held = f" ┊{marks.held[row]}" if row in marks.held else ""
-            spans.append((f" ◂ {remark}{held}", "right fault"))
-        elif row in marks.held:
-            spans.append((marks.held[row], "right accent"))
+            spans.append((f" ◂ {remark}", f"{ASIDE} fault"))
+        if row in marks.held:
+            spans.append((f" ┊{marks.held[row]}" if remark else marks.held[row], f"{RIGHT} accent"))
         return spans
 
     def _tone(self, row: int, status: Status) -> str:
         if row in self.marks.unreached:
             return "unreached_row"
-        if row in self.marks.path:
+        if row in self.marks.faults:
             return "path_row"
-        return "" if status is Status.SAME else f"{status}_row"
+        if status is not Status.SAME:
+            return f"{status}_row"
+        return "path_row" if row in self.marks.path else ""
 
     def lines(self) -> LazyLines:
-        """The function on its own."""
+        """The function on its own, with the numbers by which heap events and the stack name its rows."""
         height = len(self.function.rows)
         arrows = Arrows(self.function, dict(enumerate(range(height))), height)
-        return LazyLines(height, lambda row: self.line(row, arrows=arrows.at(row)))
+        digits = len(str(height))
+
+        def numbered(row: int) -> Line:
+            entry = self.line(row, arrows=arrows.at(row))
+            entry.spans.insert(1, (f"{row + 1:>{digits}}", "muted"))
+            return entry
+
+        return LazyLines(height, numbered)
 
 
 class SideBySide:
-    def __init__(self, diff: FunctionDiff) -> None:
+    def __init__(self, diff: FunctionDiff, identities: Identities | None = None) -> None:
         self.diff = diff
-        self.new = Column(diff.new_aliases) if diff.new_aliases else None
-        self.old = Column(diff.old_aliases) if diff.old_aliases else None
+        identities = identities or Identities([diff])
+        self.new = Column(diff.after, identities) if diff.after else None
+        self.old = Column(diff.before, identities) if diff.before else None
         self._arrows: dict[tuple[bool, bool], Arrows] = {}
-        if self.old and self.new:
-            # A value keeps its letter and colour on both sides.
-            for spare, root in enumerate(self.old.numbers, len(self.new.numbers)):
-                heir = self.new.numbers.get(self.new.aliases.root(diff.renames.get(root, -1)))
-                self.old.numbers[root] = spare if heir is None else heir
 
     @cached_property
     def unified_rows(self) -> list[AlignedRow]:

@@ -10,13 +10,14 @@ from typing import assert_never
 from arctui.analysis.findings import Verdict
 from arctui.report.origin import origin_json
 from arctui.report.rules import short_rules
-from arctui.report.steps import change_lines, deltas
+from arctui.report.steps import change_lines, rc_deltas
 from arctui.report.styled import Line, Span, indented, line, paragraph
 from arctui.report.text_steps import unified_text
+from arctui.snapshots.groups import Likeness, Survey
 from arctui.snapshots.journal import Batch
 from arctui.snapshots.model import Decision, ProgramResult, Snapshot, SnapshotStatus
 from arctui.snapshots.runner import Corpus
-from arctui.support.text import age, plural
+from arctui.support.text import age, first_of, plural
 
 _NO_NEWLINE = "\\ No newline at end of file"
 _DIFF_ROLES = {"+": "added", "-": "removed", "@": "muted"}
@@ -86,7 +87,7 @@ def _checker_span(verdict: Verdict | None) -> Span:
 
 def assessment_lines(snapshot: Snapshot) -> list[Line]:
     before, after = snapshot.assessment.verdicts
-    rc_changes = deltas(snapshot.step) or [(" no change", "muted")]
+    rc_changes = rc_deltas(snapshot.step) or [(" no change", "muted")]
     verdicts = ("checker: ", "muted"), _checker_span(before), (" → ", ""), _checker_span(after)
     rules = f"   rules: {short_rules([snapshot.program.rules])}", "muted"
     head = line(*verdicts, ("   RC:", "muted"), *rc_changes, rules)
@@ -97,6 +98,22 @@ def assessment_lines(snapshot: Snapshot) -> list[Line]:
         reason = "Its program is gone." if snapshot.program.text is None else "Its program no longer produces it."
         lines.append(line((reason, "muted")))
     return lines
+
+
+def likeness_text(likeness: Likeness) -> str:
+    return ", ".join(first_of(list(likeness), 4))
+
+
+def survey_spans(survey: Survey) -> list[Span]:
+    """What is most worth knowing about a queue."""
+    count = len(survey.ordered)
+    spans = [(f"{plural(count, 'snapshot')} to review; none adds a fault", "strong")]
+    if faulty := survey.adding_faults:
+        spans = [(f"✗ {faulty:,} of {plural(count, 'snapshot')} {'adds' if faulty == 1 else 'add'} a fault", "fault")]
+    for likeness, size in survey.sizes.most_common(1):
+        if size > 1:
+            spans.append((f"; {size:,} differ only by {likeness_text(likeness)}", ""))
+    return spans
 
 
 def batch_lines(batch: Batch) -> list[Line]:

@@ -21,6 +21,10 @@ def _signed(number: int) -> str:
     return f"+{number}" if number >= 0 else f"−{-number}"
 
 
+def rc_deltas(step: Step) -> list[Span]:
+    return [(text, role) for text, role in deltas(step) if role in ("retain", "release")]
+
+
 def deltas(step: Step) -> list[Span]:
     """Retains, releases and blocks gained or lost."""
     old = step.before.checkpoint.counts if step.before else None
@@ -102,7 +106,9 @@ def detail_lines(step: Step) -> Sequence[Line]:
     return LazyLines(count + len(told), lambda at: changes[at] if at < count else told[at - count]) if told else changes
 
 
-def value_lines(value: FollowedValue, track: Track, history: dict[int, list[Change]]) -> list[Line]:
+def value_lines(
+    value: FollowedValue, track: Track, history: dict[int, list[Change]], held: dict[int, str]
+) -> list[Line]:
     function = value.function
     groups = (("aliases", value.names), ("on some paths", value.merged), ("views", value.views))
     named = [
@@ -112,7 +118,13 @@ def value_lines(value: FollowedValue, track: Track, history: dict[int, list[Chan
     born = function.definitions.get(value.root)
     if born is not None:
         lines.append(line(("born     ", "muted"), function.row_text(born), link=Place(after=born)))
-    lines += (line(("counted  ", "muted"), function.row_text(row), link=Place(after=row)) for row in value.rc_rows)
+    for row in value.rc_rows:
+        block = function.block_at(row)
+        place = f"  in bb{block.id}" if block else ""
+        count = f", leaving{held[row]}" if row in held else ""
+        lines.append(
+            line(("counted  ", "muted"), function.row_text(row), (place + count, "muted"), link=Place(after=row))
+        )
     for index, changes in history.items():
         for change in changes:
             entry = change_line(change, index)

@@ -22,6 +22,7 @@ from arctui.report import census as report
 from arctui.report.styled import LazyLines, Line, Span, line
 from arctui.sessions.routes import ToReplay, ToStepper
 from arctui.sessions.session import NotReady, Question, Remark, Reply, Session, aside, no_more
+from arctui.sessions.sidebar import Sidebar
 from arctui.sessions.views import Memo, PaneView, filtered_title, hint, label, tab_after, tab_named, tab_title
 from arctui.support.exit_codes import ExitCode
 from arctui.support.job import Job
@@ -56,6 +57,7 @@ class CensusView(Struct, frozen=True):
     buckets: PaneView
     entries: PaneView
     preview: PaneView
+    side_width: int
     to_shade: Gap | None = None
     """The gap at the cursor, if its function has yet to be run to see what is unexecuted."""
 
@@ -68,6 +70,7 @@ class CensusSession(Session[CensusView]):
         self.tab = CensusTab.CASES
         self.name_filter = ""
         self.cursor = 0
+        self.sidebar = Sidebar(share=0.5)
         self._standing: Standing | None = None
         self._chosen_bucket = ""
         self._shaded: tuple[Gap, PaneView] | None = None
@@ -249,6 +252,9 @@ class CensusSession(Session[CensusView]):
                 spans.append((f"  {standing.progress.verdict}", "changed"))
         return spans
 
+    def answer(self) -> list[Span]:
+        return report.headline(self.standing) if self.finished else [("Judging…", "muted")]
+
     def origins(self) -> list[Origin]:
         return [self._standing.census.origin] if self._standing else []
 
@@ -276,13 +282,16 @@ class CensusSession(Session[CensusView]):
 
     def view(self, width: int) -> CensusView:
         title, tabs = filtered_title("Buckets", self.name_filter), tab_title(self.tab)
+        buckets = self._memo(_bucket_lines, self._standing, self.groups) if self._standing else []
+        side_width, _ = self.sidebar.split(width, max((len(entry.text) for entry in buckets), default=0))
         if not self._standing:
-            return CensusView(PaneView(title, []), PaneView(tabs, []), PaneView(label("Evidence"), []))
+            return CensusView(PaneView(title, []), PaneView(tabs, []), PaneView(label("Evidence"), []), side_width)
         position = list(self.groups).index(self.bucket) if self.groups else 0
         return CensusView(
-            PaneView(title, self._memo(_bucket_lines, self._standing, self.groups), position),
+            PaneView(title, buckets, position),
             PaneView(tabs, self._entry_lines() or self._why_empty(), self.cursor, topic=self.tab),
             self._preview(),
+            side_width,
             self._gap_to_shade(),
         )
 
@@ -339,14 +348,12 @@ def _matching(cases: Sequence[Case], name_filter: str) -> list[Case]:
 
 def _bucket_lines(standing: Standing, groups: Groups) -> list[Line]:
     largest = max(map(len, groups.values()), default=0)
-    return [report.bucket_line(name, len(standing.buckets.get(name, ())), largest) for name in groups]
+    return [report.bucket_line(name, len(standing.buckets.get(name, ())), largest, 6) for name in groups]
 
 
 def _case_lines(standing: Standing, cases: Sequence[Case], name_filter: str) -> LazyLines:
     listed = _matching(cases, name_filter)
-    return LazyLines(
-        len(listed), lambda at: line(report.case_mark(standing, listed[at]), listed[at].id, link=listed[at])
-    )
+    return LazyLines(len(listed), lambda at: report.case_line(standing, listed[at]))
 
 
 def _reach_lines(standing: Standing, name_filter: str) -> LazyLines:

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from arctui.analysis.aliases import Aliases
 from arctui.blame.execution import Execution, RunRequest
 from arctui.captures.comparison import Comparison
 from arctui.captures.model import Capture, Origin
@@ -69,7 +68,7 @@ class DebuggerSession(TimeTravel[DebuggerView | None]):
         """The cursor's row in that frame's function."""
         self._origin = origin
         self._timeline: Timeline | None = None
-        self._listing = cache(lambda name: Column(Aliases(execution.functions[name])).lines())
+        self._listing = cache(lambda name: Column(execution.functions[name]).lines())
 
     @property
     def timeline(self) -> Timeline:

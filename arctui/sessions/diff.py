@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from arctui.captures.comparison import Step
+from arctui.captures.identity import Identities
 from arctui.diff.changes import AlignedRow, FunctionDiff
 from arctui.report.places import Place
 from arctui.report.side_by_side import Marks, SideBySide
@@ -46,8 +47,14 @@ class DiffLayout:
         self._preferred = not self._unified
 
     def panes(
-        self, step: Step, titles: tuple[list[Span], list[Span]], marks: tuple[Marks, Marks], width: int
+        self,
+        step: Step,
+        titles: tuple[list[Span], list[Span]],
+        marks: tuple[Marks, Marks],
+        width: int,
+        identities: Identities | None = None,
     ) -> DiffPanes:
+        """`width` is that of both columns together."""
         self._unified = width < NARROW if self._preferred is None else self._preferred
         old_title, new_title = titles
         if not step.has_ir:
@@ -55,18 +62,18 @@ class DiffLayout:
             old = None if step.alone else PaneView(old_title, old_lines)
             return DiffPanes(old, PaneView(new_title, new_lines, start=0))
         if not step.alone and not self._unified:
-            old_rows, new_rows = self._memo(_two_columns, self._columns_of(step.diff), *marks)
+            old_rows, new_rows = self._memo(_two_columns, self._columns_of(step.diff, identities), *marks)
             return DiffPanes(PaneView(old_title, old_rows), PaneView(new_title, new_rows), step.diff.rows)
         if not step.alone:
             new_title = [*old_title, (" → ", "muted"), *new_title]
-        columns = self._columns_of(step.diff)
+        columns = self._columns_of(step.diff, identities)
         return DiffPanes(None, PaneView(new_title, self._memo(_one_column, columns, *marks)), columns.unified_rows)
 
-    def _columns_of(self, diff: FunctionDiff) -> SideBySide:
+    def _columns_of(self, diff: FunctionDiff, identities: Identities | None) -> SideBySide:
         if diff not in self._columns:
             if len(self._columns) > _REMEMBERED:
                 self._columns.clear()
-            self._columns[diff] = SideBySide(diff)
+            self._columns[diff] = SideBySide(diff, identities)
         return self._columns[diff]
 
 

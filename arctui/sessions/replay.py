@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, assert_never
 
 from msgspec import Struct
 
-from arctui.analysis.aliases import Aliases
 from arctui.captures.comparison import Comparison
 from arctui.captures.model import Origin
 from arctui.dual.model import Cause, DualRun
@@ -322,10 +321,10 @@ class ReplaySession(TimeTravel[ReplayView | None]):
     # What the screen shows
 
     def heading(self) -> list[Span]:
-        spans = [("dual ", "muted"), (self.request.target.path.name, "strong"), ("  ", "")]
-        if self.run and self.run.results.verdict:
-            spans.append(report.verdict_span(self.run))
-        return spans
+        return [("dual ", "muted"), (self.request.target.path.name, "strong")]
+
+    def answer(self) -> list[Span]:
+        return report.answer_spans(self.run) if self.run and self.run.results.verdict else [("Running…", "muted")]
 
     def origins(self) -> list[Origin]:
         return [self.run.capture.origin] if self.run else []
@@ -441,7 +440,9 @@ class ReplaySession(TimeTravel[ReplayView | None]):
 
 
 def _outputs(run: DualRun) -> list[report.Transcript]:
-    return [report.Transcript(run.results.interpreter), report.Transcript(run.results.aot)]
+    interpreted = run.results.interpreter
+    compiled = run.results.aot
+    return [report.Transcript(interpreted, compiled), report.Transcript(compiled, interpreted)]
 
 
 def _output_panes(
@@ -457,7 +458,7 @@ def _output_panes(
 
 
 def _function_lines(function: Function) -> Sequence[Line]:
-    return Column(Aliases(function)).lines()
+    return Column(function).lines()
 
 
 def _has_both_irs(run: DualRun) -> bool:
@@ -489,4 +490,6 @@ def _result_lines(run: DualRun) -> list[Line]:
     lines += native.lack_lines(run)
     if results.audit and Artifact.AUDIT not in results.lacks:
         lines.append(line(("audit: ", "muted"), results.audit.state))
+        if results.audit.findings:
+            lines += report.audit_lines(run)
     return lines

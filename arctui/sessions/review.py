@@ -19,6 +19,7 @@ from arctui.report.styled import LazyLines, Line, Span, first_lines, line, parag
 from arctui.sessions.diff import DiffLayout, DiffPanes, Reveal, text_panes
 from arctui.sessions.routes import ToReplay, ToStepper
 from arctui.sessions.session import Confirmation, NotReady, Question, Remark, Reply, Session, aside, no_more
+from arctui.sessions.sidebar import Sidebar
 from arctui.sessions.views import Memo, PaneView, hint, tab_after, tab_named, tab_title
 from arctui.snapshots.bless import Conflict
 from arctui.snapshots.journal import Batch
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
     from arctui.report.html.page import Page
 
 _DETAIL_ROWS = 200
+_MEASURED = 100
 
 
 class ReviewTab(StrEnum):
@@ -45,6 +47,7 @@ class ReviewView(Struct, frozen=True):
     queue: PaneView
     diff: DiffPanes
     details: PaneView
+    side_width: int
     reveal: Reveal | None
     outdated: bool
     """The files have changed, and the corpus should be tested again."""
@@ -56,6 +59,7 @@ class ReviewSession(Session[ReviewView]):
         self.corpus = corpus
         self.queue = ReviewQueue(corpus)
         self.tab = ReviewTab.VERDICT
+        self.sidebar = Sidebar(share=0.3)
         self._raw = False
         self._outdated = False
         self._reveal: Reveal | None = None
@@ -75,6 +79,11 @@ class ReviewSession(Session[ReviewView]):
             if waiting and any(snapshot.is_pending for snapshot in result.snapshots):
                 on_first(list(results))
                 waiting = False
+        job.progress("checking")
+        # The survey needs these, and would keep keys waiting if it had to compute them.
+        for snapshot in (snapshot for result in results for snapshot in result.snapshots if snapshot.is_pending):
+            job.check()
+            _ = snapshot.assessment, snapshot.step.diff.changes
         return results
 
     def prepare_next(self) -> None:
@@ -174,6 +183,13 @@ class ReviewSession(Session[ReviewView]):
     def bless_renumbered(self, job: Job) -> BulkResult:
         return self.queue.bless_all([item for item in self.queue.undecided if item.only_renumbered], job)
 
+    def bless_alike(self, job: Job) -> BulkResult:
+        return self.queue.bless_all(self.queue.undecided_like(self._undecided()), job)
+
+    def require_group(self) -> None:
+        if not self.queue.undecided_like(self._undecided()):
+            raise NotReady(f"This snapshot is in no group; {self.key_for('bless')} blesses it.")
+
     def take_bulk(self, result: BulkResult) -> Reply:
         left = (at for at, item in enumerate(self.queue.items) if item.decision in (None, Decision.REFUSED))
         self.queue.go(next(left, self.queue.index))
@@ -272,6 +288,17 @@ class ReviewSession(Session[ReviewView]):
             spans.append((f"  {len(self.corpus.unread):,} not read", "unverified"))
         return spans
 
+    def answer(self) -> list[Span]:
+        survey = self.queue.survey
+        if not survey:
+            return [("Testing…", "muted")]
+        if not survey.ordered:
+            return [report.corpus_verdict(self.queue.results, self.corpus.unread)]
+        return report.survey_spans(survey)
+
+    def set_zoomed(self, *, zoomed: bool) -> None:
+        self.sidebar.covered = zoomed
+
     def origins(self) -> list[Origin]:
         return [self.corpus.origin] if self.queue.results else []
 
@@ -291,14 +318,15 @@ class ReviewSession(Session[ReviewView]):
         return (item.program.source, 1) if item else None
 
     def view(self, width: int) -> ReviewView:
-        diff = self._diff(width)
+        side_width, code_width = self.sidebar.split(width, self._memo(_widest_entry, self.queue.items))
+        diff = self._diff(code_width)
         reveal, self._reveal = self._reveal, None
         if not reveal and (not self._shown or diff.rows is not self._shown.rows):
             reveal = Reveal(Place(after=0), first_change=1)
         self._shown = diff
         outdated, self._outdated = self._outdated, False
         details = PaneView(tab_title(self.tab), self._detail_lines(), start=0, topic=self.tab)
-        return ReviewView(self._queue_pane(), diff, details, reveal, outdated)
+        return ReviewView(self._queue_pane(), diff, details, side_width, reveal, outdated)
 
     def _queue_pane(self) -> PaneView:
         items, title = self.queue.items, [("Queue", "label")]
@@ -306,7 +334,15 @@ class ReviewSession(Session[ReviewView]):
             title.append((f" {self.queue.index + 1}/{len(items)}", "muted"))
         if self.queue.name_filter:
             title.append((f" /{self.queue.name_filter}", "accent"))
-        return PaneView(title, LazyLines(len(items), lambda at: _queue_line(items[at])), self.queue.index)
+        is_surveyed = self.queue.survey is not None
+        return PaneView(title, LazyLines(len(items), lambda at: _queue_line(items[at], is_surveyed)), self.queue.index)
+
+    def _group_line(self, item: Snapshot) -> str:
+        survey, alike = self.queue.survey, self.queue.undecided_like(item)
+        if not survey or len(alike) < 2 or item.decision:
+            return ""
+        text = f"{len(alike):,} differ only by {report.likeness_text(survey.likeness(item))}"
+        return text if item.assessment.objections else f"{text}; {self.key_for('bless_alike')} blesses them"
 
     def _why_empty(self) -> str:
         if self.queue.name_filter:
@@ -330,7 +366,7 @@ class ReviewSession(Session[ReviewView]):
     def _detail_lines(self) -> list[Line]:
         item, results = self.queue.current, self.queue.results
         if item and self.tab is ReviewTab.VERDICT:
-            return self._memo(_verdict_lines, item, item.program)
+            return self._memo(_verdict_lines, item, item.program, self._group_line(item))
         if not results:
             return []
         errors = [entry for result in results for error in result.errors for entry in paragraph(error, "fault")]
@@ -347,14 +383,27 @@ def _fault_marks(before: list[Finding] | None, after: list[Finding] | None) -> t
     return old, new
 
 
-def _queue_line(item: Snapshot) -> Line:
+def _name_of(item: Snapshot) -> str:
+    return item.program.baselines.short_name(item.path)
+
+
+def _widest_entry(items: list[Snapshot]) -> int:
+    return max((len(_name_of(item)) + len("~  rejected") for item in items[:_MEASURED]), default=0)
+
+
+def _queue_line(item: Snapshot, is_surveyed: bool) -> Line:
+    if is_surveyed and not item.decision and item.assessment.adds_fault:
+        return line(("✗ ", "fault"), _name_of(item), (" fault", "right fault"))
     glyph, role = report.state_mark(item)
-    name = item.program.baselines.short_name(item.path)
-    return line((f"{glyph} ", role), name, (f" {report.state_of(item)}", f"right {role}"))
+    state = report.state_of(item)
+    word = "" if state is SnapshotStatus.CHANGED else f" {state}"
+    return line((f"{glyph} ", role), _name_of(item), (word, f"right {role}"))
 
 
-def _verdict_lines(item: Snapshot, program: ProgramResult) -> list[Line]:
+def _verdict_lines(item: Snapshot, program: ProgramResult, group: str) -> list[Line]:
     lines = report.assessment_lines(item)
+    if group:
+        lines.append(line((group, "changed")))
     for error in program.errors:
         if error not in item.broken_pins:
             lines += paragraph(error, "fault")

@@ -83,6 +83,14 @@ class Session(ABC, Generic[View]):
     @abstractmethod
     def heading(self) -> list[Span]: ...
 
+    def answer(self) -> list[Span]:
+        """The verdict and its cause, in a sentence. A screen that has one has it from the start."""
+        return []
+
+    def set_zoomed(self, *, zoomed: bool) -> None:
+        """One pane has the whole screen, or no longer has."""
+        return
+
     def origins(self) -> list[Origin]:
         """Of what is shown; none until there is something."""
         return []

@@ -4,6 +4,8 @@ import os
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from arctui.captures.comparison import Comparison
 from arctui.captures.model import Origin
 from arctui.diff.changes import AlignedRow
@@ -15,7 +17,7 @@ from arctui.sessions.diff import Reveal
 from arctui.sessions.routes import ToProgramReview, ToReplay
 from arctui.sessions.session import NotReady, Question, Remark, Reply, Session, aside, no_more
 from arctui.sessions.stepper_lists import matching_functions
-from arctui.sessions.stepper_view import StepperPresenter, StepperState, StepperTab, StepperView
+from arctui.sessions.stepper_view import StepperPresenter, StepperState, StepperTab, StepperView, difference_answer
 from arctui.sessions.views import tab_after, tab_named
 from arctui.sessions.walk import Base, Walk
 from arctui.support.errors import ArctuiError
@@ -36,8 +38,10 @@ class StepperSession(Session[StepperView]):
         self._wanted_function = function
         self._wanted_phase = phase
         self._presenter = StepperPresenter(lambda name: self.key_for(name))
+        self.sidebar = self._presenter.sidebar
         self._reveal: Reveal | None = None
-        self._width = 0
+        self._layout = 0, False
+        """The terminal's width, and whether the diff had one column. A change moves its rows."""
         self._opened_at: Place | None = None
         """Where the first load put the user. If they are still there when a fault is found, it is shown."""
         self._last_destination: tuple[Place, int] | None = None
@@ -62,6 +66,7 @@ class StepperSession(Session[StepperView]):
     def take(self, request: Request, comparison: Comparison) -> Reply:
         state = self.state
         remark = None
+        is_first = state.walk is None
         if state.walk:
             state.stale = comparison.outdated_since(state.walk.comparison)
             state.walk.reload(comparison)
@@ -71,13 +76,13 @@ class StepperSession(Session[StepperView]):
         state.request = request
         state.error_location = None
         state.verdicts = state.selected = None
-        state.differing = frozenset()
+        state.differing = None
         state.listed = matching_functions(comparison, state.name_filter)
         if state.stale or _is_troubled(comparison):
             state.tab = StepperTab.LOG
         elif state.tab is StepperTab.LOG:
             state.tab = StepperTab.CHANGES
-        self._show(steady=True)
+        self._show(steady=True, first_change=1 if is_first else 0)
         return remark
 
     def _open(self, comparison: Comparison) -> Remark | None:
@@ -126,11 +131,26 @@ class StepperSession(Session[StepperView]):
     # What the screen shows
 
     def view(self, width: int) -> StepperView:
-        if width != self._width and self.state.walk and not self._reveal:
-            self._show()
-        self._width = width
         reveal, self._reveal = self._reveal, None
-        return self._presenter.view(self.state, width, reveal)
+        view = self._presenter.view(self.state, width, reveal)
+        layout = width, view.diff.old is None
+        if layout != self._layout and self.state.walk and not reveal:
+            view = replace(view, reveal=Reveal(Place(after=self.walk.row)))
+        self._layout = layout
+        return view
+
+    def set_zoomed(self, *, zoomed: bool) -> None:
+        self.sidebar.covered = zoomed
+
+    def answer(self) -> list[Span]:
+        state = self.state
+        if state.stale:
+            return [(f"✗ {state.stale.splitlines()[0]}", "fault")]
+        if state.walk and any(program.failed for program in state.walk.comparison.capture.programs):
+            return [("✗ the build failed", "fault"), ("; this is what it printed first, and Log says why", "")]
+        if state.walk and state.walk.comparison.other:
+            return difference_answer(state.walk.comparison, state.differing)
+        return state.verdicts.answer(state.selected) if state.verdicts else [("Checking…", "muted")]
 
     def _show(self, *, steady: bool = False, first_change: int = 0) -> None:
         self._reveal = Reveal(Place(after=self.walk.row), steady, first_change)
@@ -296,7 +316,8 @@ class StepperSession(Session[StepperView]):
     def follow_next_value(self, row: AlignedRow | None) -> Reply:
         walk, diff = self.walk, self.walk.step.diff
         if row and diff.after and row.after is not None:
-            walk.follow_next(diff.after.vars_at(row.after))
+            at_fault = self.state.verdicts.faulty_vars(walk.step.side, row.after) if self.state.verdicts else ()
+            walk.follow_next((*at_fault, *diff.after.vars_at(row.after)))
         elif row and diff.before and row.before is not None:
             survivors = [diff.renames[var] for var in diff.before.vars_at(row.before) if var in diff.renames]
             walk.follow_next(tuple(survivors))

@@ -6,6 +6,7 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 from arctui.captures.comparison import Comparison, Step
+from arctui.captures.model import Program
 from arctui.report.places import Place
 from arctui.report.steps import deltas
 from arctui.report.styled import LazyLines, Line, Span, line
@@ -13,6 +14,10 @@ from arctui.sessions.walk import Walk
 
 if TYPE_CHECKING:
     from arctui.sessions.verdicts import Verdicts
+
+_MEASURED = 100
+_BADGE = 5
+_SUMMARY = 10
 
 
 def matching_functions(comparison: Comparison, name_filter: str) -> list[int]:
@@ -29,6 +34,25 @@ def matching_functions(comparison: Comparison, name_filter: str) -> list[int]:
     return matches
 
 
+def widest_entry(comparison: Comparison) -> int:
+    """Of the first few functions and their passes, so that the lists keep one width."""
+    several = len(comparison.capture.programs) > 1
+    widths = [0]
+    for index in range(min(len(comparison), _MEASURED)):
+        program, history = comparison.subject(index)
+        widths.append(len(history.name) + _BADGE + (len(_file_of(program, comparison)) + 1 if several else 0))
+        widths += (len(phase) + _SUMMARY for phase in history.phases)
+    return max(widths)
+
+
+def _file_of(program: Program, comparison: Comparison) -> str:
+    """With its folders below the one that was opened, since files in different folders may have one name."""
+    path, folder = PurePath(program.name), comparison.capture.folder
+    if folder and path.is_relative_to(folder) and path != PurePath(folder):
+        return str(path.relative_to(folder).with_suffix(""))
+    return path.stem
+
+
 def function_lines(
     comparison: Comparison, listed: Sequence[int], current: int, differing: Container[int], verdicts: "Verdicts | None"
 ) -> LazyLines:
@@ -38,7 +62,7 @@ def function_lines(
         index = listed[at]
         program, history = comparison.subject(index)
         pointer = "▸" if index == current else " "
-        where = f" {PurePath(program.name).stem}" if several else ""
+        where = f" {_file_of(program, comparison)}" if several else ""
         badge, role = (" ~", "changed") if index in differing else ("", "")
         if verdicts:
             verdict, role = verdicts.badge(history)

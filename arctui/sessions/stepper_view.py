@@ -7,18 +7,21 @@ from typing import TYPE_CHECKING, assert_never
 from msgspec import Struct
 
 from arctui.captures.comparison import Comparison, Side, Step, Track
+from arctui.captures.identity import Identities, diffs_along
 from arctui.captures.lineage import both_sides, value_history
-from arctui.diff.changes import Change
+from arctui.diff.changes import Change, FunctionDiff
 from arctui.report.accounts import row_comments
 from arctui.report.notices import notices
 from arctui.report.side_by_side import Marks
 from arctui.report.steps import blamed, detail_lines, source_lines, value_lines
 from arctui.report.styled import Line, Span, paragraph
 from arctui.sessions.diff import DiffLayout, DiffPanes, Reveal, text_panes
-from arctui.sessions.stepper_lists import function_lines, pass_lines
+from arctui.sessions.sidebar import Sidebar
+from arctui.sessions.stepper_lists import function_lines, pass_lines, widest_entry
 from arctui.sessions.views import Memo, PaneView, filtered_title, hint, label, tab_title
 from arctui.sessions.walk import Base, Walk
 from arctui.support.errors import FileLine
+from arctui.support.text import plural
 from arctui.targets.request import Request
 
 if TYPE_CHECKING:
@@ -47,8 +50,8 @@ class StepperState(Struct):
     name_filter: str = ""
     listed: list[int] = []
     tab: StepperTab = StepperTab.CHANGES
-    differing: frozenset[int] = frozenset()
-    """Between two captures: the functions that are known to differ."""
+    differing: frozenset[int] | None = None
+    """Between two captures: the functions that differ, once that is known."""
     verdicts: "Verdicts | None" = None
     selected: "Blamed | None" = None
 
@@ -58,12 +61,14 @@ class StepperView(Struct, frozen=True):
     passes: PaneView
     diff: DiffPanes
     details: PaneView
+    side_width: int
     reveal: Reveal | None = None
 
 
 class StepperPresenter:
     def __init__(self, key_for: "Callable[[str], str]") -> None:
         self.layout = DiffLayout()
+        self.sidebar = Sidebar(share=0.28)
         self._key_for = key_for
         self._memo = Memo()
 
@@ -71,20 +76,25 @@ class StepperPresenter:
         walk = state.walk
         if not walk:
             details = PaneView(tab_title(state.tab), paragraph(state.stale, "fault"))
-            return StepperView(
-                PaneView(label("Functions"), []), PaneView(label("Passes"), []), text_panes("", []), details
-            )
+            lists = PaneView(label("Functions"), []), PaneView(label("Passes"), [])
+            return StepperView(*lists, text_panes("", []), details, self.sidebar.split(width, 0)[0])
         step = walk.step
+        side_width, code_width = self.sidebar.split(width, self._memo(widest_entry, walk.comparison))
         marks = self._memo(_marks, step, walk.value, state.verdicts, state.selected)
         titles = _title(state, walk, step.before, older=True), _title(state, walk, step.after, older=False)
         passes, cursor = pass_lines(walk, self.value_history(walk), state.verdicts)
         return StepperView(
             self._functions(state, walk),
             PaneView(label("Passes"), passes, cursor),
-            self.layout.panes(step, titles, marks, width),
+            self.layout.panes(step, titles, marks, code_width, self._identities(walk)),
             self._details(state, walk, marks[1]),
+            side_width,
             reveal,
         )
+
+    def _identities(self, walk: Walk) -> Identities:
+        is_outside_track = walk.base is Base.LAST_RUN
+        return self._memo(_identities, walk.track, walk.step.diff if is_outside_track else None)
 
     def value_history(self, walk: Walk) -> dict[int, list[Change]]:
         return self._memo(_value_history, walk.track, walk.index, walk.value)
@@ -94,7 +104,7 @@ class StepperPresenter:
         if not state.listed:
             return PaneView(title, hint(f"No match; {self._key_for('filter')} changes the filter."), 0)
         lines = self._memo(
-            function_lines, walk.comparison, state.listed, walk.function, state.differing, state.verdicts
+            function_lines, walk.comparison, state.listed, walk.function, state.differing or frozenset(), state.verdicts
         )
         return PaneView(title, lines, self._memo(_position, state.listed, walk.function))
 
@@ -119,7 +129,7 @@ class StepperPresenter:
             case StepperTab.VALUE:
                 if not marks.value:
                     return hint(f"Press {self._key_for('select')} on an instruction to follow its value.")
-                return self._memo(value_lines, marks.value, walk.track, self.value_history(walk))
+                return self._memo(value_lines, marks.value, walk.track, self.value_history(walk), marks.held)
             case StepperTab.SOURCE:
                 _, source = walk.source()
                 return self._memo(source_lines, step.side.program.dialect, source, walk.source_span())
@@ -127,6 +137,10 @@ class StepperPresenter:
                 return self._memo(_log_lines, walk.comparison, state.stale)
             case _:
                 assert_never(state.tab)
+
+
+def _identities(track: Track, other: FunctionDiff | None) -> Identities:
+    return Identities([*diffs_along(track), other] if other else diffs_along(track))
 
 
 def _position(listed: list[int], function: int) -> int:
@@ -182,3 +196,14 @@ def _title(state: StepperState, walk: Walk, side: Side | None, *, older: bool) -
     if blamed(walk.step) != walk.step.phase:
         title.append((" · spans several passes", "muted"))
     return title
+
+
+def difference_answer(comparison: Comparison, differing: frozenset[int] | None) -> list[Span]:
+    if differing is None:
+        return [("Comparing…", "muted")]
+    if differing:
+        track = comparison[min(differing)]
+        phase = next((step.phase for step in track.steps if step.changed), None)
+        count = f"✗ different in {len(differing):,} of {plural(len(comparison), 'function')}", "fault"
+        return [count, (f"; the first is @{track.name}" + (f", at {phase}" if phase else ""), "")]
+    return [("No difference in what could be compared, numbering and block order aside.", "strong")]

@@ -1,6 +1,5 @@
 """A function's IR, with the rows that no case executed shaded."""
 
-from arctui.analysis.aliases import Aliases
 from arctui.census.reach import unreached_rows
 from arctui.report.side_by_side import Column
 from arctui.sessions.views import PaneView, label
@@ -12,6 +11,6 @@ def unreached_pane(document: Target, name: str) -> PaneView | None:
     if not found:
         return None
     function, rows = found
-    column = Column(Aliases(function))
+    column = Column(function)
     column.marks.unreached = rows
     return PaneView(label("Evidence"), column.lines(), start=min(rows, default=0))

@@ -10,10 +10,20 @@ from arctui.blame.judge import Blamed, FunctionJudgement, Judgement
 from arctui.blame.repairs import Mender
 from arctui.captures.comparison import Comparison, Side
 from arctui.captures.model import History
+from arctui.ir import ops
 from arctui.ir.dialect import Milestone
 from arctui.ir.model import Function
 from arctui.repair.model import Failure
-from arctui.report.findings import GLYPHS, contract_lines, finding_lines, in_order, remarks_of, witness_rows
+from arctui.report.findings import (
+    GLYPHS,
+    contract_lines,
+    fault_answer,
+    finding_lines,
+    in_order,
+    remarks_of,
+    verdict_line,
+    witness_rows,
+)
 from arctui.report.ledgers import row_remarks
 from arctui.report.places import Place
 from arctui.report.repair_preview import preview_lines
@@ -51,6 +61,22 @@ class Verdicts:
 
     def _findings_at(self, side: Side) -> list[Finding]:
         return self._of(side.history).at.get(side.index, [])
+
+    def answer(self, selected: Blamed | None) -> list[Span]:
+        if not self.faults:
+            return verdict_line(self._judgements[-1]).spans
+        position = next((at for at, fault in enumerate(self.faults) if fault is selected), 0)
+        return fault_answer(self.faults, position)
+
+    def faulty_vars(self, side: Side, row: int) -> list[int]:
+        """The values that the faults on a row are about. An RC op already names the one that matters."""
+        judged = self._find(side.history)
+        function = side.checkpoint.function
+        if not judged or not function or isinstance(function.instr_at(row), ops.RcOp):
+            return []
+        faults = judged.faults_at(side.index)
+        here = [fault.finding for fault in faults if row in (fault.row, fault.finding.row)]
+        return [finding.var for finding in here if finding.var is not None]
 
     def badge(self, history: History) -> Span:
         judged = self._of(history)

@@ -66,9 +66,10 @@ def tab_title(current: Tab, among: Sequence[Tab] = ()) -> list[Span]:
     """`among` leaves out the tabs that have nothing to show."""
     spans: list[Span] = []
     for tab in among or type(current):
-        if spans:
-            spans.append((" ", ""))
-        spans.append((f"[{tab}]", "accent") if tab is current else (tab.value, "muted"))
+        if tab is current:
+            spans += ("▐", "accent"), (tab.value, "accent followed"), ("▌", "accent")
+        else:
+            spans += (" ", ""), (tab.value, "muted"), (" ", "")
     return spans
 
 

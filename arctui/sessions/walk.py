@@ -94,15 +94,16 @@ class Walk:
         return not (step.changed or step.alone or damaged or tells_something_new(step))
 
     def open(self, function: int, phase: str | None = None) -> None:
-        """Show a function at a phase or, by default, at the first step that changed its IR."""
+        """Show a function at a phase or, by default, where it got its RC ops, or else at the first change."""
         self.function = function
         self.value = None
         self.row = 0
         steps = list(enumerate(self.track.steps))
         named = (index for index, step in reversed(steps) if step.phase == phase)
         changed = (index for index, step in steps if (step.has_ir or self.comparison.other) and step.changed)
+        counted = (index for index, step in steps if not self.comparison.other and step.adds_rc_ops)
         with_ir = (index for index, step in reversed(steps) if step.has_ir)
-        self.index = self._row_step = next(chain(named, changed, with_ir), 0)
+        self.index = self._row_step = next(chain(named, counted, changed, with_ir), 0)
         self._carried = None
 
     def go(self, index: int) -> None:

@@ -8,6 +8,7 @@ from typing import assert_never
 from msgspec import Struct
 
 from arctui.snapshots.bless import Blesser, Conflict
+from arctui.snapshots.groups import Survey
 from arctui.snapshots.journal import Batch
 from arctui.snapshots.model import Decision, ProgramResult, Snapshot
 from arctui.snapshots.runner import Corpus
@@ -47,6 +48,8 @@ class ReviewQueue:
         """Whether `results` covers the whole corpus."""
         self.items: list[Snapshot] = []
         """The queue, as the filter leaves it."""
+        self.survey: Survey | None = None
+        """Made when the results are complete."""
         self.index = 0
         self.name_filter = ""
         self._undoable: list[UndoEntry] = []
@@ -91,7 +94,19 @@ class ReviewQueue:
                     result.snapshots[at] = earlier
         self.results = results
         self.complete = complete
+        is_first_survey = complete and not self.survey
+        self.survey = Survey(self.pending) if complete else None
+        is_untouched = not self.index and not self._undoable
         self._requeue()
+        # A key meant for the snapshot on screen cannot bless this one, since blessing a fault asks first.
+        if is_first_survey and is_untouched and self.items and self.items[0].assessment.adds_fault:
+            self.go(0)
+
+    def undecided_like(self, snapshot: Snapshot) -> list[Snapshot]:
+        survey = self.survey
+        if not survey or not survey.likeness(snapshot):
+            return []
+        return [item for item in self.undecided if survey.likeness(item) == survey.likeness(snapshot)]
 
     def set_filter(self, text: str) -> None:
         self.name_filter = text
@@ -99,7 +114,7 @@ class ReviewQueue:
 
     def _requeue(self) -> None:
         shown = self.current.path if self.current else None
-        self.items = self.pending
+        self.items = self.survey.ordered if self.survey else self.pending
         if wanted := self.name_filter.lower():
             self.items = [item for item in self.items if wanted in str(item.path.relative_to(self.corpus.root)).lower()]
         self.go(next((at for at, item in enumerate(self.items) if item.path == shown), self.index))

@@ -19,6 +19,7 @@ class Assessment(Struct):
     after: list[Finding] | None
     objections: list[str]
     """Why no bulk action may bless it."""
+    adds_fault: bool = False
 
     @property
     def verdicts(self) -> list[Verdict | None]:
@@ -61,13 +62,13 @@ def assess(snapshot: Snapshot) -> Assessment:
         objections.append(snapshot.actual_listing.damage)
     planted_at = snapshot.program.origin.planted_at
     rank = snapshot.program.baselines.dialect.phase_rank
+    added = []
     if faults := faults_among(after):
         # Fixing one leak and adding another must not pass as no new fault, so faults are matched by place.
         partners = snapshot.step.diff.partners
         known = {(old.kind, partners.get(old.row), partners.get(old.born or 0)) for old in faults_among(before)}
-        objections += (
-            f"{new.kind}: {new.message}" for new in faults if (new.kind, new.row, new.born or 0) not in known
-        )
+        added = [new for new in faults if (new.kind, new.row, new.born or 0) not in known]
+        objections += (f"{new.kind}: {new.message}" for new in added)
     elif planted_at and rank(snapshot.phase) >= rank(planted_at):
         objections.append(f"a fault was planted in {planted_at}")
-    return Assessment(before, after, objections)
+    return Assessment(before, after, objections, bool(added))

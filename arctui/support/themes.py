@@ -12,7 +12,7 @@ from arctui.support.errors import ArctuiError
 from arctui.support.files import bundled
 
 Colour = Annotated[str, msgspec.Meta(pattern=r"^#[0-9a-fA-F]{6}$")]
-_UNSTYLED = ("panel", "right", "paths")
+_UNSTYLED = ("panel", "right", "aside", "detail", "spare", "paths")
 """These roles say where text goes, or that it may name files."""
 
 

@@ -37,6 +37,8 @@ class ArctuiApp(App[None], inherit_bindings=False):
         self._router = router
         self.failure: ArctuiError | None = None
         self._styles: dict[tuple[str, str], Style] = {}
+        self.elides = True
+        """Whether types give way in a row that is too long."""
         self.animation_level = "none"
         self._use_theme(theme or config.theme)
         # Workers compute in Python, and a key should not wait long for the interpreter.

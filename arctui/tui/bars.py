@@ -15,30 +15,46 @@ class Bar(Strips):
 class Header(Bar):
     """The origin is always on screen: beside the heading if it fits, and otherwise below it."""
 
-    def show_heading(self, heading: list[Span], origin: str, *, planted: bool) -> None:
+    DEFAULT_CSS = "Header { dock: top; }"
+
+    def show_heading(self, heading: list[Span], origin: str, answer: list[Span], *, planted: bool) -> None:
         spans = [(" ", ""), *heading]
         role = "fault" if planted else "muted"
         if len(Line(spans).text) + len(origin) + 3 <= self.app.size.width:
-            self.show([Line([*spans, (f"{origin} ", f"right {role}")])])
+            lines = [Line([*spans, (f"{origin} ", f"right {role}")])]
         else:
-            self.show([Line(spans), line((f" {origin}", role))])
-        self.styles.height = len(self.lines)
+            lines = [Line(spans), line((f" {origin}", role))]
+        if answer:
+            lines.append(line(" ", *answer))
+        self.show(lines)
+        self.styles.height = len(lines)
+
+
+class RemarkBar(Bar):
+    """A remark, until the next key. It lies on the panes' bottom border, so it hides neither text nor the keys."""
+
+    DEFAULT_CSS = "RemarkBar { layer: remarks; dock: bottom; margin-bottom: 1; display: none; }"
+
+    def say(self, remark: Remark | None) -> None:
+        self.display = remark is not None
+        if remark:
+            self.show([line((f" {remark.text}", remark.role))])
 
 
 class StatusBar(Bar):
-    """A remark until the next key, else the progress of work, else the main keys."""
+    """The main keys, and the progress of work."""
+
+    DEFAULT_CSS = "StatusBar { dock: bottom; }"
 
     def __init__(self, hints: Mapping[str, str]) -> None:
         """`hints` has a screen's word for each action; a space joins actions that share one."""
         super().__init__("footer")
         self._hints = hints
-        self._remark: Remark | None = None
+        self.remarks = RemarkBar("remark")
         self.progress = ""
 
     def say(self, remark: Remark | None) -> None:
-        if remark != self._remark:
-            self._remark = remark
-            self._update()
+        self.remarks.say(remark)
 
     def show_hints(self, hints: Mapping[str, str]) -> None:
         if hints != self._hints:
@@ -56,21 +72,18 @@ class StatusBar(Bar):
         self._update()
 
     def _update(self) -> None:
-        if not self.is_attached:
-            return
-        if self._remark:
-            self.show([line((f" {self._remark.text}", self._remark.role))])
-        elif self.progress:
-            self.show([line((f" ◌ {self.progress}… (esc cancels)", "accent"))])
-        else:
+        if self.is_attached:
             self.show([self._hint_line()])
 
     def _hint_line(self) -> Line:
         spans: list[Span] = []
-        room = self.app.size.width - 8
+        progress = f" ◌ {self.progress}… (esc cancels) " if self.progress else ""
+        room = self.app.size.width - 8 - len(progress)
         for names, word in self._hints.items():
             keys = "".join(map(self.app.key_for, names.split()))
             room -= len(keys) + len(word) + 3
             if room >= 0:
                 spans += (f" {keys}", "accent"), (f" {word} ", "muted")
-        return Line([*spans, (f" {self.app.key_for('help')}", "accent"), (" help", "muted")])
+        return Line(
+            [*spans, (f" {self.app.key_for('help')}", "accent"), (" help", "muted"), (progress, "right accent")]
+        )

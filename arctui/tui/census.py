@@ -12,6 +12,7 @@ from arctui.census.standing import Standing
 from arctui.sessions.census import CensusSession, CensusView
 from arctui.support.job import Job
 from arctui.tui.pane import Pane
+from arctui.tui.sides import sidebar_actions, size_sidebar
 from arctui.tui.workbench import Handler, Workbench
 
 
@@ -27,7 +28,6 @@ class CensusScreen(Workbench[CensusView]):
         "dual": "replay",
     }
     DEFAULT_CSS = """
-    CensusScreen #buckets { width: 64; }
     CensusScreen.narrow #body { layout: vertical; }
     CensusScreen.narrow #buckets { width: 1fr; height: 7; }
     """
@@ -45,6 +45,7 @@ class CensusScreen(Workbench[CensusView]):
         yield Horizontal(self.buckets, Vertical(self.entries, self.preview), id="body")
 
     def present(self, view: CensusView) -> None:
+        size_sidebar(self.buckets, view.side_width, self.entries)
         self.buckets.present(view.buckets)
         self.entries.present(view.entries)
         self.preview.present(view.preview)
@@ -65,6 +66,7 @@ class CensusScreen(Workbench[CensusView]):
             "pipeline": self.does(session.step_through),
             "dual": self.does(session.replay),
             "fault": self.does(session.next_fault),
+            **sidebar_actions(self, session.sidebar),
         }
 
     async def on_mount(self) -> None:

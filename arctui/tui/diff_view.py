@@ -12,6 +12,8 @@ from arctui.tui.pane import Pane
 
 
 class DiffView(Horizontal):
+    ALLOW_MAXIMIZE = True
+
     def __init__(self) -> None:
         super().__init__(id="diff")
         self.old = Pane("before")

@@ -26,6 +26,7 @@ class Pane(Strips, can_focus=True):
     DEFAULT_CSS = """
     Pane { border: round $border-blurred; width: 1fr; height: 1fr; }
     Pane:focus { border: heavy $border; }
+    Pane.-maximized { width: 1fr !important; height: 1fr !important; max-height: 100% !important; }
     """
 
     class Moved(Message):
@@ -184,7 +185,8 @@ class Pane(Strips, can_focus=True):
                 self.post_message(self.TitleClicked(_span_at(self._view.title, event.x - _TITLE_INDENT)))
         elif self.top + offset.y < len(self.lines):
             self._move_by_mouse(self.top + offset.y - self.cursor, scroll=False)
-            word = _span_at(self.lines[self.cursor].spans, offset.x + self.pan)
+            width = self.size.width - len(self._scroll_bar(offset.y))
+            word = _span_at(self.fit(self.lines[self.cursor].spans, width), offset.x)
             self.post_message(self.Clicked(self, word, event.chain > 1))
 
 

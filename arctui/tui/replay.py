@@ -23,7 +23,7 @@ _FRAME_SECONDS = 0.15
 
 class ReplayScreen(Workbench[ReplayView | None]):
     session: ReplaySession
-    AUTO_FOCUS = "#heap"
+    AUTO_FOCUS = "#extra"
     HINTS = {
         "backward forward": "step",
         "run_on": "play",
@@ -36,8 +36,8 @@ class ReplayScreen(Workbench[ReplayView | None]):
     }
     DEFAULT_CSS = """
     ReplayScreen #outputs { height: 20%; min-height: 4; }
-    ReplayScreen #bottom { height: 28%; min-height: 6; }
-    ReplayScreen.untraced #bottom { height: 1fr; }
+    ReplayScreen #result { height: 28%; min-height: 6; }
+    ReplayScreen.untraced #result { height: 1fr; }
     ReplayScreen #extra { width: 3fr; }
     ReplayScreen #heap { width: 2fr; }
     """
@@ -57,9 +57,9 @@ class ReplayScreen(Workbench[ReplayView | None]):
         self.chart = Bar("chart")
 
     def panes(self) -> Iterator[Widget]:
-        yield Horizontal(self.interpreter, self.compiled, id="outputs")
+        yield Horizontal(self.extra, self.heap, id="result")
         yield self._code
-        yield Horizontal(self.extra, self.heap, id="bottom")
+        yield Horizontal(self.interpreter, self.compiled, id="outputs")
         yield self.chart
 
     def present(self, view: ReplayView | None) -> None:

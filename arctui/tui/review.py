@@ -15,6 +15,7 @@ from arctui.snapshots.runner import Corpus
 from arctui.support.job import Job
 from arctui.tui.diff_view import DiffView
 from arctui.tui.pane import Pane
+from arctui.tui.sides import sidebar_actions, size_sidebar
 from arctui.tui.workbench import Handler, Workbench
 
 T = TypeVar("T")
@@ -31,6 +32,7 @@ class Review(Workbench[ReviewView]):
         "reject": "reject",
         "skip": "skip",
         "bless_all reject_all skip_all": "all",
+        "bless_alike": "bless alike",
         "undo": "undo",
         "redo": "redo",
         "backward forward": "item",
@@ -40,7 +42,6 @@ class Review(Workbench[ReviewView]):
         "bless_renumbered": "bless renumbered",
     }
     DEFAULT_CSS = """
-    Review #queue { width: 46; }
     Review #details { height: 25%; min-height: 5; }
     Review.narrow #body { layout: vertical; }
     Review.narrow #queue { width: 1fr; height: 5; }
@@ -58,6 +59,7 @@ class Review(Workbench[ReviewView]):
         yield Horizontal(self.queue, Vertical(self.view, self.details), id="body")
 
     def present(self, view: ReviewView) -> None:
+        size_sidebar(self.queue, view.side_width, self.view.new)
         self.queue.present(view.queue)
         self.view.present(view.diff, view.reveal)
         self.details.present(view.details)
@@ -75,6 +77,7 @@ class Review(Workbench[ReviewView]):
             "bless_all": partial(self._over_queue, session.bless_all, session.take_bulk),
             "reject_all": partial(self._when_idle, partial(session.set_all_aside, Decision.REJECTED)),
             "skip_all": partial(self._when_idle, partial(session.set_all_aside, Decision.SKIPPED)),
+            "bless_alike": self._bless_alike,
             "bless_renumbered": partial(self._over_queue, session.bless_renumbered, session.take_bulk),
             "undo": partial(self._when_idle, session.undo),
             "redo": partial(self._when_idle, session.redo),
@@ -91,7 +94,13 @@ class Review(Workbench[ReviewView]):
             "layout": self.does(session.toggle_layout),
             "pipeline": self.does(session.step_through),
             "dual": self.does(session.replay),
+            **sidebar_actions(self, session.sidebar),
         }
+
+    async def _bless_alike(self) -> None:
+        if not self.jobs.busy:
+            await self.in_session(self.session.require_group)
+        await self._over_queue(self.session.bless_alike, self.session.take_bulk)
 
     async def _decide_one(self, command: Callable[[], Reply]) -> None:
         """One snapshot can be decided while the rest are still being tested."""

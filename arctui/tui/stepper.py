@@ -15,6 +15,7 @@ from arctui.support.errors import ArctuiError
 from arctui.targets.request import Request
 from arctui.tui.diff_view import DiffView
 from arctui.tui.pane import Pane
+from arctui.tui.sides import present_details, sidebar_actions, size_sidebar
 from arctui.tui.workbench import Handler, Workbench
 
 _VARIABLE = re.compile(r"%(\d{1,20})")
@@ -31,16 +32,19 @@ class Stepper(Workbench[StepperView]):
         "select": "follow value",
         "execute": "execute",
         "previous_item next_item": "function",
+        "zoom": "zoom",
         "search": "search",
         "export": "export",
         "next_tab": "tab",
     }
     DEFAULT_CSS = """
-    Stepper #lists { width: 36; }
+    Stepper #functions { max-height: 55%; }
     Stepper #details { height: 25%; min-height: 6; }
+    Stepper #details.short { height: 4; min-height: 4; }
     Stepper.narrow #body { layout: vertical; }
     Stepper.narrow #lists { layout: horizontal; width: 1fr; height: 5; }
-    Stepper.narrow #details { min-height: 5; }
+    Stepper.narrow #functions { max-height: 100%; }
+    Stepper.narrow #details { min-height: 4; }
     """
 
     def __init__(
@@ -58,18 +62,21 @@ class Stepper(Workbench[StepperView]):
         self._watch = watch
         self.functions = Pane("functions")
         self.passes = Pane("passes")
+        self._lists = Vertical(self.functions, self.passes, id="lists")
         self.view = DiffView()
         self.details = Pane("details", always_marked=False)
 
     def panes(self) -> Iterator[Widget]:
-        lists = Vertical(self.functions, self.passes, id="lists")
-        yield Horizontal(lists, Vertical(self.view, self.details), id="body")
+        yield Horizontal(self._lists, Vertical(self.view, self.details), id="body")
 
     def present(self, view: StepperView) -> None:
+        size_sidebar(self._lists, view.side_width, self.view.new)
+        is_stacked = not self.has_class("narrow") and not self.maximized
+        self.functions.styles.height = len(view.functions.lines) + 2 if is_stacked else None
         self.functions.present(view.functions)
         self.passes.present(view.passes)
         self.view.present(view.diff, view.reveal)
-        self.details.present(view.details)
+        present_details(self.details, view.details)
 
     def own_actions(self) -> dict[str, Handler]:
         session = self.session
@@ -96,6 +103,7 @@ class Stepper(Workbench[StepperView]):
             "fold": self.does(session.toggle_fold),
             "layout": self.does(session.toggle_layout),
             "full": self._load_in_full,
+            **sidebar_actions(self, session.sidebar),
         }
 
     async def on_mount(self) -> None:

@@ -8,8 +8,8 @@ from textual.cache import LRUCache
 from textual.strip import Strip
 from textual.widget import Widget
 
+from arctui.report.fitting import ASIDE, RIGHT, fitted
 from arctui.report.styled import Line, Span
-from arctui.support.text import printable
 from arctui.tui.app import ArctuiApp
 
 _CACHED_STRIPS = 1000
@@ -61,16 +61,10 @@ class Strips(Widget):
         spans = _marked(line.spans, self.search) if self.search else line.spans
         if "cursor_row" in tone and self.app.no_color:
             tone += " followed"
-        segments = [Segment(printable(text), style_of(tone, roles)) for text, roles in spans]
-        right = []
-        if spans and spans[-1][1].startswith("right"):
-            right.append(segments.pop())
-        room = width - Segment.get_line_length(right)
-        if room <= 0:
-            return Segment.adjust_line_length(right, width)
-        if self.pan:
-            segments = list(Strip(segments).crop(self.pan, self.pan + room))
-        return Segment.adjust_line_length(segments, room, style_of(tone, "")) + right
+        return [Segment(text, style_of(tone, roles)) for text, roles in self.fit(spans, width)]
+
+    def fit(self, spans: list[Span], width: int) -> list[Span]:
+        return fitted(spans, width, pan=self.pan, elide=self.app.elides)
 
     def render_line(self, y: int) -> Strip:
         return self.strip(y, "", self.size.width)
@@ -89,7 +83,7 @@ def _marked(spans: list[Span], search: re.Pattern[str]) -> list[Span]:
     marked = []
     start = 0
     for text, roles in spans:
-        if hits.isdisjoint(range(start, start + len(text))) or roles.startswith("right"):
+        if hits.isdisjoint(range(start, start + len(text))) or roles.startswith((RIGHT, ASIDE)):
             marked.append((text, roles))
         else:
             marked += [(char, f"{roles} match" if at in hits else roles) for at, char in enumerate(text, start)]

@@ -37,6 +37,8 @@ Handler = Callable[[], Awaitable[object]]
 _PAN_COLUMNS = 16
 _SHEET_WIDTH = 110
 _TOAST_SECONDS = 3
+_ENDS_ZOOM = ("next_pane", "previous_pane", "next_tab", "lists", "widen", "narrow")
+"""These act on panes that a zoom may hide."""
 
 
 class _Turn(Struct, Generic[View]):
@@ -45,6 +47,7 @@ class _Turn(Struct, Generic[View]):
     reply: Reply | ArctuiError
     view: View
     heading: list[Span]
+    answer: list[Span]
     origin: str
     planted: bool
 
@@ -53,6 +56,9 @@ class Workbench(Screen[None], Generic[View], inherit_bindings=False):
     app: ArctuiApp
     session: Session[View]
     BINDINGS = bindings(*ACTIONS)
+    DEFAULT_CSS = "Workbench { layers: default remarks; }"
+    ALLOW_IN_MAXIMIZED_VIEW = "Header, StatusBar, RemarkBar"
+    ESCAPE_TO_MINIMIZE = False
     HINTS: ClassVar[dict[str, str]] = {}
     """The actions in the footer, with this screen's word for each; a space joins a pair."""
 
@@ -96,6 +102,7 @@ class Workbench(Screen[None], Generic[View], inherit_bindings=False):
         yield self._header
         yield from self.panes()
         yield self.status
+        yield self.status.remarks
 
     @property
     def busy(self) -> bool:
@@ -132,14 +139,15 @@ class Workbench(Screen[None], Generic[View], inherit_bindings=False):
             except ArctuiError as error:
                 reply = error
             planted = any(origin.planted for origin in self.session.origins())
-            return _Turn(reply, self.session.view(width), self.session.heading(), self.session.origin(), planted)
+            session = self.session
+            return _Turn(reply, session.view(width), session.heading(), session.answer(), session.origin(), planted)
 
         with self.one_paint():
             turn = await self.in_session(take_turn)
             if self.is_attached:
                 self.set_class(width < NARROW, "narrow")
                 origin = f"{turn.origin} · watching" if self.watching else turn.origin
-                self._header.show_heading(turn.heading, origin, planted=turn.planted)
+                self._header.show_heading(turn.heading, origin, turn.answer, planted=turn.planted)
                 self.present(turn.view)
                 self._answer(turn.reply)
 
@@ -256,6 +264,7 @@ class Workbench(Screen[None], Generic[View], inherit_bindings=False):
             "page_up": partial(self._turn_page, -1),
             "top": lambda: self._move(-self.pane.cursor),
             "bottom": lambda: self._move(len(self.pane.lines)),
+            "row": self._ask_row,
             "pan_right": partial(self._pan, _PAN_COLUMNS),
             "pan_left": partial(self._pan, -_PAN_COLUMNS),
             "next_pane": partial(self._focus, 1),
@@ -267,6 +276,8 @@ class Workbench(Screen[None], Generic[View], inherit_bindings=False):
             "escape": self._escape,
             "copy_command": self._copy_command,
             "reload": self.reload,
+            "zoom": self._zoom,
+            "types": self._toggle_types,
             "next_theme": self._next_theme,
             "export": self._ask_export,
             "edit": self._edit,
@@ -280,6 +291,8 @@ class Workbench(Screen[None], Generic[View], inherit_bindings=False):
 
     async def action_perform(self, name: str) -> None:
         self.status.say(None)
+        if self.maximized and name in _ENDS_ZOOM:
+            await self._zoom()
         if name in self.actions:
             await self._attempt(self.actions[name])
         else:
@@ -319,8 +332,39 @@ class Workbench(Screen[None], Generic[View], inherit_bindings=False):
     async def _turn_page(self, direction: int) -> None:
         await self._move(direction * self.pane.size.height, scroll=True)
 
+    async def _ask_row(self) -> None:
+        pane = self.pane
+
+        async def go(text: str) -> None:
+            number = text.strip()
+            if number not in map(str, range(1, len(pane.lines) + 1)):
+                self.status.say(Remark(f"This pane has rows 1 to {len(pane.lines)}."))
+            elif pane.move(int(number) - 1 - pane.cursor):
+                await self.moved(pane)
+
+        self.ask("Go to row", go)
+
     async def _pan(self, columns: int) -> None:
         self.pane.shift(columns)
+
+    async def _zoom(self) -> None:
+        if self.maximized:
+            self.minimize()
+        elif len(self.query(Pane)) == 1:
+            raise NotReady("This pane has the whole screen already.")
+        else:
+            self.maximize(self.pane)
+        await self.act(self.session.set_zoomed, zoomed=self.maximized is not None)
+
+    async def _toggle_types(self) -> None:
+        self.app.elides = not self.app.elides
+        for screen in self.app.screen_stack:
+            for pane in screen.query(Pane):
+                pane.redraw()
+        if self.app.elides:
+            self.status.say(aside("Types give way in rows that are too long."))
+        else:
+            self.status.say(aside(f"Types are shown in full; {self.app.key_for('pan_right')} scrolls to the right."))
 
     async def _focus(self, direction: int) -> None:
         if direction > 0:
@@ -358,6 +402,8 @@ class Workbench(Screen[None], Generic[View], inherit_bindings=False):
             self.status.say(Remark(f"Cancelled. {key_for('reload')} starts again."))
         elif self.pane.search:
             self.pane.set_search(None)
+        elif self.maximized:
+            await self._zoom()
         elif await self.in_session(self.session.unselect):
             await self.update()
             if can_leave:

@@ -1,3 +1,5 @@
+import random
+import re
 import shutil
 
 import pytest
@@ -23,9 +25,9 @@ def report(cli, browser, tmp_path):
     """Opens a command's report, and afterwards checks that it raised no error and fetched nothing."""
     noise, path = [], tmp_path / "report.html"
 
-    def open_report(*arguments, fragment="", **context):
+    def open_report(*arguments, fragment="", width=1600, **context):
         assert "wrote" in cli(*arguments, "--html", path).out
-        page = browser.new_page(viewport={"width": 1600, "height": 900}, **context)
+        page = browser.new_page(viewport={"width": width, "height": 900}, **context)
         page.on("pageerror", lambda error: noise.append(error))
         page.on("console", lambda message: noise.append(message.text))
         page.on("request", lambda request: request.url.startswith(path.as_uri()) or noise.append(request.url))
@@ -115,3 +117,75 @@ def test_only_a_report_is_overwritten(cli, write, tmp_path):
         0,
     ]
     assert (mine.read_text(), source.read_text()) == ("<!DOCTYPE html>\n<p>mine", FINAL)
+
+
+SPILLING = """() => [...document.querySelectorAll('#code .row > div, .lines > *, h1, #answer')]
+    .filter((node) => node.scrollWidth > node.clientWidth + 1).map((node) => node.textContent)"""
+THROUGH_BLOCKS = """() => {
+  const boxes = [...document.querySelectorAll('#graph rect')].map((rect) => rect.getBBox());
+  const isInside = (p, b) => p.x > b.x + 1 && p.x < b.x + b.width - 1 && p.y > b.y + 1 && p.y < b.y + b.height - 1;
+  return [...document.querySelectorAll('#graph .edge')].filter((edge) =>
+    Array.from({ length: 100 }, (_, i) => edge.getPointAtLength(edge.getTotalLength() * i / 100))
+      .some((point) => boxes.some((box) => isInside(point, box)))).length;
+}"""
+
+
+@pytest.mark.parametrize("width", [390, 1280, 1920])
+@pytest.mark.parametrize("command", ["step", "dual"])
+def test_the_cause_comes_first_and_nothing_is_cut(report, command, width):
+    page = report(command, TOUR, "--plant", "drop-release", width=width)
+    answer = page.locator("#answer")
+    assert "from realize_rc_reuse" in answer.inner_text()
+    assert answer.bounding_box()["y"] < 200
+    assert page.evaluate(SPILLING) == []
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    assert page.locator("#code").bounding_box()["width"] > width / 2
+    assert page.locator("#graph svg").is_visible()
+
+
+def test_the_path_is_walked_by_touch_and_the_graph_follows(report):
+    page = report("check", SAMPLES / "rename.log", width=390, has_touch=True)
+    for _ in range(3):
+        page.get_by_role("button", name="walk path").tap()
+    assert "RcDec %2" in page.locator(".row.here").inner_text()
+    assert page.locator("#graph .current").text_content() == "~bb2"
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_no_edge_passes_through_a_block_and_none_is_left_out(report, write, seed):
+    chance = random.Random(seed)
+    blocks = [f"  bb{at}:\n    Branch %0 ? bb{chance.randrange(14)} : bb{chance.randrange(14)}\n" for at in range(15)]
+    page = report("step", write("a.arc", "fn @f(%0: bool [own]) -> () [entry: bb0]\n" + "".join(blocks)))
+    assert page.evaluate(THROUGH_BLOCKS) == 0
+    assert (page.locator("#graph rect").count(), page.locator("#graph .edge").count()) == (15, 30)
+    assert "∅bb14" in page.locator("#graph g").all_text_contents()
+
+
+def test_links_to_a_removed_row_back_and_an_unknown_function(report):
+    page = report("diff", TOUR, "--plant", "drop-release")
+    first = page.locator("#titles").inner_text()
+    page.locator("#changes p", has_text="release removed").first.click()
+    assert "removed=" in page.url
+    page.reload()
+    assert page.locator(".row.here .removed_row").count() == 1
+    page.evaluate("location.hash = '#fn=absent'")
+    page.wait_for_selector("#status:has-text('no function @absent')")
+    page.go_back()
+    page.wait_for_selector(".row.here .removed_row")
+    assert page.locator("#titles").inner_text() == first
+
+
+def test_every_row_can_be_found(report, write):
+    body = "; ".join(f"%{at}: int = {at + 5000}" for at in range(900))
+    page = report("step", write("a.arc", arc(f"{body}; Return %0")))
+    assert page.evaluate("window.find('5899')")
+    page.evaluate("getSelection().empty()")
+    page.keyboard.press("/")
+    page.keyboard.type("5700\n")
+    assert "%700" in page.locator(".row.here").text_content()
+
+
+def test_changes_show_without_scripts(report):
+    page = report("test", SAMPLES / "snapshots", "temporary", "--plant", "drop-release", java_script_enabled=False)
+    assert "a fault" in page.locator("#answer").inner_text()
+    assert re.search(r"- +RcDec %", page.locator("noscript").inner_text())

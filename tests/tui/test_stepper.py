@@ -146,7 +146,7 @@ async def test_a_row_and_a_value_survive_passes_that_lack_them():
     planted = Request(Target(SAMPLES / "tour.ori", Options(plant="drop-release")))
     async with drive(lambda: Stepper(planted), size=(80, 24)) as ui:
         await ui.press("f")
-        assert "introduced by: realize_rc_reuse" in ui.text
+        assert "from realize_rc_reuse" in ui.text
         await ui.press("enter")
         before = cursor(ui), ui.screen.session.walk.value
         await ui.press("left", "left", "right", "right")
@@ -159,7 +159,7 @@ async def test_the_witness_names_each_edge():
         for _ in range(4):
             await ui.press("w")
             remarks.append(
-                (cursor(ui).split("=")[-1].split("(")[0].strip(), ui.text.split("\n")[-1].split(":")[1].strip())
+                (cursor(ui).split("=")[-1].split("(")[0].strip(), ui.text.split("\n")[-2].split(":")[1].strip())
             )
     assert remarks[1] == ("Apply @__iter_next", "last owned here")
     assert remarks[2][1] == "bb0 → bb1"
@@ -185,4 +185,4 @@ async def test_the_mouse_moves_follows_and_switches_tabs():
         await click("#after", "%0")
         assert (ui.screen.session.walk.track.name, ui.screen.session.walk.value) == ("visit", 0)
         await click("#details", "Source")
-        assert "[Source]" in ui.text
+        assert "▐Source▌" in ui.text

@@ -122,7 +122,8 @@ async def test_keys_that_come_at_once_keep_their_order(cli, write):
 
 async def test_only_a_planted_fault_makes_the_origin_stand_out(cli, tmp_path):
     def stands_out():
-        return "fault" in ui.screen.query_one(Header).lines[-1].spans[-1][1]
+        spans = [span for line in ui.screen.query_one(Header).lines for span in line.spans]
+        return any("fault" in roles for text, roles in spans if "builtin engine" in text)
 
     cli("step", TOUR, "--save", tmp_path / "PLANTED.json")
     cli("step", TOUR, "--plant", "drop-release", "--save", tmp_path / "faulty.json")

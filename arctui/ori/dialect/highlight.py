@@ -13,7 +13,7 @@ _IR = r"""(?xs)
       |(?P<var>%\d+)
       |(?P<label>\bbb\d+)
       |(?P<callee>@[^\s(]+)
-      |(?P<muted>\[(?:Scalar|RcPtr|FatVal|Aggregate)\])
+      |(?P<representation>\ \[(?:Scalar|RcPtr|FatVal|Aggregate)\])
       |(?P<keyword>\[(?:own|borrow)\]|\b(?:fn|normal|unwind|default)\b)
       |(?P<type>(?<=\d:\ )(?!\(%)(?:(?!\ \[(?:own|borrow|Scalar|RcPtr|FatVal|Aggregate)\]|\ =\ |,\ %|\)$).)+)
       |(?P<word>\w+)"""
@@ -62,6 +62,8 @@ def _fragments(pattern: str, text: str) -> list[Fragment]:
 def _fragment(text: str, group: str) -> Fragment:
     if group == "var":
         return Fragment(text, var=int(text.removeprefix("%")[:_DIGITS]))
+    if group == "representation":
+        return Fragment(text, "muted", is_representation=True)
     if group == "word":
         return Fragment(text, _WORD_ROLES.get(text, ""))
     if group == "label":

@@ -11,17 +11,26 @@ def census_page(standing: Standing, problems: list[str], title: str, command: st
     if problems:
         verdict = f"✗ {len(problems):,} to resolve", "fault"
     else:
-        verdict = f"n = {len(standing.census.cases):,}", "strong"
+        verdict = None
+    moved = [case for case in (*standing.census.cases, *standing.stale) if standing.drift_of(case)]
     reach = [census.reach_line(standing.figures)] if standing.figures else []
     largest = max(map(len, standing.buckets.values()), default=1)
     sections = [
         Section("Problems", [line((text, "fault paths")) for text in problems]),
+        Section(
+            "Against the record",
+            [line(census.case_mark(standing, case), f"{case.id}: {case.bucket}") for case in moved],
+        ),
         *(_bucket_section(standing, bucket, largest) for bucket in standing.buckets),
         Section("Summary", [*census.summary_lines(standing), *census.progress_lines(standing)]),
-        Section("Reach", reach + [census.gap_line(standing, gap) for gap in standing.gaps], open=False),
+        Section(
+            "Reach, and what was not reached",
+            reach + [census.gap_line(standing, gap) for gap in standing.gaps],
+            open=False,
+        ),
         Section("Provenance", census.provenance_lines(standing), open=False),
     ]
-    return Page(title, verdict, standing.census.origin.label, command, sections)
+    return Page(title, verdict, standing.census.origin.label, command, sections, answer=census.headline(standing))
 
 
 def _bucket_section(standing: Standing, bucket: str, largest: int) -> Section:

@@ -43,6 +43,10 @@ class Page(Struct):
     stepper: list[dict[str, Any]] = []
     heap: HeapChart | None = None
     appendix: list[Section] = []
+    answer: list[Span] = []
+    """The verdict and its cause, in a sentence."""
+    without_scripts: list[Section] = []
+    """What stands in for the stepper."""
 
 
 def guard(path: Path) -> None:

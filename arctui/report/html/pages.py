@@ -11,10 +11,11 @@ from arctui.blame.repairs import Mender
 from arctui.captures.comparison import Comparison, Side, Track
 from arctui.captures.model import Capture, joined_labels
 from arctui.machine.timeline import Timeline
-from arctui.report.findings import GLYPHS, diagnostic, in_order, verdict_line
+from arctui.report.findings import GLYPHS, diagnostic, fault_answer, in_order, verdict_line
 from arctui.report.html.heap import heap_chart
 from arctui.report.html.page import Page, Section
 from arctui.report.html.stepper import anchor, stepper_data
+from arctui.report.html.still import still_sections
 from arctui.report.notices import notices
 from arctui.report.rules import rules_lines
 from arctui.report.runs import outcome_span, run_report
@@ -50,7 +51,12 @@ def _finding_lines(tracks: list[Track], judgements: Sequence[Judgement], hints: 
 
 
 def judged_page(
-    title: str, command: str, tracks: list[Track], judgements: Sequence[Judgement], hints: bool = False
+    title: str,
+    command: str,
+    tracks: list[Track],
+    judgements: Sequence[Judgement],
+    hints: bool = False,
+    sides: tuple[str, str] | None = None,
 ) -> Page:
     def faults_of(side: Side) -> list[Blamed]:
         for judgement in judgements:
@@ -66,7 +72,10 @@ def judged_page(
         Section("Findings", _finding_lines(tracks, judgements, hints)),
         Section("Compiler output", [entry for capture in captures for entry in notices(capture)]),
     ]
-    page.stepper = stepper_data(tracks, faults_of)
+    faults = [fault for judgement in judgements for fault in judgement.faults]
+    page.answer = fault_answer(faults) if faults else []
+    page.stepper = stepper_data(tracks, faults_of, sides)
+    page.without_scripts = still_sections(tracks, with_last_ir=sides is None)
     sources = {
         name: source_lines(program.dialect, text)
         for capture in captures
@@ -80,10 +89,14 @@ def judged_page(
 
 def comparison_page(comparison: Comparison, chosen: list[int], command: str, config: Config, job: Job) -> Page:
     capture = comparison.capture
-    title = f"{'diff' if comparison.other else 'step'} {_name_of(capture)}"
+    title = f"step {_name_of(capture)}"
+    sides = None
+    if comparison.other:
+        sides = f"A · {_name_of(comparison.other)}", f"B · {_name_of(capture)}"
+        title = f"diff {_name_of(comparison.other)} {_name_of(capture)}"
     tracks = [comparison[index] for index in chosen if comparison[index].steps]
     judgement = Judgement(capture, config.builtins, job, only={track.name for track in tracks})
-    page = judged_page(title, command, tracks, [Mender(config.builtins, job).explain(judgement)])
+    page = judged_page(title, command, tracks, [Mender(config.builtins, job).explain(judgement)], sides=sides)
     if comparison.other:
         page.origin = joined_labels(side.origin for side in comparison.captures)
         parted = _parting_lines(tracks)
@@ -93,6 +106,7 @@ def comparison_page(comparison: Comparison, chosen: list[int], command: str, con
             page.verdict = "? not all compared", "unverified"
         else:
             page.verdict = "✓ equal", "clean"
+        page.answer = parted[0].spans if parted else []
         page.sections.insert(0, Section("Differences", [*diff_conclusion(comparison, chosen), *parted]))
     return page
 
@@ -126,6 +140,7 @@ def run_page(
     page = comparison_page(comparison, comparison.choose(None), command, config, job)
     page.title = f"run @{execution.entry} at {execution.phase}"
     page.verdict = outcome_span(timeline.outcome)
+    page.answer = []
     page.sections.insert(0, Section("Run", list(run_report(execution, timeline.outcome, page.origin))))
     page.heap = heap_chart(timeline.history, timeline.outcome.culprit)
     return page

@@ -7,20 +7,35 @@ from arctui.blame.judge import Blamed
 from arctui.captures.comparison import Side, Track
 from arctui.report.html.page import Page, Section
 from arctui.report.html.stepper import anchor, stepper_data
-from arctui.report.snapshots import assessment_lines, corpus_verdict, state_mark, state_of, summary_lines
-from arctui.report.styled import indented, line, message
-from arctui.snapshots.model import ProgramResult
+from arctui.report.html.still import still_sections
+from arctui.report.snapshots import (
+    assessment_lines,
+    corpus_verdict,
+    raw_diff,
+    state_mark,
+    state_of,
+    summary_lines,
+    survey_spans,
+)
+from arctui.report.styled import first_lines, indented, line, message
+from arctui.snapshots.groups import Survey
+from arctui.snapshots.model import ProgramResult, SnapshotStatus
 from arctui.snapshots.runner import Corpus
+
+_SHOWN_TEXT = 200
 
 
 def snapshots_page(results: Sequence[ProgramResult], corpus: Corpus, title: str, command: str) -> Page:
-    pending = [snapshot for result in results for snapshot in result.snapshots if snapshot.is_pending]
+    survey = Survey([snapshot for result in results for snapshot in result.snapshots if snapshot.is_pending])
+    pending = survey.ordered
     lines = []
     for number, snapshot in enumerate(pending):
         glyph, role = state_mark(snapshot)
         link = anchor(number, snapshot.function, snapshot.phase, 0)
         lines.append(line((f"{glyph} {state_of(snapshot):<8}", role), (str(snapshot.path), "paths"), link=link))
         lines += indented(assessment_lines(snapshot), "    ")
+        if snapshot.status is SnapshotStatus.CHANGED and not snapshot.step.has_ir:
+            lines += indented(first_lines(raw_diff(snapshot), _SHOWN_TEXT), "    ")
     errors = [entry for result in results for error in result.errors for entry in message(error, "fault")]
     page = Page(title, corpus_verdict(results, corpus.unread), corpus.origin.label, command)
     page.sections = [Section("Summary", summary_lines(results, corpus.unread) + errors), Section("Snapshots", lines)]
@@ -30,5 +45,7 @@ def snapshots_page(results: Sequence[ProgramResult], corpus: Corpus, title: str,
     def faults_of(side: Side) -> list[Blamed]:
         return [Blamed(fault, side.history, side.index) for fault in faults_among(findings.get(id(side), []))]
 
-    page.stepper = stepper_data(tracks, faults_of)
+    page.answer = survey_spans(survey) if pending else []
+    page.stepper = stepper_data(tracks, faults_of, ("baseline", "actual"))
+    page.without_scripts = still_sections(tracks)
     return page

@@ -1,88 +1,9 @@
-"use strict";
-// Text from the IR only ever goes into the page through textContent.
-const $ = (id) => document.getElementById(id);
-const tracks = JSON.parse($("data").textContent);
-const ROW = 20, STATUS = ["", "added", "removed", "changed", "moved"], SIGN = " +-~»";
-const TOKEN = /(?<literal>(?<== )["'].*|(?<== )(?:-?\d\S*|true|false|null|\(\))$)|(?<variable>%\d+)|(?<label>\bbb\d+)|(?<callee>@[^\s(]+)|(?<muted>\[(?:Scalar|RcPtr|FatVal|Aggregate)\]|burden_(?:inc|dec)\b)|(?<retain>RcInc)|(?<release>RcDec|(?:rc|burden)_dec_\w+)|(?<keyword>\[(?:own|borrow)\]|(?<=^ +|= )[A-Z]\w+)/gs;
-const at = { track: 0, step: 0, cursor: 0, value: null, fault: 0, stop: -1 };
-let rows = [];
-
-function make(tag, className, ...children) {
-  const node = document.createElement(tag);
-  if (className) node.className = className;
-  node.append(...children);
-  return node;
-}
-
-function shape(tag, attributes, ...children) {
-  const node = document.createElementNS($("graph-seed").namespaceURI, tag);
-  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-  node.append(...children);
-  return node;
-}
-
-const track = () => tracks[at.track];
-const step = () => track().steps[at.step];
-const fault = () => step().faults?.[at.fault];
-const say = (text) => { $("status").textContent = text; };
-const visible = (text) => text.replace(/[\x00-\x1f\u202a-\u202e\u2066-\u2069]/g, (c) => JSON.stringify(c).slice(1, -1).replace(c, "\ufffd"));
-
-function expand({ runs = [] }) {
-  return runs.flatMap(([status, old, now, length]) =>
-    Array.from({ length }, (_, i) => [status, old < 0 ? -1 : old + i, now < 0 ? -1 : now + i]));
-}
-
-function valuesIn(listing, row) {
-  return [...(listing?.rows[row] ?? "").replace(/= ["'].*/s, "").matchAll(/%(\d+)/g)].map((found) => listing.values[found[1]]);
-}
+// The lists, the moves between steps, links and keys.
 
 function touches(other) {
   const { listings } = track();
   return expand(other).some(([status, old, now]) =>
     status && [...valuesIn(listings[other.old], old), ...valuesIn(listings[other.new], now)].includes(at.value));
-}
-
-function onPath(listing, row) {
-  return listing.blocks.some(([id, label, size]) => row >= label && row <= label + size && fault()?.path.includes(id));
-}
-
-function cell(listing, row, status, isNew) {
-  if (!listing || row < 0) return make("div");
-  const tone = isNew && onPath(listing, row) ? "path_row" : status ? `${STATUS[status]}_row` : "";
-  const node = make("div", tone, make("span", "muted", String(row + 1).padStart(5)), make("span", STATUS[status], ` ${SIGN[status]}`));
-  const text = visible(listing.rows[row]);
-  let end = 0;
-  for (const found of text.matchAll(TOKEN)) {
-    const role = Object.keys(found.groups).find((name) => found.groups[name]);
-    const span = make("span", role, found[0]), value = listing.values[found[0].slice(1)];
-    if (role === "variable" && value !== undefined) {
-      span.dataset.value = value;
-      span.className = (listing.counted.includes(value) ? `alias${value % 6}` : "") + (value === at.value ? " lit" : "");
-    }
-    node.append(text.slice(end, found.index), span);
-    end = found.index + found[0].length;
-  }
-  node.append(text.slice(end), make("span", "comment", listing.notes[row] ? `  ‹${listing.notes[row]}›` : ""));
-  node.title = text.trim();
-  const remark = isNew && (fault()?.marks[row] ?? step().faults.find((other) => other.row === row)?.text.split(":")[0]);
-  if (remark) node.append(make("span", "remark fault", `◂ ${remark}`));
-  return node;
-}
-
-function drawCode() {
-  const code = $("code"), { listings } = track(), { old, new: now, text } = step();
-  if (text) return code.replaceChildren(make("div", "lines", ...text.map((line) => make("p", "", visible(line)))));
-  const spacer = make("div");
-  spacer.style.height = `${rows.length * ROW}px`;
-  const first = Math.max(0, Math.floor(code.scrollTop / ROW) - 40);
-  const drawn = rows.slice(first, first + Math.ceil(code.clientHeight / ROW) + 80).map(([status, left, right], i) => {
-    const sides = [old !== null && cell(listings[old], left, status, false), cell(listings[now], right, status, true)];
-    const node = make("div", first + i === at.cursor ? "row here" : "row", ...sides.filter(Boolean));
-    node.style.top = `${(first + i) * ROW}px`;
-    node.dataset.row = first + i;
-    return node;
-  });
-  code.replaceChildren(spacer, ...drawn);
 }
 
 function entry(selected, action, ...children) {
@@ -116,86 +37,55 @@ function drawLists() {
   if (current) list.scrollTop = current.offsetTop - list.offsetTop - list.clientHeight / 2;
 }
 
-// Each block sits one layer below its deepest predecessor; back edges loop round the side.
-function layOut(listing) {
-  const blocks = new Map(listing.blocks.map((block) => [block[0], block])), order = [], seen = new Set(), stack = [listing.entry];
-  while (stack.length) {
-    const item = stack.pop();
-    if (Array.isArray(item)) order.push(item);
-    else if (blocks.has(item) && !seen.has(item)) { seen.add(item); stack.push(blocks.get(item), ...blocks.get(item)[3]); }
-  }
-  order.reverse();
-  const rank = new Map(order.map(([id], i) => [id, i])), depth = new Map(), layers = [];
-  for (const [id, , , targets] of order) {
-    const own = depth.get(id) ?? 0;
-    (layers[own] ??= []).push(id);
-    for (const target of targets) if (rank.get(target) > rank.get(id)) depth.set(target, Math.max(depth.get(target) ?? 0, own + 1));
-  }
-  const width = Math.max(3, ...layers.map((layer) => layer.length)) * 58 + 40;
-  const places = new Map(layers.flatMap((layer, y) => layer.map((id, x) => [id, [width / 2 + (x - (layer.length - 1) / 2) * 58, 22 + y * 46]])));
-  return { order, places, width, height: layers.length * 46 };
-}
-
-function drawGraph() {
-  const listing = track().listings[step().new];
-  if (!listing) return $("graph").replaceChildren();
-  const { order, places, width, height } = layOut(listing), path = fault()?.path ?? [];
-  const taken = new Set(path.map((id, i) => `${id} ${path[i + 1]}`)), edited = new Set();
-  let last = 0;
-  for (const [status, , now] of rows) { last = now < 0 ? last : now; if (status) edited.add(last); }
-  const arrow = shape("marker", { id: "arrow", refX: 6, refY: 3, markerWidth: 6, markerHeight: 6, markerUnits: "userSpaceOnUse", orient: "auto" }, shape("path", { d: "M0 0L6 3L0 6" }));
-  const svg = shape("svg", { width, height, role: "img", "aria-label": "Control-flow graph" }, arrow);
-  for (const [id, label, size, targets] of order) {
-    const [x, y] = places.get(id);
-    targets.forEach((target, i) => {
-      if (!places.has(target)) return;
-      const [u, v] = places.get(target), side = v <= y ? -1 : 1, swing = side * Math.min(70, 34 + Math.abs(v - y) / 8);
-      const d = v - y === 46 ? `M${x} ${y + 10}L${u} ${v - 10}` : `M${x + side * 24} ${y}C${x + swing} ${y} ${u + swing} ${v - 4} ${u + side * 24} ${v - 4}`;
-      const unwinds = i === 1 && / unwind bb\d+$/.test(listing.rows[label + size]);
-      svg.append(shape("path", { d, "marker-end": "url(#arrow)", class: `${taken.has(`${id} ${target}`) ? "witness" : ""} ${unwinds ? "unwind" : ""}` }));
-    });
-    const changed = Array.from({ length: size + 1 }, (_, i) => label + i).some((row) => edited.has(row));
-    const node = shape("g", { class: `${changed ? "edited" : ""} ${path.includes(id) ? "witness" : ""}` },
-      shape("rect", { x: x - 24, y: y - 10, width: 48, height: 20, rx: 5 }), shape("text", { x, y: y + 4 }, `${changed ? "~" : ""}bb${id}`));
-    node.onclick = () => reveal(null, label);
-    svg.append(node);
-  }
-  $("graph").replaceChildren(svg);
+function titlesOf({ phase, from, by, old }) {
+  const here = `@${track().name} · ${by === phase ? phase : `${phase} (changes by ${by})`}`;
+  const [older, newer] = track().sides ?? [`before · ${from}`];
+  const titles = [newer ? `${newer} · ${here}` : here];
+  if ((old ?? null) !== null) titles.unshift(older);
+  return layout.unified ? [titles.join(" → ")] : titles;
 }
 
 function draw() {
-  const { phase, from, by, old, faults = [], changes = [] } = step();
+  const { faults = [], changes = [] } = step();
   rows = expand(step());
-  const titles = [old != null && `before · ${from}`, `@${track().name} · ${by === phase ? phase : `${phase} (changes by ${by})`}`];
-  $("titles").replaceChildren(...titles.filter(Boolean).map((title) => make("b", "", visible(title))));
   $("changes").replaceChildren(
     ...faults.map((found, i) => entry(false, () => showFault(at.track, at.step, i), make("span", "fault", `✗ ${visible(found.text)}`))),
     ...changes.map(([text, before, after]) => entry(false, () => reveal(before, after), visible(text))));
   drawLists();
   drawGraph();
   drawCode();
+  $("titles").replaceChildren(...titlesOf(step()).map((title) => make("b", "", visible(title))));
+}
+
+function redraw() {
+  draw();
+  markCursor();
+  markBlock();
 }
 
 function moveTo(cursor) {
-  const code = $("code");
   at.cursor = Math.max(0, Math.min(cursor, rows.length - 1));
-  const top = at.cursor * ROW;
-  if (top < code.scrollTop || top + ROW > code.scrollTop + code.clientHeight) code.scrollTop = top - code.clientHeight / 3;
-  drawCode();
-  const place = { fn: track().name, n: at.track, pass: step().phase, line: Math.max(0, rows[at.cursor]?.[2] ?? 0) + 1 };
-  history.replaceState(null, "", `#${new URLSearchParams(place)}`);
+  markCursor();
+  markBlock();
+  const [, old = -1, now = -1] = rows[at.cursor] ?? [];
+  const row = now < 0 && old >= 0 ? { removed: old + 1 } : { line: Math.max(0, now) + 1 };
+  history.replaceState(null, "", `#${new URLSearchParams({ fn: track().name, n: at.track, pass: step().phase, ...row })}`);
 }
 
 function reveal(before, after) {
   moveTo(rows.findIndex((row) => (after !== null ? row[2] === after : row[1] === before)));
 }
 
-function openTrack(index, stepIndex) {
-  const { steps } = tracks[index], interesting = steps.findIndex((s) => s.changed && !s.text);
-  Object.assign(at, { track: index, fault: 0, stop: -1, value: index === at.track ? at.value : null });
-  at.step = stepIndex ?? (interesting >= 0 ? interesting : steps.length - 1);
+// Where it got its RC ops, or else the first change.
+function openingStep({ steps, sides }) {
+  const candidates = [steps.findIndex((s) => s.counts && !sides), steps.findIndex((s) => s.changed && !s.text), steps.length - 1];
+  return candidates.find((index) => index >= 0);
+}
+
+function openTrack(index, stepIndex = openingStep(tracks[index]), faultIndex = 0) {
+  Object.assign(at, { track: index, step: stepIndex, fault: faultIndex, stop: -1, value: index === at.track ? at.value : null });
   draw();
-  moveTo(0);
+  moveTo(rows.findIndex(([status]) => status));
 }
 
 function goToStep(index) {
@@ -213,9 +103,7 @@ function stepOn(direction, wanted) {
 }
 
 function showFault(trackIndex, stepIndex, index) {
-  openTrack(trackIndex, stepIndex);
-  at.fault = index;
-  draw();
+  openTrack(trackIndex, stepIndex, index);
   reveal(null, fault().row);
 }
 
@@ -237,7 +125,17 @@ function walkWitness() {
   say(`Witness ${at.stop + 1}/${stops.length}: ${marks[stops[at.stop]] ?? "this edge is taken"}`);
 }
 
+function nextMatch(direction, first = 1) {
+  const wanted = $("search").value.toLowerCase();
+  for (let distance = first; distance <= rows.length; distance++) {
+    const row = (at.cursor + direction * distance + rows.length) % rows.length;
+    if (rowNodes[row].textContent.toLowerCase().includes(wanted)) return moveTo(row);
+  }
+  say("No match at this pass.");
+}
+
 function nextChange(direction) {
+  if ($("search").value) return nextMatch(direction);
   for (let i = at.cursor + direction; rows[i]; i += direction) if (rows[i][0] && !rows[i - 1]?.[0]) return moveTo(i);
   stepOn(direction, (s) => s.changed);
 }
@@ -245,7 +143,7 @@ function nextChange(direction) {
 function follow(value) {
   at.value = value ?? null;
   drawLists();
-  drawCode();
+  lightValue();
 }
 
 function followNext() {
@@ -253,63 +151,148 @@ function followNext() {
   follow(values[values.indexOf(at.value) + 1]);
 }
 
-function openLink() {
-  const link = new URLSearchParams(location.hash.slice(1)), name = link.get("fn");
-  const index = tracks[link.get("n")]?.name === name ? Number(link.get("n")) : tracks.findIndex((t) => t.name === name);
-  if (index < 0) return false;
-  const stepIndex = tracks[index].steps.findLastIndex((s) => s.phase === link.get("pass")), row = Number(link.get("line") ?? 1) - 1;
-  openTrack(index, stepIndex < 0 ? undefined : stepIndex);
-  at.fault = Math.max(0, step().faults?.findIndex((found) => found.row === row) ?? 0);
-  draw();
-  reveal(null, row);
-  $("stepper").scrollIntoView({ block: "nearest" });
-  return true;
+function goToDefinition() {
+  const listing = track().listings[step().new];
+  const row = rows[at.cursor]?.[2];
+  const code = (listing?.rows[row] ?? "").replace(/= ["'].*/s, "");
+  const block = blockAt(listing, row);
+  const target = block && row === block[1] + block[2] && listing.blocks.find(([id]) => id === block[3][0]);
+  const callee = tracks.findIndex((t) => t.program === track().program && code.includes(` @${t.name}(`));
+  const operand = code.match(/%\d+(?![\d:])/)?.[0];
+  const definition = operand ? listing.rows.findIndex((text) => text.replace(/= ["'].*/s, "").includes(`${operand}: `)) : -1;
+  if (!target && (callee < 0 || !row) && definition < 0) return say("This row has no target, callee or operand.");
+  history.pushState(null, "", location.href);
+  if (target) reveal(null, target[1]);
+  else if (callee >= 0) openTrack(callee);
+  else reveal(null, definition);
 }
 
-function switchTheme() {
-  const root = document.documentElement, dark = getComputedStyle(root).colorScheme === "dark";
-  root.className = dark ? "light" : "dark";
+function openFirstPlace() {
+  openTrack(Math.max(0, tracks.findIndex((t) => t.steps.some((s) => s.changed))));
+  if (tracks.some((t) => t.steps.some((s) => s.faults?.length))) {
+    at.cursor = -1;
+    nextFault();
+  }
+  history.replaceState(null, "", location.pathname);
+}
+
+function openLink() {
+  const link = new URLSearchParams(location.hash.slice(1));
+  const name = link.get("fn");
+  const index = tracks[link.get("n")]?.name === name ? Number(link.get("n")) : tracks.findIndex((t) => t.name === name);
+  say("");
+  if (name === null) return openFirstPlace();
+  if (index < 0) {
+    openFirstPlace();
+    say(`This report has no function @${visible(name)}.`);
+  } else {
+    const stepIndex = tracks[index].steps.findLastIndex((s) => s.phase === link.get("pass"));
+    const row = Number(link.get("line") ?? 1) - 1;
+    const faultIndex = tracks[index].steps[stepIndex]?.faults?.findIndex((found) => found.row === row) ?? 0;
+    openTrack(index, stepIndex < 0 ? undefined : stepIndex, Math.max(0, faultIndex));
+    if (link.has("removed")) reveal(Number(link.get("removed")) - 1, null);
+    else if (row > 0 || fault()?.row === 0) reveal(null, row);
+    if (stepIndex < 0 && link.has("pass")) say(`@${visible(name)} has no checkpoint ${visible(link.get("pass"))}.`);
+  }
+  $("stepper").scrollIntoView({ block: "nearest" });
+}
+
+function rearrange(change) {
+  return () => {
+    change();
+    redraw();
+  };
+}
+
+function clearSelection() {
+  $("search").value = "";
+  follow(null);
 }
 
 const worthSeeing = (s, i) => s.changed || !i || i === track().steps.length - 1;
-const KEYS = {
-  "ArrowRight l": () => stepOn(1, worthSeeing), "ArrowLeft h": () => stepOn(-1, worthSeeing),
-  "ArrowDown j": () => moveTo(at.cursor + 1), "ArrowUp k": () => moveTo(at.cursor - 1),
-  g: () => moveTo(0), G: () => moveTo(rows.length),
-  "]": () => openTrack(Math.min(at.track + 1, tracks.length - 1)), "[": () => openTrack(Math.max(at.track - 1, 0)),
-  "}": () => stepOn(1, touches), "{": () => stepOn(-1, touches),
-  n: () => nextChange(1), N: () => nextChange(-1), f: nextFault, w: walkWitness,
-  Enter: followNext, Escape: () => follow(null), F: () => $("filter").focus(),
-};
+const pageRows = () => Math.floor($("code").clientHeight / ROW_PX);
+const KEYS = [
+  ["l ArrowRight", "Next pass", () => stepOn(1, worthSeeing)],
+  ["h ArrowLeft", "Previous pass", () => stepOn(-1, worthSeeing)],
+  ["j ArrowDown", "Down", () => moveTo(at.cursor + 1)],
+  ["k ArrowUp", "Up", () => moveTo(at.cursor - 1)],
+  ["PageDown", "A page down", () => moveTo(at.cursor + pageRows())],
+  ["PageUp", "A page up", () => moveTo(at.cursor - pageRows())],
+  ["g", "First row", () => moveTo(0)],
+  ["G", "Last row", () => moveTo(rows.length)],
+  ["]", "Next function", () => openTrack(Math.min(at.track + 1, tracks.length - 1))],
+  ["[", "Previous function", () => openTrack(Math.max(at.track - 1, 0))],
+  ["}", "Next pass that touches the value", () => stepOn(1, touches)],
+  ["{", "Previous pass that does", () => stepOn(-1, touches)],
+  ["n", "Next change or match", () => nextChange(1)],
+  ["N", "Previous change or match", () => nextChange(-1)],
+  ["f", "Next fault", nextFault],
+  ["w", "Walk its path", walkWitness],
+  ["d", "Jump target, callee or definition", goToDefinition],
+  ["Enter", "Follow each of the row's values", followNext],
+  ["Escape", "Clear the value and the search", clearSelection],
+  ["/", "Search the IR", () => $("search").focus()],
+  ["F", "Filter functions", () => $("filter").focus()],
+  ["v", "Side by side or unified", rearrange(() => { layout.preferred = !layout.unified; })],
+  ["X", "Show types in full, or let them give way", rearrange(() => { layout.elides = !layout.elides; })],
+  ["L", "Hide or show the lists", rearrange(() => $("stepper").classList.toggle("unlisted"))],
+  ["M", "Give the IR the whole width", rearrange(() => $("stepper").classList.toggle("zoomed"))],
+  ["+ =", "Larger graph", () => zoomGraph(1.25)],
+  ["-", "Smaller graph", () => zoomGraph(0.8)],
+  ["?", "List the keys", () => { $("keys").hidden = !$("keys").hidden; }],
+];
+const actionFor = (key) => KEYS.find(([names]) => names.split(" ").includes(key))?.[2];
 
-$("theme").hidden = false;
-$("theme").onclick = switchTheme;
+function onKeyInField(event) {
+  if (event.key !== "Enter" && event.key !== "Escape") return;
+  if (event.key === "Enter" && event.target === $("search") && event.target.value) nextMatch(1, 0);
+  $("code").focus();
+}
+
 document.onkeydown = (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey) return;
-  if (event.target === $("filter")) return event.key === "Enter" || event.key === "Escape" ? $("code").focus() : undefined;
+  if (event.target.matches("input")) return onKeyInField(event);
   if (event.key === "T") return switchTheme();
-  const keys = Object.keys(KEYS).find((names) => names.split(" ").includes(event.key));
-  if (!tracks.length || !keys || (event.key === "Enter" && event.target.matches("a, summary, button"))) return;
+  // Outside the IR, the keys that scroll or follow a link stay the browser's.
+  const isBrowsers = event.key.length > 1 && event.target !== $("code");
+  if (!tracks.length || !actionFor(event.key) || isBrowsers) return;
   event.preventDefault();
   say("");
-  KEYS[keys]();
+  $("code").focus({ preventScroll: true });
+  actionFor(event.key)();
   $("stepper").scrollIntoView({ block: "nearest" });
 };
 
+function onClickInCode({ target }) {
+  const row = target.closest(".row");
+  const { value } = target.dataset;
+  if (!getSelection().isCollapsed) return;
+  if (row) moveTo(Number(row.dataset.row));
+  if (value !== undefined) follow(Number(value) === at.value ? null : Number(value));
+}
+
+// A selection stays in the column where it began.
+function onPressInCode({ target }) {
+  const side = target.closest(".row > div");
+  $("code").classList.toggle("from-old", Boolean(side?.nextSibling));
+  $("code").classList.toggle("from-new", Boolean(side?.previousSibling));
+}
+
 if (tracks.length) {
   $("stepper").hidden = false;
-  $("code").onscroll = window.onresize = drawCode;
+  $("keys").append(...KEYS.flatMap(([names, help]) => [make("dt", "accent", names.split(" ")[0]), make("dd", "", help)]));
   $("filter").oninput = drawLists;
-  $("code").onclick = ({ target }) => {
-    const row = target.closest(".row"), { value } = target.dataset;
-    if (row) moveTo(Number(row.dataset.row));
-    if (value !== undefined) follow(Number(value) === at.value ? null : Number(value));
-  };
-  window.onhashchange = openLink;
-  document.querySelectorAll("main a").forEach((link) => { link.onclick = () => { if (link.hash === location.hash) openLink(); }; });
-  if (!openLink()) {
-    openTrack(Math.max(0, tracks.findIndex((t) => t.steps.some((s) => s.changed))));
-    if (tracks.some((t) => t.steps.some((s) => s.faults?.length))) nextFault();
-    history.replaceState(null, "", location.pathname);
+  $("code").onclick = onClickInCode;
+  $("code").onmousedown = onPressInCode;
+  for (const button of document.querySelectorAll("[data-key]")) {
+    button.title = `Key: ${button.dataset.key}`;
+    button.onclick = () => {
+      say("");
+      actionFor(button.dataset.key)();
+    };
   }
+  window.onhashchange = openLink;
+  for (const link of document.querySelectorAll("main a")) link.onclick = () => link.hash === location.hash ? openLink() : undefined;
+  openLink();
+  new ResizeObserver(() => columnsNow() !== layout.columns && requestAnimationFrame(redraw)).observe($("code"));
 }

@@ -1,20 +1,18 @@
 """The data behind a report's stepper. Each version of a function is stored once."""
 
 from collections.abc import Callable, Iterable
-from itertools import count
 from typing import Any
 from urllib.parse import urlencode
 
-from arctui.analysis.aliases import Aliases
 from arctui.blame.judge import Blamed
 from arctui.captures.comparison import Side, Step, Track
+from arctui.captures.identity import Identities, diffs_along
 from arctui.diff.changes import FunctionDiff, Status
 from arctui.ir.model import Function
 from arctui.report.accounts import row_comments
 from arctui.report.findings import remarks_of, witness_rows
 from arctui.report.places import Place
 from arctui.report.repairs import headline
-from arctui.report.side_by_side import alias_numbers
 from arctui.report.steps import blamed, deltas, detail_lines, maker_label, without_ir
 from arctui.report.styled import Line, first_lines
 from arctui.support.sharing import hide_home_in_message
@@ -65,25 +63,19 @@ def _fault_data(function: Function, fault: Blamed) -> dict[str, Any]:
 
 
 class _TrackWriter:
-    def __init__(self, faults_of: FaultsOf) -> None:
+    def __init__(self, track: Track, faults_of: FaultsOf) -> None:
         self.listings: list[dict[str, Any]] = []
         self._faults_of = faults_of
-        self._fresh = count()
+        self.identities = Identities(diffs_along(track))
         self._indexes: dict[int, int] = {}
 
-    def listing(self, function: Function, aliases: Aliases, inherited: dict[int, int]) -> int:
-        """A value keeps its number from pass to pass, which is what lights it up in all of them."""
+    def listing(self, function: Function) -> int:
         if id(function) not in self._indexes:
             self._indexes[id(function)] = len(self.listings)
-            values: dict[int, int] = {}
-            for members in aliases.classes.values():
-                known = next((inherited[var] for var in members if var in inherited), None)
-                values.update(dict.fromkeys(members, next(self._fresh) if known is None else known))
             self.listings.append(
                 {
                     "rows": [function.dialect.print_row(function, row) for row in range(len(function.rows))],
-                    "values": values,
-                    "counted": [values[root] for root in alias_numbers(aliases) if root in values],
+                    "values": {var: self.identities.of(function, var) for var in function.definitions},
                     "entry": function.entry,
                     "blocks": [
                         [b.id, function.label_rows[b.id], len(b.instrs), b.terminator.targets] for b in function.blocks
@@ -102,14 +94,13 @@ class _TrackWriter:
             "by": blamed(step),
             "delta": "".join(text for text, _ in [*deltas(step), *maker_label(step)]),
             "changed": step.changed,
+            "counts": step.adds_rc_ops,
             "rc": [counts.rc_incs, counts.rc_decs] if counts else [0, 0],
         }
         if not step.has_ir:
             return data | {"text": list(map(_shared_text, without_ir(step.side)))}
-        old = self.listing(diff.before, diff.old_aliases, {}) if diff.before and diff.old_aliases else None
-        inherited = {} if old is None else self.listings[old]["values"]
-        renamed = {new: inherited[var] for var, new in diff.renames.items() if var in inherited}
-        new = self.listing(diff.after, diff.new_aliases, renamed) if diff.after and diff.new_aliases else None
+        old = self.listing(diff.before) if diff.before else None
+        new = self.listing(diff.after) if diff.after else None
         for index, side in ((old, step.before), (new, step.after)):
             if index is not None:
                 self.listings[index]["notes"] |= row_comments(side)
@@ -126,16 +117,21 @@ class _TrackWriter:
         }
 
 
-def stepper_data(tracks: Iterable[Track], faults_of: FaultsOf) -> list[dict[str, Any]]:
+def stepper_data(
+    tracks: Iterable[Track], faults_of: FaultsOf, sides: tuple[str, str] | None = None
+) -> list[dict[str, Any]]:
+    """`sides` names the columns, where they are not before and after a pass."""
     data = []
     for track in tracks:
-        writer = _TrackWriter(faults_of)
+        writer = _TrackWriter(track, faults_of)
         steps = list(map(writer.step, track.steps))
         data.append(
             {
                 "name": track.name,
                 "program": hide_home_in_message(track.program),
                 "steps": steps,
+                "sides": list(map(hide_home_in_message, sides)) if sides else None,
+                "counted": writer.identities.counted,
                 "listings": writer.listings,
             }
         )

@@ -15,6 +15,8 @@ from arctui.support.stored import encode_json
 from arctui.support.text import printable
 from arctui.support.themes import Theme, load_theme
 
+_SCRIPTS = "page.js", "code.js", "graph.js", "stepper.js"
+
 
 def _paints_background(role: str) -> bool:
     return role.endswith("_row")
@@ -67,11 +69,12 @@ def write_page(path: Path, page: Page, theme: str | None = None) -> None:
     guard(path)
     folder = Path(__file__).parent
     environment = Environment(loader=FileSystemLoader(folder), autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    environment.filters.update(text=_text, paths=_paths, spans=_spans)
+    environment.filters.update(text=_text, paths=_paths, spans=_spans, line=Line)
     # With no `<` in it, the data cannot end its script element or open a comment.
     data = encode_json(page.stepper).replace("<", "\\u003c")
-    assets = {name: Markup((folder / f"report.{name}").read_text(encoding="utf-8")) for name in ("css", "js")}
+    css = Markup((folder / "report.css").read_text(encoding="utf-8"))
+    js = Markup("".join((folder / name).read_text(encoding="utf-8") for name in _SCRIPTS))
     html = environment.get_template("report.html").render(
-        page=page, data=Markup(data), themes=_theme_css(theme), version=__version__, **assets
+        page=page, data=Markup(data), themes=_theme_css(theme), version=__version__, css=css, js=js
     )
     write_atomic(path, html)
