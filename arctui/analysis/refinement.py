@@ -22,6 +22,8 @@ from arctui.ir import ops
 
 _VISITS = 20_000
 _VISITS_PER_BLOCK = 200
+_SHARE_ONCE_FAULTY = 20
+"""Once the verdict is settled, only this part of the budget goes to confirming further faults."""
 _PATH_STEPS = 2_000
 _PATH_STEPS_PER_ROW = 20
 """A long function with a fault in every block would otherwise cost its length squared."""
@@ -36,6 +38,7 @@ class Refiner:
         self._is_faulty = False
         """Whether some fault of the function has been shown to be possible."""
         self._trackers: dict[Group, Tracker] = {}
+        self._admitted: dict[tuple[Group, tuple[tuple[int, int], ...]], bool] = {}
 
     def refine(self, family: Family, first: Exploration) -> list[Sighting]:
         """What stands of a family's findings, with a path and a ledger for each fault."""
@@ -106,9 +109,14 @@ class Refiner:
             against = self._against(path, tracked)
             objecting |= against
             if not against:
-                self._is_faulty = True
+                self._settle_as_faulty()
                 standing.append(replace(sighting, finding=replace(sighting.finding, path=path)))
         return standing, objecting
+
+    def _settle_as_faulty(self) -> None:
+        if not self._is_faulty:
+            self._is_faulty = True
+            self._visit_budget.visits //= _SHARE_ONCE_FAULTY
 
     def _against(self, path: tuple[int, ...], tracked: set[Group]) -> set[Group]:
         """Each group is given only the steps of the path that concern it."""
@@ -117,7 +125,13 @@ class Refiner:
             for group in self._groups_by_block.get(step[0], ()):
                 if group not in tracked:
                     steps[group].append(step)
-        return {group for group, taken in steps.items() if not self._tracker(group).admits(taken)}
+        return {group for group, taken in steps.items() if not self._admits(group, tuple(taken))}
+
+    def _admits(self, group: Group, steps: tuple[tuple[int, int], ...]) -> bool:
+        """The paths to a function's faults mostly begin alike."""
+        if (group, steps) not in self._admitted:
+            self._admitted[group, steps] = self._tracker(group).admits(steps)
+        return self._admitted[group, steps]
 
     def _tracker(self, group: Group) -> Tracker:
         if group not in self._trackers:
