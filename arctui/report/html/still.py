@@ -30,4 +30,4 @@ def _listings(tracks: Iterable[Track], with_last_ir: bool) -> Iterator[tuple[str
         for step in steps:
             is_whole = with_last_ir and step is steps[-1]
             if step.changed or is_whole:
-                yield f"@{track.name} at {step.phase}", iter(unified_text(step.diff, True, whole=is_whole))
+                yield f"@{track.name} at {step.phase}", iter(unified_text(step.diff, colour=False, whole=is_whole))
