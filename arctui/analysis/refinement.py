@@ -22,8 +22,6 @@ from arctui.ir import ops
 
 _VISITS = 20_000
 _VISITS_PER_BLOCK = 200
-_SHARE_ONCE_FAULTY = 20
-"""Once the verdict is settled, only this part of the budget goes to confirming further faults."""
 _PATH_STEPS = 2_000
 _PATH_STEPS_PER_ROW = 20
 """A long function with a fault in every block would otherwise cost its length squared."""
@@ -109,14 +107,9 @@ class Refiner:
             against = self._against(path, tracked)
             objecting |= against
             if not against:
-                self._settle_as_faulty()
+                self._is_faulty = True
                 standing.append(replace(sighting, finding=replace(sighting.finding, path=path)))
         return standing, objecting
-
-    def _settle_as_faulty(self) -> None:
-        if not self._is_faulty:
-            self._is_faulty = True
-            self._visit_budget.visits //= _SHARE_ONCE_FAULTY
 
     def _against(self, path: tuple[int, ...], tracked: set[Group]) -> set[Group]:
         """Each group is given only the steps of the path that concern it."""
