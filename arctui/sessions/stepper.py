@@ -66,7 +66,6 @@ class StepperSession(Session[StepperView]):
     def take(self, request: Request, comparison: Comparison) -> Reply:
         state = self.state
         remark = None
-        is_first = state.walk is None
         if state.walk:
             state.stale = comparison.outdated_since(state.walk.comparison)
             state.walk.reload(comparison)
@@ -82,7 +81,7 @@ class StepperSession(Session[StepperView]):
             state.tab = StepperTab.LOG
         elif state.tab is StepperTab.LOG:
             state.tab = StepperTab.CHANGES
-        self._show(steady=True, first_change=1 if is_first else 0)
+        self._show(steady=True)
         return remark
 
     def _open(self, comparison: Comparison) -> Remark | None:
@@ -91,6 +90,7 @@ class StepperSession(Session[StepperView]):
         parting = comparison.first_parting() if seeks_difference else None
         self.state.walk = Walk(comparison, parting[0] if parting else chosen[0], self._wanted_phase)
         self.state.stale = ""
+        self.walk.go_to_first_change()
         if not comparison.other and not self._wanted_phase:
             self._opened_at = self._here()
         if not seeks_difference or parting:

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from arctui.captures.comparison import Comparison, Side, Step, Track
 from arctui.captures.lineage import carry_row, carry_value, nearest_partner
-from arctui.diff.changes import FunctionDiff
+from arctui.diff.changes import FunctionDiff, Status
 from arctui.ir import ops
 from arctui.ir.model import Function, SourceRange
 from arctui.report.accounts import remarks_by_row, tells_something_new
@@ -105,6 +105,18 @@ class Walk:
         with_ir = (index for index, step in reversed(steps) if step.has_ir)
         self.index = self._row_step = next(chain(named, counted, changed, with_ir), 0)
         self._carried = None
+
+    def go_to_first_change(self) -> None:
+        """Or, if that row was removed, to the one above it."""
+        if not self.step.changed:
+            return
+        row = 0
+        for aligned in self.step.diff.rows:
+            if aligned.after is not None:
+                row = aligned.after
+            if aligned.status is not Status.SAME:
+                self.row = row
+                return
 
     def go(self, index: int) -> None:
         """Change step, staying on the same instruction and value, even across steps that lack them."""

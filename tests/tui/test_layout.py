@@ -34,6 +34,7 @@ async def test_with_no_fault_it_opens_on_the_rc_ops(size):
         assert answer(app).startswith(" ✓ clean")
         assert app.screen.session.walk.step.phase == "realize_rc_reuse"
         assert any("+" in row and "RcDec %" in row for row in app.text.splitlines())
+        assert app.screen.session.walk.row == app.screen.view.after_row > 0
 
 
 @pytest.mark.parametrize("size", SIZES)
