@@ -13,7 +13,7 @@ from arctui.report.rules import short_rules
 from arctui.report.steps import change_lines, rc_deltas
 from arctui.report.styled import Line, Span, indented, line, paragraph
 from arctui.report.text_steps import unified_text
-from arctui.snapshots.groups import Likeness, Survey
+from arctui.snapshots.groups import Likeness, QueueSurvey
 from arctui.snapshots.journal import Batch
 from arctui.snapshots.model import Decision, ProgramResult, Snapshot, SnapshotStatus
 from arctui.snapshots.runner import Corpus
@@ -104,7 +104,7 @@ def likeness_text(likeness: Likeness) -> str:
     return ", ".join(first_of(list(likeness), 4))
 
 
-def survey_spans(survey: Survey) -> list[Span]:
+def survey_spans(survey: QueueSurvey) -> list[Span]:
     """What is most worth knowing about a queue."""
     count = len(survey.ordered)
     spans = [(f"{plural(count, 'snapshot')} to review; none adds a fault", "strong")]

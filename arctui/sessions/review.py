@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from arctui.analysis.findings import Finding, Severity
+from arctui.analysis.findings import Finding, faults_among
 from arctui.captures.model import Origin
 from arctui.engines.protocol import Options
 from arctui.report import snapshots as report
@@ -113,7 +113,7 @@ class ReviewSession(Session[ReviewView]):
     def find_fault(self, job: Job) -> int | None:
         def has_fault(item: Snapshot) -> bool:
             job.check()
-            return bool(_faults(item.assessment.after))
+            return bool(faults_among(item.assessment.after or ()))
 
         return self.queue.find_next(has_fault)
 
@@ -121,7 +121,7 @@ class ReviewSession(Session[ReviewView]):
         if index is None:
             return Remark("No snapshot here has a fault.", "clean")
         self.queue.go(index)
-        fault = _faults(self._current().assessment.after)[0]
+        fault = faults_among(self._current().assessment.after or ())[0]
         self._reveal = Reveal(Place(after=fault.row))
         return Remark(f"{fault.kind}: {fault.message}", "fault")
 
@@ -373,13 +373,9 @@ class ReviewSession(Session[ReviewView]):
         return errors + report.summary_lines(results, self.corpus.unread)
 
 
-def _faults(findings: list[Finding] | None) -> list[Finding]:
-    return [finding for finding in findings or () if finding.severity is Severity.FAULT]
-
-
 def _fault_marks(before: list[Finding] | None, after: list[Finding] | None) -> tuple[Marks, Marks]:
-    old = Marks(faults={fault.row: fault.kind for fault in _faults(before)})
-    new = Marks(faults={fault.row: fault.kind for fault in _faults(after)})
+    old = Marks(faults={fault.row: fault.kind for fault in faults_among(before or ())})
+    new = Marks(faults={fault.row: fault.kind for fault in faults_among(after or ())})
     return old, new
 
 

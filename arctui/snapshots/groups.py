@@ -35,7 +35,7 @@ def _opcode(function: Function | None, row: int | None) -> str:
     return type(instr).__name__ if instr else ""
 
 
-class Survey:
+class QueueSurvey:
     """Of a whole queue. It checks and aligns every snapshot, so it is made once the run has ended."""
 
     def __init__(self, snapshots: list[Snapshot]) -> None:

@@ -8,7 +8,7 @@ from typing import assert_never
 from msgspec import Struct
 
 from arctui.snapshots.bless import Blesser, Conflict
-from arctui.snapshots.groups import Survey
+from arctui.snapshots.groups import QueueSurvey
 from arctui.snapshots.journal import Batch
 from arctui.snapshots.model import Decision, ProgramResult, Snapshot
 from arctui.snapshots.runner import Corpus
@@ -48,7 +48,7 @@ class ReviewQueue:
         """Whether `results` covers the whole corpus."""
         self.items: list[Snapshot] = []
         """The queue, as the filter leaves it."""
-        self.survey: Survey | None = None
+        self.survey: QueueSurvey | None = None
         """Made when the results are complete."""
         self.index = 0
         self.name_filter = ""
@@ -95,7 +95,7 @@ class ReviewQueue:
         self.results = results
         self.complete = complete
         is_first_survey = complete and not self.survey
-        self.survey = Survey(self.pending) if complete else None
+        self.survey = QueueSurvey(self.pending) if complete else None
         is_untouched = not self.index and not self._undoable
         self._requeue()
         # A key meant for the snapshot on screen cannot bless this one, since blessing a fault asks first.

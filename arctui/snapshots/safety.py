@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 from msgspec import Struct
 from msgspec.structs import replace
 
-from arctui.analysis.findings import Finding, Severity, Verdict, verdict_of
+from arctui.analysis.findings import Finding, Verdict, faults_among, verdict_of
 from arctui.blame.judge import Judgement
 from arctui.captures.model import Capture, Checkpoint, History, Program
 from arctui.snapshots.model import ProgramResult, Snapshot
@@ -24,10 +24,6 @@ class Assessment(Struct):
     @property
     def verdicts(self) -> list[Verdict | None]:
         return [None if findings is None else verdict_of(findings) for findings in (self.before, self.after)]
-
-
-def faults_among(findings: list[Finding] | None) -> list[Finding]:
-    return [finding for finding in findings or () if finding.severity is Severity.FAULT]
 
 
 def _findings(snapshot: Snapshot, *, actual: bool) -> list[Finding] | None:
@@ -63,10 +59,10 @@ def assess(snapshot: Snapshot) -> Assessment:
     planted_at = snapshot.program.origin.planted_at
     rank = snapshot.program.baselines.dialect.phase_rank
     added = []
-    if faults := faults_among(after):
+    if faults := faults_among(after or ()):
         # Fixing one leak and adding another must not pass as no new fault, so faults are matched by place.
         partners = snapshot.step.diff.partners
-        known = {(old.kind, partners.get(old.row), partners.get(old.born or 0)) for old in faults_among(before)}
+        known = {(old.kind, partners.get(old.row), partners.get(old.born or 0)) for old in faults_among(before or ())}
         added = [new for new in faults if (new.kind, new.row, new.born or 0) not in known]
         objections += (f"{new.kind}: {new.message}" for new in added)
     elif planted_at and rank(snapshot.phase) >= rank(planted_at):

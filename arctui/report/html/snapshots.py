@@ -18,7 +18,7 @@ from arctui.report.snapshots import (
     survey_spans,
 )
 from arctui.report.styled import first_lines, indented, line, message
-from arctui.snapshots.groups import Survey
+from arctui.snapshots.groups import QueueSurvey
 from arctui.snapshots.model import ProgramResult, SnapshotStatus
 from arctui.snapshots.runner import Corpus
 
@@ -26,7 +26,7 @@ _SHOWN_TEXT = 200
 
 
 def snapshots_page(results: Sequence[ProgramResult], corpus: Corpus, title: str, command: str) -> Page:
-    survey = Survey([snapshot for result in results for snapshot in result.snapshots if snapshot.is_pending])
+    survey = QueueSurvey([snapshot for result in results for snapshot in result.snapshots if snapshot.is_pending])
     pending = survey.ordered
     lines = []
     for number, snapshot in enumerate(pending):
