@@ -123,3 +123,11 @@ async def test_one_key_blesses_a_group_and_one_takes_it_back(corpus):
         ]
         await app.press("u")
         assert not any(item.is_written for item in queue.items)
+
+
+async def test_faults_come_before_harmless_changes_that_were_found_earlier(corpus):
+    async with drive(review(corpus, plant="drop-release", env={"ORI_DISABLE_MERGE_BLOCKS": "1"})) as app:
+        queue = app.screen.session.queue
+        as_found = [item.assessment.adds_fault for item in queue.pending]
+        as_queued = [item.assessment.adds_fault for item in queue.items]
+        assert as_found != as_queued == sorted(as_found, reverse=True)
