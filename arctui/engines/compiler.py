@@ -29,6 +29,8 @@ class Ability(Enum):
     SWITCH = "turn passes off"
     SNAPSHOT = "test snapshots"
     CENSUS = "take a census"
+    REDUCE = "reduce programs"
+    FUZZ = "generate programs"
 
 
 class FileSigns(Struct, frozen=True, kw_only=True):

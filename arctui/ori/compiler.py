@@ -52,7 +52,7 @@ class OriCompiler(Compiler):
                 return f"{_CANNOT_PLANT}, on a source or lowered IR"
             case Ability.PLANT_AND_RUN:
                 return _CANNOT_PLANT
-            case Ability.RUN | Ability.SWITCH | Ability.CENSUS:
+            case Ability.RUN | Ability.SWITCH | Ability.CENSUS | Ability.REDUCE | Ability.FUZZ:
                 return _CANNOT_COMPILE
             case Ability.SNAPSHOT:
                 return f"{_CANNOT_COMPILE}, or give --actual DIR"
