@@ -1,0 +1,1 @@
+"""Shrink a failing source or its IR while the same failure remains."""
