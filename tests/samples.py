@@ -27,3 +27,21 @@ bb0:
   call void @ori_str_rc_dec(ptr %s)
   ret void
 }"""
+
+PARCELS = """type Status = Sent | Held(why: str);
+type Parcel = { label: str, status: Status }
+
+@describe (parcel: Parcel) -> str = match parcel.status {
+    Sent -> parcel.label,
+    Held(why) -> why,
+};
+
+@main () -> void = {
+    let state = Held(why: "the address cannot be read by anyone");
+    let parcel = Parcel { label: "a label too long to be kept inline", status: state };
+    let weight = 0;
+    for grams in [20, 30] do { weight = weight + grams };
+    if weight > 40 then print(msg: describe(parcel: parcel)) else print(msg: "light");
+    print(msg: parcel.label)
+}
+"""

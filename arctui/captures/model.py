@@ -10,6 +10,7 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from arctui.captures.account import Account
+from arctui.captures.source_names import SourceNames
 from arctui.ir.contract import Contract
 from arctui.ir.dialect import Dialect
 from arctui.ir.listing import Listing
@@ -223,6 +224,7 @@ class Program(Struct):
     """What the first error points at."""
     imported: dict[str, str] = {}
     """The text of each source that it imports, by the path that the listings of that source's functions have."""
+    names: SourceNames | None = None
 
     def source_behind(self, listing: Listing | None) -> tuple[str, str]:
         """The path and the text of the source in which a function is written."""

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from arctui.captures.account import Account
 from arctui.captures.model import Capture, Checkpoint, Diagnostic, EngineTraits, History, Maker, OriginFacts, Program
+from arctui.captures.source_names import SourceNames
 from arctui.ir import ops
 from arctui.ir.contract import Contract
 from arctui.ir.dialect import Dialect
@@ -55,6 +56,7 @@ class _Program(Struct, omit_defaults=True):
     rules_basis: str = ""
     """Their name and what settled them, if the engine alone does not."""
     imported: dict[str, str] = {}
+    names: SourceNames | None = None
 
 
 class SavedCapture(Struct):
@@ -97,6 +99,7 @@ def _freeze_program(program: Program) -> _Program:
         choice.candidates[0].name if names_rules else "",
         choice.basis if names_rules else "",
         {hide_home_in_message(path): text for path, text in program.imported.items()},
+        program.names,
     )
 
 
@@ -165,6 +168,7 @@ def _thaw_program(saved: _Program, dialect: Dialect, rules: RuleChoice) -> Progr
         diagnostics=saved.diagnostics,
         failed=saved.failed,
         imported=saved.imported,
+        names=saved.names,
         rules=replace(rules, exact_calls=saved.exact_calls),
     )
 

@@ -5,7 +5,8 @@ from arctui.analysis.scope import Scope
 from arctui.blame.execution import Execution
 from arctui.blame.judge import Blamed, Judgement
 from arctui.captures.model import Maker, Program
-from arctui.dual.model import Cause, CauseKind, DualRun
+from arctui.dual.model import Cause, CauseKind, DualRun, Parting
+from arctui.dual.parting import find_parting
 from arctui.machine.arguments import parse_arguments
 from arctui.machine.endings import Ending
 from arctui.machine.machine import MAX_STEPS, Machine, Outcome
@@ -115,7 +116,18 @@ class _CauseSearch:
         function = next((fault.history.name for fault in faults if fault.phase == bad), None)
         if function is None and good:
             function = self._mended_by_reverting(good, bad)
-        return Cause(CauseKind.PASS, text, bad, function)
+        parting = self._parting(good, bad, function) if good else None
+        return Cause(CauseKind.PASS, text, bad, parting.function if parting else function, parting=parting)
+
+    def _parting(self, good: str, bad: str, function: str | None) -> Parting | None:
+        """A memory fault needs none: the machine stops at it."""
+        old = execution_of_main(self._run, good, self._config)
+        new = execution_of_main(self._run, bad, self._config)
+        if not old or not new or self._outcomes[bad].outcome.is_memory_fault:
+            return None
+        self._job.progress(f"comparing the runs before and after {bad}")
+        suspects = {name for name in _changed(old, new) if function in (None, name)}
+        return find_parting(old, new, suspects, self._run.results.arguments, self._job)
 
     def _mended_by_reverting(self, good: str, bad: str) -> str | None:
         """The one function that, put back as it was before the pass, makes the program behave again."""
@@ -124,8 +136,7 @@ class _CauseSearch:
         if not old or not new or old.counting != new.counting:
             return None
         wanted = self._outcomes[good]
-        changed = [name for name, function in new.functions.items() if old.functions.get(name, function) != function]
-        for name in changed[:_MAX_REVERTS]:
+        for name in _changed(old, new)[:_MAX_REVERTS]:
             scope = Scope({**new.functions, name: old.functions[name]})
             machine = Machine(
                 scope.linker,
@@ -148,6 +159,10 @@ def _phases_to_run(program: Program) -> list[str]:
         if any(point.maker is Maker.BUILD for point in points):
             left_out.update(point.phase for point in points if point.maker is Maker.HARNESS)
     return [phase for phase in program.phases_with_ir if phase not in left_out]
+
+
+def _changed(old: Execution, new: Execution) -> list[str]:
+    return [name for name, function in new.functions.items() if old.functions.get(name, function) != function]
 
 
 def _runs_alike(one: Execution, other: Execution) -> bool:

@@ -23,6 +23,31 @@ class CauseKind(StrEnum):
     UNKNOWN = "unknown"
 
 
+class PartingKind(StrEnum):
+    BRANCH = "branch"
+    VALUE = "value"
+
+
+class Parting(Struct, frozen=True):
+    """The first instruction that does otherwise after the blamed pass than before it."""
+
+    kind: PartingKind
+    function: str
+    row: int
+    instruction: str
+    turn: int
+    """How many times it had run, this one included."""
+    before: str
+    after: str
+    """The block that it went to, or the value that it gave."""
+
+    @property
+    def text(self) -> str:
+        did = "goes to" if self.kind is PartingKind.BRANCH else "gives"
+        turn = f" on turn {self.turn:,}" if self.turn > 1 else ""
+        return f"{did} {self.after}{turn}, not {self.before} as before the pass"
+
+
 class Cause(Struct, omit_defaults=True):
     kind: CauseKind
     text: str
@@ -30,6 +55,7 @@ class Cause(Struct, omit_defaults=True):
     function: str | None = None
     behaviours: dict[str, str | None] = {}
     """What the machine did at each checkpoint; None where it did as the interpreter."""
+    parting: Parting | None = None
 
     def spelt_out(self) -> "Cause":
         """As files and JSON have it, with words in place of None."""

@@ -4,7 +4,10 @@ from array import array
 from bisect import bisect_left, bisect_right
 from itertools import accumulate
 
+from arctui.captures.comparison import Comparison
+from arctui.captures.lineage import carry_row
 from arctui.dual.model import DualRun
+from arctui.machine.endings import Ending
 from arctui.machine.history import HeapEvent, HeapHistory, Site
 from arctui.support.exit_codes import ExitCode
 
@@ -46,6 +49,27 @@ class Replay:
         done = bisect_right(self._print_moments, time)
         return self._lines_printed[done - 1] if done else 0
 
+    def _evidence_of(self, fault: int) -> int:
+        """A leak is found at the exit, and shows in the last thing that happened to the object."""
+        events = self.history.lives[self.history.subjects[fault]].events
+        return events[-2] if self.has_leaked and len(events) > 1 else fault
+
+    @property
+    def has_leaked(self) -> bool:
+        aot = self.run.results.aot
+        return aot is not None and aot.ending is Ending.LEAK
+
+    def site_of_parting(self) -> Site | None:
+        """In the final IR."""
+        cause = self.run.results.cause
+        if not cause or not cause.parting:
+            return None
+        for track in Comparison(self.run.capture):
+            phases = [step.phase for step in track.steps]
+            if track.name == cause.parting.function and cause.phase in phases:
+                return track.name, carry_row(track, phases.index(cause.phase), len(phases) - 1, cause.parting.row)
+        return None
+
     def trouble(self) -> tuple[int, int | None] | None:
         """The first divergence or fault, and the object at fault."""
         moments: list[tuple[int, int | None]] = []
@@ -55,7 +79,8 @@ class Replay:
                 moments.append((self._print_moments[piece], None))
         event = self.history.kinds.find(HeapEvent.FAULT)
         if event >= 0:
-            moments.append((self.history.times[event], self.history.subjects[event]))
+            subject = self.history.subjects[event]
+            moments.append((self.history.times[self._evidence_of(event)], subject))
         if moments:
             return min(moments, key=lambda moment: moment[0])
         return (self.end, None) if self.run.verdict.exit_code is ExitCode.FAULT else None

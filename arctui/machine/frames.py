@@ -2,7 +2,7 @@
 
 from array import array
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from arctui.ir.model import Function
 from arctui.machine.activation import Activation, Pending
@@ -56,6 +56,10 @@ class RecordedRegisters(Registers):
         # Spaced so that the snapshots together are no larger than the log.
         if count - previous >= 4 * len(self):
             self._snapshots += ((count, dict(self)),)
+
+    def writes(self) -> Iterator[tuple[int, int, Value]]:
+        """The step, the variable and the value of each."""
+        return zip(self._times, self._vars, self._values, strict=True)
 
     def before(self, time: int) -> Registers:
         """The variables as they were before a step."""

@@ -1,6 +1,6 @@
 """A short description of a machine value, as it was at some step."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 from typing import assert_never
 
@@ -28,16 +28,19 @@ from arctui.machine.printing import show
 
 _DEPTH = 3
 _TEXT = 40
+Members = Callable[[str, int], tuple[str, Sequence[str]] | None]
+"""From a type's name and a tag to the names of that variant and of its fields."""
 
 
-def preview(value: Value, time: int = NEVER, *, ids: bool = True) -> str:
+def preview(value: Value, time: int = NEVER, *, ids: bool = True, members: Members | None = None) -> str:
     """With `ids`, an object is named by its number, and one inside another by that alone."""
-    return _Previewer(time, ids).value(value, 0)
+    return _Previewer(time, ids, members).value(value, 0)
 
 
 class _Previewer(Struct, frozen=True):
     time: int
     ids: bool
+    members: Members | None
 
     def value(self, value: Value, depth: int) -> str:
         if type(value) is Record:
@@ -48,19 +51,22 @@ class _Previewer(Struct, frozen=True):
             return "…" if depth > _DEPTH else self._contents(value, depth)
         return f"#{value.id}" if depth else f"#{value.id} {self._contents(value, depth)}"
 
-    def _listed(self, items: Iterable[Value], size: int, depth: int) -> str:
+    def _listed(self, items: Iterable[Value], size: int, depth: int, names: Sequence[str] = ()) -> str:
         shown = [self.value(item, depth + 1) for item in islice(items, PREVIEW)]
+        if len(names) == size:
+            shown = [f"{name}: {text}" for name, text in zip(names, shown, strict=False)]
         if size > len(shown):
             shown.append(f"… {size - len(shown)} more")
         return ", ".join(shown)
 
     def _record(self, record: ValueRecord, depth: int) -> str:
-        title = _title(record)
+        named = self.members(str(record.kind), record.tag) if self.members else None
+        title, fields = named or (_title(record), ())
         if not record.fields:
             return title
         if depth > _DEPTH:
             return f"{title}(…)"
-        return f"{title}({self._listed(record.fields, len(record.fields), depth)})"
+        return f"{title}({self._listed(record.fields, len(record.fields), depth, fields)})"
 
     def _contents(self, obj: Obj, depth: int) -> str:
         match obj:

@@ -5,8 +5,11 @@ Nothing is undone or run again, so going back costs what going forward does.
 
 from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import cached_property
 from itertools import islice
+from operator import attrgetter
 
+from arctui.ir.model import Function
 from arctui.machine.frames import Frame, RecordedRegisters, Registers
 from arctui.machine.history import HeapHistory, Site
 from arctui.machine.machine import Machine, Outcome
@@ -25,6 +28,10 @@ class Timeline:
         self._frames = machine.frames
         self._heap = machine.heap
         self.end = len(self._rows)
+
+    @cached_property
+    def deepest(self) -> int:
+        return max(map(attrgetter("depth"), self._frames), default=0)
 
     def frame(self, time: int) -> Frame:
         return self._frames[min(time, self.end - 1)]
@@ -45,6 +52,17 @@ class Timeline:
         assert isinstance(frame.registers, RecordedRegisters)
         return frame.registers.before(time)
 
+    def results(self) -> dict[int, Value]:
+        """The value that each step defined, if it did so without entering a function."""
+        results = {}
+        for frame in dict.fromkeys(self._frames):
+            assert isinstance(frame.registers, RecordedRegisters)
+            for time, var, value in frame.registers.writes():
+                instr = frame.function.instr_at(self._rows[time]) if time >= 0 and self._frames[time] is frame else None
+                if instr and instr.dst == var:
+                    results[time] = value
+        return results
+
     def output(self, time: int, lines: int) -> list[str]:
         """The last lines printed so far."""
         printed = self._heap.output
@@ -55,7 +73,9 @@ class Timeline:
         handles = self._heap.handles[subject]
         return handles[max(0, bisect_left(handles, time, key=lambda entry: entry[0]) - 1)][1]
 
-    def owners(self, time: int, subjects: Collection[int]) -> dict[int, list[str]]:
+    def owners(
+        self, time: int, subjects: Collection[int], name_of: Callable[[Function, int], str]
+    ) -> dict[int, list[str]]:
         """The variables of the nearest frames, and the objects among `subjects`, that refer to each object."""
         owners: dict[int, list[str]] = {subject: [] for subject in subjects}
         for depth, (frame, _) in enumerate(islice(self.stack(time), _FRAMES_SEARCHED)):
@@ -63,12 +83,12 @@ class Timeline:
             for var, value in self.variables(frame, time).items():
                 for obj in objects_in([value]):
                     if obj.id in owners:
-                        owners[obj.id].append(f"{prefix}%{var}")
+                        owners[obj.id].append(prefix + name_of(frame.function, var))
         for subject in subjects:
             for child in objects_in(self._children(subject, time)):
                 if child.id in owners:
                     owners[child.id].append(f"#{subject}")
-        return owners
+        return {subject: list(dict.fromkeys(names)) for subject, names in owners.items()}
 
     def _children(self, subject: int, time: int) -> Sequence[Value]:
         parent = self.handle(subject, time)

@@ -5,7 +5,7 @@ from typing import assert_never
 
 from msgspec.structs import asdict
 
-from arctui.dual.model import NO_DEVIATION, Cause, CauseKind, DualRun
+from arctui.dual.model import NO_DEVIATION, Cause, CauseKind, DualRun, Parting
 from arctui.dual.sweep import SweepEffect, Trial
 from arctui.dual.verdict import DualVerdict, describe
 from arctui.engines.llvm_dump import COUNTED_CALLS, LlvmFunction
@@ -63,9 +63,15 @@ def answer_spans(run: DualRun) -> list[Span]:
         spans += (", from ", ""), (cause.phase, "strong")
         if cause.function:
             spans += (" in ", ""), (f"@{cause.function}", "accent")
-    if reason := run.results.reason.partition("\n")[0]:
+    if cause and cause.parting:
+        spans.append((f": {parting_text(cause.parting)}", ""))
+    elif reason := run.results.reason.partition("\n")[0]:
         spans.append((f": {reason}", "paths" if run.program.failed or run.results.crash else ""))
     return spans
+
+
+def parting_text(parting: Parting) -> str:
+    return f"row {parting.row + 1} {parting.text}"
 
 
 def run_title(run: Run | None) -> list[Span]:
@@ -82,6 +88,11 @@ class Transcript:
         self._printed = _printed_lines(run)
         self._other = other
         self._last_words = _last_words(run) if run else []
+
+    @property
+    def height(self) -> int:
+        """With a row to say that there is nothing more."""
+        return len(self._printed) + len(self._last_words) + 1
 
     def lines(self, differing: int | None, upto: int | None = None) -> Sequence[Line]:
         """`upto` hides what has not been printed yet."""
@@ -211,6 +222,9 @@ def count_lines(run: DualRun) -> list[Line]:
 def cause_lines(cause: Cause) -> list[Line]:
     where = f", in @{cause.function}" if cause.function else ""
     lines = [line((cause.text, "strong"), (where, "accent"), link=cause)]
+    if parting := cause.parting:
+        row = (f"  row {parting.row + 1}  ", "muted")
+        lines.append(line(row, parting.instruction, (f"  {parting.text}", "fault"), link=cause))
     for phase, deviation in cause.behaviours.items():
         glyph, role = GOOD if deviation is None else BAD
         link = Cause(CauseKind.PASS, "", phase, cause.function)

@@ -8,6 +8,7 @@ from arctui.machine.endings import Ending
 from arctui.machine.history import Site
 from arctui.machine.machine import Outcome
 from arctui.report.findings import LATENT
+from arctui.report.heap import site_text
 from arctui.report.rules import rules_of_run
 from arctui.report.styled import Line, Span, line, paragraph
 from arctui.support.text import plural
@@ -39,11 +40,12 @@ def _place(listings: Mapping[str, Listing], site: Site) -> dict[str, object]:
     return {"function": site[0], "file": listing.file, "line": listing.file_line(site[1]), "instruction": instruction}
 
 
-def outcome_story(outcome: Outcome, listings: Mapping[str, Listing]) -> Iterator[Line]:
+def outcome_story(outcome: Outcome, listings: Mapping[str, Listing], *, by_row: bool = False) -> Iterator[Line]:
+    """`by_row` is for a screen that shows the IR, and names the file elsewhere."""
     yield outcome_line(outcome)
     for word, site in _sites(outcome).items():
         place = _place(listings, site)
-        where = f"{place['file']}:{place['line']} in @{site[0]}"
+        where = site_text(site) if by_row else f"{place['file']}:{place['line']} in @{site[0]}"
         yield line((f"  {word:<8}", "muted"), (where, "paths"), (f"  {place['instruction']}", "muted"))
     notes = [LATENT, *outcome.notes] if outcome.latent else outcome.notes
     for note in notes:

@@ -50,6 +50,8 @@ class Marks(Struct, eq=False):
     held: dict[int, str] = {}
     unreached: set[int] = set()
     comments: dict[int, str] = {}
+    names: dict[int, str] = {}
+    """What the user calls the values of a row."""
 
 
 def _word(fragment: Fragment, alignment: Alignment | None = None) -> Hashable:
@@ -125,6 +127,8 @@ class Column:
         marks = self.marks
         spans = []
         instr = self.function.instr_at(row)
+        if row in marks.names:
+            spans.append((f"  {marks.names[row]}", "comment"))
         if instr and instr.note:
             spans.append((f"  ‹{instr.note}›", "comment"))
         if row in marks.comments:

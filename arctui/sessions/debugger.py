@@ -3,7 +3,6 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 from enum import StrEnum
-from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,13 +17,14 @@ from arctui.machine.endings import Ending
 from arctui.machine.frames import Frame
 from arctui.machine.history import Site
 from arctui.machine.machine import MAX_RECORDED_STEPS
-from arctui.machine.objects import objects_in
+from arctui.machine.objects import Allocation, objects_in
 from arctui.machine.preview import preview
 from arctui.machine.timeline import Timeline
+from arctui.report.fitting import ASIDE
 from arctui.report.heap import heap_lines, life_lines, listed_objects
 from arctui.report.runs import outcome_line, outcome_span, outcome_story
-from arctui.report.side_by_side import Column
 from arctui.report.styled import LazyLines, Line, Span, line
+from arctui.sessions.code import Code
 from arctui.sessions.routes import ToReplay, ToStepper
 from arctui.sessions.session import NotReady, Remark, Reply, aside, no_more
 from arctui.sessions.time_travel import TimeTravel
@@ -48,6 +48,7 @@ class DebuggerTab(StrEnum):
 
 class DebuggerView(Struct, frozen=True):
     code: PaneView
+    source: PaneView | None
     stack: PaneView
     variables: PaneView
     heap: PaneView
@@ -68,7 +69,8 @@ class DebuggerSession(TimeTravel[DebuggerView | None]):
         """The cursor's row in that frame's function."""
         self._origin = origin
         self._timeline: Timeline | None = None
-        self._listing = cache(lambda name: Column(execution.functions[name]).lines())
+        self._code = Code(execution.program, execution.listings)
+        self._members = execution.program.names.variant if execution.program.names else None
 
     @property
     def timeline(self) -> Timeline:
@@ -206,16 +208,18 @@ class DebuggerSession(TimeTravel[DebuggerView | None]):
     # What the screen shows
 
     def heading(self) -> list[Span]:
-        spans = [("machine", "strong"), (f"  @{self.execution.entry}", "accent"), (f"  {self.execution.phase}  ", "")]
+        spans = [("machine", "strong"), (f"  @{self.execution.entry}", "accent"), (f"  {self.execution.phase}", "")]
         if not self.execution.counting:
-            spans.append(("counting off  ", "unverified"))
+            spans.append(("  counting off", "unverified"))
         if self._timeline:
-            spans.append(outcome_span(self._timeline.outcome))
             if self._timeline.forced:
                 spans.append(("  forced unwind", "changed"))
             if self.execution.counting:
                 spans.append((f"  {self.execution.convention.rules.name} rules", "muted"))
         return spans
+
+    def answer(self) -> list[Span]:
+        return outcome_line(self._timeline.outcome).spans if self._timeline else [("Running…", "muted")]
 
     def origins(self) -> list[Origin]:
         return [self._origin]
@@ -248,12 +252,17 @@ class DebuggerSession(TimeTravel[DebuggerView | None]):
         frame, running_row = frames[self.depth]
         name = frame.function.name
         ending = timeline if self.time == self.end and not self.depth else None
-        code = self._memo(_code_lines, self._listing(name), name, running_row, self.breakpoints, ending)
+        code = self._memo(_code_lines, self._code.lines(name), name, running_row, self.breakpoints, ending)
         return DebuggerView(
             PaneView(label(f"@{name}"), code, self.row),
-            PaneView(label("Call stack"), _stack_lines(frames), self.depth),
-            PaneView(label("Variables"), self._memo(_variable_lines, timeline, frame, self.time)),
-            PaneView(label("Heap"), self._memo(_object_lines, timeline, self.time, self.watched)),
+            self._code.source_pane(name, self.row) if self._code.has_source else None,
+            PaneView(label("Call stack"), _stack_lines(frames, self._code), self.depth, tallest=timeline.deepest + 1),
+            PaneView(label("Variables"), self._memo(self._variable_lines, timeline, frame, self.time, running_row)),
+            PaneView(
+                label("Heap"),
+                self._memo(self._object_lines, timeline, self.time, self.watched),
+                tallest=len(self.history.lives) or 1,
+            ),
             self._extra(timeline),
             self.chart(width, "step"),
         )
@@ -262,14 +271,51 @@ class DebuggerSession(TimeTravel[DebuggerView | None]):
         title = tab_title(self.tab)
         if self.tab is DebuggerTab.OUTPUT:
             lines = [line(text) for text in timeline.output(self.time, _SHOWN_OUTPUT)]
+            story = list(outcome_story(timeline.outcome, self.execution.listings, by_row=True))
             if self.time == self.end:
-                lines += outcome_story(timeline.outcome, self.execution.listings)
-            return PaneView(title, lines, start=len(lines), topic=self.tab)
+                lines += story
+            tallest = timeline.outcome.stdout.count("\n") + len(story)
+            return PaneView(title, lines, start=len(lines), topic=self.tab, tallest=tallest)
         if self.watched is None:
             return PaneView(title, hint(f"Press {self.key_for('select')} on an object or a variable to watch it."))
         position = self.position_at(self.time)
         done = bisect_left(self.history.lives[self.watched].events, position)
         return PaneView(title, self._memo(life_lines, self.history, self.watched, position), start=done, topic=self.tab)
+
+    def _variable_lines(self, timeline: Timeline, frame: Frame, time: int, row: int) -> LazyLines:
+        """The running row's operands come first, then what the user named."""
+        names = self._code.naming(frame.function.name).variables
+        operands = frame.function.vars_at(row)
+        values = timeline.variables(frame, time)
+        order = sorted(values, key=lambda var: (var in operands, var in names, var), reverse=True)
+        history = timeline.history
+        position = history.position_at(time)
+
+        def make(at: int) -> Line:
+            var = order[at]
+            objects = [obj.id for obj in objects_in([values[var]]) if obj.id >= 0]
+            name = [(f"%{var:<4}", "accent"), (f"{names[var]} " if var in names else "", "strong")]
+            shown = preview(values[var], time, members=self._members)
+            link = objects[0] if objects else None
+            if any(history.lives[subject].end < position for subject in objects):
+                is_object = isinstance(values[var], Allocation)
+                return line(*name, ("freed " if is_object else "part freed ", "fault"), (shown, "muted"), link=link)
+            return line(*name, shown, link=link)
+
+        return LazyLines(len(order), make)
+
+    def _object_lines(self, timeline: Timeline, time: int, watched: int | None) -> LazyLines:
+        position = timeline.history.position_at(time)
+        subjects = listed_objects(timeline.history, position, watched)
+        owners = timeline.owners(time, subjects, self._code.name_of)
+
+        def describe(subject: int) -> list[Span]:
+            spans = [(preview(timeline.handle(subject, time), time, members=self._members), "")]
+            if owners[subject]:
+                spans.append((f"  ← {' '.join(first_of(owners[subject], _SHOWN_OWNERS))}", "muted"))
+            return spans
+
+        return heap_lines(timeline.history, position, subjects, watched, describe)
 
 
 def _code_lines(
@@ -279,49 +325,22 @@ def _code_lines(
         entry = listing[row]
         entry.spans[0] = ("●", "fault") if (name, row) in breakpoints else (" ", "")
         if row == running_row:
-            entry.spans[1] = "▶", "changed"
+            entry.spans[2] = "▶", "changed"
             entry.tone = "changed_row"
             if ended:
-                entry.spans += [("  ◂ ", "muted"), *outcome_line(ended.outcome).spans]
+                word, role = outcome_span(ended.outcome)
+                entry.spans.append((f" ◂ {word}", f"{ASIDE} {role}"))
         return entry
 
     return LazyLines(len(listing), make)
 
 
-def _stack_lines(frames: list[tuple[Frame, int]]) -> list[Line]:
-    lines = [line((f"@{frame.function.name}", "callee"), (f" row {row + 1}", "muted")) for frame, row in frames]
+def _stack_lines(frames: list[tuple[Frame, int]], code: Code) -> list[Line]:
+    lines = []
+    for frame, row in frames:
+        span = code.span(frame.function.name, row) if code.has_source else None
+        where = f" row {row + 1}, line {span[0]}" if span else f" row {row + 1}"
+        lines.append(line((f"@{frame.function.name}", "callee"), (where, "muted")))
     if hidden := frames[-1][0].depth:
         lines += hint(and_more(hidden))
     return lines
-
-
-def _variable_lines(timeline: Timeline, frame: Frame, time: int) -> LazyLines:
-    values = sorted(timeline.variables(frame, time).items(), reverse=True)
-    history = timeline.history
-    position = history.position_at(time)
-
-    def make(at: int) -> Line:
-        var, value = values[at]
-        objects = [obj.id for obj in objects_in([value]) if obj.id >= 0]
-        name = f"%{var:<4}", "accent"
-        shown = preview(value, time)
-        link = objects[0] if objects else None
-        if any(history.lives[subject].end < position for subject in objects):
-            return line(name, (f"{shown} freed", "muted"), link=link)
-        return line(name, shown, link=link)
-
-    return LazyLines(len(values), make)
-
-
-def _object_lines(timeline: Timeline, time: int, watched: int | None) -> LazyLines:
-    position = timeline.history.position_at(time)
-    subjects = listed_objects(timeline.history, position, watched)
-    owners = timeline.owners(time, subjects)
-
-    def describe(subject: int) -> list[Span]:
-        spans = [(preview(timeline.handle(subject, time), time), "")]
-        if owners[subject]:
-            spans.append((f"  ← {' '.join(first_of(owners[subject], _SHOWN_OWNERS))}", "muted"))
-        return spans
-
-    return heap_lines(timeline.history, position, subjects, watched, describe)

@@ -25,10 +25,10 @@ from arctui.report import native
 from arctui.report.heap import heap_lines, life_lines, listed_objects, site_text
 from arctui.report.llvm import llvm_lines
 from arctui.report.native import LlvmLink
-from arctui.report.side_by_side import Column
 from arctui.report.styled import Line, Span, line, paragraph
 from arctui.report.suite import suite_lines
-from arctui.sessions.routes import ToStepper
+from arctui.sessions.code import Code
+from arctui.sessions.routes import Lead, ToStepper
 from arctui.sessions.session import NotReady, Remark, Reply, aside
 from arctui.sessions.suite import next_differing
 from arctui.sessions.time_travel import TimeTravel
@@ -41,6 +41,8 @@ if TYPE_CHECKING:
     from arctui.report.html.page import Page
 
 _FRAMES_TO_PLAY = 200
+_AUDIT_ROWS = 4
+"""Enough for a state and its reason, wrapped."""
 _NEED_A_TRACE = frozenset(
     {"forward", "backward", "skip_forward", "skip_backward", "run_on", "run_back", "to_free", "to_birth"}
 )
@@ -48,9 +50,9 @@ _NEED_A_TRACE = frozenset(
 
 class ReplayTab(StrEnum):
     RESULT = "Result"
-    AUDIT = "Audit"
     COUNTS = "Counts"
     LIFE = "Life"
+    SOURCE = "Source"
     SWEEP = "Sweep"
 
 
@@ -66,6 +68,10 @@ class ReplayView(Struct, frozen=True):
     arc: PaneView | None
     llvm: PaneView | None
     """A narrow terminal shows only one of these two. A pane with nothing to show is None."""
+    audit: PaneView | None
+    output_rows: int
+    """The most that the outputs and the audit need."""
+    source: Line | None
     heap: PaneView | None
     extra: PaneView
     chart: Line | None
@@ -90,6 +96,8 @@ class ReplaySession(TimeTravel[ReplayView | None]):
         self._test: TestPair | None = None
         self._llvm_alone = False
         self._narrow = False
+        self._code: Code | None = None
+        self._parting: Site | None = None
 
     @property
     def finished_run(self) -> DualRun:
@@ -128,11 +136,15 @@ class ReplaySession(TimeTravel[ReplayView | None]):
         self.run, self.replay = progress.run, progress.replay
         self.history = self.replay.history if self.replay else HeapHistory()
         self.end = self.replay.end if self.replay else 0
+        self._code = Code(self.run.program, self.run.program.at())
+        self._parting = self.replay.site_of_parting() if self.replay else None
         self.trials = []
         self._test = None
         if unmoved or not self.replay:
             self.time, self.watched = self._opening_moment()
         self.travel(self.time)
+        if unmoved and self._parting:
+            self._show_code(*self._parting)
         if self.tab not in self._tabs():
             self.tab = ReplayTab.RESULT
         if not self._is_traced:
@@ -178,11 +190,26 @@ class ReplaySession(TimeTravel[ReplayView | None]):
             self._llvm_alone = True
             return Remark("This is the LLVM IR at fault.", "fault")
         if self._is_traced and (not run.results.tests or run.main.verdict.exit_code is ExitCode.FAULT):
-            return super().go_to_fault()
+            return self._go_to_trouble()
+        if self._parting:
+            return self._go_to_parting(self._parting)
         self.tab = ReplayTab.RESULT
         if run.exit_code is ExitCode.CLEAN:
             return Remark("Nothing went wrong in this run.", "clean")
         return Remark(run.results.reason.partition("\n")[0], "fault")
+
+    def _go_to_trouble(self) -> Reply:
+        reply = super().go_to_fault()
+        if self._parting:
+            return self._go_to_parting(self._parting)
+        if self.replay and self.replay.has_leaked and self.watched is not None:
+            return Remark(f"#{self.watched} is never freed; this is its last change.", "fault")
+        return reply
+
+    def _go_to_parting(self, site: Site) -> Reply:
+        self._llvm_alone = False
+        self._show_code(*site)
+        return Remark("This is where the run first parts from that of the IR before the blamed pass.", "fault")
 
     def is_blamed(self, link: object) -> bool:
         """Whether a row of the result is about what `go_to_fault` reached."""
@@ -272,9 +299,9 @@ class ReplaySession(TimeTravel[ReplayView | None]):
         if not self.run:
             return list(ReplayTab)
         has_lines = {
-            ReplayTab.AUDIT: bool(self._memo(report.audit_lines, self.run)),
             ReplayTab.COUNTS: bool(self.run.program.at() or self.run.llvm),
             ReplayTab.LIFE: self._is_traced,
+            ReplayTab.SOURCE: self._source() is not None,
         }
         return [tab for tab in ReplayTab if has_lines.get(tab, True)]
 
@@ -288,6 +315,10 @@ class ReplaySession(TimeTravel[ReplayView | None]):
         self.toggle_watch(subject)
         self.tab = ReplayTab.LIFE
 
+    def show_llvm(self, number: int) -> None:
+        self._llvm_alone = True
+        self.llvm_line = number
+
     def choose_detail(self, link: Cause | Trial | LlvmLink | TestPair | int) -> Reply:
         if isinstance(link, TestPair):
             self._test = link
@@ -299,12 +330,9 @@ class ReplaySession(TimeTravel[ReplayView | None]):
                 return aside("There is no ARC IR to compare.")
             return ToStepper(Request(with_switch(self.request.target, link.switch), self.request.target))
         if isinstance(link, LlvmLink):
-            link = link.line
-        if self.tab is ReplayTab.LIFE:
-            self.travel(self.moment_of(link))
+            self.show_llvm(link.line)
         else:
-            self._llvm_alone = True
-            self.llvm_line = link
+            self.travel(self.moment_of(link))
         return None
 
     def step_through(self) -> Reply:
@@ -314,8 +342,12 @@ class ReplaySession(TimeTravel[ReplayView | None]):
         if not self.run or not self.run.program.functions:
             return Remark("There is no ARC IR to step through.")
         request, comparison = Request(self.request.target), Comparison(self.run.capture)
+        if cause and cause.parting:
+            lead: Lead | None = Lead(cause.parting.row, f"`{cause.parting.instruction}` {cause.parting.text}")
+            return ToStepper(request, comparison, cause.function, cause.phase, lead)
         if cause:
-            return ToStepper(request, comparison, cause.function or self._function, cause.phase)
+            lead = Lead() if cause is self.run.results.cause else None
+            return ToStepper(request, comparison, cause.function or self._function, cause.phase, lead)
         return ToStepper(request, comparison, self._function)
 
     # What the screen shows
@@ -360,21 +392,31 @@ class ReplaySession(TimeTravel[ReplayView | None]):
             return None
         differing = replay.differing_line if replay else None
         printed = replay.lines_printed(self.time) if replay else None
-        interpreter, compiled = self._memo(_output_panes, run, self._memo(_outputs, run), differing, printed)
+        outputs = self._memo(_outputs, run)
+        interpreter, compiled = self._memo(_output_panes, run, outputs, differing, printed)
         position = self.position_at(self.time)
         is_traced = self._is_traced
         arc, llvm = self._code_panes(run)
         heap = PaneView(label("Heap"), self._memo(_object_lines, self.history, position, self.watched))
+        audit = self._memo(report.audit_lines, run)
+        code = self._source()
         return ReplayView(
             interpreter,
             compiled,
             arc,
             llvm,
+            PaneView(label("Audit"), audit, prose=True) if audit else None,
+            max(_AUDIT_ROWS if audit else 1, len(audit), *(output.height for output in outputs)),
+            code.source_line(self._function, self.arc_row) if code else None,
             heap if is_traced else None,
             self._extra_pane(run, position),
             self.chart(width, self._happening()) if is_traced else None,
             self._idle_actions(run),
         )
+
+    def _source(self) -> Code | None:
+        """If the shown function has any."""
+        return self._code if self._code and self._code.has_source and self._shown_function() else None
 
     def _code_panes(self, run: DualRun) -> tuple[PaneView | None, PaneView | None]:
         is_built = run.results.audit is not None or run.results.verdict is not None
@@ -407,14 +449,21 @@ class ReplaySession(TimeTravel[ReplayView | None]):
             title.append((f" · this event is somewhere in {site_text(site)}", "unverified"))
         elif self.replay and self.time < self.end and not site:
             title.append((" · this event is not tied to it", "unverified"))
-        if function:
-            return PaneView(title, self._memo(_function_lines, function), self.arc_row)
-        return PaneView(title, [])
+        if not function or not self._code:
+            return PaneView(title, [])
+        cause = self.run.results.cause if self.run else None
+        if cause and cause.parting and self._parting and self._parting[0] == self._function:
+            lines = self._code.lines(self._function, self._parting[1], cause.parting.text)
+        else:
+            lines = self._code.lines(self._function)
+        return PaneView(title, lines, self.arc_row)
 
     def _extra_pane(self, run: DualRun, position: int) -> PaneView:
         start = None
         if self.tab is ReplayTab.LIFE and self.watched is not None:
             start = bisect_left(self.history.lives[self.watched].events, position) - 1
+        if self.tab is ReplayTab.SOURCE and (code := self._source()):
+            start = code.source_pane(self._function, self.arc_row).start
         lines = self._tab_lines(run, position)
         title = tab_title(self.tab, self._tabs())
         return PaneView(title, lines, start=start, topic=self.tab, prose=self.tab is ReplayTab.RESULT)
@@ -423,8 +472,9 @@ class ReplaySession(TimeTravel[ReplayView | None]):
         match self.tab:
             case ReplayTab.RESULT:
                 return self._memo(_result_lines, run)
-            case ReplayTab.AUDIT:
-                return self._memo(report.audit_lines, run)
+            case ReplayTab.SOURCE:
+                code = self._source()
+                return code.source_pane(self._function, self.arc_row).lines if code else []
             case ReplayTab.COUNTS:
                 return self._memo(report.count_lines, run)
             case ReplayTab.LIFE:
@@ -457,10 +507,6 @@ def _output_panes(
     return panes
 
 
-def _function_lines(function: Function) -> Sequence[Line]:
-    return Column(function).lines()
-
-
 def _has_both_irs(run: DualRun) -> bool:
     return bool(run.program.at() and run.llvm)
 
@@ -488,8 +534,4 @@ def _result_lines(run: DualRun) -> list[Line]:
         lines.append(line((results.trace.remark, "unverified")))
     lines += native.warning_lines(run)
     lines += native.lack_lines(run)
-    if results.audit and Artifact.AUDIT not in results.lacks:
-        lines.append(line(("audit: ", "muted"), results.audit.state))
-        if results.audit.findings:
-            lines += report.audit_lines(run)
     return lines

@@ -18,11 +18,20 @@ class ToHome(Struct, frozen=True):
     options: Options
 
 
+class Lead(Struct, frozen=True):
+    """What a run found at the checkpoint that it blames."""
+
+    row: int | None = None
+    """With none, the checker's fault is gone to."""
+    text: str = ""
+
+
 class ToStepper(Struct, frozen=True):
     request: Request
     loaded: Comparison | None = None
     function: str | None = None
     phase: str | None = None
+    lead: Lead | None = None
 
 
 class ToDebugger(Struct, frozen=True):

@@ -14,7 +14,7 @@ from arctui.report.places import Place
 from arctui.report.steps import maker_label
 from arctui.report.styled import Span
 from arctui.sessions.diff import Reveal
-from arctui.sessions.routes import ToProgramReview, ToReplay
+from arctui.sessions.routes import Lead, ToProgramReview, ToReplay
 from arctui.sessions.session import NotReady, Question, Remark, Reply, Session, aside, no_more
 from arctui.sessions.stepper_lists import matching_functions
 from arctui.sessions.stepper_view import StepperPresenter, StepperState, StepperTab, StepperView, difference_answer
@@ -32,11 +32,16 @@ if TYPE_CHECKING:
 
 
 class StepperSession(Session[StepperView]):
-    def __init__(self, request: Request, function: str | None = None, phase: str | None = None) -> None:
+    def __init__(
+        self, request: Request, function: str | None = None, phase: str | None = None, lead: Lead | None = None
+    ) -> None:
         super().__init__()
         self.state = StepperState(request)
         self._wanted_function = function
         self._wanted_phase = phase
+        self._lead = lead
+        self._parting: Place | None = None
+        """Where the run that led here first went wrong."""
         self._presenter = StepperPresenter(lambda name: self.key_for(name))
         self.sidebar = self._presenter.sidebar
         self._reveal: Reveal | None = None
@@ -69,7 +74,7 @@ class StepperSession(Session[StepperView]):
         if state.walk:
             state.stale = comparison.outdated_since(state.walk.comparison)
             state.walk.reload(comparison)
-            self._opened_at = None
+            self._opened_at = self._parting = None
         else:
             remark = self._open(comparison)
         state.request = request
@@ -91,7 +96,10 @@ class StepperSession(Session[StepperView]):
         self.state.walk = Walk(comparison, parting[0] if parting else chosen[0], self._wanted_phase)
         self.state.stale = ""
         self.walk.go_to_first_change()
-        if not comparison.other and not self._wanted_phase:
+        if self._lead and self._lead.row is not None:
+            self.walk.row = self._lead.row
+            self._parting = self._here()
+        elif self._lead or (not comparison.other and not self._wanted_phase):
             self._opened_at = self._here()
         if not seeks_difference or parting:
             return None
@@ -150,6 +158,8 @@ class StepperSession(Session[StepperView]):
             return [("✗ the build failed", "fault"), ("; this is what it printed first, and Log says why", "")]
         if state.walk and state.walk.comparison.other:
             return difference_answer(state.walk.comparison, state.differing)
+        if self._lead and self._parting and not state.selected:
+            return [("✗ wrong result", "fault"), (f": {self._lead.text}", "")]
         return state.verdicts.answer(state.selected) if state.verdicts else [("Checking…", "muted")]
 
     def _show(self, *, steady: bool = False, first_change: int = 0) -> None:
@@ -406,6 +416,9 @@ class StepperSession(Session[StepperView]):
 
     def next_fault(self) -> Reply:
         self._select(self._verdicts.next_fault(self.walk.step.side.history, self.state.selected))
+        if self._parting and not self.state.selected:
+            self.go_to(self._parting)
+            return Remark("Ownership is sound. This is where the run first goes wrong.", "fault")
         self.state.tab = StepperTab.FINDINGS
         return None if self.state.selected else Remark("No fault was found.")
 

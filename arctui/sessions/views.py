@@ -28,6 +28,8 @@ class PaneView(Struct, frozen=True):
     """A pane forgets its scroll position when this changes."""
     prose: bool = False
     """Whether long lines are wrapped."""
+    tallest: int | None = None
+    """The most rows that it needs while this screen is open. It leaves the rest of its share to other panes."""
 
 
 class Memo:

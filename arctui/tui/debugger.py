@@ -32,15 +32,18 @@ class Debugger(Workbench[DebuggerView | None]):
     DEFAULT_CSS = """
     Debugger #left { width: 3fr; }
     Debugger #right { width: 2fr; }
-    Debugger #code { height: 3fr; }
-    Debugger #stack { height: 20%; min-height: 4; }
-    Debugger #extra { min-height: 6; }
+    Debugger #code { height: 5fr; }
+    Debugger #source { height: 2fr; min-height: 3; }
+    Debugger #extra { height: 2fr; }
+    Debugger #variables { height: 2fr; }
+    Debugger #heap { height: 2fr; }
     """
 
     def __init__(self, request: RunRequest, origin: Origin, execution: Execution) -> None:
         super().__init__()
         self.session = DebuggerSession(request, origin, execution)
         self.code = Pane("code")
+        self.source = Pane("source", always_marked=False)
         self.stack = Pane("stack")
         self.variables = Pane("variables", always_marked=False)
         self.heap = Pane("heap", always_marked=False)
@@ -48,13 +51,16 @@ class Debugger(Workbench[DebuggerView | None]):
         self.chart = Bar("chart")
 
     def panes(self) -> Iterator[Widget]:
-        left = Vertical(self.code, self.extra, id="left")
+        left = Vertical(self.code, self.source, self.extra, id="left")
         yield Horizontal(left, Vertical(self.stack, self.variables, self.heap, id="right"))
         yield self.chart
 
     def present(self, view: DebuggerView | None) -> None:
         if view:
             self.code.present(view.code)
+            self.source.display = view.source is not None
+            if view.source:
+                self.source.present(view.source)
             self.stack.present(view.stack)
             self.variables.present(view.variables)
             self.heap.present(view.heap)
@@ -101,6 +107,8 @@ class Debugger(Workbench[DebuggerView | None]):
     async def chosen(self, pane: Pane) -> None:
         if pane is self.code:
             await self.act(self.session.toggle_breakpoint)
+        elif pane is self.source:
+            self.code.focus()
         elif pane is self.extra:
             await self.act(self.session.go_to_event, pane.link)
         else:

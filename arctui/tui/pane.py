@@ -18,6 +18,7 @@ from arctui.support.text import printable
 from arctui.tui.strips import Strips, same_lines
 
 _MARGIN = 3
+BORDERS = 2
 _WHEEL_ROWS = 3
 _TITLE_INDENT = 3
 
@@ -65,6 +66,8 @@ class Pane(Strips, can_focus=True):
         if view.topic != old.topic:
             self.cursor = self.top = self.pan = 0
             self.redraw()
+        if view.tallest != old.tallest:
+            self.styles.max_height = None if view.tallest is None else view.tallest + BORDERS
         if is_new:
             self.show(self._fitted(view))
         if view.cursor is not None:

@@ -10,11 +10,11 @@ from textual.widget import Widget
 from arctui.dual.runner import DualRequest
 from arctui.dual.sweep import Trial, sweep
 from arctui.report.native import LlvmLink
-from arctui.sessions.replay import ReplaySession, ReplayTab, ReplayView, RunSoFar
+from arctui.sessions.replay import ReplaySession, ReplayView, RunSoFar
 from arctui.sessions.session import NotReady, aside
 from arctui.support.job import Job
 from arctui.tui.bars import Bar
-from arctui.tui.pane import Pane
+from arctui.tui.pane import BORDERS, Pane
 from arctui.tui.time_travel import time_travel_actions
 from arctui.tui.workbench import Handler, Workbench
 
@@ -35,7 +35,7 @@ class ReplayScreen(Workbench[ReplayView | None]):
         "layout": "ARC/LLVM",
     }
     DEFAULT_CSS = """
-    ReplayScreen #outputs { height: 20%; min-height: 4; }
+    ReplayScreen #outputs { height: 20%; min-height: 3; }
     ReplayScreen #result { height: 28%; min-height: 6; }
     ReplayScreen.untraced #result { height: 1fr; }
     ReplayScreen #extra { width: 3fr; }
@@ -53,13 +53,17 @@ class ReplayScreen(Workbench[ReplayView | None]):
         self.llvm = Pane("llvm")
         self.extra = Pane("extra", always_marked=False)
         self.heap = Pane("heap")
+        self.audit = Pane("audit", always_marked=False)
+        self.source = Bar("source")
+        self._outputs = Horizontal(self.interpreter, self.compiled, self.audit, id="outputs")
         self._code = Horizontal(self.arc, self.llvm)
         self.chart = Bar("chart")
 
     def panes(self) -> Iterator[Widget]:
         yield Horizontal(self.extra, self.heap, id="result")
         yield self._code
-        yield Horizontal(self.interpreter, self.compiled, id="outputs")
+        yield self.source
+        yield self._outputs
         yield self.chart
 
     def present(self, view: ReplayView | None) -> None:
@@ -67,18 +71,24 @@ class ReplayScreen(Workbench[ReplayView | None]):
             return
         self.interpreter.present(view.interpreter)
         self.compiled.present(view.compiled)
-        for pane, content in ((self.arc, view.arc), (self.llvm, view.llvm), (self.heap, view.heap)):
-            if not content and self.focused is pane and pane is self.heap:
+        for pane, content in (
+            (self.arc, view.arc),
+            (self.llvm, view.llvm),
+            (self.heap, view.heap),
+            (self.audit, view.audit),
+        ):
+            if not content and self.focused is pane and pane in (self.heap, self.audit):
                 self.extra.focus()
             pane.display = content is not None
             if content:
                 pane.present(content)
+        self._outputs.styles.max_height = view.output_rows + BORDERS
         self._code.display = bool(view.arc or view.llvm)
         self.extra.present(view.extra)
         self.set_class(not view.heap, "untraced")
-        self.chart.display = view.chart is not None
-        if view.chart:
-            self.chart.show([view.chart])
+        for bar, text in ((self.chart, view.chart), (self.source, view.source)):
+            bar.display = text is not None
+            bar.show([text] if text else [])
         self._offer_keys(view)
         self._keep_playing(bool(self.session.playing))
 
@@ -169,8 +179,8 @@ class ReplayScreen(Workbench[ReplayView | None]):
             await self.act(self.session.watch, pane.link)
             return
         link = pane.link
-        await self.act(self.session.choose_detail, link)
-        if self.session.tab is ReplayTab.AUDIT or isinstance(link, LlvmLink):
+        await self.act(self.session.show_llvm if pane is self.audit else self.session.choose_detail, link)
+        if pane is self.audit or isinstance(link, LlvmLink):
             self.llvm.focus()
 
     async def on_pane_title_clicked(self, message: Pane.TitleClicked) -> None:

@@ -17,7 +17,7 @@ def screen_for(route: Route) -> Screen[None]:
         case ToStepper():
             from arctui.tui.stepper import Stepper
 
-            return Stepper(route.request, route.loaded, function=route.function, phase=route.phase)
+            return Stepper(route.request, route.loaded, function=route.function, phase=route.phase, lead=route.lead)
         case ToDebugger():
             from arctui.tui.debugger import Debugger
 

@@ -9,6 +9,7 @@ from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 
 from arctui.captures.comparison import Comparison
+from arctui.sessions.routes import Lead
 from arctui.sessions.stepper import StepperSession
 from arctui.sessions.stepper_view import StepperView
 from arctui.support.errors import ArctuiError
@@ -54,10 +55,11 @@ class Stepper(Workbench[StepperView]):
         *,
         function: str | None = None,
         phase: str | None = None,
+        lead: Lead | None = None,
         watch: bool = False,
     ) -> None:
         super().__init__()
-        self.session = StepperSession(request, function, phase)
+        self.session = StepperSession(request, function, phase, lead)
         self._loaded = loaded
         self._watch = watch
         self.functions = Pane("functions")

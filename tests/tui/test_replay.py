@@ -24,7 +24,8 @@ async def test_the_replay_opens_at_the_fault_and_leads_to_the_pass():
         assert "@ori_rc_alloc" in ui.text
         await ui.press("P")
         assert ui.screen.session.walk.step.phase == "tail_calls"
-        await ui.press("escape", "space")
+        assert ui.screen.session.state.selected.finding.kind in ("use-after-free", "double-free")
+        await ui.press("escape", "escape", "space")
         await ui.until(lambda: ui.screen.session.time == ui.screen.session.end)
 
 
@@ -40,8 +41,7 @@ async def test_a_real_trace_is_tied_to_the_ir_only_where_it_lines_up(toolchain, 
     async with drive(replay(toolchain.source)) as ui:
         await ui.press("left")
         assert ("RcDec" in ui.screen.arc.current.text, "0 of 2 events line up" in ui.text) == (tied, not tied)
-        await ui.press("t")
-        ui.screen.extra.focus()
+        ui.screen.audit.focus()
         await ui.press("enter")
         assert "ori_str_rc_dec" in ui.screen.llvm.current.text
 

@@ -38,6 +38,7 @@ from arctui.ori.symbols import OriSymbols
 from arctui.support.job import Job
 
 _VERIFY_SECONDS = 60
+_AUDITED = "It checks only that LLVM accepts the module, with one call for each RC op."
 
 
 class BuiltinBackEnds(BackEnds):
@@ -114,7 +115,7 @@ class _JitProgram(Executable):
         findings = list(self._findings)
         if verified.invalid:
             findings.append(AuditFinding(AuditSeverity.ERROR, "", verified.invalid))
-        return Audit(AuditState.FINDINGS if findings else AuditState.CLEAN, findings)
+        return Audit(AuditState.FINDINGS, findings) if findings else Audit(AuditState.CLEAN, reason=_AUDITED)
 
 
 def _finished(result: NativeResult, seconds: float) -> CompiledRun:

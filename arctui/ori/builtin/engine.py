@@ -122,12 +122,12 @@ class BuiltinEngine(Engine, IrPasses, Switches):
         return program
 
     def compile(self, source: Path, job: Job) -> tuple[Program, Compiled | None]:
-        from arctui.ori.builtin.front import check_sources, lower  # noqa: PLC0415 - a cached census compiles nothing
+        from arctui.ori.builtin import front  # noqa: PLC0415 - a cached census compiles nothing
 
         sources = Sources.starting_at(source)
         program = Program(str(source), ORI, source=sources.root.text, source_path=str(source), rules=BUILTIN.rules)
         try:
-            lowered = lower(check_sources(sources, job))
+            lowered, program.names = front.lower_with_names(front.check_sources(sources, job))
         except CompileError as error:
             code = DiagnosticCode.UNSUPPORTED if error.unsupported else DiagnosticCode.REFUSED
             program.failed = True

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from arctui.captures.source_names import SourceNames, Variant
 from arctui.ir.model import Function
 from arctui.ori.builtin.check.program import CoreProgram, check_program
 from arctui.ori.builtin.lower.expressions import lower_program
@@ -31,4 +32,16 @@ def check_source(text: str, job: Job) -> CoreProgram:
 
 
 def lower(program: CoreProgram) -> list[Function]:
-    return with_deep_stack(lambda: lower_program(program))
+    functions, _ = lower_with_names(program)
+    return functions
+
+
+def lower_with_names(program: CoreProgram) -> tuple[list[Function], SourceNames]:
+    names = SourceNames()
+    for decl in program.catalogue.program.types:
+        variants = [Variant(variant.name, tuple(variant.fields)) for variant in decl.variants]
+        if decl.is_sum:
+            names.sums[decl.name] = variants
+        else:
+            names.structs[decl.name] = variants[0]
+    return with_deep_stack(lambda: lower_program(program, names.variables)), names

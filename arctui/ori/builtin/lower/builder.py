@@ -63,6 +63,8 @@ class Builder:
         self.catches = catches
         """In a program that can catch a panic, everything that can panic has an unwind edge, or catching would leak."""
         self.variables: dict[Local, int] = {}
+        self.names: dict[int, str] = {}
+        """The local that each variable was first bound to."""
         self.handlers: list[Join] = []
         """The enclosing `catch` handlers."""
         self._types: list[VarType] = []
@@ -74,6 +76,11 @@ class Builder:
         """A constant or a default from another file is placed where it is used, as a function has one file."""
         if self._file.holds(span):
             self.span = span
+
+    def bind(self, local: Local, var: int) -> None:
+        self.variables[local] = var
+        if local.name:
+            self.names.setdefault(var, local.name)
 
     def _variable(self, ty: Ty) -> tuple[int, VarType, Representation]:
         var_type, rep = self.layout.of(ty)
@@ -275,7 +282,8 @@ class Builder:
     def enter(self, join: Join) -> int:
         """Returns the join's first value, if it has one."""
         self.current = join.block
-        self.variables.update(join.variables)
+        for local, var in join.variables.items():
+            self.bind(local, var)
         return join.values[0] if join.values else NO_VAR
 
     def saved(self, join: Join) -> dict[Local, int]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import assert_never
 
+from arctui.captures.source_names import VariableNames
 from arctui.ir.model import Function, SourceRange
 from arctui.ir.vocabulary import NO_TAG, Compound, Mark, Operator, UnaryOperator
 from arctui.machine.plain import FAILURE_TAG, SUCCESS_TAG
@@ -29,16 +30,17 @@ from arctui.ori.dialect.builtins import checked_call
 from arctui.support.config import CallResult
 
 
-def lower_program(program: CoreProgram) -> list[Function]:
-    """Each function, followed by its lambdas."""
+def lower_program(program: CoreProgram, variable_names: VariableNames) -> list[Function]:
+    """Each function, followed by its lambdas. `variable_names` is filled in."""
     layout = Layout(program.catalogue)
     symbols = Symbols()
     catches = any(function.catches for function in program.functions.values())
 
     def lower_all() -> list[Function]:
         functions = []
+        variable_names.clear()
         for source in program.functions.values():
-            functions += _Family(source, layout, symbols, catches).lower()
+            functions += _Family(source, layout, symbols, catches, variable_names).lower()
         return functions
 
     functions = lower_all()
@@ -50,8 +52,11 @@ def lower_program(program: CoreProgram) -> list[Function]:
 class _Family:
     """A function and the lambdas inside it, each of which becomes a function too."""
 
-    def __init__(self, source: core.CoreFunction, layout: Layout, symbols: Symbols, catches: bool) -> None:
+    def __init__(
+        self, source: core.CoreFunction, layout: Layout, symbols: Symbols, catches: bool, variable_names: VariableNames
+    ) -> None:
         self._source = source
+        self._variable_names = variable_names
         self._layout = layout
         self._symbols = symbols
         self._catches = catches
@@ -88,8 +93,9 @@ class _Family:
         for local in (*captures, *params):
             param = out.param(local.ty, Mark.OWN)
             header.append(param)
-            out.variables[local] = param.var
+            out.bind(local, param.var)
         out.return_value(_Lowering(self, out, result).value(body))
+        self._variable_names[name] = out.names
         return out.finish(name, header, result, len(captures))
 
 
@@ -191,7 +197,7 @@ class _Lowering:
         if isinstance(expr, core.Let):
             self._let(expr)
         elif isinstance(expr, core.Assign):
-            self._out.variables[expr.local] = self.value(expr.value)
+            self._out.bind(expr.local, self.value(expr.value))
         else:
             self.value(expr)
 

@@ -14,7 +14,7 @@ def destructure(out: Builder, pattern: core.Pattern, value: int, fail: int | Non
     """Bind a pattern's names, leaving for `fail` if it does not match. With no `fail` it is known to match."""
     match pattern:
         case core.BindPattern():
-            out.variables[pattern.local] = value
+            out.bind(pattern.local, value)
             destructure(out, pattern.inner, value, fail)
         case core.Wildcard():
             pass
