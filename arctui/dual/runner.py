@@ -42,6 +42,7 @@ class DualRequest(Struct, frozen=True):
     keep_temp: bool = False
     sweep: bool = False
     in_bulk: bool = False
+    skips_valgrind: bool = False
 
     @property
     def command(self) -> str:
@@ -85,9 +86,10 @@ def run_dual(
     if target.options.plant and not target.engine.origin.planted:
         raise target.refusal(Ability.PLANT_AND_RUN)
     with _folder(request.keep_temp) as folder:
-        steps = _Steps(
-            target, text, RunSettings(folder, request.arguments, request.verbose, in_bulk=request.in_bulk), job
+        settings = RunSettings(
+            folder, request.arguments, request.verbose, in_bulk=request.in_bulk, skips_valgrind=request.skips_valgrind
         )
+        steps = _Steps(target, text, settings, job)
         run = steps.run
         steps.perform(interpreted, lambda: on_step(_copy_of(run)))
         if request.keep_temp:

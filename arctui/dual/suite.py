@@ -43,7 +43,7 @@ def _check_memory(run: DualRun, runner: TestRunner, target: Target, settings: Ru
     """Of the tests that agree. One that differs is told as that."""
     results = run.results
     agreeing = {pair.name: pair.llvm for pair in results.tests if pair.ran_alike}
-    if not agreeing:
+    if not agreeing or settings.skips_valgrind:
         return
     if not settings.in_bulk and not target.options.valgrind and any(pair.verdict.differs for pair in results.tests):
         # The verdict is settled, and is not kept waiting for valgrind.

@@ -32,10 +32,13 @@ class Pin(Struct, frozen=True):
     phase: str
     function: str
     present: bool
-    text: str
+    text: str | None
+    """None if it is the checker that must find no fault."""
 
     @property
     def claim(self) -> str:
+        if self.text is None:
+            return f"@{self.function} has no fault at {self.phase}"
         return f"@{self.function} {'has' if self.present else 'lacks'} `{self.text}` at {self.phase}"
 
 

@@ -167,6 +167,8 @@ class RunSettings(Struct, frozen=True):
     """The limit on a run, unless the user gave one."""
     in_bulk: bool = False
     """It is one file of a corpus, so nothing is made only to be looked at, and slow checks must be asked for."""
+    skips_valgrind: bool = False
+    """Only how the program ends and what it prints are wanted."""
 
 
 class CompiledRun(Struct):

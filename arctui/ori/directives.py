@@ -14,7 +14,7 @@ _GATE = r"(?:@\[([^\]]+)\]\s*)"
 _CHECK = re.compile(rf"{_GATE}?CHECK(?:-LABEL|-NOT|-NEXT)?:")
 _BAD_CHECK = re.compile(rf"{_GATE}?(?:CHECK\b|CHEKC|CHCK|CEHCK)")
 _DIRECTIVE = re.compile(rf"(?:{_GATE}|@)(\S+?):(.*)")
-_PIN = re.compile(r"(\w+) @(\S+) (has|lacks) (.+)")
+_PIN = re.compile(r"(\w+) @(\S+) (?:(has|lacks) (.+)|is sound)")
 _BANNED_REVISIONS = {"true", "false", "check", "com", "next", "same", "empty", "not", "count", "dag", "label"}
 
 
@@ -65,5 +65,5 @@ def _take(found: Directives, number: int, gate: str | None, key: str, value: str
         if pin := _PIN.fullmatch(value):
             found.pins.append(Pin(number, pin[1], pin[2], pin[3] == "has", pin[4]))
         else:
-            found.errors.append((number, f"expected `@{PIN_KEY}: PHASE @FUNCTION has|lacks TEXT`"))
+            found.errors.append((number, f"expected `@{PIN_KEY}: PHASE @FUNCTION has|lacks TEXT`, or `is sound`"))
     found.values.setdefault(key, []).append(value)

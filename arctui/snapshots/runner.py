@@ -160,17 +160,28 @@ def _compare(result: ProgramResult, plan: SnapshotPlan, produced: Produced, file
         snapshots[key] = Snapshot(path, *key, read_bytes(path) if file else None, texts[key], result)
     result.snapshots = [*snapshots.values(), *(_stale(file, result) for file in existing.values())]
     for pin in plan.pins:
-        if failure := _pin_failure(pin, source, produced):
+        if failure := _pin_failure(pin, source, produced, snapshots.get((pin.function, pin.phase))):
             result.errors.append(failure)
             if (pin.function, pin.phase) in snapshots:
                 snapshots[pin.function, pin.phase].broken_pins.append(failure)
 
 
-def _pin_failure(pin: Pin, source: Path, produced: Produced) -> str | None:
+def _pin_failure(pin: Pin, source: Path, produced: Produced, snapshot: Snapshot | None) -> str | None:
     key = pin.function, pin.phase
     expectation = f"{source}:{pin.line}: expected that {pin.claim}"
     text = produced.texts.get(key)
     if not text:
         return f"{expectation}, but that IR was not captured"
+    if pin.text is None:
+        return _fault_against(expectation, snapshot)
     is_present = pin.text in f"{decode(text)}\n{produced.notes.get(key, '')}"
     return None if is_present == pin.present else expectation
+
+
+def _fault_against(expectation: str, snapshot: Snapshot | None) -> str | None:
+    from arctui.snapshots.safety import actual_faults  # noqa: PLC0415 - it loads the checker, which few tests need
+
+    if not snapshot:
+        return f"{expectation}, but no directive asks for that pass"
+    faults = actual_faults(snapshot)
+    return f"{expectation}, but it has a {faults[0].kind}: {faults[0].message}" if faults else None

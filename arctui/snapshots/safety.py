@@ -50,6 +50,10 @@ def _judge_together(program: ProgramResult, phase: str, *, actual: bool) -> dict
     return {judged.history.name: judged.at.get(0, []) for judged in judgement.functions}
 
 
+def actual_faults(snapshot: Snapshot) -> list[Finding]:
+    return faults_among(_findings(snapshot, actual=True) or ())
+
+
 def assess(snapshot: Snapshot) -> Assessment:
     before = _findings(snapshot, actual=False)
     after = _findings(snapshot, actual=True)

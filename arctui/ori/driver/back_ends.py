@@ -157,7 +157,8 @@ class _LinkedProgram(Executable):
             ran = replace(ran, ending=fault.kind, message=fault.summary, faults=[fault])
         if ran.ending is Ending.PANICKED and finished.code > 0 and _may_return_after_a_panic(self._source):
             ran.may_have_returned = True
-        ran = self._checked(ran, command, {**env, **UNTRACED}, job)
+        if not settings.skips_valgrind:
+            ran = self._checked(ran, command, {**env, **UNTRACED}, job)
         return CompiledRun(ran, raw_trace=trace if TRACE_LINE.search(trace) else "")
 
     def _checked(self, ran: Run, command: list[str], env: Variables, job: Job) -> Run:
