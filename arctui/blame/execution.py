@@ -10,12 +10,14 @@ from arctui.analysis.conduct import Conduct
 from arctui.analysis.convention import Convention
 from arctui.analysis.findings import DoubtReason
 from arctui.analysis.scope import Scope
+from arctui.blame.aftermath import Biography, biography
+from arctui.blame.unwinds import SteeredMachine, Unwind, parse_unwind
 from arctui.captures.model import Capture, History, Program
 from arctui.ir.dialect import Milestone
 from arctui.ir.listing import Listing
 from arctui.ir.model import Function
 from arctui.machine.arguments import parse_arguments
-from arctui.machine.machine import MAX_STEPS, Machine, Outcome
+from arctui.machine.machine import MAX_STEPS, Outcome
 from arctui.support.config import BuiltinEffect
 from arctui.support.errors import ArctuiError
 from arctui.support.job import Job
@@ -43,6 +45,9 @@ class RunRequest(Struct, frozen=True):
     phase: str | None = None
     arguments: tuple[str, ...] = ()
     max_steps: int | None = None
+    unwinds: tuple[str, ...] = ()
+    subject: int | None = None
+    """The object whose life is asked for."""
 
     def command(self, *, debug: bool = False) -> str:
         command = command_for("run", [self.target])
@@ -51,6 +56,9 @@ class RunRequest(Struct, frozen=True):
         for argument in self.arguments:
             command.option("--arg", argument)
         command.option("--max-steps", self.max_steps)
+        for unwind in self.unwinds:
+            command.option("--unwind", unwind)
+        command.option("--object", self.subject)
         command.flag("--debug", debug)
         return str(command)
 
@@ -84,6 +92,11 @@ class Execution:
         functions = {name: listing.function for name, listing in self.listings.items() if listing.function}
         contracts = {history.name: history.contract for history in program.functions if history.contract}
         self._scope = Scope(functions, builtins, rules=program.rules, contracts=contracts)
+        self._unwinds: dict[Unwind, str] = {}
+
+    def force_unwinds(self, places: Sequence[str]) -> None:
+        """In every run from now on."""
+        self._unwinds = {parse_unwind(place, self.functions): place for place in places}
 
     @property
     def function(self) -> Function:
@@ -122,9 +135,9 @@ class Execution:
         tracing: bool = False,
         unwind_from: Collection[int] = (),
         memory_mib: int = DEFAULT_MIB,
-    ) -> tuple[Machine, Outcome]:
+    ) -> tuple[SteeredMachine, Outcome]:
         values = parse_arguments(self.function, arguments)
-        machine = Machine(
+        machine = SteeredMachine(
             self._scope.linker,
             counting=self.counting,
             conduct=self.convention.conduct,
@@ -132,14 +145,31 @@ class Execution:
             max_steps=max_steps,
             recording=recording,
             tracing=tracing,
-            unwind_from=unwind_from,
+            # A step that is never reached keeps the machine counting them, so that a forced unwind has its step.
+            unwind_from=[*unwind_from, max_steps] if self._unwinds else unwind_from,
             memory_mib=memory_mib,
         )
+        machine.steer(self._unwinds)
         outcome = machine.run(self.function, values, job, self.convention.summary(self.entry))
+        missed = [place for unwind, place in self._unwinds.items() if unwind in machine.missed]
+        outcome.notes.extend(f"the run never got to {place}, so it did not unwind there" for place in missed)
         if self._depends_on_rules:
             rules = self.convention.rules.name
             outcome.notes.append(f"this ran under the {rules} rules, and may end otherwise under others; see --rules")
         return machine, outcome
+
+    def life_of(
+        self,
+        subject: int,
+        arguments: Sequence[str],
+        job: Job,
+        max_steps: int = MAX_STEPS,
+        memory_mib: int = DEFAULT_MIB,
+    ) -> Biography | None:
+        """Tracing slows a run, so this is one of its own. None if it never makes that object."""
+        machine, _ = self.run(arguments, job, max_steps=max_steps, tracing=True, memory_mib=memory_mib)
+        history = machine.heap.history
+        return biography(history, subject) if history and subject < len(history.lives) else None
 
 
 def _checkpoint_of(history: History, phase: str | None, listing: Listing) -> int:

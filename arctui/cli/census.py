@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from arctui.census.model import Census
     from arctui.census.request import CensusRequest
     from arctui.engines.protocol import Options
+    from arctui.report.documents.census import CensusDocument
     from arctui.report.html.page import Page
 
 
@@ -108,7 +109,7 @@ def _refuse_conflicts(request: "CensusRequest", writes: _Writes) -> None:
 def _run(request: "CensusRequest", writes: _Writes, save: Path | None, output: Output) -> ExitCode:
     from arctui.census.request import load_older
     from arctui.census.shards import SHARD, save_shard
-    from arctui.report.census import census_json, census_report
+    from arctui.report.census import census_report
 
     job = output.job()
     older = load_older(request.against, job) if request.against else None
@@ -127,10 +128,15 @@ def _run(request: "CensusRequest", writes: _Writes, save: Path | None, output: O
 
         return census_page(standing, problems, f"census {request.target.path}", request.command)
 
+    def document() -> "CensusDocument":
+        from arctui.report.documents.census import census_document
+
+        return census_document(standing, problems)
+
     output.emit(
         request.target.config,
         text=lambda: census_report(standing, problems),
-        json=lambda: census_json(standing, problems),
+        json=document,
         page=page,
         command=lambda: request.command,
     )

@@ -22,9 +22,10 @@ from arctui.support.exit_codes import ExitCode
 if TYPE_CHECKING:
     from arctui.analysis.findings import Verdict
     from arctui.blame.judge import Judgement
+    from arctui.blame.repaired_file import RepairedFile
     from arctui.engines.protocol import Options
+    from arctui.report.documents.check import CheckDocument
     from arctui.report.html.page import Page
-    from arctui.report.styled import Line
     from arctui.targets.target import Target
 
 
@@ -52,22 +53,20 @@ def _guard(out: Path, targets: "list[Target]", output: Output) -> None:
 
 def _repair(
     targets: "list[Target]", judgements: "list[Judgement]", out: Path | None, output: Output
-) -> "tuple[list[Line], dict[str, object]]":
-    """Give the faults their repairs, and write `out`. Returns what there is to say of that, as text and as JSON."""
+) -> "RepairedFile | None":
+    """Give the faults their repairs, and write `out`."""
     if not out and not any(blamed.finding.is_fault for judgement in judgements for blamed in judgement.blamed):
-        return [], {}
+        return None
     from arctui.blame.repairs import Mender
 
     menders = [Mender(target.config.builtins, output.job()) for target in targets]
     for mender, judgement in zip(menders, judgements, strict=True):
         mender.explain(judgement)
     if not out:
-        return [], {}
+        return None
     from arctui.blame.repaired_file import write_repaired
-    from arctui.report.repaired_file import repaired_file_json, repaired_file_lines
 
-    done = write_repaired(out, targets[0], judgements[0], menders[0])
-    return repaired_file_lines(done), {"repaired": repaired_file_json(done)}
+    return write_repaired(out, targets[0], judgements[0], menders[0])
 
 
 @click.command()
@@ -94,7 +93,7 @@ def check(
     """Find leaks, double frees, uses after free and broken contracts, without running anything."""
     from arctui.analysis.findings import worst
     from arctui.blame.judge import Judgement
-    from arctui.report.findings import check_json, check_report
+    from arctui.report.findings import check_report
     from arctui.support.collector import collector_paused
     from arctui.targets.command import command_for
     from arctui.targets.target import Target
@@ -127,22 +126,30 @@ def check(
         with collector_paused():
             judgements = list(map(judge, subjects))
         verdict = worst(judgement.verdict for judgement in judgements)
-        repair_lines, repair_json = _repair(subjects, judgements, out, output)
+        repaired = _repair(subjects, judgements, out, output)
 
         def page() -> "Page":
             from arctui.report.html.pages import check_page
 
             return check_page(judgements, command(), hints)
 
+        def document() -> "CheckDocument":
+            from arctui.report.documents.check import check_document
+            from arctui.report.documents.reopening import Reopener
+
+            return check_document(judgements, list(map(Reopener, subjects)), repaired)
+
         output.emit(
             subjects[0].config,
             text=lambda: chain(*(check_report(judgement, hints) for judgement in judgements)),
-            json=lambda: check_json(judgements, verdict) | repair_json,
+            json=document,
             page=page,
             command=command,
         )
-        if repair_lines and not output.as_json:
-            output.print(repair_lines, subjects[0].config)
+        if repaired and not output.as_json:
+            from arctui.report.repaired_file import repaired_file_lines
+
+            output.print(repaired_file_lines(repaired), subjects[0].config)
         broken = any(program.failed for judgement in judgements for program in judgement.capture.programs)
         return _exit_code(verdict, broken)
 

@@ -20,6 +20,7 @@ from arctui.support.exit_codes import ExitCode
 if TYPE_CHECKING:
     from arctui.dual.runner import DualRequest
     from arctui.engines.protocol import Options
+    from arctui.report.documents.dual import DualDocument
     from arctui.report.html.page import Page
 
 
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 @click.option("--sweep", "sweeping", is_flag=True, help="Also try each ORI_DISABLE_* switch and optimisation level.")
 @click.option("--keep-temp", is_flag=True, help="Keep the binary, the dumps and the outputs in a temporary folder.")
 @click.option("-v", "--verbose", is_flag=True, help="Set ORI_LOG=debug for both runs, and print everything.")
+@click.option("--brief", is_flag=True, help="Leave the raw ARC IR and LLVM IR out of the text and the JSON.")
 @save_option
 @full_option
 @valgrind_option
@@ -41,6 +43,7 @@ def dual(
     sweeping: bool,
     keep_temp: bool,
     verbose: bool,
+    brief: bool,
     save: Path | None,
     options: "Options",
     output: Output,
@@ -61,7 +64,7 @@ def dual(
     if save:
         RECORDING.guard(save)
     if not output.opens_app:
-        return output.repeat(lambda: _print(request, save, output), target.inputs)
+        return output.repeat(lambda: _print(request, save, brief, output), target.inputs)
     from arctui.tui.replay import ReplayScreen
 
     screen = ReplayScreen(request, watch=output.watch, save=save)
@@ -70,11 +73,11 @@ def dual(
     return run.exit_code if run and run.results.verdict else ExitCode.UNVERIFIED
 
 
-def _print(request: "DualRequest", save: Path | None, output: Output) -> ExitCode:
+def _print(request: "DualRequest", save: Path | None, brief: bool, output: Output) -> ExitCode:
     from arctui.dual.recording import save_recording
     from arctui.dual.runner import complete_trace, run_dual
     from arctui.dual.sweep import require_switches, sweep
-    from arctui.report.dual import dual_json, dual_report
+    from arctui.report.dual import dual_report
 
     job = output.job()
     if request.sweep:
@@ -91,10 +94,15 @@ def _print(request: "DualRequest", save: Path | None, output: Output) -> ExitCod
 
         return dual_page(run, trials, request.command, request.target.config, job)
 
+    def document() -> "DualDocument":
+        from arctui.report.documents.dual import dual_document
+
+        return dual_document(run, trials, request, job, brief=brief)
+
     output.emit(
         request.target.config,
         text=lambda: dual_report(run, trials, request.verbose),
-        json=lambda: dual_json(run, trials),
+        json=document,
         page=page,
         command=lambda: request.command,
     )

@@ -7,10 +7,11 @@ from pathlib import Path
 from arctui.captures.comparison import Comparison
 from arctui.cli.output import Output
 from arctui.engines.protocol import Options
-from arctui.report.json_steps import diff_json
+from arctui.report.documents.steps import DiffDocument, TextDiffDocument, UnmergedDocument, diff_document
 from arctui.report.snapshots import text_diff
 from arctui.report.styled import Line, line, paragraph
 from arctui.report.text_steps import function_diffs
+from arctui.support.config import Config
 from arctui.support.errors import ArctuiError
 from arctui.support.exit_codes import ExitCode
 from arctui.support.files import read_bytes
@@ -40,14 +41,22 @@ def show_for_git(arguments: Sequence[Path], output: Output) -> ExitCode:
         comparison = _compare_ir(old, new, output) if new_name.suffix in (*ir_suffixes(), ".log") else None
     except ArctuiError as error:
         lines += paragraph(str(error), "unverified")
+    document: DiffDocument | TextDiffDocument
     if comparison is not None:
         chosen = comparison.choose(None)
         lines += function_diffs(comparison, chosen, output.colour)
-        document = diff_json(comparison, chosen)
+        document = diff_document(comparison, chosen)
+        document.path = str(name)
     else:
         lines += _compare_text(old, new, f"a/{name}", f"b/{new_name}")
-        document = {"text": [entry.text for entry in lines]}
-    output.emit(load_config(name), text=lambda: [*lines, line()], json=lambda: {"path": name, **document})
+        document = TextDiffDocument(str(name), [entry.text for entry in lines])
+    output.emit(load_config(name), text=lambda: [*lines, line()], json=lambda: document)
+    return ExitCode.CLEAN
+
+
+def show_unmerged(path: Path, output: Output) -> ExitCode:
+    """git names only the path of a file that is not merged yet."""
+    output.emit(Config(), text=lambda: [line(f"{path}: unmerged")], json=lambda: UnmergedDocument(str(path), True))
     return ExitCode.CLEAN
 
 

@@ -54,6 +54,13 @@ def _write(chunks: Iterable[str]) -> None:
         raise ArctuiError(f"cannot write the output: {error.strerror}") from error
 
 
+def _with_command(document: Any, command: str) -> object:
+    if isinstance(document, dict):
+        return {**document, "command": command}
+    document.command = command
+    return document
+
+
 class Output:
     def __init__(
         self,
@@ -94,7 +101,7 @@ class Output:
             write_page(self.html, page(), self.theme or config.theme)
         self._clear_progress()
         if self.as_json:
-            self._json.write({**json(), "command": command()} if command else json())
+            self._json.write(_with_command(json(), command()) if command else json())
         elif self.html:
             _write([printable(f"wrote {self.html}"), "\n"])
         else:

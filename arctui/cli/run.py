@@ -1,5 +1,6 @@
 """`run`."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -7,10 +8,15 @@ import click
 
 from arctui.cli.options import TARGET, engine_options, full_option, output_options
 from arctui.cli.output import Output
+from arctui.support.errors import ArctuiError
 from arctui.support.exit_codes import ExitCode
 
 if TYPE_CHECKING:
+    from arctui.blame.execution import Execution, RunRequest
+    from arctui.captures.model import Capture
     from arctui.engines.protocol import Options
+    from arctui.report.documents.run import RunDocument
+    from arctui.report.styled import Line
 
 
 @click.command()
@@ -19,6 +25,14 @@ if TYPE_CHECKING:
 @click.option("--arg", "arguments", multiple=True, metavar="LITERAL", help='An argument, such as 3, "text" or [1, 2].')
 @click.option("--at", metavar="PHASE", help="Run the IR of this checkpoint instead of the last.")
 @click.option("--max-steps", type=click.IntRange(1), metavar="N", help="Stop after this many instructions.")
+@click.option(
+    "--unwind",
+    "unwinds",
+    multiple=True,
+    metavar="FUNCTION:bbN[:TURN]",
+    help="Make the Invoke that ends this block panic.",
+)
+@click.option("--object", "subject", type=click.IntRange(0), metavar="N", help="Tell the life of heap object #N.")
 @click.option("--debug", is_flag=True, help="Open the run in the debugger.")
 @full_option
 @engine_options
@@ -29,52 +43,67 @@ def run(
     arguments: tuple[str, ...],
     at: str | None,
     max_steps: int | None,
+    unwinds: tuple[str, ...],
+    subject: int | None,
     debug: bool,
     options: "Options",
     output: Output,
 ) -> ExitCode:
     """Execute IR on a checked heap, and stop at the first memory fault."""
     from arctui.blame.execution import RunRequest, prepare, program_with
+    from arctui.targets.target import Target
+
+    request = RunRequest(Target(target, options), function.lstrip("@"), at, arguments, max_steps, unwinds, subject)
+    config = request.target.config
+
+    def once() -> ExitCode:
+        capture = request.target.capture(output.job())
+        execution = prepare(capture, program_with(capture, request.entry), request.entry, at, config.builtins)
+        execution.force_unwinds(unwinds)
+        if not (debug and output.opens_app):
+            return _print(request, capture, execution, output)
+        from arctui.machine.arguments import parse_arguments
+        from arctui.tui.debugger import Debugger
+
+        # An argument that cannot be read should be a plain error, before the app has opened.
+        parse_arguments(execution.function, arguments)
+        output.open(lambda: Debugger(request, capture.origin, execution), config)
+        return ExitCode.CLEAN
+
+    return once() if debug else output.repeat(once, request.target.inputs)
+
+
+def _print(request: "RunRequest", capture: "Capture", execution: "Execution", output: Output) -> ExitCode:
+    from arctui.blame.aftermath import unreleased_by
     from arctui.captures.model import Capture
     from arctui.machine.machine import MAX_STEPS
     from arctui.report.notices import notices
-    from arctui.report.origin import origin_json
-    from arctui.report.runs import run_json, run_report
-    from arctui.targets.target import Target
+    from arctui.report.runs import life_report, run_report, unwind_lines
 
-    subject = Target(target, options)
-    entry = function.lstrip("@")
-    request = RunRequest(subject, entry, at, arguments, max_steps)
+    job = output.job()
+    max_steps = request.max_steps or MAX_STEPS
+    memory_mib = request.target.options.memory_mib
+    machine, outcome = execution.run(request.arguments, job, max_steps=max_steps, memory_mib=memory_mib)
+    subject = outcome.culprit if request.subject is None and output.as_json else request.subject
+    life = None if subject is None else execution.life_of(subject, request.arguments, job, max_steps, memory_mib)
+    if request.subject is not None and not life:
+        raise ArctuiError(f"--object: this run makes no object #{subject}; they are numbered from 0, as they are made")
 
-    def once() -> ExitCode:
-        job = output.job()
-        capture = subject.capture(job)
-        execution = prepare(capture, program_with(capture, entry), entry, at, subject.config.builtins)
-        if debug and output.opens_app:
-            from arctui.machine.arguments import parse_arguments
-            from arctui.tui.debugger import Debugger
+    def text() -> "Iterator[Line]":
+        yield from notices(Capture(capture.origin, [], capture.problems))
+        yield from run_report(execution, outcome, capture.origin.label)
+        if machine.unwound:
+            yield from unwind_lines(execution, machine.unwound, unreleased_by(machine, outcome))
+        if life:
+            yield from life_report(execution, life)
 
-            # An argument that cannot be read should be a plain error, before the app has opened.
-            parse_arguments(execution.function, arguments)
-            output.open(lambda: Debugger(request, capture.origin, execution), subject.config)
-            return ExitCode.CLEAN
-        _, outcome = execution.run(arguments, job, max_steps=max_steps or MAX_STEPS, memory_mib=options.memory_mib)
-        output.emit(
-            subject.config,
-            text=lambda: [
-                *notices(Capture(capture.origin, [], capture.problems)),
-                *run_report(execution, outcome, capture.origin.label),
-            ],
-            json=lambda: {
-                **run_json(execution, outcome),
-                "problems": capture.problems,
-                "origin": origin_json(capture.origin),
-            },
-            command=request.command,
-        )
-        ending = outcome.outcome
-        if ending.is_memory_fault:
-            return ExitCode.FAULT
-        return ExitCode.CLEAN if ending.is_normal and not capture.problems else ExitCode.UNVERIFIED
+    def document() -> "RunDocument":
+        from arctui.report.documents.run import run_document
 
-    return once() if debug else output.repeat(once, subject.inputs)
+        return run_document(capture, execution, machine, outcome, life)
+
+    output.emit(request.target.config, text=text, json=document, command=request.command)
+    ending = outcome.outcome
+    if ending.is_memory_fault:
+        return ExitCode.FAULT
+    return ExitCode.CLEAN if ending.is_normal and not capture.problems and not machine.missed else ExitCode.UNVERIFIED

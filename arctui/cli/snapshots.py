@@ -12,6 +12,7 @@ from arctui.support.exit_codes import ExitCode
 
 if TYPE_CHECKING:
     from arctui.engines.protocol import Options
+    from arctui.report.documents.snapshots import SnapshotsDocument
     from arctui.report.html.page import Page
     from arctui.snapshots.runner import Corpus
 
@@ -49,7 +50,7 @@ def _corpus(
 
 
 def _run(corpus: "Corpus", output: Output, *, bless: bool) -> ExitCode:
-    from arctui.report.snapshots import test_json, test_report
+    from arctui.report.snapshots import test_report
 
     def once() -> ExitCode:
         job = output.job()
@@ -69,10 +70,18 @@ def _run(corpus: "Corpus", output: Output, *, bless: bool) -> ExitCode:
 
             return snapshots_page(results, corpus, f"test {corpus.root}", corpus.command("test"))
 
+        def document() -> "SnapshotsDocument":
+            from arctui.report.documents.snapshots import snapshots_document
+
+            found = snapshots_document(results, corpus, job)
+            if errors:
+                found.error = unwritten
+            return found
+
         output.emit(
             corpus.target.config,
             text=lambda: test_report(results, corpus, output.colour),
-            json=lambda: test_json(results, corpus) | ({"error": unwritten} if errors else {}),
+            json=document,
             page=page,
             command=lambda: corpus.command("test"),
         )

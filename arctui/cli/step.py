@@ -18,9 +18,7 @@ from arctui.cli.options import (
     save_option,
 )
 from arctui.cli.output import Output
-from arctui.report.styled import line
 from arctui.support.collector import collector_paused
-from arctui.support.config import Config
 from arctui.support.errors import ArctuiError
 from arctui.support.exit_codes import ExitCode
 from arctui.support.files import STDIN
@@ -89,9 +87,9 @@ def diff(
     b = paths[1] if len(paths) == 2 else None
     two_builds = len(binaries) == 2 or bool(options.env or options.full or options.plant)
     if b is None and not two_builds and "GIT_DIFF_PATH_TOTAL" in os.environ:
-        # git names only the path of a file that is not merged yet.
-        output.emit(Config(), text=lambda: [line(f"{a}: unmerged")], json=lambda: {"path": a, "unmerged": True})
-        return ExitCode.CLEAN
+        from arctui.cli.git import show_unmerged
+
+        return show_unmerged(a, output)
     if len(binaries) > 2 or (b is None and not two_builds):
         raise click.UsageError("give two targets, or one source with --ori twice or with --env NAME=VALUE")
     if a == STDIN and b in (None, STDIN):
@@ -157,7 +155,8 @@ def _load(request: "Request", save: Path | None, output: Output) -> "Comparison"
 def _print(
     request: "Request", comparison: "Comparison", function: str | None, at: str | None, output: Output
 ) -> ExitCode:
-    from arctui.report import json_steps, text_steps
+    from arctui.report import text_steps
+    from arctui.report.documents.steps import diff_document, step_document
 
     config = request.target.config
     chosen = comparison.choose(function, at)
@@ -170,14 +169,13 @@ def _print(
 
     if not request.other:
         text = partial(text_steps.step_report, comparison, chosen, at, output.colour)
-        json = partial(json_steps.step_json, comparison, chosen, at)
+        json = partial(step_document, comparison, chosen, at)
         output.emit(config, text=text, json=json, page=page, command=command)
         return ExitCode.CLEAN
     if at:
         comparison.keep_only(at)
     text = partial(text_steps.diff_report, comparison, chosen, output.colour)
-    json = partial(json_steps.diff_json, comparison, chosen)
-    output.emit(config, text=text, json=json, page=page, command=command)
+    output.emit(config, text=text, json=partial(diff_document, comparison, chosen), page=page, command=command)
     if comparison.differs(chosen):
         return ExitCode.FAULT
     return ExitCode.UNVERIFIED if comparison.gaps(chosen) else ExitCode.CLEAN

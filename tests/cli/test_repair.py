@@ -32,7 +32,8 @@ def test_the_blame_goes_where_the_repair_does(cli, write):
     assert finding["message"].startswith("a retain of %0 is missing, so %8 is released")
     (edit,) = finding["repair"]["edits"]
     assert (edit["action"], edit["line"], edit["instruction"]) == ("add", 676, "RcInc %0 [HeapPtr]")
-    assert finding["ledger"][-2:] == [{"line": 708, "delta": -1, "held": 0}, {"line": 711, "delta": -1, "held": -1}]
+    ledger = [(entry["line"], entry["delta"], entry["held"]) for entry in finding["ledger"]]
+    assert ledger[-2:] == [(708, -1, 0), (711, -1, -1)]
     assert [each["line"] for each in finding["consequences"]] == [812, 821, 757]
     text = cli("check", path).out
     assert "   708 | −1 → 0      RcDec %0 [HeapPtr]  ◂ given up here" in text
