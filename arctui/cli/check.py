@@ -1,8 +1,9 @@
 """`check`."""
 
+from functools import cache
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, assert_never
+from typing import TYPE_CHECKING, NamedTuple, assert_never
 
 import click
 
@@ -18,6 +19,7 @@ from arctui.cli.options import (
 from arctui.cli.output import Output
 from arctui.support.errors import ArctuiError
 from arctui.support.exit_codes import ExitCode
+from arctui.support.files import STDIN
 
 if TYPE_CHECKING:
     from arctui.analysis.findings import Verdict
@@ -43,30 +45,114 @@ def _exit_code(verdict: "Verdict", build_failed: bool) -> ExitCode:
             assert_never(verdict)
 
 
-def _guard(out: Path, targets: "list[Target]", output: Output) -> None:
-    from arctui.blame.repaired_file import guard
+class _Check(NamedTuple):
+    """What was asked for."""
 
-    if len(targets) > 1:
-        raise ArctuiError("--repair writes one file, so it takes one target")
-    guard(out, targets[0], output.html)
+    targets: "list[Target]"
+    function: str | None
+    at: str | None
+    hints: bool
+    out: Path | None
+    sarif: Path | None
+    output: Output
 
+    def guard(self) -> None:
+        """Stop before any work is done, if a file may not be written."""
+        if self.out:
+            from arctui.blame.repaired_file import guard
 
-def _repair(
-    targets: "list[Target]", judgements: "list[Judgement]", out: Path | None, output: Output
-) -> "RepairedFile | None":
-    """Give the faults their repairs, and write `out`."""
-    if not out and not any(blamed.finding.is_fault for judgement in judgements for blamed in judgement.blamed):
-        return None
-    from arctui.blame.repairs import Mender
+            if len(self.targets) > 1:
+                raise ArctuiError("--repair writes one file, so it takes one target")
+            guard(self.out, self.targets[0], self.output.html)
+        if self.sarif:
+            from arctui.report import sarif
 
-    menders = [Mender(target.config.builtins, output.job()) for target in targets]
-    for mender, judgement in zip(menders, judgements, strict=True):
-        mender.explain(judgement)
-    if not out:
-        return None
-    from arctui.blame.repaired_file import write_repaired
+            others = [path.resolve() for path in (self.out, self.output.html) if path]
+            if self.sarif == STDIN or self.sarif.resolve() in others:
+                raise ArctuiError(f"--sarif needs a file of its own, and {self.sarif} is not one")
+            sarif.guard(self.sarif)
 
-    return write_repaired(out, targets[0], judgements[0], menders[0])
+    def command(self) -> str:
+        from arctui.targets.command import command_for
+
+        words = command_for("check", self.targets)
+        words.option("--function", self.function)
+        words.option("--at", self.at)
+        words.flag("--hints", self.hints)
+        words.option("--repair", self.out)
+        return str(words)
+
+    def judge(self, target: "Target") -> "Judgement":
+        from arctui.blame.judge import Judgement
+
+        job = self.output.job()
+        capture = target.capture(job)
+        if self.function or self.at:
+            from arctui.captures.comparison import Comparison
+
+            Comparison(capture).require(self.function, self.at)
+        if not capture.functions:
+            raise ArctuiError(f"{target.path}: there is no IR to check")
+        only = [self.function.lstrip("@")] if self.function else None
+        return Judgement(capture, target.config.builtins, job, self.at, only)
+
+    def repair(self, judgements: "list[Judgement]") -> "RepairedFile | None":
+        """Give the faults their repairs, and write `out`."""
+        if not self.out and not any(each.finding.is_fault for judgement in judgements for each in judgement.blamed):
+            return None
+        from arctui.blame.repairs import Mender
+
+        menders = [Mender(target.config.builtins, self.output.job()) for target in self.targets]
+        for mender, judgement in zip(menders, judgements, strict=True):
+            mender.explain(judgement)
+        if not self.out:
+            return None
+        from arctui.blame.repaired_file import write_repaired
+
+        return write_repaired(self.out, self.targets[0], judgements[0], menders[0])
+
+    def run(self) -> ExitCode:
+        from arctui.analysis.findings import worst
+        from arctui.support.collector import collector_paused
+
+        with collector_paused():
+            judgements = list(map(self.judge, self.targets))
+        self.report(judgements, self.repair(judgements))
+        broken = any(program.failed for judgement in judgements for program in judgement.capture.programs)
+        return _exit_code(worst(judgement.verdict for judgement in judgements), broken)
+
+    def report(self, judgements: "list[Judgement]", repaired: "RepairedFile | None") -> None:
+        from arctui.report.findings import check_report
+
+        config = self.targets[0].config
+
+        def page() -> "Page":
+            from arctui.report.html.pages import check_page
+
+            return check_page(judgements, self.command(), self.hints)
+
+        @cache
+        def document() -> "CheckDocument":
+            from arctui.report.documents.check import check_document
+            from arctui.report.documents.reopening import Reopener
+
+            return check_document(judgements, list(map(Reopener, self.targets)), repaired)
+
+        if self.sarif:
+            from arctui.report.sarif import write_sarif
+
+            write_sarif(self.sarif, document(), self.command(), hints=self.hints)
+        self.output.emit(
+            config,
+            text=lambda: chain(*(check_report(judgement, self.hints) for judgement in judgements)),
+            json=document,
+            page=page,
+            command=self.command,
+        )
+        if repaired and not self.output.as_json:
+            from arctui.report.repaired_file import repaired_file_lines
+
+            self.output.print(repaired_file_lines(repaired), config)
 
 
 @click.command()
@@ -78,6 +164,7 @@ def _repair(
 @click.option(
     "--repair", "out", type=click.Path(path_type=Path), metavar="OUT", help="Write the IR with its repairs made."
 )
+@click.option("--sarif", type=click.Path(path_type=Path), metavar="FILE", help="Also write the findings as SARIF.")
 @engine_options
 @html_option
 @output_options
@@ -87,70 +174,14 @@ def check(
     at: str | None,
     hints: bool,
     out: Path | None,
+    sarif: Path | None,
     options: "Options",
     output: Output,
 ) -> ExitCode:
     """Find leaks, double frees, uses after free and broken contracts, without running anything."""
-    from arctui.analysis.findings import worst
-    from arctui.blame.judge import Judgement
-    from arctui.report.findings import check_report
-    from arctui.support.collector import collector_paused
-    from arctui.targets.command import command_for
     from arctui.targets.target import Target
 
     subjects = [Target(path, options) for path in targets]
-
-    if out:
-        _guard(out, subjects, output)
-
-    def judge(target: Target) -> Judgement:
-        job = output.job()
-        capture = target.capture(job)
-        if function or at:
-            from arctui.captures.comparison import Comparison
-
-            Comparison(capture).require(function, at)
-        if not capture.functions:
-            raise ArctuiError(f"{target.path}: there is no IR to check")
-        return Judgement(capture, target.config.builtins, job, at, [function.lstrip("@")] if function else None)
-
-    def command() -> str:
-        words = command_for("check", subjects)
-        words.option("--function", function)
-        words.option("--at", at)
-        words.flag("--hints", hints)
-        words.option("--repair", out)
-        return str(words)
-
-    def once() -> ExitCode:
-        with collector_paused():
-            judgements = list(map(judge, subjects))
-        verdict = worst(judgement.verdict for judgement in judgements)
-        repaired = _repair(subjects, judgements, out, output)
-
-        def page() -> "Page":
-            from arctui.report.html.pages import check_page
-
-            return check_page(judgements, command(), hints)
-
-        def document() -> "CheckDocument":
-            from arctui.report.documents.check import check_document
-            from arctui.report.documents.reopening import Reopener
-
-            return check_document(judgements, list(map(Reopener, subjects)), repaired)
-
-        output.emit(
-            subjects[0].config,
-            text=lambda: chain(*(check_report(judgement, hints) for judgement in judgements)),
-            json=document,
-            page=page,
-            command=command,
-        )
-        if repaired and not output.as_json:
-            from arctui.report.repaired_file import repaired_file_lines
-
-            output.print(repaired_file_lines(repaired), subjects[0].config)
-        broken = any(program.failed for judgement in judgements for program in judgement.capture.programs)
-        return _exit_code(verdict, broken)
-
-    return output.repeat(once, lambda: [path for target in subjects for path in target.inputs()])
+    request = _Check(subjects, function, at, hints, out, sarif, output)
+    request.guard()
+    return output.repeat(request.run, lambda: [path for target in subjects for path in target.inputs()])

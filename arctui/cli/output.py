@@ -35,15 +35,17 @@ class JsonStream:
         from arctui.support.stored import encode_json
 
         self.owed = False
-        _write([encode_json(document), "\n"])
+        write_out([encode_json(document), "\n"])
 
     def fail(self, error: object) -> None:
         if self.owed:
+            from arctui.report.documents.base import ErrorDocument
+
             with suppress(ArctuiError):
-                self.write({"error": str(error)})
+                self.write(ErrorDocument(str(error)))
 
 
-def _write(chunks: Iterable[str]) -> None:
+def write_out(chunks: Iterable[str]) -> None:
     try:
         sys.stdout.buffer.write("".join(chunks).encode(errors="replace"))
         sys.stdout.buffer.flush()
@@ -103,7 +105,7 @@ class Output:
         if self.as_json:
             self._json.write(_with_command(json(), command()) if command else json())
         elif self.html:
-            _write([printable(f"wrote {self.html}"), "\n"])
+            write_out([printable(f"wrote {self.html}"), "\n"])
         else:
             self.print(text(), config)
 
@@ -116,7 +118,7 @@ class Output:
             from arctui.support.themes import load_theme
 
             theme = load_theme(self.theme or config.theme)
-        _write(render(lines, theme))
+        write_out(render(lines, theme))
 
     def job(self) -> Job:
         """Shows progress on one line of a terminal's stderr."""
