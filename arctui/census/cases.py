@@ -6,6 +6,7 @@ from typing import assert_never
 
 from arctui.captures.model import DiagnosticCode
 from arctui.census.buckets import BucketFamily, classify, static_bucket
+from arctui.census.causes import give_cause
 from arctui.census.documents import support_for
 from arctui.census.gate import Gate
 from arctui.census.model import Case, Judged, digest_of
@@ -16,6 +17,7 @@ from arctui.dual.model import DualRun
 from arctui.dual.runner import DualRequest, run_dual
 from arctui.dual.verdict import DualVerdict
 from arctui.engines.census import Expectation
+from arctui.reduce.signature import of_audit, of_main
 from arctui.support.errors import ArctuiError
 from arctui.support.files import read_text
 from arctui.support.job import Job
@@ -40,8 +42,11 @@ def judge_document(task: tuple[Target, str]) -> Judged:
     digest = digest_of(text)
     for case in judged.cases:
         case.digest = digest
+        case.lines = text.removesuffix("\n").count("\n") + 1
         # What is recorded must not depend on where the corpus lies.
         case.evidence = [_steady(line.replace(str(target.path), name)) for line in case.evidence]
+        case.reason = _steady(case.reason.replace(str(target.path), name))
+        case.signature = _steady(case.signature.replace(str(target.path), "_"))
         if case.family is BucketFamily.TIMEOUT:
             judged.finished = False
     return judged
@@ -53,9 +58,9 @@ def _steady(line: str) -> str:
     return shortened(spell_bytes(_UNSTEADY.sub("…", line)), 300)
 
 
-def _not_run(target: Target, name: str, family: BucketFamily, reason: str) -> Case:
+def _not_run(target: Target, name: str, family: BucketFamily, reason: str, signature: str | None = None) -> Case:
     reason = hide_home_in_message(reason.replace(str(target.path), name))
-    return Case(name, family.bucket(), evidence=first_of(reason.split("\n"), 6))
+    return give_cause(Case(name, family.bucket(), evidence=first_of(reason.split("\n"), 6)), None, reason, signature)
 
 
 def _judge_ir(target: Target, name: str, text: str) -> Judged:
@@ -67,7 +72,8 @@ def _judge_ir(target: Target, name: str, text: str) -> Judged:
         return Judged([], finished=False, unread=unread)
     gate = Gate(capture, target)
     if not any(history.name == "main" for history in capture.programs[-1].functions):
-        return Judged([Case(name, static_bucket(gate.verdict, gate.kinds), evidence=gate.evidence)])
+        case = Case(name, static_bucket(gate.verdict, gate.kinds), evidence=gate.evidence)
+        return Judged([give_cause(case, gate, gate.evidence[0])])
     reach = Reach(capture, target, ["main"])
     if "main" not in reach.outcomes:
         raise ArctuiError("@main cannot be run")
@@ -83,14 +89,14 @@ def _judge_source(target: Target, name: str, text: str) -> Judged:
     # A build that failed after the front end may owe that to the machine, as a failed link does.
     finished = not run.interrupted and (run.program.refused or not run.program.failed or results.crash is not None)
     if not results.tests and not results.aot:
-        return Judged([_not_run(target, name, _why_not_run(run, run.verdict), results.reason)], finished)
+        return Judged([_not_run(target, name, _why_not_run(run, run.verdict), results.reason, of_main(run))], finished)
     gate = Gate(run.capture, target, results.audit)
     reach = Reach(run.capture, target, ["main", *(pair.name for pair in results.tests)])
     by_entry = {}
     if target.compiler.has_main(text):
         by_entry["main"] = _main_case(target, name, run, gate, support_for(target).expectation(text))
     for pair in results.tests:
-        by_entry[pair.name] = case_of_test(name, pair, gate, results.tests_unchecked)
+        by_entry[pair.name] = case_of_test(name, run, pair, gate)
     for entry, case in by_entry.items():
         case.counts_references = reach.counts_references(entry)
     cases = list(by_entry.values())
@@ -127,7 +133,7 @@ def _main_case(target: Target, name: str, run: DualRun, gate: Gate, wanted: Expe
     main = run.main
     aot = run.results.aot
     if not aot:
-        return _not_run(target, name, _why_not_run(run, main.verdict), main.reason)
+        return _not_run(target, name, _why_not_run(run, main.verdict), main.reason, of_main(run))
     unmet = unmet_expectations(wanted, aot.exit_code, aot.stdout) if main.verdict is DualVerdict.MATCH else []
     if family := _family_if_undecided(main.verdict):
         bucket = family.bucket()
@@ -137,6 +143,6 @@ def _main_case(target: Target, name: str, run: DualRun, gate: Gate, wanted: Expe
         fault = aot.ending if aot.ending.is_memory_fault and is_the_news else None
         diverges = main.verdict is DualVerdict.MISMATCH
         bucket = classify(gate.verdict, gate.kinds, fault, diverges, not unmet, checked=not aot.unchecked)
-    return Case(
-        name, bucket, evidence=[*gate.evidence, *f"run: {hide_home_in_message(main.reason)}".split("\n"), *unmet]
-    )
+    reason = hide_home_in_message(main.reason)
+    case = Case(name, bucket, evidence=[*gate.evidence, *f"run: {reason}".split("\n"), *unmet])
+    return give_cause(case, gate, next(iter(unmet), reason), of_main(run) or of_audit(run))

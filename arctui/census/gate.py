@@ -17,6 +17,8 @@ class Gate:
         self.kinds: list[str] = [blamed.finding.kind for blamed in judgement.faults]
         if errors:
             self.kinds.append("audit")
+        self.fault = next(iter(judgement.faults), None)
+        self.doubt = next((blamed for blamed in judgement.blamed if blamed.severity is Severity.DOUBT), None)
         self.has_ir = bool(judgement.functions)
         self.verdict = judgement.verdict
         if self.kinds:

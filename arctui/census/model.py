@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from arctui import __version__
 from arctui.captures.model import Origin
-from arctui.census.buckets import BucketFamily, family_of, rank
+from arctui.census.buckets import BucketFamily, family_of, is_passing, rank
 from arctui.targets.registry import source_suffixes
 
 CANNOT_ESTABLISH = (
@@ -38,10 +38,24 @@ class Case(Struct, omit_defaults=True):
     counts_references: bool = False
     constructs: list[str] = []
     coverage: dict[str, Coverage] = {}
+    lines: int = 0
+    """Of the document. Like the fields after it, a record may lack it."""
+    signature: str = ""
+    """What cases with one cause share. A passing case has none."""
+    reason: str = ""
+    phase: str = ""
+    function: str = ""
 
     @property
     def family(self) -> BucketFamily | None:
         return family_of(self.bucket)
+
+    @property
+    def why(self) -> str:
+        """A record with no reasons may still have evidence."""
+        if self.reason or is_passing(self.bucket):
+            return self.reason
+        return next(iter(self.evidence), "")
 
     @property
     def document(self) -> str:

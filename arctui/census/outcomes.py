@@ -3,6 +3,7 @@
 import json
 
 from arctui.census.buckets import BucketFamily, classify
+from arctui.census.causes import give_cause
 from arctui.census.gate import Gate
 from arctui.census.model import Case
 from arctui.engines.census import Expectation
@@ -37,4 +38,5 @@ def case_of_outcome(name: str, gate: Gate, outcome: Outcome, wanted: Expectation
     else:
         bucket = classify(gate.verdict, gate.kinds, fault, diverges=False, expected=not unmet)
     evidence = [*gate.evidence, f"run: {ending} {outcome.message or outcome.exit_code}", *unmet]
-    return Case(name, bucket, evidence=evidence, counts_references=outcome.rc_ops > 0)
+    case = Case(name, bucket, evidence=evidence, counts_references=outcome.rc_ops > 0)
+    return give_cause(case, gate, next(iter(unmet), outcome.message))

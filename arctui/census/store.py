@@ -36,6 +36,15 @@ class _CaseFile(msgspec.Struct, omit_defaults=True):
     digest: str = ""
     evidence: list[str] = []
     counts_references: bool = False
+    lines: int = 0
+    signature: str = ""
+    reason: str = ""
+    phase: str = ""
+    function: str = ""
+
+
+_SHARED_FIELDS = _CaseFile.__struct_fields__[2:]
+"""Those that a `Case` has under the same names."""
 
 
 class _Facts(msgspec.Struct):
@@ -138,7 +147,7 @@ def write_census(folder: Path, census: Census) -> None:
     _refuse_foreign(folder / "baseline.json", "buckets")
     paths = {case_path(folder, case.id): case for case in census.cases}
     for path, case in paths.items():
-        write_json(path, _CaseFile(case.id, [case.bucket], case.digest, case.evidence, case.counts_references))
+        write_json(path, _CaseFile(case.id, [case.bucket], **{name: getattr(case, name) for name in _SHARED_FIELDS}))
     for path in set(walk(folder / "cases", ".json")) - paths.keys():
         if '"buckets"' in read_text(path):
             path.unlink()
@@ -208,4 +217,4 @@ def _cases_in(folder: Path, job: Job, *, foreign: bool) -> Iterator[Case]:
         if not foreign:
             _require_known(record.buckets, path)
         for bucket in record.buckets:
-            yield Case(record.case, bucket, record.digest, record.evidence, record.counts_references)
+            yield Case(record.case, bucket, **{name: getattr(record, name) for name in _SHARED_FIELDS})

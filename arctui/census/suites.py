@@ -4,20 +4,23 @@ from functools import lru_cache
 from typing import assert_never
 
 from arctui.census.buckets import BucketFamily, classify
+from arctui.census.causes import give_cause
 from arctui.census.gate import Gate
 from arctui.census.model import Case
+from arctui.dual.model import DualRun
 from arctui.dual.suite_verdict import TestPair, TestVerdict
 from arctui.engines.suites import TestStatus
+from arctui.reduce.signature import of_test
 from arctui.support.sharing import hide_home_in_message
 from arctui.support.text import first_of
 
 _MESSAGE_LINES = 6
 
 
-def case_of_test(file: str, pair: TestPair, gate: Gate, unchecked: str) -> Case:
-    """`unchecked` is why nothing checked the memory of the file's tests."""
-    unchecked = unchecked if pair.ran_alike else ""
-    evidence = [*gate.evidence, f"run: interpreter {pair.interpreter.status}, LLVM {pair.llvm.status}"]
+def case_of_test(file: str, run: DualRun, pair: TestPair, gate: Gate) -> Case:
+    unchecked = run.results.tests_unchecked if pair.ran_alike else ""
+    statuses = f"interpreter {pair.interpreter.status}, LLVM {pair.llvm.status}"
+    evidence = [*gate.evidence, f"run: {statuses}"]
     for side, result in (("interpreter", pair.interpreter), ("LLVM", pair.llvm)):
         if result.message:
             evidence += _quoted(side, result.message)
@@ -25,7 +28,9 @@ def case_of_test(file: str, pair: TestPair, gate: Gate, unchecked: str) -> Case:
         evidence.append("the output differs")
     if unchecked:
         evidence.append(f"memory was not checked: {unchecked}")
-    return Case(f"{file}::{pair.name}", _bucket(pair, gate, checked=not unchecked), evidence=evidence)
+    case = Case(f"{file}::{pair.name}", _bucket(pair, gate, checked=not unchecked), evidence=evidence)
+    reason = pair.llvm.message or pair.interpreter.message or unchecked or statuses
+    return give_cause(case, gate, hide_home_in_message(reason), of_test(run, pair))
 
 
 @lru_cache(maxsize=8)

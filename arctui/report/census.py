@@ -1,7 +1,7 @@
 """A census as lines and as JSON."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import assert_never
 
 from msgspec.structs import asdict
@@ -9,6 +9,7 @@ from msgspec.structs import asdict
 from arctui.census.buckets import BucketFamily, Health, family_of, health_of, is_passing
 from arctui.census.ledgers import Figures, Gap, objection
 from arctui.census.model import CANNOT_ESTABLISH, Case, Probe
+from arctui.census.ordering import by_cause
 from arctui.census.provenance import WHOLE, Manifest, Share
 from arctui.census.ratchet import ProgressVerdict
 from arctui.census.standing import Drift, Standing
@@ -17,6 +18,7 @@ from arctui.report.styled import LazyLines, Line, Span, line
 from arctui.support.text import and_more, first_of, plural
 
 _EXAMPLES = 4
+_CAUSES = 10
 _ALLOWED_IDS = 6
 
 
@@ -193,24 +195,38 @@ def headline(standing: Standing) -> list[Span]:
     return [(f"✗ {count:,} of {cases} at fault", "fault"), (f"; {len(faulty[largest]):,} in {largest}", "")]
 
 
-def case_line(standing: Standing, case: Case) -> Line:
-    reason = "" if is_passing(case.bucket) or not case.evidence else f"  {case.evidence[0]}"
-    return line(case_mark(standing, case), case.id, (reason, "muted"), link=case)
+def cause_line(signature: str, cases: Sequence[Case]) -> Line:
+    """It leads to its smallest case."""
+    count = f"  {plural(len(cases), 'case')}", "muted"
+    return line((signature, f"strong {bucket_role(cases[0].bucket)}"), count, link=cases[0])
+
+
+def _example_lines(standing: Standing, cases: list[Case]) -> Iterator[Line]:
+    causes = list(by_cause(cases).items())
+    for signature, alike in causes[:_CAUSES]:
+        if signature:
+            yield line("       ", *cause_line(signature, alike).spans)
+        for case in alike[:_EXAMPLES]:
+            size = f"  {plural(case.lines, 'line')}" if case.lines else ""
+            yield line("       ", case_mark(standing, case), case.id, (size, "muted"))
+        if len(alike) > _EXAMPLES:
+            yield line((f"             {and_more(len(alike) - _EXAMPLES)}", "muted"))
+    if hidden := causes[_CAUSES:]:
+        count = sum(len(alike) for _, alike in hidden)
+        yield line((f"       … and {plural(count, 'case')} with {plural(len(hidden), 'other cause')}", "muted"))
 
 
 def census_report(standing: Standing, problems: list[str]) -> Iterator[Line]:
     largest = max(map(len, standing.buckets.values()), default=0)
     for bucket, cases in standing.buckets.items():
         yield bucket_line(bucket, len(cases), largest, 24)
-        if is_passing(bucket):
-            continue
-        yield from (line("       ", case_mark(standing, case), (case.id, "muted")) for case in cases[:_EXAMPLES])
-        if len(cases) > _EXAMPLES:
-            yield line((f"             {and_more(len(cases) - _EXAMPLES)}", "muted"))
+        if not is_passing(bucket):
+            yield from _example_lines(standing, cases)
     yield line()
     yield from summary_lines(standing)
     yield from progress_lines(standing)
     yield from (line(("✗ ", "fault"), problem) for problem in problems)
+    yield Line(headline(standing))
 
 
 def _probe_json(probe: Probe | None) -> dict[str, bool] | None:

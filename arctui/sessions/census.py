@@ -11,14 +11,16 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from arctui.captures.model import Origin
-from arctui.census.buckets import BucketFamily, Health, health_of
+from arctui.census.buckets import BucketFamily, Health, health_of, is_passing
 from arctui.census.ledgers import Gap, dispose
 from arctui.census.model import Case, Census, Incomplete
+from arctui.census.ordering import Order
 from arctui.census.request import CensusRequest, load_older
 from arctui.census.standing import Standing
 from arctui.census.store import read_summary
 from arctui.engines.protocol import Options
 from arctui.report import census as report
+from arctui.report.census_table import CaseTable
 from arctui.report.styled import LazyLines, Line, Span, line
 from arctui.sessions.routes import ToReplay, ToStepper
 from arctui.sessions.session import NotReady, Question, Remark, Reply, Session, aside, no_more
@@ -33,6 +35,7 @@ if TYPE_CHECKING:
     from arctui.report.html.page import Page
 
 _REFRESH_SECONDS = 0.25
+_ROOM_FOR_A_SIDEBAR = 160
 _SEEN_IN_A_RUN = (
     BucketFamily.FALSE_ADMISSION,
     BucketFamily.FALSE_ADMIT,
@@ -58,6 +61,7 @@ class CensusView(Struct, frozen=True):
     entries: PaneView
     preview: PaneView
     side_width: int
+    is_stacked: bool
     to_shade: Gap | None = None
     """The gap at the cursor, if its function has yet to be run to see what is unexecuted."""
 
@@ -70,7 +74,10 @@ class CensusSession(Session[CensusView]):
         self.tab = CensusTab.CASES
         self.name_filter = ""
         self.cursor = 0
-        self.sidebar = Sidebar(share=0.5)
+        self.sidebar = Sidebar(share=0.3, stacks_below=_ROOM_FOR_A_SIDEBAR)
+        self.order = Order.CAUSE
+        self.descending = False
+        self._table_width = 0
         self._standing: Standing | None = None
         self._chosen_bucket = ""
         self._shaded: tuple[Gap, PaneView] | None = None
@@ -173,12 +180,14 @@ class CensusSession(Session[CensusView]):
         places = []
         for bucket, cases in self.groups.items():
             if health_of(bucket) is Health.FAULTY:
-                places += [(bucket, at) for at in range(len(_matching(cases, self.name_filter)))]
+                rows = _case_table(self.standing, cases, self.name_filter, self.order, self.descending, 0).rows
+                places += [(bucket, at) for at, row in enumerate(rows) if isinstance(row, Case)]
         if not places:
             return Remark("No case here has a fault.", "clean")
         here, position = (self.bucket, self.cursor), 0
-        if self.tab is CensusTab.CASES and here in places:
-            position = (places.index(here) + 1) % len(places)
+        if self.tab is CensusTab.CASES:
+            own = [at for at, place in enumerate(places) if place[0] == self.bucket]
+            position = next((at for at in own if places[at] > here), own[-1] + 1 if own else 0) % len(places)
         self.tab = CensusTab.CASES
         self._chosen_bucket, self.cursor = places[position]
         return aside(f"Fault {position + 1:,} of {len(places):,}.")
@@ -191,6 +200,28 @@ class CensusSession(Session[CensusView]):
         if tab is not self.tab:
             self.tab = tab
             self.cursor = 0
+
+    def next_order(self) -> Reply:
+        return self._sort(tab_after(self.order, self._table.orders), descending=False)
+
+    def reverse(self) -> Reply:
+        if self.order is Order.CAUSE:
+            return aside(f"Causes are listed smallest first; {self.key_for('sort')} sorts by a column.")
+        return self._sort(self.order, descending=not self.descending)
+
+    def sort_by_title(self, title: str) -> Reply:
+        if title not in self._table.orders:
+            return None
+        return self._sort(Order(title), descending=title == self.order and not self.descending)
+
+    def _sort(self, order: Order, *, descending: bool) -> Reply:
+        """The cursor stays on its case."""
+        subject = self.subject
+        self.tab = CensusTab.CASES
+        self.order = order
+        self.descending = descending
+        self.cursor = next((at for at, row in enumerate(self._table.rows) if row is subject), 0)
+        return aside("Grouped by cause, smallest first." if order is Order.CAUSE else f"Sorted by {order}.")
 
     def ask_filter(self) -> Reply:
         return Question("Filter by name", self.set_filter, self.name_filter, live=True)
@@ -283,15 +314,20 @@ class CensusSession(Session[CensusView]):
     def view(self, width: int) -> CensusView:
         title, tabs = filtered_title("Buckets", self.name_filter), tab_title(self.tab)
         buckets = self._memo(_bucket_lines, self._standing, self.groups) if self._standing else []
-        side_width, _ = self.sidebar.split(width, max((len(entry.text) for entry in buckets), default=0))
+        side_width, self._table_width = self.sidebar.split(width, max((len(row.text) for row in buckets), default=0))
+        is_stacked = width < self.sidebar.stacks_below
+        tallest = max(1, len(buckets)) if is_stacked else None
         if not self._standing:
-            return CensusView(PaneView(title, []), PaneView(tabs, []), PaneView(label("Evidence"), []), side_width)
+            nothing = PaneView(label("Evidence"), [], tallest=1)
+            return CensusView(PaneView(title, [], tallest=tallest), PaneView(tabs, []), nothing, side_width, is_stacked)
         position = list(self.groups).index(self.bucket) if self.groups else 0
+        header = self._table.header if self.tab is CensusTab.CASES and self._table.rows else None
         return CensusView(
-            PaneView(title, buckets, position),
-            PaneView(tabs, self._entry_lines() or self._why_empty(), self.cursor, topic=self.tab),
+            PaneView(title, buckets, position, tallest=tallest),
+            PaneView(tabs, self._entry_lines() or self._why_empty(), self.cursor, topic=self.tab, header=header),
             self._preview(),
             side_width,
+            is_stacked,
             self._gap_to_shade(),
         )
 
@@ -302,10 +338,16 @@ class CensusSession(Session[CensusView]):
             return hint("Nothing here. A corpus is a folder of `.ori` programs or `.arc` files.")
         return []
 
+    @property
+    def _table(self) -> CaseTable:
+        cases = self.groups.get(self.bucket, ())
+        settings = self.name_filter, self.order, self.descending, self._table_width
+        return self._memo(_case_table, self.standing, cases, *settings)
+
     def _entry_lines(self) -> Sequence[Line]:
         match self.tab:
             case CensusTab.CASES:
-                return self._memo(_case_lines, self.standing, self.groups.get(self.bucket, ()), self.name_filter)
+                return self._table.lines
             case CensusTab.REACH:
                 return self._memo(_reach_lines, self.standing, self.name_filter)
             case CensusTab.PROVENANCE:
@@ -319,10 +361,11 @@ class CensusSession(Session[CensusView]):
         subject, title = self.subject, label("Evidence")
         if isinstance(subject, Case):
             meaning = report.bucket_meaning(self.standing, subject.bucket)
-            head = line((subject.bucket, report.bucket_role(subject.bucket)), (f"  {meaning}", "muted"))
-            return PaneView(title, [head, *map(line, subject.evidence)], start=0, prose=True)
+            head = line((subject.id, "strong"), (f"  {meaning}", "muted"))
+            tallest = 1 + len(subject.evidence) if is_passing(subject.bucket) else None
+            return PaneView(title, [head, *map(line, subject.evidence)], start=0, prose=True, tallest=tallest)
         if not subject:
-            return PaneView(title, [])
+            return PaneView(title, [], tallest=None if self.tab is CensusTab.REACH else 1)
         if self._shaded and self._shaded[0] == subject:
             return self._shaded[1]
         if disposition := report.disposition_of(self.standing, subject):
@@ -342,18 +385,15 @@ def _groups(standing: Standing) -> Groups:
     return {name: stale.get(name, []) + standing.buckets.get(name, []) for name in standing.buckets | stale}
 
 
-def _matching(cases: Sequence[Case], name_filter: str) -> list[Case]:
-    return [case for case in cases if name_filter in case.id]
-
-
 def _bucket_lines(standing: Standing, groups: Groups) -> list[Line]:
     largest = max(map(len, groups.values()), default=0)
     return [report.bucket_line(name, len(standing.buckets.get(name, ())), largest, 6) for name in groups]
 
 
-def _case_lines(standing: Standing, cases: Sequence[Case], name_filter: str) -> LazyLines:
-    listed = _matching(cases, name_filter)
-    return LazyLines(len(listed), lambda at: report.case_line(standing, listed[at]))
+def _case_table(
+    standing: Standing, cases: Sequence[Case], name_filter: str, order: Order, descending: bool, width: int
+) -> CaseTable:
+    return CaseTable(standing, [case for case in cases if name_filter in case.id], order, descending, width)
 
 
 def _reach_lines(standing: Standing, name_filter: str) -> LazyLines:

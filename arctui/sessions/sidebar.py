@@ -11,7 +11,8 @@ _BORDERS = 3
 class Sidebar:
     """As wide as its content, up to a share of the terminal, and then as the user resizes it."""
 
-    def __init__(self, share: float) -> None:
+    def __init__(self, share: float, stacks_below: int = NARROW) -> None:
+        self.stacks_below = stacks_below
         self.covered = False
         """A zoomed pane is over it."""
         self._share = share
@@ -25,7 +26,7 @@ class Sidebar:
         self._width = max(_LEAST, min(self._chosen or fitting, terminal - _LEAST))
         if self._hidden:
             return 0, terminal
-        if self.covered or terminal < NARROW:
+        if self.covered or terminal < self.stacks_below:
             return self._width, terminal
         return self._width, terminal - self._width
 

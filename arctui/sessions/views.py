@@ -28,6 +28,8 @@ class PaneView(Struct, frozen=True):
     """A pane forgets its scroll position when this changes."""
     prose: bool = False
     """Whether long lines are wrapped."""
+    header: Line | None = None
+    """Column titles, which do not scroll."""
     tallest: int | None = None
     """The most rows that it needs while this screen is open. It leaves the rest of its share to other panes."""
 
@@ -77,7 +79,7 @@ def tab_title(current: Tab, among: Sequence[Tab] = ()) -> list[Span]:
 
 def tab_after(current: Tab, among: Sequence[Tab] = ()) -> Tab:
     tabs = list(among or type(current))
-    return tabs[(tabs.index(current) + 1) % len(tabs)]
+    return tabs[(tabs.index(current) + 1) % len(tabs)] if current in tabs else tabs[0]
 
 
 def tab_named(name: str, current: Tab) -> Tab:

@@ -54,6 +54,8 @@ ACTIONS = {
     "next_item": Action("right_square_bracket", "Go to the next function or item"),
     "previous_item": Action("left_square_bracket", "Go to the previous function or item"),
     "filter": Action("F", "Filter the list by name"),
+    "sort": Action("full_stop", "Sort the table by its next column; a click on a title sorts by it, or reverses"),
+    "reverse": Action("comma", "Reverse the order of the table"),
     "next_tab": Action("t", "Show the next tab"),
     "fault": Action("f", "Go to the fault, or the next one"),
     # The machine and the replay
@@ -107,6 +109,7 @@ _NEEDS = {
     "next_item previous_item": "moves through a list",
     "filter": "narrows a list of names",
     "next_tab": "switches tabs",
+    "sort reverse": "orders the table of a census",
     "lists widen narrow": "changes the lists beside the stepper, a review or a census",
     "fault": "goes to a fault in something that is open",
     "over over_back out out_back breakpoint force_unwind": "needs the debugger's instruction by instruction run",

@@ -23,13 +23,15 @@ class CensusScreen(Workbench[CensusView]):
         "backward forward": "bucket",
         "select": "open",
         "filter": "filter",
+        "sort": "sort",
         "next_tab": "tab",
         "pipeline": "stepper",
         "dual": "replay",
     }
     DEFAULT_CSS = """
-    CensusScreen.narrow #body { layout: vertical; }
-    CensusScreen.narrow #buckets { width: 1fr; height: 7; }
+    CensusScreen #list { height: 2fr; }
+    CensusScreen.stacked #body { layout: vertical; }
+    CensusScreen.stacked #buckets { width: 1fr; height: 25%; min-height: 3; }
     """
 
     def __init__(self, request: CensusRequest, *, watch: bool = False) -> None:
@@ -45,7 +47,8 @@ class CensusScreen(Workbench[CensusView]):
         yield Horizontal(self.buckets, Vertical(self.entries, self.preview), id="body")
 
     def present(self, view: CensusView) -> None:
-        size_sidebar(self.buckets, view.side_width, self.entries)
+        self.set_class(view.is_stacked, "stacked")
+        size_sidebar(self.buckets, view.side_width, self.entries, "stacked")
         self.buckets.present(view.buckets)
         self.entries.present(view.entries)
         self.preview.present(view.preview)
@@ -62,6 +65,8 @@ class CensusScreen(Workbench[CensusView]):
             "next_item": self.does(session.next_bucket, 1),
             "previous_item": self.does(session.next_bucket, -1),
             "filter": self.does(session.ask_filter),
+            "sort": self.does(session.next_order),
+            "reverse": self.does(session.reverse),
             "next_tab": self.does(session.next_tab),
             "pipeline": self.does(session.step_through),
             "dual": self.does(session.replay),
@@ -95,6 +100,9 @@ class CensusScreen(Workbench[CensusView]):
             self.entries.focus()
         else:
             await self.act(self.session.choose)
+
+    async def on_pane_header_clicked(self, message: Pane.HeaderClicked) -> None:
+        await self.act(self.session.sort_by_title, message.word)
 
     async def on_pane_title_clicked(self, message: Pane.TitleClicked) -> None:
         await self.act(self.session.open_tab, message.word)

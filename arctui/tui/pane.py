@@ -49,6 +49,11 @@ class Pane(Strips, can_focus=True):
             super().__init__()
             self.word = word
 
+    class HeaderClicked(Message):
+        def __init__(self, word: str) -> None:
+            super().__init__()
+            self.word = word
+
     def __init__(self, id: str, *, always_marked: bool = True) -> None:
         super().__init__(id)
         self.cursor = 0
@@ -66,6 +71,8 @@ class Pane(Strips, can_focus=True):
         if view.topic != old.topic:
             self.cursor = self.top = self.pan = 0
             self.redraw()
+        if view.header != old.header:
+            self.refresh()
         if view.tallest != old.tallest:
             self.styles.max_height = None if view.tallest is None else view.tallest + BORDERS
         if is_new:
@@ -91,6 +98,14 @@ class Pane(Strips, can_focus=True):
         self.redraw()
 
     @property
+    def _header_rows(self) -> int:
+        return 1 if self._view.header else 0
+
+    @property
+    def page_height(self) -> int:
+        return max(0, self.size.height - self._header_rows)
+
+    @property
     def current(self) -> Line | None:
         return self.lines[self.cursor] if self.cursor < len(self.lines) else None
 
@@ -110,13 +125,14 @@ class Pane(Strips, can_focus=True):
             if top != pane.top:
                 pane.refresh()
             elif cursor != pane.cursor:
-                pane.refresh(*(Region(0, row - top, pane.size.width, 1) for row in (cursor, pane.cursor)))
+                first = top - pane._header_rows
+                pane.refresh(*(Region(0, row - first, pane.size.width, 1) for row in (cursor, pane.cursor)))
             pane.cursor = cursor
             pane.top = top
 
     def _top_for(self, cursor: int, wanted: int) -> int:
         """The first row to show, which keeps a margin round the cursor."""
-        height = self.size.height
+        height = self.page_height
         if not height:
             return 0
         is_jump = not wanted - 1 <= cursor <= wanted + height
@@ -154,12 +170,15 @@ class Pane(Strips, can_focus=True):
         return None
 
     def render_line(self, y: int) -> Strip:
+        if self._view.header and not y:
+            return Strip(self.draw(self._view.header, "", self.size.width), self.size.width)
+        y -= self._header_rows
         index = self.top + y
         marked = index == self.cursor < len(self.lines) and (self._always_marked or self.has_focus)
         return self.strip(index, "cursor_row" if marked else "", self.size.width, self._scroll_bar(y))
 
     def _scroll_bar(self, y: int) -> str:
-        height, count = self.size.height, len(self.lines)
+        height, count = self.page_height, len(self.lines)
         if count <= height:
             return ""
         start = min(self.top * height // count, height - 1)
@@ -186,9 +205,15 @@ class Pane(Strips, can_focus=True):
         if offset is None:
             if event.y == 0:
                 self.post_message(self.TitleClicked(_span_at(self._view.title, event.x - _TITLE_INDENT)))
-        elif self.top + offset.y < len(self.lines):
-            self._move_by_mouse(self.top + offset.y - self.cursor, scroll=False)
-            width = self.size.width - len(self._scroll_bar(offset.y))
+            return
+        y = offset.y - self._header_rows
+        if self._view.header and y < 0:
+            self.post_message(
+                self.HeaderClicked(_span_at(self.fit(self._view.header.spans, self.size.width), offset.x))
+            )
+        elif self.top + y < len(self.lines):
+            self._move_by_mouse(self.top + y - self.cursor, scroll=False)
+            width = self.size.width - len(self._scroll_bar(y))
             word = _span_at(self.fit(self.lines[self.cursor].spans, width), offset.x)
             self.post_message(self.Clicked(self, word, event.chain > 1))
 

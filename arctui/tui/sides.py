@@ -19,12 +19,12 @@ def sidebar_actions(screen: Workbench[View], sidebar: Sidebar) -> dict[str, Hand
     }
 
 
-def size_sidebar(side: Widget, width: int, main: Pane) -> None:
-    """On a narrow terminal, and in a zoom, the style sheet decides."""
+def size_sidebar(side: Widget, width: int, main: Pane, stacked_by: str = "narrow") -> None:
+    """Where the screen has the class `stacked_by`, and in a zoom, the style sheet decides."""
     if not width and side.has_focus_within:
         main.focus()
     side.display = width > 0
-    side.styles.width = None if side.screen.has_class("narrow") or side.is_maximized else width
+    side.styles.width = None if side.screen.has_class(stacked_by) or side.is_maximized else width
 
 
 def present_details(pane: Pane, view: PaneView) -> None:

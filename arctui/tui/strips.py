@@ -50,13 +50,13 @@ class Strips(Widget):
         strip = self._strips.get(key)
         if strip is None:
             line = self.lines[index] if index < len(self.lines) else Line([])
-            segments = self._draw(line, f"{self.surface} {line.tone} {tone}", max(0, width - len(edge)))
+            segments = self.draw(line, f"{self.surface} {line.tone} {tone}", max(0, width - len(edge)))
             if edge:
                 segments.append(Segment(edge, self.app.style_of("", "muted")))
             strip = self._strips[key] = Strip(segments, width)
         return strip
 
-    def _draw(self, line: Line, tone: str, width: int) -> list[Segment]:
+    def draw(self, line: Line, tone: str, width: int) -> list[Segment]:
         style_of = self.app.style_of
         spans = _marked(line.spans, self.search) if self.search else line.spans
         if "cursor_row" in tone and self.app.no_color:

@@ -330,7 +330,7 @@ class Workbench(Screen[None], Generic[View], inherit_bindings=False):
                 await self.moved(self.pane)
 
     async def _turn_page(self, direction: int) -> None:
-        await self._move(direction * self.pane.size.height, scroll=True)
+        await self._move(direction * self.pane.page_height, scroll=True)
 
     async def _ask_row(self) -> None:
         pane = self.pane

@@ -1,10 +1,12 @@
 """The report of a census."""
 
 from arctui.census.buckets import is_passing
+from arctui.census.ordering import by_cause
 from arctui.census.standing import Standing
 from arctui.report import census
 from arctui.report.html.page import Page, Section
 from arctui.report.styled import line
+from arctui.support.text import plural
 
 
 def census_page(standing: Standing, problems: list[str], title: str, command: str) -> Page:
@@ -36,9 +38,13 @@ def census_page(standing: Standing, problems: list[str], title: str, command: st
 def _bucket_section(standing: Standing, bucket: str, largest: int) -> Section:
     cases = standing.buckets[bucket]
     lines = [line((census.bucket_meaning(standing, bucket), "muted"))]
-    for case in cases:
-        lines.append(line(census.case_mark(standing, case), case.id))
-        if not is_passing(bucket):
-            lines += (line((f"        {text}", "muted")) for text in case.evidence)
+    for signature, alike in by_cause(cases).items():
+        if signature:
+            lines.append(census.cause_line(signature, alike))
+        for case in alike:
+            size = f"  {plural(case.lines, 'line')}" if case.lines else ""
+            lines.append(line(census.case_mark(standing, case), case.id, (size, "muted")))
+            if not is_passing(bucket):
+                lines += (line((f"        {text}", "muted")) for text in case.evidence)
     title = f"{len(cases):,} {bucket}"
     return Section(title, lines, open=False, share=len(cases) / largest, role=census.bucket_role(bucket))
