@@ -31,7 +31,7 @@ class CaseTable:
             TableColumn(Order.SIZE, 6 if any(case.lines for case in cases) else 0, "muted", is_number=True),
             TableColumn(Order.PASS, _width(Order.PASS, (case.phase for case in cases), width // 6)),
             TableColumn(Order.FUNCTION, _width(Order.FUNCTION, map(_function, cases), width // 7), "callee"),
-            TableColumn(Order.REASON, len(Order.REASON) + 1 if has_reasons else 0, "muted"),
+            TableColumn(Order.REASON, len(Order.REASON) + 1 if has_reasons else 0),
         ]
         self.orders = [Order.CAUSE, *(Order(column.title) for column in self._columns if column.width)]
         indent = _MARK if self._has_marks else "  "
@@ -49,8 +49,8 @@ class CaseTable:
         if isinstance(case, Line):
             return case
         mark = case_mark(self._standing, case) if self._has_marks else ("  ", "")
-        texts = case.id, f"{case.lines:,}" if case.lines else "", case.phase, _function(case), case.why
-        return line(mark, *table_row(self._columns, texts), link=case)
+        texts = case.id, f"{case.lines:,}" if case.lines else "", case.phase, _function(case)
+        return line(mark, *table_row(self._columns[:-1], texts, [(case.why, "muted")]), link=case)
 
 
 def _function(case: Case) -> str:

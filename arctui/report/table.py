@@ -18,22 +18,24 @@ class TableColumn(Struct, frozen=True):
     keeps_end: bool = False
     """A path gives way at its start."""
 
-    def cell(self, text: str, role: str | None = None) -> list[Span]:
-        role = self.role if role is None else role
+    def cell(
+        self,
+        text: str,
+    ) -> list[Span]:
         if self.is_number:
-            return [(text.rjust(self.width), role)]
+            return [(text.rjust(self.width), self.role)]
         if self.keeps_end and len(text) > self.width:
             text = ELLIPSIS + text[len(text) - self.width + 1 :]
-        return fitted([(text, role)], self.width)
+        return fitted([(text, self.role)], self.width)
 
 
-def table_row(columns: Sequence[TableColumn], texts: Sequence[str]) -> list[Span]:
-    """The last column takes whatever room is left."""
+def table_row(columns: Sequence[TableColumn], texts: Sequence[str], rest: Sequence[Span]) -> list[Span]:
+    """`rest` takes whatever room is left."""
     spans: list[Span] = []
-    for column, text in zip(columns[:-1], texts, strict=False):
+    for column, text in zip(columns, texts, strict=True):
         if column.width:
             spans += *column.cell(text), _GAP
-    return [*spans, (texts[-1], columns[-1].role)]
+    return [*spans, *rest]
 
 
 def table_header(columns: Sequence[TableColumn], sorted_by: str = "", *, descending: bool = False) -> list[Span]:

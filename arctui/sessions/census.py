@@ -28,6 +28,7 @@ from arctui.sessions.sidebar import Sidebar
 from arctui.sessions.views import Memo, PaneView, filtered_title, hint, label, tab_after, tab_named, tab_title
 from arctui.support.exit_codes import ExitCode
 from arctui.support.job import Job
+from arctui.targets.offers import Verb
 from arctui.targets.request import Request
 from arctui.targets.target import Target
 
@@ -291,6 +292,9 @@ class CensusSession(Session[CensusView]):
 
     def command(self) -> str:
         return self.request.command
+
+    def opened(self) -> tuple[Verb, Path] | None:
+        return Verb.CENSUS, self.request.target.path
 
     def options(self) -> Options:
         return self.request.target.options

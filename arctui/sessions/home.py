@@ -1,67 +1,138 @@
-"""The things in a folder that can be opened."""
+"""The things that can be opened: recent ones, and those in a folder, each with its verdict once that is known."""
 
+from collections import Counter
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import assert_never
+from typing import TYPE_CHECKING, assert_never
 
+from msgspec import Struct
+
+from arctui.analysis.findings import Verdict
+from arctui.captures.model import Origin
 from arctui.engines.protocol import Options
-from arctui.report.styled import Line, Span, line
+from arctui.report.styled import Line, Span
+from arctui.sessions.home_lines import OfferList, preview_lines
 from arctui.sessions.routes import ToCensus, ToReplay, ToReview, ToStepper
-from arctui.sessions.session import NotReady, Question, Remark, Reply, Session, no_more
-from arctui.sessions.views import Memo, PaneView, filtered_title, hint
+from arctui.sessions.session import NotReady, Question, Remark, Reply, Session, aside, no_more
+from arctui.sessions.views import Memo, PaneView, filtered_title, label
+from arctui.support.errors import ArctuiError
 from arctui.support.job import Job
-from arctui.targets.offers import SEARCH_CUT, Offer, Offers, Verb, offers_in, tour
+from arctui.support.text import plural
+from arctui.targets.offers import Offer, Offers, Verb, offers_in
+from arctui.targets.recent import recent_offers
 from arctui.targets.request import Request
 from arctui.targets.target import Target
 
+if TYPE_CHECKING:
+    from arctui.sessions.glance import Glance
 
-class HomeSession(Session[PaneView]):
+_RECENT = 5
+_UNASKED = 300
+"""How many files are checked before the user asks."""
+_GLANCE_SECONDS = 120
+_TALLIES = {
+    Verdict.FAULT: ("✗ {:,} with a fault", "fault"),
+    Verdict.UNVERIFIED: ("? {:,} unverified", "unverified"),
+    None: ("! {:,} not loaded", "unverified"),
+    Verdict.CLEAN: ("✓ {:,} clean", "clean"),
+}
+
+
+class Found(Struct, frozen=True):
+    here: Offers
+    recent: list[Offer]
+    engine: Origin | str
+    """Or why there is none."""
+
+
+class HomeView(Struct, frozen=True):
+    offers: PaneView
+    preview: PaneView
+
+
+class HomeSession(Session[HomeView]):
     def __init__(self, folder: Path, options: Options) -> None:
         super().__init__()
         self._folder = folder
         self._options = options
-        self._found: Offers | None = None
+        self._found: Found | None = None
+        self._files: dict[Path, Target] = {}
+        self._glances: dict[Path, Glance] = {}
+        self._is_checking = True
         self._name_filter = ""
         self._cursor = 0
         self._memo = Memo()
 
-    def search(self, _job: Job) -> Offers:
-        return offers_in(self._folder)
+    # Looking
 
-    def take(self, found: Offers) -> None:
+    def search(self, _job: Job) -> Found:
+        engine: Origin | str
+        try:
+            engine = Target(self._folder, self._options).engine.origin
+        except ArctuiError as error:
+            engine = str(error)
+        return Found(offers_in(self._folder), recent_offers()[:_RECENT], engine)
+
+    def take(self, found: Found) -> None:
         self._found = found
-        self._cursor = min(self._cursor, len(self._lines) - 1)
+        offers = [*found.recent, *found.here.offers]
+        self._files = {offer.path: self._target(offer) for offer in offers if _has_a_verdict(offer)}
+        self._glances = {}
+        self._is_checking = True
+        self._settle_cursor()
+
+    def check(self, on_glance: Callable[[Path, "Glance"], object], job: Job, *, asked: bool) -> None:
+        """Unless it is asked to, it starts no compiler: a folder's own build, or its sources, may run anything."""
+        from arctui.sessions.glance import glance_at, not_loaded  # noqa: PLC0415 - it loads the checker
+        from arctui.support.pool import in_parallel  # noqa: PLC0415 - not needed for the first paint
+
+        files = {path: target for path, target in self._files.items() if path not in self._glances}
+        paths = list(files) if asked else [path for path in list(files)[:_UNASKED] if _needs_no_compiler(files[path])]
+        glances = in_parallel(glance_at, [files[path] for path in paths], job, seconds=_GLANCE_SECONDS)
+        for path, glance in zip(paths, glances, strict=True):
+            on_glance(path, not_loaded(glance) if isinstance(glance, Exception) else glance)
+
+    def take_glance(self, path: Path, glance: "Glance") -> None:
+        self._glances = {**self._glances, path: glance}
+
+    def set_checking(self, checking: bool) -> None:
+        self._is_checking = checking
+
+    # Moving
 
     @property
-    def _lines(self) -> list[Line]:
-        return self._memo(_offer_lines, self._found, self._name_filter)
+    def _list(self) -> OfferList:
+        found = self._found
+        return self._memo(OfferList, found.here if found else None, found.recent if found else (), self._name_filter)
 
     @property
     def _offer(self) -> Offer | None:
-        offer: Offer | None = self._lines[self._cursor].link if self._lines else None
-        return offer
+        return self._list.offer_at(self._cursor)
 
-    def view(self, width: int) -> PaneView:
-        return PaneView(filtered_title("In this folder", self._name_filter), self._lines, self._cursor)
-
-    def heading(self) -> list[Span]:
-        return [("arctui  ", "strong"), (str(self._folder.resolve()), "muted")]
-
-    def command(self) -> str:
-        return self._offer.command(self._options) if self._offer else "arctui"
-
-    def options(self) -> Options:
-        return self._options
-
-    def location(self) -> tuple[Path, int] | None:
-        return (self._offer.path, 1) if self._offer else None
+    def _settle_cursor(self) -> None:
+        """On something that can be opened."""
+        places = self._list.places
+        self._cursor = next((at for at in places if at >= self._cursor), max(places, default=0))
 
     def move_to(self, position: int) -> None:
+        """Headings are passed over."""
+        places = self._list.places
+        if position < self._cursor:
+            position = max((at for at in places if at <= position), default=0)
         self._cursor = position
+        self._settle_cursor()
 
     def next_offer(self, direction: int) -> Reply:
-        if not 0 <= self._cursor + direction < len(self._lines):
-            return no_more(direction, "entry")
-        self._cursor += direction
+        before = self._cursor
+        self.move_to(before + direction)
+        return no_more(direction, "entry") if self._cursor == before else None
+
+    def next_fault(self) -> Reply:
+        faulty = {path for path, glance in self._glances.items() if glance.verdict is Verdict.FAULT}
+        places = [at for at, offer in self._list.places.items() if offer.path in faulty]
+        if not places:
+            return aside("No fault has been found in what is listed.")
+        self._cursor = next((at for at in places if at > self._cursor), places[0])
         return None
 
     def ask_filter(self) -> Reply:
@@ -70,15 +141,21 @@ class HomeSession(Session[PaneView]):
     def set_filter(self, text: str) -> None:
         self._name_filter = text
         self._cursor = 0
+        self._settle_cursor()
 
-    def _chosen(self) -> tuple[Offer, Target]:
-        offer = self._offer
-        if not offer:
+    # Opening
+
+    def _target(self, offer: Offer) -> Target:
+        return Target(offer.path, offer.options(self._options))
+
+    def _chosen(self) -> Offer:
+        if not self._offer:
             raise NotReady("Move to a file or a folder first.")
-        return offer, Target(offer.path, offer.options(self._options))
+        return self._offer
 
     def open(self) -> Reply:
-        offer, target = self._chosen()
+        offer = self._chosen()
+        target = self._target(offer)
         match offer.verb:
             case Verb.STEP:
                 return ToStepper(Request(target))
@@ -92,26 +169,60 @@ class HomeSession(Session[PaneView]):
                 assert_never(offer.verb)
 
     def step(self) -> Reply:
-        _, target = self._chosen()
-        return ToStepper(Request(target))
+        return ToStepper(Request(self._target(self._chosen())))
 
     def replay(self) -> Reply:
-        _, target = self._chosen()
+        target = self._target(self._chosen())
         return ToReplay(target) if target.is_source else Remark("A dual run needs an `.ori` source; move to one.")
 
+    # What the screen shows
 
-def _offer_lines(found: Offers | None, name_filter: str) -> list[Line]:
-    if not found:
-        return []
-    lines = [
-        line((f"{offer.verb:<8}", "accent"), str(offer.path), (f"  {offer.what}", "muted"), link=offer)
-        for offer in found.offers
-        if name_filter.lower() in str(offer.path).lower()
-    ]
-    demo = tour()
-    lines.append(line(("demo    ", "accent"), (demo.what, "muted"), link=demo))
-    if not found.offers:
-        lines += hint("No Ori sources, ARC IR or compiler logs were found here.")
-    if not found.complete:
-        lines += hint(SEARCH_CUT)
-    return lines
+    def view(self, width: int) -> HomeView:
+        lines = self._memo(OfferList.lines, self._list, self._glances, width)
+        offer = self._offer
+        preview: Sequence[Line] = []
+        if offer:
+            preview = self._memo(preview_lines, offer, self._glances.get(offer.path), self._options)
+        return HomeView(
+            PaneView(filtered_title("Open", self._name_filter), lines, self._cursor, tallest=max(1, len(lines))),
+            PaneView(label(str(offer.path) if offer else "Preview"), preview, start=0),
+        )
+
+    def heading(self) -> list[Span]:
+        return [("arctui  ", "strong"), (str(self._folder.resolve()), "muted")]
+
+    def origin(self) -> str:
+        engine = self._found.engine if self._found else ""
+        return engine if isinstance(engine, str) else f"{engine.label} · {engine.reason}"
+
+    def answer(self) -> list[Span]:
+        if not self._found:
+            return [("Looking…", "muted")]
+        counts = Counter(glance.verdict for glance in self._glances.values())
+        spans = [(f"{text.format(counts[kind])}  ", role) for kind, (text, role) in _TALLIES.items() if counts[kind]]
+        waiting = len(self._files) - len(self._glances)
+        if waiting and self._is_checking:
+            spans.append((f"checking {waiting:,} more…", "muted"))
+        elif waiting:
+            spans.append((f"{plural(waiting, 'file')} not checked; {self.key_for('run_on')} checks them all", "muted"))
+        return spans or [("There is nothing here to check.", "muted")]
+
+    def command(self) -> str:
+        return self._offer.command(self._options) if self._offer else "arctui"
+
+    def options(self) -> Options:
+        return self._options
+
+    def location(self) -> tuple[Path, int] | None:
+        return (self._offer.path, 1) if self._offer else None
+
+
+def _has_a_verdict(offer: Offer) -> bool:
+    return offer.verb is Verb.STEP and offer.path.is_file()
+
+
+def _needs_no_compiler(target: Target) -> bool:
+    try:
+        return not Request(target).is_slow
+    except ArctuiError:
+        return False

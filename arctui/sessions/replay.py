@@ -35,6 +35,7 @@ from arctui.sessions.time_travel import TimeTravel
 from arctui.sessions.views import NARROW, PaneView, hint, label, tab_after, tab_named, tab_title
 from arctui.support.exit_codes import ExitCode
 from arctui.support.job import Job
+from arctui.targets.offers import Verb
 from arctui.targets.request import Request
 
 if TYPE_CHECKING:
@@ -363,6 +364,9 @@ class ReplaySession(TimeTravel[ReplayView | None]):
 
     def command(self) -> str:
         return self.request.command
+
+    def opened(self) -> tuple[Verb, Path] | None:
+        return Verb.DUAL, self.request.target.path
 
     def options(self) -> Options:
         return self.request.target.options

@@ -28,6 +28,7 @@ from arctui.snapshots.queue import BulkResult, ReviewQueue, UndoEntry
 from arctui.snapshots.runner import Corpus
 from arctui.support.job import Job
 from arctui.support.text import plural
+from arctui.targets.offers import Verb
 from arctui.targets.request import Request
 from arctui.targets.target import Target
 
@@ -304,6 +305,9 @@ class ReviewSession(Session[ReviewView]):
 
     def command(self) -> str:
         return self.corpus.command("review")
+
+    def opened(self) -> tuple[Verb, Path] | None:
+        return Verb.REVIEW, self.corpus.target.path
 
     def options(self) -> Options:
         return self.corpus.target.options

@@ -15,6 +15,7 @@ from arctui.engines.protocol import Options
 from arctui.report.styled import Line, Span
 from arctui.sessions.routes import Route
 from arctui.support.job import Job
+from arctui.targets.offers import Verb
 
 if TYPE_CHECKING:
     from arctui.report.html.page import Page
@@ -109,6 +110,10 @@ class Session(ABC, Generic[View]):
     @abstractmethod
     def location(self) -> tuple[Path, int] | None:
         """The file and line to open in an editor."""
+
+    def opened(self) -> tuple[Verb, Path] | None:
+        """How the home screen can open this again."""
+        return None
 
     def page(self, job: Job) -> "Page | None":
         return None

@@ -22,6 +22,7 @@ from arctui.sessions.views import tab_after, tab_named
 from arctui.sessions.walk import Base, Walk
 from arctui.support.errors import ArctuiError
 from arctui.support.job import Job
+from arctui.targets.offers import Verb
 from arctui.targets.request import Request
 from arctui.targets.target import Target
 
@@ -192,6 +193,10 @@ class StepperSession(Session[StepperView]):
         step = self.walk.step
         phase = step.phase if step.phase in step.side.history.phases else None
         return self.state.request.command(self.walk.track.name, phase)
+
+    def opened(self) -> tuple[Verb, Path] | None:
+        request = self.state.request
+        return None if request.other else (Verb.STEP, request.target.path)
 
     def options(self) -> Options:
         return self.state.request.target.options

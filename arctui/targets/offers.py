@@ -124,6 +124,7 @@ def _sniffed(path: Path) -> Offer | None:
         return Offer(Verb.DUAL, path, "a recorded run")
     if CAPTURE_SIGN.encode() in head:
         return Offer(Verb.STEP, path, "a saved capture")
-    if any(sign.encode() in head for compiler in compilers() for sign in compiler.signs.ir):
+    # Other JSON, such as what `--json` prints, may quote IR, and is no log.
+    if path.suffix != ".json" and any(sign.encode() in head for compiler in compilers() for sign in compiler.signs.ir):
         return Offer(Verb.STEP, path, "a compiler log")
     return None

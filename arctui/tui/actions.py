@@ -64,7 +64,8 @@ ACTIONS = {
     "out": Action("i", "Step out of this function"),
     "out_back": Action("ctrl+o", "Step backwards out of this function"),
     "run_on": Action(
-        "space", "Continue to a breakpoint or the watched object's next change; in a replay, play or pause"
+        "space",
+        "Continue to a breakpoint or the watched object's next change; play a replay; at home, check every file",
     ),
     "run_back": Action("backspace", "Continue backwards"),
     "breakpoint": Action("B", "Set or clear a breakpoint on this row"),

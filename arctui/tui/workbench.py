@@ -23,6 +23,7 @@ from arctui.support.errors import ArctuiError
 from arctui.support.job import Job
 from arctui.support.stamps import stamp
 from arctui.support.text import printable
+from arctui.targets.offers import Verb
 from arctui.targets.registry import watched_suffixes
 from arctui.tui.actions import ACTIONS, NEEDS, action_for, bindings, keys_of
 from arctui.tui.app import ArctuiApp
@@ -245,6 +246,8 @@ class Workbench(Screen[None], Generic[View], inherit_bindings=False):
             await self._attempt(partial(self.watch_files, inputs))
         await self.reload()
         await self.update()
+        if opened := self.session.opened():
+            self.work("remember", partial(_remember, *opened), lambda _: None, after_paint=True)
 
     async def on_posted(self, message: Posted) -> None:
         if not message.job.cancelled:
@@ -464,6 +467,12 @@ class Workbench(Screen[None], Generic[View], inherit_bindings=False):
             text = f"{name.replace('_', ' ')}: {ACTIONS[name].help}  ({self.app.key_for(name)})"
             commands.append((text, partial(self.action_perform, name)))
         self.app.search_commands(commands, "Find an action…")
+
+
+def _remember(verb: Verb, path: Path, _job: Job) -> None:
+    from arctui.targets.recent import remember  # noqa: PLC0415 - not needed for the first paint
+
+    remember(verb, path)
 
 
 def _search_pattern(text: str) -> re.Pattern[str] | None:

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from arctui.census.request import CensusRequest
@@ -29,3 +31,64 @@ async def test_the_walk(cli, folder):
         assert "∅" in ui.text
         await ui.answer("enter", REASON)
         assert REASON in (folder / "census/lines.json").read_text()
+
+
+@pytest.fixture
+def failing(write):
+    padding = "// a comment\n"
+    write("failing/large.arc", padding * 30 + LEAKY)
+    write("failing/small.arc", LEAKY)
+    write("failing/list.arc", padding * 5 + LEAKY.replace("str", "[int]").replace(LITERAL, "Construct List()"))
+    for name, size in (("a", 70000), ("b", 80000)):
+        write(f"failing/{name}.ori", f"@main () -> void = print(msg: `{{1.5:.{size}}}`);")
+    return write("failing/c.ori", "@main () -> void uses Http = ();").parent
+
+
+def census(folder):
+    return lambda: CensusScreen(CensusRequest(Target(folder, Options())))
+
+
+def listed(ui):
+    return [entry.text.split()[0] for entry in ui.screen.entries.lines]
+
+
+async def test_cases_are_grouped_by_cause_smallest_first(failing):
+    async with drive(census(failing), (120, 35)) as ui:
+        assert listed(ui) == ["leak", "small.arc", "large.arc", "leak", "list.arc"]
+        assert "leak in final: string at Return  2 cases" in ui.text
+        assert re.search(r"large.arc +3\d +final +@main +%0 is still held", ui.text)
+        await ui.press("right")
+        assert [text for text in listed(ui) if text.endswith(".ori")] == ["a.ori", "b.ori", "c.ori"]
+        assert len(listed(ui)) == 5
+
+
+async def test_the_table_sorts_by_key_and_by_click_and_keeps_its_case(failing):
+    async with drive(census(failing), (120, 35)) as ui:
+        await ui.press("down", "full_stop")
+        assert listed(ui) == ["large.arc", "list.arc", "small.arc"]
+        assert ui.screen.entries.link.id == "small.arc"
+        await ui.press("full_stop", "comma")
+        assert listed(ui) == ["large.arc", "list.arc", "small.arc"]
+        column = ui.screen.entries._view.header.text.index("lines")
+        await ui.pilot.click("#list", offset=(column + 2, 1))
+        await ui.settle()
+        assert listed(ui) == ["small.arc", "list.arc", "large.arc"]
+        assert "lines▲" in ui.text
+
+
+async def test_the_headline_is_what_changed_against_the_record(cli, failing):
+    async with drive(census(failing)) as ui:
+        assert "✗ 3 of 6 cases at fault; 3 in agree-refuse/leak" in ui.text
+    cli("census", failing, "--record")
+    async with drive(census(failing)) as ui:
+        assert "No case has moved against the record, among 6 cases" in ui.text
+    (failing / "small.arc").write_text(SOUND)
+    (failing / "other.arc").write_text(LEAKY)
+    async with drive(census(failing)) as ui:
+        assert "✗ 1 new, 1 fixed against the record" in ui.text
+
+
+async def test_a_record_keeps_the_table(cli, failing):
+    cli("census", failing, "--record")
+    async with drive(census(failing / "census")) as ui:
+        assert listed(ui) == ["leak", "small.arc", "large.arc", "leak", "list.arc"]
