@@ -8,7 +8,7 @@ from arctui.census.model import Case
 from arctui.reduce.signature import of_finding
 from arctui.support.text import shortened
 
-_PARTICULARS = re.compile(r"(?!@main\b)[%@][\w.$]+|(?<![\w.])-?\d[\d,]*(?:\.\d+)?")
+_PARTICULARS = re.compile(r"(?!@main\b)[%@][\w.$]+|(?<!\w)-?\d[\d,]*(?:\.\d+)?")
 _LONGEST_SIGNATURE = 120
 _ONLY_THE_GATE_DOUBTS = (BucketFamily.UNVERIFIED, BucketFamily.STATIC_UNVERIFIED)
 

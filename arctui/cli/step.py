@@ -165,7 +165,7 @@ def _print(
     def page() -> "Page":
         from arctui.report.html.pages import comparison_page
 
-        return comparison_page(comparison, chosen, command(), config, output.job())
+        return comparison_page(comparison, chosen, command(), config, output.job(), at)
 
     if not request.other:
         text = partial(text_steps.step_report, comparison, chosen, at, output.colour)

@@ -10,10 +10,11 @@ from collections.abc import Collection, Iterator, Sequence
 from msgspec import Struct
 
 from arctui.blame.execution import Execution
-from arctui.diff.changes import FunctionDiff
+from arctui.diff.survivors import Survivors
 from arctui.dual.model import Parting, PartingKind
 from arctui.ir import ops
-from arctui.machine.objects import StrObj
+from arctui.ir.model import Function
+from arctui.machine.objects import BoxObj, StrObj
 from arctui.machine.preview import preview
 from arctui.machine.timeline import Timeline
 from arctui.support.job import Job
@@ -36,43 +37,35 @@ class _Seen(Struct, frozen=True, gc=False):
 def find_parting(
     good: Execution, bad: Execution, suspects: Collection[str], arguments: Sequence[str], job: Job
 ) -> Parting | None:
-    """`suspects` are the functions to compare, which both must have, and in which they must differ."""
-    diffs = {name: FunctionDiff(good.functions[name], bad.functions[name]) for name in suspects}
+    """`suspects` are the functions to compare, which both must have."""
+    survivors = {name: Survivors(good.functions[name], bad.functions[name]) for name in suspects}
     expected: dict[tuple[str, int | None], list[_Seen]] = defaultdict(list)
     for seen in _observe(good, suspects, arguments, job):
-        expected[seen.function, diffs[seen.function].partners.get(seen.row)].append(seen)
+        expected[seen.function, survivors[seen.function].rows.get(seen.row)].append(seen)
     turns: Counter[tuple[str, int]] = Counter()
     for seen in _observe(bad, suspects, arguments, job):
         site = seen.function, seen.row
         turns[site] += 1
         earlier = expected.get(site, ())
-        if turns[site] <= len(earlier) and _differ(earlier[turns[site] - 1], seen, diffs[seen.function]):
-            return _parting(earlier[turns[site] - 1], seen, turns[site], diffs[seen.function])
+        blocks = survivors[seen.function].blocks
+        if turns[site] <= len(earlier) and _differ(earlier[turns[site] - 1], seen, blocks):
+            return _parting(earlier[turns[site] - 1], seen, turns[site], bad.functions[seen.function], blocks)
     return None
 
 
-def _parting(before: _Seen, after: _Seen, turn: int, diff: FunctionDiff) -> Parting:
-    function = diff.after
-    assert function
+def _parting(before: _Seen, after: _Seen, turn: int, function: Function, became: dict[int, int]) -> Parting:
     text = function.row_text(after.row)
     if before.block is None or after.block is None:
         return Parting(PartingKind.VALUE, function.name, after.row, text, turn, before.shown, after.shown)
     # The pass may have renumbered the blocks, and the user is looking at its result.
-    blocks = _blocks(diff)[before.block], after.block
+    blocks = became[before.block], after.block
     old, new = (function.row_text(function.label_rows[block]).partition(":")[0] for block in blocks)
     return Parting(PartingKind.BRANCH, function.name, after.row, text, turn, old, new)
 
 
-def _blocks(diff: FunctionDiff) -> dict[int, int]:
-    """The block that each became."""
-    assert diff.alignment, "only versions that differ are compared"
-    return diff.alignment.blocks
-
-
-def _differ(before: _Seen, after: _Seen, diff: FunctionDiff) -> bool:
+def _differ(before: _Seen, after: _Seen, became: dict[int, int]) -> bool:
     if before.block is None or after.block is None:
         return before.block == after.block and (before.shown, before.whole) != (after.shown, after.whole)
-    became = _blocks(diff)
     if became.get(before.block, after.block) == after.block:
         return False
     # A block that only one version has, such as a split edge, may lead to the same place.
@@ -96,5 +89,8 @@ def _observe(execution: Execution, suspects: Collection[str], arguments: Sequenc
             yield _Seen(name, row, block=block.id)
         elif time in results and not isinstance(instr, ops.IsShared | ops.Reset):
             value = results[time]
+            if type(value) is BoxObj:
+                # It may be built with a hole, and filled in later.
+                continue
             shown = preview(value, time + 1, ids=False, members=members)
             yield _Seen(name, row, shown, value.text if type(value) is StrObj else "")

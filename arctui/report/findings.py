@@ -118,9 +118,11 @@ def location(blamed: Blamed) -> str:
     return f"{listing.file}:{listing.file_line(blamed.row)}" if listing else ""
 
 
-def diagnostic(blamed: Blamed) -> Iterator[Line]:
+def diagnostic(blamed: Blamed, *, by_row: bool = False) -> Iterator[Line]:
+    """`by_row` numbers IR as a stepper beside it does, and not by the lines of its file or source."""
     finding = blamed.finding
     listing = blamed.listing
+    numbered = Listing(listing.dialect, listing.text, listing.file, 1) if listing and by_row else listing
     look = SEVERITIES[blamed.severity]
     if blamed.severity is Severity.DOUBT:
         yield line((look.word, look.role), (f": {finding.message}", "strong paths"))
@@ -129,14 +131,14 @@ def diagnostic(blamed: Blamed) -> Iterator[Line]:
     yield line(
         ("  --> ", "muted"), (location(blamed), "paths"), (f" in @{blamed.history.name} at {blamed.phase}", "muted")
     )
-    if listing and listing.function and (finding.row or finding.born is not None):
-        yield from _ledger_lines(blamed, listing, listing.function)
+    if numbered and listing and listing.function and (finding.row or finding.born is not None):
+        yield from _ledger_lines(blamed, numbered, listing.function)
     for note in story(blamed):
         yield _note(note)
-    if listing and listing.function and blamed.repair and isinstance(blamed.mending, Mended):
+    if numbered and listing and listing.function and blamed.repair and isinstance(blamed.mending, Mended):
         yield _note(f"repair ({assurance(blamed.mending)}):")
         for edit in blamed.repair.edits:
-            yield from edit_lines(edit, listing, listing.function)
+            yield from edit_lines(edit, numbered, listing.function)
         yield from map(_note, _also_cleared(blamed, listing))
     yield line()
 

@@ -87,13 +87,17 @@ class HomeSession(Session[HomeView]):
         from arctui.support.pool import in_parallel  # noqa: PLC0415 - not needed for the first paint
 
         files = {path: target for path, target in self._files.items() if path not in self._glances}
-        paths = list(files) if asked else [path for path in list(files)[:_UNASKED] if _needs_no_compiler(files[path])]
+        paths = list(files) if asked else _needing_no_compiler(list(files.values())[:_UNASKED])
         glances = in_parallel(glance_at, [files[path] for path in paths], job, seconds=_GLANCE_SECONDS)
         for path, glance in zip(paths, glances, strict=True):
             on_glance(path, not_loaded(glance) if isinstance(glance, Exception) else glance)
 
     def take_glance(self, path: Path, glance: "Glance") -> None:
         self._glances = {**self._glances, path: glance}
+
+    @property
+    def is_all_checked(self) -> bool:
+        return len(self._glances) == len(self._files)
 
     def set_checking(self, checking: bool) -> None:
         self._is_checking = checking
@@ -221,7 +225,14 @@ def _has_a_verdict(offer: Offer) -> bool:
     return offer.verb is Verb.STEP and offer.path.is_file()
 
 
-def _needs_no_compiler(target: Target) -> bool:
+def _needing_no_compiler(targets: list[Target]) -> list[Path]:
+    """Choosing an engine may ask a binary for its version, so one file answers for all of its kind in a folder."""
+    samples = {(target.path.parent, target.path.suffix): target for target in targets}
+    quick = {kind for kind, target in samples.items() if _is_quick(target)}
+    return [target.path for target in targets if (target.path.parent, target.path.suffix) in quick]
+
+
+def _is_quick(target: Target) -> bool:
     try:
         return not Request(target).is_slow
     except ArctuiError:

@@ -9,7 +9,7 @@ from textual.widget import Widget
 
 from arctui.engines.protocol import Options
 from arctui.sessions.home import Found, HomeSession, HomeView
-from arctui.sessions.session import aside
+from arctui.sessions.session import NotReady, aside
 from arctui.support.job import Job
 from arctui.tui.pane import Pane
 from arctui.tui.workbench import Handler, Workbench
@@ -73,6 +73,8 @@ class Home(Workbench[HomeView]):
 
     async def _check(self, *, asked: bool) -> None:
         session = self.session
+        if asked and session.is_all_checked:
+            raise NotReady(f"Every file has its verdict; {self.app.key_for('reload')} checks them again.")
 
         def task(job: Job) -> None:
             def show(path: Path, glance: "Glance") -> None:

@@ -1,4 +1,5 @@
 import json
+from itertools import pairwise
 
 import pytest
 
@@ -8,6 +9,7 @@ from arctui.engines.protocol import Options
 from arctui.support.job import Job
 from arctui.targets.target import Target
 from tests.helpers import arc
+from tests.samples import TOUR
 
 COUNTING = """
 %0: int [Scalar] = 0; Jump bb1(%0)
@@ -58,6 +60,13 @@ def test_strings_are_compared_whole(write):
 
     found = find_parting(execution("a.ori", "x"), execution("b.ori", "y"), ["main"], (), Job())
     assert found.kind == "value"
+
+
+def test_no_sound_pass_parts_the_runs():
+    program = Target(TOUR, Options()).capture(Job()).programs[0]
+    executions = [Execution(program, "main", phase) for phase in program.phases_with_ir]
+    for before, after in pairwise(executions):
+        assert find_parting(before, after, before.functions.keys() & after.functions.keys(), (), Job()) is None
 
 
 def test_dual_names_the_branch_and_a_recording_keeps_it(cli, write, tmp_path):

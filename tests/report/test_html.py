@@ -5,9 +5,15 @@ import shutil
 import pytest
 
 from tests.helpers import SAMPLES, arc
+from tests.samples import PARCELS
 from tests.standins import FINAL
 
 TOUR = SAMPLES / "tour.ori"
+LEAKS_IN_A_LOOP = """@main () -> void = for turn in 0..5 do {
+    let text = `a text too long to be kept inline {turn}`;
+    print(msg: text)
+};
+"""
 HOSTILE = "</script><img src=x onerror=f()><!--"
 
 
@@ -189,3 +195,37 @@ def test_changes_show_without_scripts(report):
     page = report("test", SAMPLES / "snapshots", "temporary", "--plant", "drop-release", java_script_enabled=False)
     assert "a fault" in page.locator("#answer").inner_text()
     assert re.search(r"- +RcDec %", page.locator("noscript").inner_text())
+
+
+def test_the_stepper_opens_at_the_pass_that_was_asked_for(report):
+    arguments = "step", TOUR, "--plant", "drop-release", "--at", "tail_calls"
+    page = report(*arguments)
+    assert "tail_calls" in page.locator("#passes .cursor_row").inner_text()
+    assert page.evaluate("scrollY") == 0
+    titles = report(*arguments, java_script_enabled=False).locator("noscript summary").all_inner_texts()
+    assert {title.partition(" at ")[2] for title in titles} == {"tail_calls"}
+
+
+def test_findings_number_their_ir_as_the_stepper_does(report):
+    page = report("check", TOUR, "--plant", "drop-retain")
+    number = re.search(
+        r"(\d+) \|.*◂ (?:use-after-free|double-free|.*missing)", page.locator("details").first.inner_text()
+    )
+    page.keyboard.press("w")
+    page.evaluate("(row) => reveal(null, row)", int(number[1]) - 1)
+    code = re.search(r"%\d+.*?(?=  ◂)", number[0])[0]
+    assert code in page.locator(".row.here").text_content()
+
+
+def test_every_leaked_object_is_marked_and_comes_first(report, write):
+    source = write("many.ori", LEAKS_IN_A_LOOP)
+    page = report("dual", source, "--plant", "drop-release")
+    leaked = int(re.search(r"(\d+) objects leaked", page.locator("#answer").inner_text())[1])
+    assert page.locator("#heap .life.fault").count() == leaked > 1
+    assert "fault" in page.locator("#heap .life").first.get_attribute("class")
+
+
+def test_a_wrong_result_opens_where_the_run_parts(report, write):
+    page = report("dual", write("parcels.ori", PARCELS), "--plant", "swap-branch")
+    assert "as before the pass" in page.locator("#answer").inner_text()
+    assert re.search(r"Branch.*as before the pass", page.locator(".row.here").inner_text(), re.DOTALL)

@@ -7,11 +7,12 @@ from arctui.engines.protocol import Options
 from arctui.targets.target import Target
 from arctui.tui.census import CensusScreen
 from tests.corpora import ir_corpus
-from tests.helpers import drive
+from tests.helpers import arc, drive
 from tests.samples import (
     LEAKY,
     REASON,
 )
+from tests.standins import FINAL
 
 
 @pytest.fixture
@@ -38,7 +39,7 @@ def failing(write):
     padding = "// a comment\n"
     write("failing/large.arc", padding * 30 + LEAKY)
     write("failing/small.arc", LEAKY)
-    write("failing/list.arc", padding * 5 + LEAKY.replace("str", "[int]").replace(LITERAL, "Construct List()"))
+    write("failing/list.arc", padding * 5 + arc("%0: [int] = Construct List(); %1: () = (); Return %1", name="main"))
     for name, size in (("a", 70000), ("b", 80000)):
         write(f"failing/{name}.ori", f"@main () -> void = print(msg: `{{1.5:.{size}}}`);")
     return write("failing/c.ori", "@main () -> void uses Http = ();").parent
@@ -82,7 +83,7 @@ async def test_the_headline_is_what_changed_against_the_record(cli, failing):
     cli("census", failing, "--record")
     async with drive(census(failing)) as ui:
         assert "No case has moved against the record, among 6 cases" in ui.text
-    (failing / "small.arc").write_text(SOUND)
+    (failing / "small.arc").write_text(FINAL)
     (failing / "other.arc").write_text(LEAKY)
     async with drive(census(failing)) as ui:
         assert "✗ 1 new, 1 fixed against the record" in ui.text

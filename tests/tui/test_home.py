@@ -54,10 +54,10 @@ async def test_it_starts_a_compiler_only_when_asked(toolchain, folder):
     async with drive(home(ori=str(toolchain.ori))) as ui:
         assert "2 files not checked" in ui.text
         assert "✗ leak" in row_of(ui, "leaky.arc")
-        assert not [call for call in toolchain.calls if "build" in call["argv"]]
+        assert {call["args"][1] for call in toolchain.calls} == {"--version"}
         await ui.press("space")
         assert "not checked" not in ui.text
-        assert [call for call in toolchain.calls if "build" in call["argv"]]
+        assert toolchain.builds
 
 
 async def test_what_was_opened_is_listed_newest_first_while_it_exists(folder, write):

@@ -13,7 +13,7 @@ from arctui.report.findings import fault_answer
 from arctui.report.html.heap import heap_chart
 from arctui.report.html.page import Page, Section
 from arctui.report.html.pages import judged_page
-from arctui.report.html.stepper import anchor
+from arctui.report.html.stepper import add_fault, anchor
 from arctui.report.llvm import llvm_lines
 from arctui.report.styled import Line, line, message, paragraph
 from arctui.report.suite import suite_lines
@@ -35,23 +35,40 @@ def dual_page(run: DualRun, trials: list[Trial], command: str, config: Config, j
     if judgement.faults and run.verdict is DualVerdict.MATCH:
         page.verdict = f"{run.verdict}, but the checker finds {plural(len(judgement.faults), 'fault')}", "unverified"
         page.answer = fault_answer(judgement.faults)
-    checker_sections = page.sections if run.program.functions else []
-    page.sections = [
-        Section("Result", _result_lines(run, tracks)),
-        Section("Memory", _unlinked(native.memory_lines(run))),
-        Section("Build warnings", native.warning_lines(run)),
+    audit = run.results.audit
+    findings, _ = page.sections
+    checker_sections = [findings] if run.program.functions else []
+    # What explains the verdict goes above the stepper, and the rest below it.
+    outputs = [
         _output_section("Interpreter", run.results.interpreter, run.results.aot, replay.differing_line),
         _output_section("Compiled", run.results.aot, run.results.interpreter, replay.differing_line),
-        Section("Audit", dual.audit_lines(run), half=True),
-        Section("RC counts", dual.count_lines(run), half=True),
-        Section("Sweep", list(map(dual.trial_line, trials))),
-        *checker_sections,
     ]
-    page.heap = heap_chart(replay.history, replay.trace.culprit if replay.trace else None)
+    audit_section = Section("Audit", dual.audit_lines(run))
+    evidence = [Section("Result", _result_lines(run, tracks)), Section("Memory", _unlinked(native.memory_lines(run)))]
+    rest = [Section("Build warnings", native.warning_lines(run)), Section("RC counts", dual.count_lines(run))]
+    if run.verdict is DualVerdict.MISMATCH or not run.program.functions:
+        evidence += outputs
+    else:
+        rest += outputs
+    if audit and audit.findings:
+        evidence.append(audit_section)
+    else:
+        rest.append(audit_section)
+    page.sections = [*evidence, Section("Sweep", list(map(dual.trial_line, trials)))]
+    page.appendix = [*checker_sections, *rest, *page.appendix]
+    _mark_parting(page, run.results.cause)
+    culprit = replay.trace.culprit if replay.trace else None
+    page.heap = heap_chart(replay.history, culprit, leaked=replay.has_leaked)
     if run.llvm:
         lines = llvm_lines(run.llvm, lexed=len(run.llvm.lines) <= _LEXED_LLVM_LINES)
-        page.appendix.insert(0, Section("LLVM IR", lines, open=False))
+        page.appendix.append(Section("LLVM IR", lines, open=False))
     return page
+
+
+def _mark_parting(page: Page, cause: Cause | None) -> None:
+    """As the stepper's first fault, so that it opens there."""
+    if cause and cause.phase and (parting := cause.parting):
+        page.start = add_fault(page.stepper, parting.function, cause.phase, parting.row, parting.text)
 
 
 def _result_lines(run: DualRun, tracks: list[Track]) -> list[Line]:
@@ -78,7 +95,7 @@ def _cause_lines(cause: Cause, tracks: list[Track]) -> list[Line]:
     if cause.phase:
         function = cause.function or "main"
         number = next((at for at, track in enumerate(tracks) if track.name == function), 0)
-        lines[0].link = anchor(number, function, cause.phase, 0)
+        lines[0].link = anchor(number, function, cause.phase, cause.parting.row if cause.parting else 0)
     return lines
 
 

@@ -30,8 +30,10 @@ class HeapChart(Struct):
     outline: str
     """The live count, as the points of an SVG polygon in a 1000 by 100 box."""
     lives: list[tuple[str, float, float, bool]]
-    """Each object's story, start, end, and whether it is the one at fault."""
+    """Each object's story, start, end, and whether it is at fault."""
     hidden: int
+    at_fault: int
+    """How many objects are, drawn or not."""
 
 
 class Page(Struct):
@@ -47,6 +49,8 @@ class Page(Struct):
     """The verdict and its cause, in a sentence."""
     without_scripts: list[Section] = []
     """What stands in for the stepper."""
+    start: str = ""
+    """The link at which the stepper opens. With none, it opens at the first fault."""
 
 
 def guard(path: Path) -> None:

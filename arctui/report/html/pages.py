@@ -10,6 +10,7 @@ from arctui.blame.judge import Blamed, Judgement
 from arctui.blame.repairs import Mender
 from arctui.captures.comparison import Comparison, Side, Track
 from arctui.captures.model import Capture, joined_labels
+from arctui.machine.endings import Ending
 from arctui.machine.timeline import Timeline
 from arctui.report.findings import GLYPHS, diagnostic, fault_answer, in_order, verdict_line
 from arctui.report.html.heap import heap_chart
@@ -18,7 +19,7 @@ from arctui.report.html.stepper import anchor, stepper_data
 from arctui.report.html.still import still_sections
 from arctui.report.notices import notices
 from arctui.report.rules import rules_lines
-from arctui.report.runs import outcome_span, run_report
+from arctui.report.runs import outcome_line, outcome_span, run_report
 from arctui.report.steps import source_lines
 from arctui.report.styled import Line, line
 from arctui.report.text_steps import diff_conclusion
@@ -41,7 +42,7 @@ def _finding_lines(tracks: list[Track], judgements: Sequence[Judgement], hints: 
     lines = list(map(verdict_line, judgements))
     lines += rules_lines(choice for judgement in judgements for choice in judgement.rules)
     for blamed in found[:_SHOWN_FINDINGS]:
-        first, *rest = diagnostic(blamed)
+        first, *rest = diagnostic(blamed, by_row=True)
         number = numbers.get(id(blamed.history))
         link = None if number is None else anchor(number, blamed.history.name, blamed.phase, blamed.row)
         lines += [line(), replace(first, link=link), *rest[:-1]]
@@ -87,7 +88,9 @@ def judged_page(
     return page
 
 
-def comparison_page(comparison: Comparison, chosen: list[int], command: str, config: Config, job: Job) -> Page:
+def comparison_page(
+    comparison: Comparison, chosen: list[int], command: str, config: Config, job: Job, at: str | None = None
+) -> Page:
     capture = comparison.capture
     title = f"step {_name_of(capture)}"
     sides = None
@@ -97,6 +100,9 @@ def comparison_page(comparison: Comparison, chosen: list[int], command: str, con
     tracks = [comparison[index] for index in chosen if comparison[index].steps]
     judgement = Judgement(capture, config.builtins, job, only={track.name for track in tracks})
     page = judged_page(title, command, tracks, [Mender(config.builtins, job).explain(judgement)], sides=sides)
+    if at and not comparison.other:
+        page.start = _start_at(tracks, at)
+        page.without_scripts = still_sections(tracks, only=at)
     if comparison.other:
         page.origin = joined_labels(side.origin for side in comparison.captures)
         parted = _parting_lines(tracks)
@@ -109,6 +115,20 @@ def comparison_page(comparison: Comparison, chosen: list[int], command: str, con
         page.answer = parted[0].spans if parted else []
         page.sections.insert(0, Section("Differences", [*diff_conclusion(comparison, chosen), *parted]))
     return page
+
+
+def _start_at(tracks: list[Track], phase: str, function: str | None = None, row: int = 0) -> str:
+    """Unless a function is named, the first that the pass changed."""
+    places = [
+        (not step.changed, number)
+        for number, track in enumerate(tracks)
+        for step in track.steps
+        if step.phase == phase and function in (None, track.name)
+    ]
+    if not places:
+        return ""
+    _, number = min(places)
+    return anchor(number, tracks[number].name, phase, row)
 
 
 def _parting_lines(tracks: list[Track]) -> list[Line]:
@@ -138,9 +158,12 @@ def run_page(
     comparison: Comparison, execution: Execution, timeline: Timeline, command: str, config: Config, job: Job
 ) -> Page:
     page = comparison_page(comparison, comparison.choose(None), command, config, job)
+    function, row = timeline.outcome.at or (execution.entry, 0)
+    tracks = [track for track in comparison if track.steps]
+    page.start = _start_at(tracks, execution.phase, function, row)
     page.title = f"run @{execution.entry} at {execution.phase}"
     page.verdict = outcome_span(timeline.outcome)
-    page.answer = []
+    page.answer = outcome_line(timeline.outcome).spans
     page.sections.insert(0, Section("Run", list(run_report(execution, timeline.outcome, page.origin))))
-    page.heap = heap_chart(timeline.history, timeline.outcome.culprit)
+    page.heap = heap_chart(timeline.history, timeline.outcome.culprit, leaked=timeline.outcome.outcome is Ending.LEAK)
     return page

@@ -177,7 +177,8 @@ function openFirstPlace() {
 }
 
 function openLink() {
-  const link = new URLSearchParams(location.hash.slice(1));
+  const isAsked = location.hash.length > 1;
+  const link = new URLSearchParams((isAsked ? location.hash : $("stepper").dataset.start).slice(1));
   const name = link.get("fn");
   const index = tracks[link.get("n")]?.name === name ? Number(link.get("n")) : tracks.findIndex((t) => t.name === name);
   say("");
@@ -194,7 +195,8 @@ function openLink() {
     else if (row > 0 || fault()?.row === 0) reveal(null, row);
     if (stepIndex < 0 && link.has("pass")) say(`@${visible(name)} has no checkpoint ${visible(link.get("pass"))}.`);
   }
-  $("stepper").scrollIntoView({ block: "nearest" });
+  if (isAsked) $("stepper").scrollIntoView({ block: "nearest" });
+  else history.replaceState(null, "", location.pathname);
 }
 
 function rearrange(change) {

@@ -136,3 +136,13 @@ def stepper_data(
             }
         )
     return data
+
+
+def add_fault(data: list[dict[str, Any]], function: str, phase: str, row: int, text: str) -> str:
+    """One that a run found, and the checker cannot. Returns the link to it."""
+    for number, track in enumerate(data):
+        for step in track["steps"]:
+            if (track["name"], step["phase"]) == (function, phase) and "faults" in step:
+                step["faults"].append({"text": text, "row": row, "path": [], "marks": {row: text}, "stops": [row]})
+                return anchor(number, function, phase, row)
+    return ""
