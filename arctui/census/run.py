@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from hashlib import sha256
 from pathlib import Path
@@ -15,6 +15,7 @@ from arctui.census.model import Case, Census, Incomplete, Judged, checker_versio
 from arctui.census.probe import run_probe
 from arctui.census.shards import merge_shards
 from arctui.engines.compiler import Ability
+from arctui.engines.protocol import Options
 from arctui.support.errors import ArctuiError
 from arctui.support.files import read_bytes
 from arctui.support.job import Job
@@ -70,7 +71,8 @@ class CensusRun:
                 else:
                     keys[name] = key
             on_cases(census)
-            for done, (name, judged) in enumerate(self._judge({name: documents[name] for name in keys}, job), 1):
+            uncached = {name: self.target.document(documents[name]) for name in keys}
+            for done, (name, judged) in enumerate(judge_all(uncached, self.target.options, job), 1):
                 census.cases += judged.cases
                 census.unread += judged.unread
                 key = keys[name]
@@ -103,21 +105,6 @@ class CensusRun:
         described = ascii((code_digest("."), sys.version, name, document.options, setting, builtins, contents))
         return sha256(described.encode()).hexdigest()
 
-    def _judge(self, documents: dict[str, Path], job: Job) -> Iterator[tuple[str, Judged]]:
-        if not documents:
-            return
-        from arctui.census.cases import judge_document  # noqa: PLC0415 - a census that is all cached judges nothing
-        from arctui.support.pool import in_parallel  # noqa: PLC0415 - and starts no process
-
-        tasks = [(self.target.document(path), name) for name, path in documents.items()]
-        results = in_parallel(judge_document, tasks, job, seconds=60 + 5 * (self.target.options.timeout or 120))
-        for name, result in zip(documents, results, strict=True):
-            if isinstance(result, Exception):
-                family = BucketFamily.TIMEOUT if isinstance(result, TimeoutError) else BucketFamily.GATE_FAULT
-                yield name, Judged([Case(name, family.bucket(), evidence=[spell_bytes(str(result))])], finished=False)
-            else:
-                yield name, result
-
     def merge(self, files: Sequence[Path]) -> Census:
         return self._probed(merge_shards(self.target, files))
 
@@ -125,6 +112,23 @@ class CensusRun:
         census.cases.sort(key=lambda case: case.id)
         census.probe = run_probe(self._support.probe_ir, self.target.compiler.signs.ir_suffix)
         return census
+
+
+def judge_all(documents: dict[str, Target], options: Options, job: Job) -> Generator[tuple[str, Judged], None, None]:
+    """On every core, and in the order given. `documents` are by id."""
+    if not documents:
+        return
+    from arctui.census.cases import judge_document  # noqa: PLC0415 - a census that is all cached judges nothing
+    from arctui.support.pool import in_parallel  # noqa: PLC0415 - and starts no process
+
+    tasks = [(document, name) for name, document in documents.items()]
+    results = in_parallel(judge_document, tasks, job, seconds=60 + 5 * (options.timeout or 120))
+    for name, result in zip(documents, results, strict=True):
+        if isinstance(result, Exception):
+            family = BucketFamily.TIMEOUT if isinstance(result, TimeoutError) else BucketFamily.GATE_FAULT
+            yield name, Judged([Case(name, family.bucket(), evidence=[spell_bytes(str(result))])], finished=False)
+        else:
+            yield name, result
 
 
 def _place(path: Path, origin: Origin) -> str:

@@ -15,6 +15,7 @@ from arctui.support.config import Config
 if TYPE_CHECKING:
     from arctui.engines.baselines import Baselines
     from arctui.engines.census import CensusSupport
+    from arctui.engines.fuzzing import FuzzSupport
     from arctui.engines.runs import NativeFormats
 
 
@@ -83,4 +84,7 @@ class Compiler(Protocol):
         return None
 
     def census_support(self) -> "CensusSupport | None":
+        return None
+
+    def fuzz_support(self) -> "FuzzSupport | None":
         return None

@@ -14,6 +14,7 @@ from arctui.support.config import Config
 if TYPE_CHECKING:
     from arctui.engines.baselines import Baselines
     from arctui.engines.census import CensusSupport
+    from arctui.engines.fuzzing import FuzzSupport
     from arctui.engines.runs import NativeFormats
 
 _CANNOT_COMPILE = "recorded baselines cannot be compiled or run; choose --engine ori or --engine builtin"
@@ -86,3 +87,8 @@ class OriCompiler(Compiler):
         from arctui.ori.census import OriCensusSupport  # noqa: PLC0415 - only a census needs it
 
         return OriCensusSupport()
+
+    def fuzz_support(self) -> "FuzzSupport":
+        from arctui.ori.fuzzing.support import OriFuzzSupport  # noqa: PLC0415 - only the fuzzer needs it
+
+        return OriFuzzSupport()

@@ -20,9 +20,9 @@ from arctui.ori.builtin.llvm.emit import emit_module
 from arctui.ori.builtin.llvm.launch import NativeJob, run_native
 from arctui.ori.builtin.pipeline import Pass, run_passes
 from arctui.ori.builtin.sources import Sources
+from arctui.ori.fuzzing.programs import program
 from arctui.support.job import Job
 from tests.helpers import ARCTUI, SAMPLES, drive
-from tests.ori.builtin.programs import program
 from tests.tui.screens import stepper
 
 TOUR = SAMPLES / "tour.ori"
@@ -180,8 +180,8 @@ async def test_the_source_pane_follows_the_cursor():
 @given(st.integers())
 def test_generated_programs_agree(tmp_path_factory, seed):
     path = tmp_path_factory.mktemp("generated") / "a.ori"
-    path.write_text(program(seed))
-    assert run_everywhere(path, native=seed % 3 == 0).outcome in ("returned", "panicked")
+    path.write_text(program(str(seed)))
+    assert run_everywhere(path, native=seed % 3 == 0).outcome == "returned"
 
 
 def test_real_programs(corpus, cli):
