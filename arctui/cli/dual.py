@@ -101,7 +101,7 @@ def _print(request: "DualRequest", save: Path | None, brief: bool, output: Outpu
 
     output.emit(
         request.target.config,
-        text=lambda: dual_report(run, trials, request.verbose),
+        text=lambda: dual_report(run, trials, request.verbose, with_ir=not brief),
         json=document,
         page=page,
         command=lambda: request.command,

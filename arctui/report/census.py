@@ -1,19 +1,16 @@
-"""A census as lines and as JSON."""
+"""A census as lines."""
 
 import math
 from collections.abc import Iterator, Sequence
 from typing import assert_never
 
-from msgspec.structs import asdict
-
 from arctui.census.buckets import BucketFamily, Health, family_of, health_of, is_passing
 from arctui.census.ledgers import Figures, Gap, objection
-from arctui.census.model import CANNOT_ESTABLISH, Case, Probe
+from arctui.census.model import CANNOT_ESTABLISH, Case
 from arctui.census.ordering import by_cause
 from arctui.census.provenance import WHOLE, Manifest, Share
 from arctui.census.ratchet import ProgressVerdict
 from arctui.census.standing import Drift, Standing
-from arctui.report.origin import origin_json
 from arctui.report.styled import LazyLines, Line, Span, line
 from arctui.support.text import and_more, first_of, plural
 
@@ -227,29 +224,3 @@ def census_report(standing: Standing, problems: list[str]) -> Iterator[Line]:
     yield from progress_lines(standing)
     yield from (line(("✗ ", "fault"), problem) for problem in problems)
     yield Line(headline(standing))
-
-
-def _probe_json(probe: Probe | None) -> dict[str, bool] | None:
-    return {**asdict(probe), "holds": probe.holds} if probe else None
-
-
-def census_json(standing: Standing, problems: list[str]) -> dict[str, object]:
-    census = standing.census
-    return {
-        "n": len(census.cases),
-        "buckets": {bucket: [case.id for case in cases] for bucket, cases in standing.buckets.items()},
-        "problems": problems,
-        "engine": census.origin.engine,
-        "origin": origin_json(census.origin),
-        "deleted": standing.deleted,
-        "checker_version": census.checker_version,
-        "allowance": standing.baseline.buckets if standing.baseline else {},
-        "passing_with_rc": counted_passes(standing)[0],
-        "probe": _probe_json(census.probe),
-        "reach": standing.figures,
-        "provenance": standing.shares,
-        "not_enforced": standing.unenforced,
-        "cannot_establish": CANNOT_ESTABLISH,
-        "progress": standing.progress,
-        "evidence": {case.id: case.evidence for case in census.cases if not is_passing(case.bucket)},
-    }

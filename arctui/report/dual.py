@@ -1,9 +1,7 @@
-"""A dual run as lines and as JSON."""
+"""A dual run as lines."""
 
 from collections.abc import Iterator, Sequence
 from typing import assert_never
-
-from msgspec.structs import asdict
 
 from arctui.dual.model import NO_DEVIATION, Cause, CauseKind, DualRun, Parting
 from arctui.dual.sweep import SweepEffect, Trial
@@ -15,9 +13,8 @@ from arctui.machine.endings import Ending
 from arctui.report import native
 from arctui.report.llvm import llvm_lines
 from arctui.report.marks import BAD, GOOD, OPEN, QUIET, marked, verdict_mark
-from arctui.report.origin import origin_json
 from arctui.report.styled import LazyLines, Line, Span, line, message, paragraph
-from arctui.report.suite import suite_json, suite_lines
+from arctui.report.suite import suite_lines
 from arctui.support.exit_codes import ExitCode
 from arctui.support.text import and_more, left_out, shortened
 
@@ -278,7 +275,7 @@ def _arc_lines(run: DualRun, verbose: bool) -> list[Line]:
     return paragraph(text.rstrip("\n")) if text else []
 
 
-def dual_report(run: DualRun, trials: list[Trial], verbose: bool) -> Iterator[Line]:
+def dual_report(run: DualRun, trials: list[Trial], verbose: bool, *, with_ir: bool = True) -> Iterator[Line]:
     results = run.results
     yield line(("origin: ", "muted"), run.capture.origin.label)
     yield from native.lack_lines(run)
@@ -289,8 +286,8 @@ def dual_report(run: DualRun, trials: list[Trial], verbose: bool) -> Iterator[Li
     sections: dict[str, Sequence[Line]] = {
         "tests": suite_lines(results, verbose),
         "memory": native.memory_lines(run, verbose),
-        "ARC IR": _arc_lines(run, verbose),
-        "LLVM IR": llvm_lines(run.llvm) if verbose and run.llvm else [],
+        "ARC IR": _arc_lines(run, verbose) if with_ir else [],
+        "LLVM IR": llvm_lines(run.llvm) if with_ir and verbose and run.llvm else [],
         "RC counts": count_lines(run),
         "audit": audit_lines(run),
         "cause": cause_lines(results.cause) if results.cause else [],
@@ -306,29 +303,3 @@ def dual_report(run: DualRun, trials: list[Trial], verbose: bool) -> Iterator[Li
     yield line(verdict_span(run), f": {first}")
     if rest:
         yield from paragraph(rest)
-
-
-def dual_json(run: DualRun, trials: list[Trial]) -> dict[str, object]:
-    results = run.results
-    runs = {"interpreter": results.interpreter, "aot": results.aot}
-    return {
-        "verdict": results.verdict,
-        "reason": results.reason,
-        "engine": run.capture.origin.engine,
-        "origin": origin_json(run.capture.origin),
-        "runs": {side: asdict(ran or Run(Ending.NOT_RUN, None)) for side, ran in runs.items()},
-        "artifacts": {
-            "arc": run.arc_text,
-            "llvm": run.program.llvm,
-            "audit": results.audit,
-            "rc_counts": rc_counts(run),
-        },
-        "diagnostics": [*(said for said in run.program.diagnostics if said.error), *native.ranked_warnings(run)],
-        "crash": native.crash_json(run),
-        "memory_faults": native.memory_json(run),
-        "lacks": results.lacks,
-        "cause": asdict(results.cause.spelt_out()) if results.cause else None,
-        "tests": suite_json(results),
-        "sweep": trials,
-        "kept_in": run.kept_in or None,
-    }

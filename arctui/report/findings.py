@@ -7,8 +7,7 @@ from msgspec import Struct
 
 from arctui.analysis.findings import Finding, FindingKind, Severity, Verdict, faults_among
 from arctui.analysis.terms import ContractTerm, Level
-from arctui.blame.judge import Blamed, FunctionJudgement, Judgement
-from arctui.captures.model import History
+from arctui.blame.judge import Blamed, Judgement
 from arctui.ir import ops
 from arctui.ir.listing import Listing
 from arctui.ir.model import Function
@@ -16,7 +15,6 @@ from arctui.repair.model import Failure, Mended
 from arctui.report.highlight import ir_spans
 from arctui.report.ledgers import Waypoint, entry_text, row_remarks, stops_of
 from arctui.report.notices import notices
-from arctui.report.origin import origin_json
 from arctui.report.places import Place
 from arctui.report.repairs import (
     FAILURES,
@@ -26,9 +24,8 @@ from arctui.report.repairs import (
     edit_lines,
     edit_remarks,
     headline,
-    repair_json,
 )
-from arctui.report.rules import rules_json, rules_lines, rules_name, short_rules
+from arctui.report.rules import rules_lines, short_rules
 from arctui.report.styled import Line, Span, line
 from arctui.support.text import first_of, plural
 
@@ -282,76 +279,3 @@ def _level_span(level: Level | None, role: str) -> Span:
     if level is None:
         return f"{'unknown':<14}", "muted"
     return f"{level:<14}", role
-
-
-def _own_name(history: History) -> str:
-    """As the IR has it, which namesakes share."""
-    listing = next((point.listing for point in history.checkpoints if point.listing), None)
-    return listing.dialect.printed_name(history.name) if listing else history.name
-
-
-def _sighting_json(finding: Finding, row: int, listing: Listing | None) -> dict[str, object]:
-    def where(row: int | None) -> int | None:
-        return listing.file_line(row) if listing and row is not None else None
-
-    return {
-        "kind": finding.kind,
-        "line": where(row),
-        "latent": finding.latent,
-        "path": [f"bb{block}" for block in finding.path],
-        "message": finding.message,
-        "instruction": listing.function.row_text(row) if listing and listing.function else None,
-        "born_line": where(finding.born),
-        "last_line": where(finding.last),
-        "fault_line": where(finding.row),
-        "ledger": [{"line": where(entry.row), "delta": entry.delta, "held": entry.held} for entry in finding.ledger],
-    }
-
-
-def finding_json(blamed: Blamed) -> dict[str, object]:
-    listing = blamed.listing
-    fields = {
-        "function": _own_name(blamed.history),
-        "phase": blamed.phase,
-        "file": listing.file if listing else None,
-        **_sighting_json(blamed.finding, blamed.row, listing),
-        "message": headline(blamed),
-        "latent": blamed.is_latent,
-        "introduced_by": blamed.introduced_by or None,
-        "repaired_by": blamed.repaired_by or None,
-        "repair": repair_json(blamed),
-        "no_repair": blamed.mending if isinstance(blamed.mending, Failure) else None,
-        "consequences": [_sighting_json(finding, finding.row, listing) for finding in blamed.consequences],
-    }
-    if blamed.finding.kind is FindingKind.COPY:
-        fields["in_loop"] = blamed.finding.in_loop
-    return fields
-
-
-def _function_json(judged: FunctionJudgement) -> dict[str, object]:
-    files = (point.listing.file for point in judged.history.checkpoints if point.listing)
-    name = _own_name(judged.history)
-    return {"name": name, "file": next(files, None), "verdict": judged.verdict, **rules_json(judged.rules)}
-
-
-def check_json(judgements: list[Judgement], verdict: Verdict) -> dict[str, object]:
-    found = in_order(blamed for judgement in judgements for blamed in judgement.blamed)
-    choices = [choice for judgement in judgements for choice in judgement.rules]
-
-    def listed(severity: Severity) -> list[dict[str, object]]:
-        return [finding_json(blamed) for blamed in found if blamed.severity is severity]
-
-    return {
-        "verdict": verdict,
-        "rules": rules_name(choices),
-        "rules_basis": list(dict.fromkeys(choice.basis for choice in choices if choice.basis)),
-        "rules_open": any(choice.is_open for choice in choices),
-        "findings": listed(Severity.FAULT),
-        "unverified": listed(Severity.DOUBT),
-        "notes": listed(Severity.NOTE),
-        "hints": listed(Severity.HINT),
-        "functions": [_function_json(judged) for judgement in judgements for judged in judgement.functions],
-        "not_checked": sum(judgement.left_out for judgement in judgements),
-        "problems": [gap for judgement in judgements for gap in judgement.gaps],
-        "origins": [origin_json(judgement.capture.origin) for judgement in judgements],
-    }

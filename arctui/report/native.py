@@ -80,33 +80,3 @@ def first_link(run: DualRun) -> LlvmLink | None:
 def lack_lines(run: DualRun) -> list[Line]:
     lacks = run.results.lacks
     return [line((f"this binary prints no {', no '.join(lacks)}; see `arctui doctor`", "muted"))] if lacks else []
-
-
-def memory_json(run: DualRun) -> list[dict[str, object]]:
-    def place_json(place: CodePlace | None) -> dict[str, object] | None:
-        if not place:
-            return None
-        number = llvm_line_of(run, place)
-        return {"function": place.function, "callee": place.callee, "llvm_line": None if number is None else number + 1}
-
-    if run.results.aot is None:
-        return []
-    return [
-        {
-            "kind": fault.kind,
-            "text": fault.summary,
-            "count": fault.count,
-            "at": place_json(fault.at),
-            "made": place_json(fault.made),
-            "freed": place_json(fault.freed),
-        }
-        for fault in run.results.aot.faults
-    ]
-
-
-def crash_json(run: DualRun) -> dict[str, object] | None:
-    crash = run.results.crash
-    if not crash:
-        return None
-    functions = [place.function for place in crashed_on(run)]
-    return {"functions": functions, "message": crash.message, "site": crash.site, "frame": crash.frame}

@@ -1,4 +1,4 @@
-"""What `check --repair` did, as text and as JSON."""
+"""What `check --repair` did, as text."""
 
 from arctui.blame.repaired_file import RepairedFile
 from arctui.report.styled import Line, line, message
@@ -20,13 +20,3 @@ def repaired_file_lines(done: RepairedFile) -> list[Line]:
     if done.cut_literals:
         lines.append(line(f"  IR text cannot hold {plural(done.cut_literals, 'string literal')} whole"))
     return lines
-
-
-def repaired_file_json(done: RepairedFile) -> dict[str, object]:
-    return {
-        "file": str(done.path) if done.is_written else None,
-        "repairs": done.repairs,
-        "unrepaired": done.unrepaired,
-        "rules_to_name": done.rules_to_name or None,
-        "cut_literals": done.cut_literals,
-    }

@@ -1,4 +1,4 @@
-"""Repairs in words, as lines of a diff, and as JSON."""
+"""Repairs in words, and as lines of a diff."""
 
 from collections.abc import Iterator
 from typing import assert_never
@@ -129,42 +129,3 @@ def consequence_text(finding: Finding, listing: Listing) -> str:
     if finding.severity is Severity.FAULT:
         return f"{finding.kind} at {where}: {finding.message}"
     return f"{where}: {finding.message}"
-
-
-def repair_json(blamed: Blamed) -> dict[str, object] | None:
-    listing = blamed.listing
-    if not blamed.repair or not listing or not listing.function:
-        return None
-    assert isinstance(blamed.mending, Mended)
-    return {
-        "edits": [_edit_json(edit, listing, listing.function) for edit in blamed.repair.edits],
-        "other_repairs": len(blamed.mending.repairs) - 1,
-    }
-
-
-def _edit_json(edit: Edit, listing: Listing, function: Function) -> dict[str, object]:
-    block = function.block_at(edit.row)
-    fields: dict[str, object] = {
-        "action": _action(edit),
-        "line": listing.file_line(edit.row),
-        "block": f"bb{block.id}" if block else None,
-        "instruction": text_of(edit.instr, function),
-        "text": advice(edit, function),
-    }
-    if isinstance(edit, Relocate):
-        fields["to_line"] = listing.file_line(edit.before)
-    return fields
-
-
-def _action(edit: Edit) -> str:
-    match edit:
-        case Add():
-            return "add"
-        case Remove():
-            return "remove"
-        case Relocate():
-            return "move"
-        case Recount():
-            return "recount"
-        case _:
-            assert_never(edit)

@@ -1,4 +1,4 @@
-"""The rules that a verdict was reached under, in words and as JSON."""
+"""The rules that a verdict was reached under, in words."""
 
 from collections.abc import Iterable
 
@@ -42,10 +42,3 @@ def rules_lines(choices: Iterable[RuleChoice]) -> list[Line]:
 def rules_of_run(choice: RuleChoice, followed: Rules) -> str:
     """A run has to follow one set of rules, even where nothing names one."""
     return f"{followed.name}, since they fit the IR best" if choice.is_open else _in_full(choice)
-
-
-def rules_json(choice: RuleChoice | None) -> dict[str, object]:
-    if choice is None:
-        return {"rules": None, "rules_basis": None, "rules_candidates": []}
-    names = [rules.name for rules in choice.candidates]
-    return {"rules": rules_name([choice]), "rules_basis": choice.basis or None, "rules_candidates": names}

@@ -1,4 +1,4 @@
-"""Snapshot results as lines and as JSON."""
+"""Snapshot results as lines."""
 
 import os
 import time
@@ -8,7 +8,6 @@ from difflib import unified_diff
 from typing import assert_never
 
 from arctui.analysis.findings import Verdict
-from arctui.report.origin import origin_json
 from arctui.report.rules import short_rules
 from arctui.report.steps import change_lines, rc_deltas
 from arctui.report.styled import Line, Span, indented, line, paragraph
@@ -184,27 +183,3 @@ def test_report(results: Sequence[ProgramResult], corpus: Corpus, colour: bool) 
         )
     elif any(snapshot.is_failing for result in results for snapshot in result.snapshots):
         yield line(("Go through them with `arctui review`, or take them all with `arctui test --bless`.", "muted"))
-
-
-def test_json(results: Sequence[ProgramResult], corpus: Corpus) -> dict[str, object]:
-    passed, failed = tally(results)
-    snapshots = [
-        {
-            "path": str(snapshot.path),
-            "status": state_of(snapshot),
-            "function": snapshot.function,
-            "phase": snapshot.phase,
-            "objections": snapshot.assessment.objections if snapshot.is_failing else [],
-        }
-        for result in results
-        for snapshot in result.snapshots
-    ]
-    errors = [error for result in results for error in result.errors]
-    return {
-        "passed": passed,
-        "failed": failed,
-        "snapshots": snapshots,
-        "errors": errors,
-        "problems": corpus.unread,
-        "origin": origin_json(corpus.origin),
-    }

@@ -1,9 +1,7 @@
-"""The tests of a dual run as lines and as JSON."""
+"""The tests of a dual run as lines."""
 
 from collections import defaultdict
 from collections.abc import Iterator
-
-from msgspec.structs import asdict
 
 from arctui.dual.model import Results
 from arctui.dual.suite_verdict import TestPair, TestVerdict, worst_first
@@ -91,19 +89,3 @@ def suite_lines(results: Results, verbose: bool = False) -> list[Line]:
             if pair.outputs_differ:
                 lines += _output_lines(pair, verbose)
     return lines
-
-
-def _result_json(result: TestResult) -> dict[str, object]:
-    return {key: value for key, value in asdict(result).items() if key != "unworded"}
-
-
-def suite_json(results: Results) -> list[dict[str, object]]:
-    return [
-        {
-            "name": pair.name,
-            "interpreter": _result_json(pair.interpreter),
-            "llvm": _result_json(pair.llvm),
-            "verdict": pair.verdict,
-        }
-        for pair in results.tests
-    ]

@@ -17,7 +17,7 @@ from arctui.captures.model import Capture, Origin
 from arctui.mutate.faults import Mutation, mutants
 from arctui.ori.dialect.log import read_log
 from arctui.ori.dialect.rules import BUILTIN_RULES
-from arctui.report.findings import check_json
+from arctui.report.documents.check import check_document
 from arctui.support.job import Job
 from tests.analysis.test_checker import functions_in
 from tests.correct_ir.program import correct_program
@@ -82,7 +82,7 @@ def checked(text):
     sys.setprofile(count)
     try:
         judgement = Judgement(Capture(Origin("recorded"), *read_log(text, "t.arc")), {}, Job())
-        check_json([judgement], judgement.verdict)
+        check_document([judgement], [lambda *_: ""])
     finally:
         sys.setprofile(None)
     return judgement.verdict, calls

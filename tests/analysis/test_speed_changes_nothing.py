@@ -6,6 +6,7 @@ import random
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec import to_builtins
 
 from arctui.analysis import landings, parallel
 from arctui.analysis.checker import Checker
@@ -16,7 +17,7 @@ from arctui.ir.rules import RuleChoice
 from arctui.mutate.faults import Mutation, mutants
 from arctui.ori.dialect.log import read_log
 from arctui.ori.dialect.rules import NAMED_RULES
-from arctui.report.findings import check_json
+from arctui.report.documents.check import check_document
 from arctui.support.job import Job
 from tests.analysis.test_cases import CASES
 from tests.analysis.test_checker import functions_in
@@ -51,7 +52,7 @@ def test_the_tally_passes_only_what_the_explorer_passes(seed):
 def judged(texts):
     programs = [program for at, text in enumerate(texts) for program in read_log(text, f"{at}.arc")[0]]
     judgement = Judgement(Capture(Origin("recorded"), programs), {}, Job())
-    return check_json([judgement], judgement.verdict)
+    return to_builtins(check_document([judgement], [lambda *_: ""]))
 
 
 @pytest.fixture
