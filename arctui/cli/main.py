@@ -26,6 +26,7 @@ _MODULES = {
     "census": "census",
     "demo": "step",
     "doctor": "doctor",
+    "schema": "schema",
     "completion": "completion",
 }
 

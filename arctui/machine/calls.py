@@ -280,7 +280,7 @@ class Calls:
     def _force(self, instr: Instr, args: Sequence[Value], spent: Sequence[int]) -> int:
         """Unwind as if the callee had panicked at once."""
         self._abort(Activation(self.heap, args, spent, instr.ty), instr)
-        return self.unwind("unwinding forced from the debugger")
+        return self.unwind("this call was made to unwind")
 
     def unwind(self, message: str) -> int:
         """Take the unwind edge of the innermost call in progress that has one."""

@@ -66,8 +66,11 @@ def _gunzip(data: bytes, path: Path, limit: int) -> bytes:
 
 
 def read_text(path: Path, limit: int = MAX_BYTES) -> str:
-    """Unzipped, and with LF line ends."""
-    data = read_bytes(path, limit)
+    return text_of(read_bytes(path, limit), path, limit)
+
+
+def text_of(data: bytes, path: Path, limit: int = MAX_BYTES) -> str:
+    """A file's content, unzipped and with LF line ends."""
     if data.startswith(_GZIP_MAGIC):
         data = _gunzip(data, path, limit)
     # A `\0` in a string literal is printed raw, so a few NULs do not make a file binary.

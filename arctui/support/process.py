@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
+from typing import IO
 
 from msgspec import Struct
 
@@ -56,6 +57,7 @@ def run(
     output_limit: int = MAX_BYTES,
     stdout_limit: int = MAX_BYTES,
     memory_mib: int | None = None,
+    stdin: IO[bytes] | None = None,
 ) -> Finished:
     """Run a command to its end or its limits. `env` overlays the environment; None unsets a name."""
     merged = {**os.environ, **(env or {}), "ORI_BLESS": None}
@@ -64,7 +66,7 @@ def run(
         try:
             child = subprocess.Popen(
                 command,
-                stdin=subprocess.DEVNULL,
+                stdin=stdin or subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 env={name: value for name, value in merged.items() if value is not None},

@@ -18,6 +18,10 @@ class Tree(Struct):
     """Folders that could not be listed, and links that lead nowhere, each with the reason."""
 
 
+def is_passed_over(name: str) -> bool:
+    return name.startswith(".") or name in _PASSED_OVER
+
+
 def survey(root: Path, *, hidden: bool = False) -> Tree:
     """Like upstream's harness, this passes over hidden names and `target`.
 
@@ -40,7 +44,7 @@ def survey(root: Path, *, hidden: bool = False) -> Tree:
             continue
         tree.folders.append(folder)
         for entry in entries:
-            if hidden or not (entry.name.startswith(".") or entry.name in _PASSED_OVER):
+            if hidden or not is_passed_over(entry.name):
                 _take(entry, folder / entry.name, tree, pending)
     tree.files.sort(key=lambda path: path.parts)
     return tree

@@ -167,14 +167,19 @@ class Target:
 
             if saved := read_saved(text, path):
                 return saved
-        compiler = compiler_of_file(path) or compiler_of_text(text, self.compiler)
-        programs, problems = compiler.read_ir(text, path)
-        _take_stated_rules(text, programs)
+        compiler, programs, problems = self.read_ir(text, path)
         is_named_ir_file = path == self.path and path.suffix == compiler.signs.ir_suffix
         passes = compiler.passes_for_ir(self.options) if is_named_ir_file else None
         if not passes:
             return Capture(_FROM_FILE, programs, problems)
         return Capture(passes.origin, [passes.continue_from(program, job) for program in programs], problems)
+
+    def read_ir(self, text: str, path: Path) -> tuple[Compiler, list[Program], list[str]]:
+        """Whose IR a text is, its programs, and what is wrong with it."""
+        compiler = compiler_of_file(path) or compiler_of_text(text, self.compiler)
+        programs, problems = compiler.read_ir(text, path)
+        _take_stated_rules(text, programs)
+        return compiler, programs, problems
 
     def _folder(self, job: Job) -> Capture:
         found = find_inputs(self.path, logs=True)
