@@ -28,6 +28,8 @@ class NativeJob(msgspec.Struct):
     """The functions to run, each on a fresh heap."""
     traced: bool = True
     """False to keep no history."""
+    in_bulk: bool = False
+    """More will follow, so a process is kept to start them."""
 
 
 class NativeResult(msgspec.Struct):
@@ -56,9 +58,14 @@ def run_entries(
         given = folder / "job"
         # Only arctui's own child loads this, from a private folder. What comes back is plain data.
         given.write_bytes(pickle.dumps(task))
-        # -P keeps the working folder, which may hold anything, off the import path.
-        command: list[str | Path] = [sys.executable, "-P", "-m", "arctui.ori.builtin.llvm.native", given, folder]
-        finished = run(command, timeout=seconds, job=job, memory_mib=memory_mib)
+        if task.in_bulk:
+            from arctui.ori.builtin.llvm.nursery import run_forked  # noqa: PLC0415 - it loads multiprocessing
+
+            finished = run_forked(given, folder, seconds, job, memory_mib)
+        else:
+            # -P keeps the working folder, which may hold anything, off the import path.
+            command: list[str | Path] = [sys.executable, "-P", "-m", "arctui.ori.builtin.llvm.native", given, folder]
+            finished = run(command, timeout=seconds, job=job, memory_mib=memory_mib)
         results: list[NativeResult] = []
         while (taken := result_file(folder, len(results))).exists():
             results.append(msgspec.msgpack.decode(taken.read_bytes(), type=NativeResult))

@@ -1,6 +1,6 @@
 """The child process that verifies LLVM IR and runs it, with its runtime calls bound to the checked heap.
 
-Run as `python -m arctui.ori.builtin.llvm.native JOB FOLDER`.
+Run as `python -m arctui.ori.builtin.llvm.native JOB FOLDER`, or forked by `nursery`.
 """
 
 import ctypes
@@ -273,5 +273,10 @@ class Runtime:
         return result
 
 
+def run_job(job: Path, folder: Path) -> NoReturn:
+    with_deep_stack(Runtime(pickle.loads(job.read_bytes()), folder).start)
+    raise AssertionError
+
+
 if __name__ == "__main__":
-    with_deep_stack(Runtime(pickle.loads(Path(sys.argv[1]).read_bytes()), Path(sys.argv[2])).start)
+    run_job(Path(sys.argv[1]), Path(sys.argv[2]))
