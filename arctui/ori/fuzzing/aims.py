@@ -7,7 +7,7 @@ _REBUILDS = (("variant rebuilt",), ("struct spread", "function"))
 _TAKES_APART = (("struct pattern",), ("tuple pattern",), ("struct spread",))
 _SETS_A_FIELD = (("field assignment",), ("struct spread", "assignment"))
 _OPENS_A_VARIANT = (("variant rebuilt",), ("variants", "function"))
-_UNWINDS = (("function that panics",), ("catch", "function"))
+_UNWINDS = (("function that panics",), ("panic through a function",))
 _CLOSURES = (("closure",), ("closure returned",))
 
 LEADS_TO: dict[str, tuple[tuple[str, ...], ...]] = {
@@ -20,7 +20,7 @@ LEADS_TO: dict[str, tuple[tuple[str, ...], ...]] = {
     "ApplyIndirect": _CLOSURES,
     "Invoke": _UNWINDS,
     "InvokeIndirect": (("closure that panics",),),
-    "Resume": (("function that panics",),),
+    "Resume": (("panic through a function",),),
     "IsShared": _REBUILDS,
     "Reset": _REBUILDS,
     "Reuse": _REBUILDS,
@@ -42,5 +42,5 @@ LEADS_TO: dict[str, tuple[tuple[str, ...], ...]] = {
     # Passes
     "normalize_function": (("call under a constructor",),),
     "tail_calls": (("tail call",),),
-    "unwind_cleanup": (("catch", "for over a list", "function that panics"),),
+    "unwind_cleanup": (("catch", "for over a list", "panic through a function"),),
 }

@@ -171,8 +171,11 @@ def _early_return(wrapped: Callable[[Type], Type], writer: Writer) -> list[Form]
     return [_function(writer, wrapped(writer.any_type(1)), crossing(Crosses.LOOPS, form(T, "$0?", wrapped(T))))]
 
 
-def _panicking_function(writer: Writer) -> list[Form]:
+def _panicking_function(frames: int, writer: Writer) -> list[Form]:
+    """The panic unwinds through that many functions, each of which may hold values."""
     call = _function(writer, unlocked=PANICS[:1])
+    for _ in range(frames - 1):
+        call = _function(writer, unlocked=crossing(Crosses.CLOSURES, call))
     template = CATCH.replace("$1", f"${len(call.holes)}").replace("$0", call.template)
     return [form(call.result, template, *call.holes, call.result)]
 
@@ -252,6 +255,18 @@ def _method(writer: Writer) -> list[Form]:
     return [form(result, f"$0.{name}(extra: $1)", steady(ty), steady(typed(extra)))]
 
 
+def _trait(writer: Writer) -> list[Form]:
+    ty, _ = _struct(writer)
+    result = writer.any_type(1)
+    body = writer.expression(result, _scope_of({"self": ty}), 1, is_typed=True)
+    writer.declarations["both"] = (
+        f"trait Source {{\n    @one (self) -> {result}\n\n"
+        f"    @both (self) -> [{result}] = [self.one(), self.one()];\n}}\n\n"
+        f"impl Source for {ty} {{\n    @one (self) -> {result} = {body};\n}}"
+    )
+    return [form(list_of(result), "$0.both()", steady(ty))]
+
+
 def _changing_method(writer: Writer) -> list[Form]:
     ty, fields = _struct(writer)
     field, field_type = writer.dice.pick(list(fields.items()))
@@ -297,7 +312,8 @@ FUNCTIONS: dict[str, Declares] = {
     "function in an assignment": _update,
     "? on an option": partial(_early_return, option_of),
     "? on a result": partial(_early_return, result_of),
-    "function that panics": _panicking_function,
+    "function that panics": partial(_panicking_function, 1),
+    "panic through a function": partial(_panicking_function, 2),
     "tail call": _tail_call,
     "recursion": _recursion,
     "recurse": _recurse,
@@ -317,6 +333,13 @@ FUNCTIONS: dict[str, Declares] = {
         "@twice<T> (value: T) -> (T, [T]) = (value, [value]);",
         form(tuple_of(T, list_of(T)), "twice(value: $0)", T),
     ),
+    "generic type": _fixed(
+        "Boxed",
+        "type Boxed<T> = { value: T, label: str }",
+        form(T, "{ let %a = Boxed { value: $0, label: $1 }; %a.value }", T, STR),
+    ),
+    "newtype": _fixed("Name", "type Name = str;", form(STR, "Name($0).inner", STR)),
+    "trait": _trait,
     "default argument": _fixed(
         "suffixed",
         '@suffixed (text: str, suffix: str = ", and a default on the heap") -> str = text + suffix;',

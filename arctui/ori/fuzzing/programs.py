@@ -39,7 +39,7 @@ _MIXES = (
     (3, 1, 3, 3, 2),
 )
 """How many features a program takes from each family. Small mixes get past a compiler's common bugs."""
-_MOST_USES = 6
+_MOST_STATEMENTS = 6
 
 
 def program(seed: str, left_out: Collection[str] = (), wanted: Sequence[str] = ()) -> str:
@@ -53,7 +53,7 @@ def program(seed: str, left_out: Collection[str] = (), wanted: Sequence[str] = (
     forms = _enabled(writer, features)
     needed = [dice.pick(forms[name]) for name in wanted if forms[name]]
     others = [dice.pick(each) for name, each in forms.items() if each and name not in wanted]
-    uses = [*needed, *dice.some(others, _MOST_USES - len(needed))]
+    uses = [*needed, *dice.some(others, _MOST_STATEMENTS - len(needed))]
     uses += writer.some_forms(Scope(), 0, max(0, 4 - len(uses)))
     return _source(writer, writer.body(VOID, Scope(), 2, dice.some(uses, len(uses))))
 

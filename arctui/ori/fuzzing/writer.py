@@ -27,9 +27,10 @@ from arctui.ori.fuzzing.types import (
 from arctui.ori.fuzzing.values import Values
 
 _DEEPEST_TYPE = 3
+_MOST_USES = 3
 _STRUCT_LITERAL = re.compile(r"\b[A-Z]\w* \{ (\w+:|\.\.\.)")
 _FIRST_TYPES = ((STR,), (STR, STR, INT), (STR, STR, INT), (STR, STR, INT), (INT,))
-_ALWAYS = (form(BOOL, "$0 < $1", INT, INT), form(BOOL, "$0.len() > 24", STR))
+_ALWAYS = (form(BOOL, "$0 < $1", INT, INT), form(BOOL, "$0 >= $1", INT, INT), form(BOOL, "$0.len() > 24", STR))
 
 
 class Writer:
@@ -44,6 +45,7 @@ class Writer:
         self.declarations: dict[str, str] = {}
         self.values = Values(dice, self.fresh_name)
         self._names: Counter[str] = Counter()
+        self._uses: Counter[str] = Counter()
 
     def fresh_name(self, stem: str = "v") -> str:
         self._names[stem] += 1
@@ -62,7 +64,7 @@ class Writer:
         if variables and dice.chance(0.85 if depth <= 0 else 0.35):
             return dice.pick(variables).name
         if depth > 0 and not self.is_sample and ty.depth <= _DEEPEST_TYPE and dice.chance(0.8):
-            forms = (*self.forms, *_ALWAYS, *scope.unlocked, *scope.unlocked)
+            forms = (*self._unspent(), *_ALWAYS, *scope.unlocked, *scope.unlocked)
             fitting = [(each, known) for each in forms if (known := matched(each.result, ty, {})) is not None]
             if fitting:
                 chosen, known = dice.pick(fitting)
@@ -89,7 +91,7 @@ class Writer:
         """For a block. One that changes a variable or jumps is likelier than one that only makes a value."""
         if self.is_sample:
             return []
-        forms = [*self.forms, *scope.unlocked] or list(_ALWAYS)
+        forms = [*self._unspent(), *scope.unlocked] or list(_ALWAYS)
         forms += [each for each in forms if each.result == VOID] * 2
         return [self.dice.pick(forms) for _ in range(self.dice.between(low, high))]
 
@@ -98,6 +100,10 @@ class Writer:
         is_carried = scope.repeats and (scope.mentions_carried(text) or self.dice.chance(0.5))
         variable = Variable(self.fresh_name(), ty, is_carried or not scope.repeats, is_carried)
         return f"let {variable.name}: {ty} = {text}", scope.with_variables(variable)
+
+    def _unspent(self) -> list[Form]:
+        """A program with few features would otherwise be one of them, over and over."""
+        return [each for each in self.forms if self._uses[each.template] < _MOST_USES]
 
     def _statements(self, scope: Scope, depth: int, wanted: Sequence[Form]) -> tuple[list[str], Scope]:
         lines = []
@@ -190,6 +196,7 @@ class Writer:
         target: Variable | None = None,
     ) -> str:
         names = names or self._names_for(chosen, known)
+        self._uses[chosen.template] += 1
         if chosen.loops:
             scope = scope.in_loop()
         texts = []
