@@ -3,7 +3,9 @@
 from arctui.captures.account import Account, BurdenSite, ClassUse, LedgerEvent, RetainRemark
 from arctui.captures.comparison import Side, Step
 from arctui.captures.model import Maker
+from arctui.history.model import CommitCheckpoint
 from arctui.ir import ops
+from arctui.report.commits import commit_details
 from arctui.report.places import Place
 from arctui.report.styled import Line, first_lines, line
 from arctui.support.text import shortened
@@ -19,9 +21,15 @@ def account_of(side: Side | None) -> Account:
 def tells_something_new(step: Step) -> bool:
     """Whether a step is worth a look although its counts stand still."""
     account = account_of(step.after)
-    if account.ledger or account.remarks:
+    if account.ledger or account.remarks or _changes_verdict(step):
         return True
     return not step.has_ir and account.burden_sites != account_of(step.before).burden_sites
+
+
+def _changes_verdict(step: Step) -> bool:
+    """A commit can, through another function of the program."""
+    old, new = (side.checkpoint if side else None for side in (step.before, step.after))
+    return isinstance(old, CommitCheckpoint) and isinstance(new, CommitCheckpoint) and old.verdict != new.verdict
 
 
 def remarks_by_row(side: Side | None) -> dict[int, RetainRemark]:
@@ -62,7 +70,8 @@ def _remark_line(remark: RetainRemark, row: int | None) -> Line:
 def account_lines(side: Side | None) -> list[Line]:
     """Burden sites only where there is no IR to show them."""
     account = account_of(side)
-    lines = [entry for event in account.ledger for entry in _ledger_lines(event)]
+    lines = commit_details(side.checkpoint) if side else []
+    lines += (entry for event in account.ledger for entry in _ledger_lines(event))
     if side and not side.checkpoint.function and account.burden_sites:
         lines.append(line(("burden sites, from the trace:", "label")))
         lines += map(_site_line, account.burden_sites)

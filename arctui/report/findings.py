@@ -8,10 +8,12 @@ from msgspec import Struct
 from arctui.analysis.findings import Finding, FindingKind, Severity, Verdict, faults_among
 from arctui.analysis.terms import ContractTerm, Level
 from arctui.blame.judge import Blamed, Judgement
+from arctui.history.judgement import BlamedCommit
 from arctui.ir import ops
 from arctui.ir.listing import Listing
 from arctui.ir.model import Function
 from arctui.repair.model import Failure, Mended
+from arctui.report.commits import commit_section
 from arctui.report.highlight import ir_spans
 from arctui.report.ledgers import Waypoint, entry_text, row_remarks, stops_of
 from arctui.report.notices import notices
@@ -53,6 +55,7 @@ _LONGEST_PATH = 24
 _PATH_ENDS = 10
 _LONGEST_LEDGER = 60
 _SHOWN_CONSEQUENCES = 10
+_SHOWN_COMMITS = 3
 _LEDGER_WIDTH = 8
 
 
@@ -94,6 +97,11 @@ def path_text(finding: Finding) -> str:
     return " → ".join(blocks)
 
 
+def _has_culprit(blamed: Blamed) -> bool:
+    """A lone checkpoint says nothing of the passes before it."""
+    return bool(blamed.introduced_by) and (len(blamed.history.checkpoints) > 1 or isinstance(blamed, BlamedCommit))
+
+
 def story(blamed: Blamed) -> list[str]:
     finding = blamed.finding
     notes = []
@@ -101,8 +109,8 @@ def story(blamed: Blamed) -> list[str]:
         notes.append(f"path: {path_text(finding)}")
     if blamed.is_latent:
         notes.append(LATENT)
-    if blamed.introduced_by and len(blamed.history.checkpoints) > 1:
-        notes.append(f"introduced by: {blamed.introduced_by}")
+    if _has_culprit(blamed):
+        notes.append(f"{'blessed' if isinstance(blamed, BlamedCommit) else 'introduced'} by: {blamed.introduced_by}")
     if blamed.repaired_by:
         notes.append(f"repaired by: {blamed.repaired_by}")
     if isinstance(blamed.mending, Failure):
@@ -178,7 +186,10 @@ def fault_answer(faults: list[Blamed], position: int = 0) -> list[Span]:
     blamed = faults[position]
     count = f" ({position + 1} of {len(faults):,})" if len(faults) > 1 else ""
     spans = [(f"✗ {blamed.finding.kind}{count}", "fault"), (" in ", ""), (f"@{blamed.history.name}", "accent")]
-    if blamed.introduced_by and len(blamed.history.checkpoints) > 1:
+    if isinstance(blamed, BlamedCommit):
+        hedge = " or earlier" if blamed.may_be_older else ""
+        spans += (", blessed by ", ""), (blamed.blessed_by.label + hedge, "strong")
+    elif _has_culprit(blamed):
         spans += (", from ", ""), (blamed.introduced_by, "strong")
     return [*spans, (f": {headline(blamed)}", "")]
 
@@ -192,6 +203,9 @@ def verdict_line(judgement: Judgement) -> Line:
         text += f"; {judgement.left_out:,} more not checked"
     if judgement.gaps:
         text += f"; {plural(len(judgement.gaps), 'input')} not read whole"
+    if past := [each for each in judgement.blamed if isinstance(each, BlamedCommit) and each.repaired_by]:
+        labels = first_of(list(dict.fromkeys(each.blessed_by.label for each in past)), _SHOWN_COMMITS)
+        text += f"; {plural(len(past), 'earlier fault')}, blessed by {', '.join(labels)}"
     if judgement.rules:
         text += f"; rules: {short_rules(judgement.rules)}"
     return line((f"{glyph} {judgement.verdict}", role), text)
@@ -201,6 +215,7 @@ def check_report(judgement: Judgement, hints: bool) -> Iterator[Line]:
     yield line(("origin: ", "muted"), judgement.capture.origin.label)
     yield from rules_lines(judgement.rules)
     yield from notices(judgement.capture)
+    yield from commit_section(judgement.capture)
     yield line()
     found = in_order(judgement.blamed)
     shown = [blamed for blamed in found if hints or not blamed.is_conservative_contract]

@@ -8,8 +8,10 @@ from msgspec.structs import replace
 
 from arctui.captures.comparison import Comparison, Step, Track
 from arctui.diff.changes import AlignedRow, FunctionDiff, Status
+from arctui.history.model import FileHistory
 from arctui.ir.model import Function
 from arctui.report.accounts import account_lines, row_comments, tells_something_new
+from arctui.report.commits import commit_section
 from arctui.report.highlight import ir_spans
 from arctui.report.notices import notices
 from arctui.report.side_by_side import one_column_sign, status_role
@@ -22,6 +24,7 @@ _CONTEXT = 2
 def step_report(comparison: Comparison, chosen: list[int], at: str | None, colour: bool) -> Iterator[Line]:
     yield line(("origin: ", "muted"), comparison.capture.origin.label)
     yield from notices(comparison.capture)
+    yield from commit_section(comparison.capture)
     if at and len(chosen) < len(comparison):
         yield line((f"{len(comparison) - len(chosen):,} of {len(comparison):,} functions are not shown", "muted"))
     for index in chosen:
@@ -36,6 +39,9 @@ def step_report(comparison: Comparison, chosen: list[int], at: str | None, colou
                 for step in run:
                     yield from _step(step, colour, whole=True)
                     yield from indented(account_lines(step.after), "   ")
+        _, history = comparison.subject(index)
+        if isinstance(history, FileHistory) and history.removed_by:
+            yield line((f"── removed by {history.removed_by.title}", "muted"))
 
 
 def _is_quiet(step: Step) -> bool:

@@ -6,6 +6,7 @@ from arctui.captures.model import OriginFacts
 from arctui.census.buckets import is_passing
 from arctui.census.ledgers import Figures
 from arctui.census.model import CANNOT_ESTABLISH
+from arctui.census.ordering import by_cause
 from arctui.census.provenance import Share
 from arctui.census.ratchet import Progress
 from arctui.census.standing import Standing
@@ -20,6 +21,16 @@ class ProbeEntry(Struct):
     dropped_by_record: bool
     fails_check: bool
     holds: bool
+
+
+class CensusCause(Struct):
+    """The cases of one bucket that fail in the same way."""
+
+    signature: str | None
+    """Null for those whose cause is not known."""
+    bucket: str
+    cases: list[str]
+    """Their ids, the smallest program first."""
 
 
 class CensusDocument(Document):
@@ -42,6 +53,7 @@ class CensusDocument(Document):
     progress: Progress | None
     evidence: dict[str, list[str]]
     """For each case that does not pass."""
+    causes: list[CensusCause]
 
 
 def census_document(standing: Standing, problems: list[str]) -> CensusDocument:
@@ -64,4 +76,10 @@ def census_document(standing: Standing, problems: list[str]) -> CensusDocument:
         cannot_establish=list(CANNOT_ESTABLISH),
         progress=standing.progress,
         evidence={case.id: list(case.evidence) for case in census.cases if not is_passing(case.bucket)},
+        causes=[
+            CensusCause(signature or None, bucket, [case.id for case in cases])
+            for bucket, members in standing.buckets.items()
+            if not is_passing(bucket)
+            for signature, cases in by_cause(members).items()
+        ],
     )

@@ -8,7 +8,9 @@ from msgspec import UNSET, Struct, UnsetType
 from arctui.analysis.findings import Severity, Verdict, worst
 from arctui.blame.judge import FunctionJudgement, Judgement
 from arctui.captures.model import OriginFacts
+from arctui.history.model import FileHistory
 from arctui.report.documents.base import Document, origin_entry
+from arctui.report.documents.commits import JudgedCommit, judged_commits
 from arctui.report.documents.findings import FindingEntry, FindingWriter, ListingEntry, Listings, Reopen, own_name
 from arctui.report.findings import in_order
 from arctui.report.rules import rules_name
@@ -57,10 +59,15 @@ class CheckDocument(Document):
     """What could not be read or built."""
     origins: list[OriginFacts]
     repaired: RepairedEntry | UnsetType = UNSET
+    commits: list[JudgedCommit] | UnsetType = UNSET
+    """Only under `--history`. Each comes after its parents."""
 
 
 def _function(judged: FunctionJudgement) -> CheckedFunction:
-    files = (point.listing.file for point in judged.history.checkpoints if point.listing)
+    points = judged.history.checkpoints
+    # A file that git has renamed goes by its latest name.
+    points = points[-1:] if isinstance(judged.history, FileHistory) else points
+    files = (point.listing.file for point in points if point.listing)
     choice = judged.rules
     return CheckedFunction(
         name=own_name(judged.history),
@@ -105,4 +112,5 @@ def check_document(
         problems=[gap for judgement in judgements for gap in judgement.gaps],
         origins=[origin_entry(judgement.capture.origin) for judgement in judgements],
         repaired=_repaired(repaired) if repaired else UNSET,
+        commits=judged_commits(judgement.capture for judgement in judgements),
     )

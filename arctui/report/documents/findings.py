@@ -10,11 +10,13 @@ from arctui.analysis.findings import Finding, FindingKind
 from arctui.blame.judge import Blamed
 from arctui.captures.comparison import Side, Step
 from arctui.captures.model import Capture, History, Program
+from arctui.history.judgement import BlamedCommit
 from arctui.ir.listing import Listing
 from arctui.ir.model import Function
 from arctui.repair.edits import Add, Edit, Recount, Relocate, Remove, text_of
 from arctui.repair.model import Failure, Mended
 from arctui.report.documents.changes import ChangeEntry, change_entries
+from arctui.report.documents.commits import CommitEntry, commit_entry
 from arctui.report.documents.spots import Locator, SourceLine, Spot, block_name
 from arctui.report.repairs import advice, headline
 
@@ -107,6 +109,11 @@ class FindingEntry(Sighting):
     """Opens the function at that checkpoint."""
     in_loop: bool | UnsetType = UNSET
     """Only on a `copy` hint."""
+    blessed_by: CommitEntry | UnsetType = UNSET
+    """Only for a fault under `--history`, as are the next two. It may be on a branch that `phase` merged."""
+    may_be_older: bool | UnsetType = UNSET
+    """What came before `blessed_by` is unverified, or is not in this clone."""
+    fixed_by: CommitEntry | UnsetType | None = UNSET
 
 
 class ListingEntry(Struct):
@@ -173,7 +180,7 @@ class FindingWriter:
         sighting = self._sighting(blamed, finding, blamed.row)
         sighting.message = headline(blamed)
         sighting.latent = blamed.is_latent
-        return FindingEntry(
+        entry = FindingEntry(
             **asdict(sighting),
             function=own_name(blamed.history),
             phase=blamed.phase,
@@ -187,6 +194,11 @@ class FindingWriter:
             command=self._reopen(program, blamed.history.name, blamed.phase),
             in_loop=finding.in_loop if finding.kind is FindingKind.COPY else UNSET,
         )
+        if isinstance(blamed, BlamedCommit):
+            entry.blessed_by = commit_entry(blamed.blessed_by)
+            entry.may_be_older = blamed.may_be_older
+            entry.fixed_by = commit_entry(blamed.fixed_by) if blamed.fixed_by else None
+        return entry
 
     def _sighting(self, blamed: Blamed, finding: Finding, row: int) -> Sighting:
         listing = blamed.listing

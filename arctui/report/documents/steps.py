@@ -3,12 +3,15 @@
 from msgspec import UNSET, Struct, UnsetType
 from msgspec.structs import asdict
 
+from arctui.analysis.findings import Verdict
 from arctui.captures.account import BurdenSite, ClassUse, RetainRemark
 from arctui.captures.comparison import Comparison, Side, Step, Track
 from arctui.captures.model import Capture, Maker, OriginFacts
+from arctui.history.model import CommitCheckpoint, FileHistory
 from arctui.report.accounts import account_of, remarks_by_row
 from arctui.report.documents.base import Document, origin_entry
 from arctui.report.documents.changes import AliasChangeEntry, ChangeEntry, alias_change_entries, change_entries
+from arctui.report.documents.commits import CommitEntry, JudgedCommit, commit_entry, judged_commits
 from arctui.report.steps import blamed
 
 
@@ -64,12 +67,19 @@ class CheckpointEntry(Struct):
     burden_sites: list[BurdenSite]
     ledger_events: list[LedgerEventEntry]
     remarks: list[RemarkEntry]
+    commit: CommitEntry | UnsetType = UNSET
+    """Only under `--history`, as are the next two."""
+    verdict: Verdict | UnsetType = UNSET
+    recorded_phase: str | UnsetType = UNSET
+    """The phase that the file records."""
 
 
 class SteppedFunction(Struct):
     name: str
     program: str
     checkpoints: list[CheckpointEntry]
+    removed_by: CommitEntry | UnsetType = UNSET
+    """Only under `--history`, for a function that is gone."""
 
 
 class StepDocument(Document):
@@ -80,6 +90,8 @@ class StepDocument(Document):
     build_failed: bool
     diagnostics: list[str]
     functions: list[SteppedFunction]
+    commits: list[JudgedCommit] | UnsetType = UNSET
+    """Only under `--history`. Each comes after its parents."""
 
 
 class DifferingCheckpoint(Struct):
@@ -132,12 +144,19 @@ def _capture_entry(capture: Capture, problems: list[str]) -> CaptureEntry:
 
 
 def step_document(comparison: Comparison, chosen: list[int], at: str | None) -> StepDocument:
-    functions = [
-        SteppedFunction(track.name, track.program, [_checkpoint(s) for s in track.steps if at in (None, s.phase)])
-        for track in map(comparison.__getitem__, chosen)
-    ]
+    functions = [_stepped_function(comparison[index], at) for index in chosen]
     capture = comparison.capture
-    return StepDocument(**asdict(_capture_entry(capture, capture.problems + capture.damage())), functions=functions)
+    entry = _capture_entry(capture, capture.problems + capture.damage())
+    return StepDocument(**asdict(entry), functions=functions, commits=judged_commits([capture]))
+
+
+def _stepped_function(track: Track, at: str | None) -> SteppedFunction:
+    checkpoints = [_checkpoint(step) for step in track.steps if at in (None, step.phase)]
+    function = SteppedFunction(track.name, track.program, checkpoints)
+    history = track.steps[0].side.history if track.steps else None
+    if isinstance(history, FileHistory) and history.removed_by:
+        function.removed_by = commit_entry(history.removed_by)
+    return function
 
 
 def diff_document(comparison: Comparison, chosen: list[int]) -> DiffDocument:
@@ -166,7 +185,7 @@ def _checkpoint(step: Step) -> CheckpointEntry:
     point = step.side.checkpoint
     counts = point.counts
     account = account_of(step.side)
-    return CheckpointEntry(
+    entry = CheckpointEntry(
         phase=point.phase,
         ir=point.listing.text if point.listing and point.function else None,
         ir_from=point.maker if point.listing else None,
@@ -181,6 +200,11 @@ def _checkpoint(step: Step) -> CheckpointEntry:
         ledger_events=[LedgerEventEntry(event.message, event.fields, event.entries) for event in account.ledger],
         remarks=_remarks(step.side),
     )
+    if isinstance(point, CommitCheckpoint):
+        entry.commit = commit_entry(point.commit)
+        entry.verdict = point.verdict
+        entry.recorded_phase = point.recorded.checkpoint.phase
+    return entry
 
 
 def _remarks(side: Side) -> list[RemarkEntry]:
