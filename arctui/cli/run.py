@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from arctui.cli.options import TARGET, engine_options, full_option, output_options
+from arctui.cli.options import TARGET, engine_options, full_option, html_option, output_options
 from arctui.cli.output import Output
 from arctui.support.errors import ArctuiError
 from arctui.support.exit_codes import ExitCode
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from arctui.captures.model import Capture
     from arctui.engines.protocol import Options
     from arctui.report.documents.run import RunDocument
+    from arctui.report.html.page import Page
     from arctui.report.styled import Line
 
 
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
 @click.option("--debug", is_flag=True, help="Open the run in the debugger.")
 @full_option
 @engine_options
+@html_option
 @output_options
 def run(
     target: Path,
@@ -102,7 +104,17 @@ def _print(request: "RunRequest", capture: "Capture", execution: "Execution", ou
 
         return run_document(capture, execution, machine, outcome, life)
 
-    output.emit(request.target.config, text=text, json=document, command=request.command)
+    def page() -> "Page":
+        from arctui.captures.comparison import Comparison
+        from arctui.report.html.pages import run_page
+
+        traced, _ = execution.run(request.arguments, job, max_steps=max_steps, tracing=True, memory_mib=memory_mib)
+        assert traced.heap.history is not None
+        comparison = Comparison(Capture(capture.origin, [execution.program]))
+        config = request.target.config
+        return run_page(comparison, execution, outcome, traced.heap.history, request.command(), config, job)
+
+    output.emit(request.target.config, text=text, json=document, page=page, command=request.command)
     ending = outcome.outcome
     if ending.is_memory_fault:
         return ExitCode.FAULT

@@ -56,7 +56,9 @@ def answer_spans(run: DualRun) -> list[Span]:
     """The verdict and its cause, in a sentence."""
     spans = [verdict_span(run)]
     cause = run.results.cause
-    if cause and cause.phase:
+    if cause and cause.kind is CauseKind.CODEGEN:
+        spans += (", from ", ""), ("code generation", "strong")
+    elif cause and cause.phase:
         spans += (", from ", ""), (cause.phase, "strong")
         if cause.function:
             spans += (" in ", ""), (f"@{cause.function}", "accent")

@@ -127,7 +127,7 @@ class Column:
         marks = self.marks
         spans = []
         instr = self.function.instr_at(row)
-        if row in marks.names:
+        if row in marks.names and row not in marks.faults:
             spans.append((f"  {marks.names[row]}", "comment"))
         if instr and instr.note:
             spans.append((f"  ‹{instr.note}›", "comment"))

@@ -58,11 +58,11 @@ class Code:
         lines = self._memo(source_lines, self._program.dialect, source, span)
         return PaneView(label(PurePath(path).name), lines, start=span[0] - 1 if span else 0)
 
-    def source_line(self, name: str, row: int) -> Line:
+    def source_line(self, name: str, row: int) -> Line | None:
         """For a screen with room for one."""
         pane = self.source_pane(name, row)
         if pane.start is None or not self.span(name, row) or pane.start >= len(pane.lines):
-            return Line([])
+            return None
         _, *code = [span for span in pane.lines[pane.start].spans if span[0]]
         if code:
             code[0] = code[0][0].lstrip(), code[0][1]

@@ -236,7 +236,9 @@ class DebuggerSession(TimeTravel[DebuggerView | None]):
         if not self._timeline:
             return None
         config = self.request.target.config
-        return run_page(self._comparison(), self.execution, self._timeline, self.command(), config, job)
+        return run_page(
+            self._comparison(), self.execution, self._timeline.outcome, self.history, self.command(), config, job
+        )
 
     def location(self) -> tuple[Path, int] | None:
         if not self._timeline:
@@ -283,11 +285,12 @@ class DebuggerSession(TimeTravel[DebuggerView | None]):
         return PaneView(title, self._memo(life_lines, self.history, self.watched, position), start=done, topic=self.tab)
 
     def _variable_lines(self, timeline: Timeline, frame: Frame, time: int, row: int) -> LazyLines:
-        """The running row's operands come first, then what the user named."""
+        """The running row's operands come first, then the last variable to bear each of the user's names."""
         names = self._code.naming(frame.function.name).variables
         operands = frame.function.vars_at(row)
         values = timeline.variables(frame, time)
-        order = sorted(values, key=lambda var: (var in operands, var in names, var), reverse=True)
+        named = set({names[var]: var for var in sorted(values) if var in names}.values())
+        order = sorted(values, key=lambda var: (var in operands, var in named, var), reverse=True)
         history = timeline.history
         position = history.position_at(time)
 
@@ -329,7 +332,8 @@ def _code_lines(
             entry.tone = "changed_row"
             if ended:
                 word, role = outcome_span(ended.outcome)
-                entry.spans.append((f" ◂ {word}", f"{ASIDE} {role}"))
+                code = [span for span in entry.spans if span[1] != "comment"]
+                entry.spans = [*code, (f" ◂ {word}", f"{ASIDE} {role}")]
         return entry
 
     return LazyLines(len(listing), make)

@@ -423,7 +423,7 @@ class StepperSession(Session[StepperView]):
         self._select(self._verdicts.next_fault(self.walk.step.side.history, self.state.selected))
         if self._parting and not self.state.selected:
             self.go_to(self._parting)
-            return Remark("Ownership is sound. This is where the run first goes wrong.", "fault")
+            return Remark("The checker finds no fault. This is where the run first goes wrong.", "fault")
         self.state.tab = StepperTab.FINDINGS
         return None if self.state.selected else Remark("No fault was found.")
 

@@ -6,6 +6,7 @@ import pytest
 
 from tests.helpers import SAMPLES, arc
 from tests.samples import PARCELS
+from tests.scenes import SCENES, picture_path
 from tests.standins import FINAL
 
 TOUR = SAMPLES / "tour.ori"
@@ -94,7 +95,6 @@ def test_diff_dual_test_and_census(report, write):
     page = report("test", SAMPLES / "snapshots", "temporary", "--plant", "drop-release")
     assert "clean → fault" in page.locator("main").inner_text()
     page = report("census", SAMPLES / "faults", "-k", "one-arm")
-    page.locator(".bucket summary").first.click()
     assert "one-arm-forgets.bad.arc" in page.locator(".bucket").first.inner_text()
 
 
@@ -136,15 +136,35 @@ THROUGH_BLOCKS = """() => {
 }"""
 
 
+OVERLAPPING = """() => {
+  const parts = document.querySelectorAll('header, main > details, #tools, nav, #middle, #graph-pane');
+  const boxes = [...parts].map((node) => [node.id || node.tagName, node.getBoundingClientRect()]);
+  const meet = (a, b) => a.left < b.right - 1 && b.left < a.right - 1 && a.top < b.bottom - 1 && b.top < a.bottom - 1;
+  return boxes.flatMap(([name, a], at) =>
+    boxes.slice(at + 1).filter(([, b]) => meet(a, b)).map(([other]) => [name, other]));
+}"""
+
+
+@pytest.mark.parametrize("make_scene", SCENES)
+def test_the_verdict_and_the_evidence_show_at_every_width(report, write, toolchain, make_scene):
+    scene = make_scene(write, toolchain)
+    command, *rest = [argument for argument in scene.arguments if argument != "--debug"]
+    page = report("test" if command == "review" else command, *rest)
+    for width in (390, 1280, 1920):
+        page.set_viewport_size({"width": width, "height": 800})
+        page.reload()
+        if path := picture_path(f"{make_scene.__name__}-{width}.png"):
+            page.screenshot(path=path)
+        assert scene.verdict in page.locator("#answer").inner_text()
+        assert page.locator("#answer").bounding_box()["y"] < 250
+        assert re.search(scene.evidence, page.locator("main").inner_text())
+        assert (page.evaluate(SPILLING), page.evaluate(OVERLAPPING)) == ([], [])
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
 @pytest.mark.parametrize("width", [390, 1280, 1920])
-@pytest.mark.parametrize("command", ["step", "dual"])
-def test_the_cause_comes_first_and_nothing_is_cut(report, command, width):
-    page = report(command, TOUR, "--plant", "drop-release", width=width)
-    answer = page.locator("#answer")
-    assert "from realize_rc_reuse" in answer.inner_text()
-    assert answer.bounding_box()["y"] < 200
-    assert page.evaluate(SPILLING) == []
-    assert page.evaluate("document.documentElement.scrollWidth") <= width
+def test_the_ir_has_most_of_the_width_and_the_graph_stays(report, width):
+    page = report("step", TOUR, "--plant", "drop-release", width=width)
     assert page.locator("#code").bounding_box()["width"] > width / 2
     assert page.locator("#graph svg").is_visible()
 

@@ -10,6 +10,7 @@ from tests.samples import (
     FREE,
     HELLO,
     LLVM,
+    PARCELS,
     TOUR,
 )
 from tests.tui.screens import replay
@@ -54,3 +55,27 @@ async def test_a_replay_keeps_the_chosen_function_until_time_moves():
         assert ui.screen.arc.lines[0].text != at_event
         await ui.press("left", "right")
         assert ui.screen.arc.lines[0].text == at_event
+
+
+async def test_a_wrong_result_leads_to_the_branch_in_the_replay_and_in_the_stepper(write):
+    async with drive(replay(write("parcels.ori", PARCELS), plant="swap-branch"), (120, 35)) as ui:
+        branch = ui.screen.arc.current.text
+        assert "Branch" in branch
+        assert "for grams in" in ui.screen.source.lines[0].text
+        assert "only that LLVM accepts" in ui.screen.audit._view.lines[1].text
+        await ui.press("left", "f")
+        assert ui.screen.arc.current.text == branch
+        await ui.press("P")
+        walk = ui.screen.session.walk
+        row = walk.row
+        assert (walk.step.phase, walk.shown.row_text(row) in branch) == ("merge_blocks", True)
+        assert "✗ wrong result" in ui.text
+        await ui.press("g", "f")
+        assert walk.row == row
+
+
+async def test_a_leak_opens_at_the_last_change_to_the_leaked_object():
+    async with drive(replay(TOUR, plant="drop-release")) as ui:
+        session = ui.screen.session
+        *_, last, found = session.history.lives[session.watched].events
+        assert session.time == session.moment_of(last) < session.moment_of(found)

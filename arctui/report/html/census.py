@@ -1,6 +1,6 @@
 """The report of a census."""
 
-from arctui.census.buckets import is_passing
+from arctui.census.buckets import Health, health_of, is_passing
 from arctui.census.ordering import by_cause
 from arctui.census.standing import Standing
 from arctui.report import census
@@ -47,4 +47,10 @@ def _bucket_section(standing: Standing, bucket: str, largest: int) -> Section:
             if not is_passing(bucket):
                 lines += (line((f"        {text}", "muted")) for text in case.evidence)
     title = f"{len(cases):,} {bucket}"
-    return Section(title, lines, open=False, share=len(cases) / largest, role=census.bucket_role(bucket))
+    return Section(
+        title,
+        lines,
+        open=health_of(bucket) is Health.FAULTY,
+        share=len(cases) / largest,
+        role=census.bucket_role(bucket),
+    )

@@ -11,7 +11,8 @@ from arctui.blame.repairs import Mender
 from arctui.captures.comparison import Comparison, Side, Track
 from arctui.captures.model import Capture, joined_labels
 from arctui.machine.endings import Ending
-from arctui.machine.timeline import Timeline
+from arctui.machine.history import HeapHistory
+from arctui.machine.machine import Outcome
 from arctui.report.findings import GLYPHS, diagnostic, fault_answer, in_order, verdict_line
 from arctui.report.html.heap import heap_chart
 from arctui.report.html.page import Page, Section
@@ -155,15 +156,21 @@ def check_page(judgements: Sequence[Judgement], command: str, hints: bool) -> Pa
 
 
 def run_page(
-    comparison: Comparison, execution: Execution, timeline: Timeline, command: str, config: Config, job: Job
+    comparison: Comparison,
+    execution: Execution,
+    outcome: Outcome,
+    history: HeapHistory,
+    command: str,
+    config: Config,
+    job: Job,
 ) -> Page:
     page = comparison_page(comparison, comparison.choose(None), command, config, job)
-    function, row = timeline.outcome.at or (execution.entry, 0)
+    function, row = outcome.at or (execution.entry, 0)
     tracks = [track for track in comparison if track.steps]
     page.start = _start_at(tracks, execution.phase, function, row)
     page.title = f"run @{execution.entry} at {execution.phase}"
-    page.verdict = outcome_span(timeline.outcome)
-    page.answer = outcome_line(timeline.outcome).spans
-    page.sections.insert(0, Section("Run", list(run_report(execution, timeline.outcome, page.origin))))
-    page.heap = heap_chart(timeline.history, timeline.outcome.culprit, leaked=timeline.outcome.outcome is Ending.LEAK)
+    page.verdict = outcome_span(outcome)
+    page.answer = outcome_line(outcome).spans
+    page.sections.insert(0, Section("Run", list(run_report(execution, outcome, page.origin))))
+    page.heap = heap_chart(history, outcome.culprit, leaked=outcome.outcome is Ending.LEAK)
     return page
