@@ -1,12 +1,19 @@
 """`census`."""
 
-import re
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
-from arctui.cli.options import TARGET, engine_options, html_option, output_options, save_option, valgrind_option
+from arctui.cli.options import (
+    TARGET,
+    engine_options,
+    html_option,
+    output_options,
+    parse_shard,
+    save_option,
+    valgrind_option,
+)
 from arctui.cli.output import Output
 from arctui.support.errors import ArctuiError
 from arctui.support.exit_codes import ExitCode
@@ -29,15 +36,6 @@ class _Writes(NamedTuple):
         return self.record or bool(self.adopt)
 
 
-def _shard(_context: click.Context, _param: click.Parameter, text: str | None) -> tuple[int, int] | None:
-    if not text:
-        return None
-    found = re.fullmatch(r"([0-9]{1,6})/([0-9]{1,6})", text)
-    if not found or not 1 <= int(found[1]) <= int(found[2]):
-        raise click.BadParameter("write it as I/N, with I from 1 to N")
-    return int(found[1]), int(found[2])
-
-
 @click.command()
 @click.argument("folder", type=TARGET, metavar="DIR")
 @click.option("--record", is_flag=True, help="Write the baseline, the cases and any adopted ledger to DIR/census.")
@@ -50,7 +48,7 @@ def _shard(_context: click.Context, _param: click.Parameter, text: str | None) -
 )
 @click.option("--against", type=TARGET, metavar="OLD", help="Say whether this is progress over a recorded census.")
 @click.option("-k", "--filter", "name_filter", default="", metavar="TEXT", help="Only files with this in their path.")
-@click.option("--shard", callback=_shard, metavar="I/N", help="Run one part of the corpus; keep it with --save.")
+@click.option("--shard", callback=parse_shard, metavar="I/N", help="Run one part of the corpus; keep it with --save.")
 @click.option("--merge", multiple=True, type=TARGET, metavar="FILE", help="Use these saved shards instead of running.")
 @save_option
 @valgrind_option

@@ -77,6 +77,15 @@ def _assignments(_context: click.Context, _param: click.Parameter, values: tuple
     return pairs
 
 
+def parse_shard(_context: click.Context, _param: click.Parameter, text: str | None) -> tuple[int, int] | None:
+    if not text:
+        return None
+    found = re.fullmatch(r"([0-9]{1,6})/([0-9]{1,6})", text)
+    if not found or not 1 <= int(found[1]) <= int(found[2]):
+        raise click.BadParameter("write it as I/N, with I from 1 to N")
+    return int(found[1]), int(found[2])
+
+
 def _build_flags(_context: click.Context, _param: click.Parameter, flags: tuple[str, ...]) -> tuple[str, ...]:
     for flag in flags:
         if flag.partition("=")[0] in _OUTPUT_FLAGS:

@@ -100,7 +100,7 @@ class _JitProgram(Executable):
 
     def run(self, settings: RunSettings, job: Job) -> CompiledRun:
         started = time.monotonic()
-        task = replace(self._task, arguments=list(settings.arguments))
+        task = replace(self._task, arguments=list(settings.arguments), in_bulk=settings.in_bulk)
         result = run_native(task, native_seconds(self._options), job, self._options.memory_mib)
         elapsed = time.monotonic() - started
         if isinstance(result, NativeResult):
