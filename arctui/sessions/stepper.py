@@ -97,8 +97,9 @@ class StepperSession(Session[StepperView]):
         self.state.walk = Walk(comparison, parting[0] if parting else chosen[0], self._wanted_phase)
         self.state.stale = ""
         self.walk.go_to_first_change()
-        if self._lead and self._lead.row is not None:
-            self.walk.row = self._lead.row
+        shown = self.walk.shown
+        if shown and self._lead and self._lead.row in range(len(shown.rows)):
+            self.walk.row = self._lead.row or 0
             self._parting = self._here()
         elif self._lead or (not comparison.other and not self._wanted_phase):
             self._opened_at = self._here()
