@@ -24,6 +24,7 @@ at_option = click.option("--at", metavar="PHASE", help="Only this checkpoint.")
 save_option = click.option("--save", type=_FILE, metavar="FILE", help="Write a file that opens with no compiler.")
 html_option = click.option("--html", type=_FILE, metavar="FILE", help="Write a self-contained report.")
 valgrind_option = click.option("--valgrind", is_flag=True, help="Use valgrind even if the binary checks for leaks.")
+history_option = click.option("--history", is_flag=True, help="Take the git commits of baselines as the checkpoints.")
 full_option = click.option("--full", is_flag=True, help="Get IR at every checkpoint from the checkout's harness.")
 
 

@@ -222,5 +222,5 @@ def census_report(standing: Standing, problems: list[str]) -> Iterator[Line]:
     yield line()
     yield from summary_lines(standing)
     yield from progress_lines(standing)
-    yield from (line(("✗ ", "fault"), problem) for problem in problems)
     yield Line(headline(standing))
+    yield from (line(("✗ ", "fault"), problem) for problem in problems)

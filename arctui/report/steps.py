@@ -10,6 +10,7 @@ from arctui.diff.changes import Change
 from arctui.ir.dialect import Dialect
 from arctui.ir.model import Counts, SourceRange
 from arctui.report.accounts import account_lines
+from arctui.report.commits import commit_label
 from arctui.report.highlight import source_spans
 from arctui.report.places import Place
 from arctui.report.side_by_side import SIGNS
@@ -40,7 +41,8 @@ def deltas(step: Step) -> list[Span]:
 
 
 def maker_label(step: Step) -> list[Span]:
-    return [("  [harness's IR]", "muted")] if step.side.checkpoint.maker is Maker.HARNESS else []
+    point = step.side.checkpoint
+    return [("  [harness's IR]", "muted")] if point.maker is Maker.HARNESS else commit_label(point)
 
 
 def blamed(step: Step) -> str:

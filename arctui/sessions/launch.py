@@ -5,9 +5,10 @@ from pathlib import Path
 
 from arctui.blame.execution import RunRequest, prepare
 from arctui.captures.comparison import Comparison, Side
+from arctui.history.model import HistoryCapture
 from arctui.machine.arguments import parse_arguments
 from arctui.sessions.routes import ToDebugger
-from arctui.sessions.session import Question, Reply
+from arctui.sessions.session import Question, Remark, Reply
 from arctui.support.errors import ArctuiError
 from arctui.targets.request import Request
 
@@ -15,6 +16,8 @@ from arctui.targets.request import Request
 def launch(request: Request, comparison: Comparison, side: Side) -> Reply:
     """A function that takes arguments is asked about first."""
     capture, target = comparison.capture, request.target
+    if isinstance(capture, HistoryCapture):
+        return Remark("A commit's IR cannot be run from here. Check it out, and use `arctui run`.")
     program = side.program
     phase = side.checkpoint.phase
     name = side.history.name

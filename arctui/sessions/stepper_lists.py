@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 
 from arctui.captures.comparison import Comparison, Step
 from arctui.captures.model import Program
+from arctui.history.model import CommitCheckpoint, HistoryCapture
+from arctui.report.commits import commit_row
 from arctui.report.places import Place
 from arctui.report.steps import deltas
 from arctui.report.styled import LazyLines, Line, Span, line
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
 _MEASURED = 100
 _BADGE = 5
 _SUMMARY = 10
+_COMMIT = 40
 
 
 def matching_functions(comparison: Comparison, name_filter: str) -> list[int]:
@@ -37,7 +40,7 @@ def matching_functions(comparison: Comparison, name_filter: str) -> list[int]:
 def widest_entry(comparison: Comparison) -> int:
     """Of the first few functions and their passes, so that the lists keep one width."""
     several = len(comparison.capture.programs) > 1
-    widths = [0]
+    widths = [_COMMIT if isinstance(comparison.capture, HistoryCapture) else 0]
     for index in range(min(len(comparison), _MEASURED)):
         program, history = comparison.subject(index)
         widths.append(len(history.name) + _BADGE + (len(_file_of(program, comparison)) + 1 if several else 0))
@@ -63,6 +66,9 @@ def function_lines(
         program, history = comparison.subject(index)
         pointer = "▸" if index == current else " "
         where = f" {_file_of(program, comparison)}" if several else ""
+        if several and isinstance(point := history.checkpoints[-1], CommitCheckpoint):
+            # Each of a function's baselines is listed, and their names differ only at the end.
+            where = f" {point.recorded.checkpoint.phase}{where}"
         badge, role = (" ~", "changed") if index in differing else ("", "")
         if verdicts:
             verdict, role = verdicts.badge(history)
@@ -90,7 +96,9 @@ def pass_lines(walk: Walk, touched: Container[int], verdicts: "Verdicts | None")
             if step.phase == walk.pinned:
                 pointer += "⚑"
             name = (step.phase, "") if step.has_ir else (f"#{step.phase}", "muted")
-            lines.append(line((pointer, "accent"), name, _summary(step, verdicts), link=Place(step=index)))
+            point = step.side.checkpoint
+            spans = commit_row(point) if isinstance(point, CommitCheckpoint) else [name, _summary(step, verdicts)]
+            lines.append(line((pointer, "accent"), *spans, link=Place(step=index)))
     return lines, cursor
 
 

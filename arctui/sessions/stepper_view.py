@@ -10,7 +10,9 @@ from arctui.captures.comparison import Comparison, Side, Step, Track
 from arctui.captures.identity import Identities, diffs_along
 from arctui.captures.lineage import both_sides, value_history
 from arctui.diff.changes import Change, FunctionDiff
+from arctui.history.model import HistoryCapture
 from arctui.report.accounts import row_comments
+from arctui.report.commits import commit_lines
 from arctui.report.notices import notices
 from arctui.report.side_by_side import Marks
 from arctui.report.steps import blamed, detail_lines, source_lines, value_lines
@@ -85,7 +87,9 @@ class StepperPresenter:
         passes, cursor = pass_lines(walk, self.value_history(walk), state.verdicts)
         return StepperView(
             self._functions(state, walk),
-            PaneView(label("Passes"), passes, cursor),
+            PaneView(
+                label("Commits" if isinstance(walk.comparison.capture, HistoryCapture) else "Passes"), passes, cursor
+            ),
             self.layout.panes(step, titles, marks, code_width, self._identities(walk)),
             self._details(state, walk, marks[1]),
             side_width,
@@ -176,7 +180,7 @@ def _contract_lines(verdicts: "Verdicts | None", side: Side) -> list[Line]:
 def _log_lines(comparison: Comparison, stale: str) -> list[Line]:
     lines = paragraph(stale, "fault") if stale else []
     for capture in comparison.captures:
-        lines += notices(capture)
+        lines += [*notices(capture), *commit_lines(capture)]
     return lines or hint("The compiler had nothing to say.")
 
 

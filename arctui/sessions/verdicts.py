@@ -6,10 +6,12 @@ from arctui.analysis.aliases import Aliases
 from arctui.analysis.findings import DoubtReason, Finding, FindingKind, Verdict, faults_among
 from arctui.analysis.held import held_counts
 from arctui.analysis.oracle import contract_terms
-from arctui.blame.judge import Blamed, FunctionJudgement, Judgement
+from arctui.blame.judge import Blamed, FunctionJudgement
 from arctui.blame.repairs import Mender
 from arctui.captures.comparison import Comparison, Side
 from arctui.captures.model import History
+from arctui.history.judgement import BlamedCommit, judgement_of
+from arctui.history.model import as_recorded
 from arctui.ir import ops
 from arctui.ir.dialect import Milestone
 from arctui.ir.model import Function
@@ -42,9 +44,12 @@ _SHOWN_ELSEWHERE = 200
 class Verdicts:
     def __init__(self, comparison: Comparison, builtins: Mapping[str, BuiltinEffect], job: Job) -> None:
         mender = Mender(builtins, job)
-        self._judgements = [mender.explain(Judgement(capture, builtins, job)) for capture in comparison.captures]
+        self._judgements = [mender.explain(judgement_of(capture, builtins, job)) for capture in comparison.captures]
         self._copies = in_order(each for each in self._judgements[-1].blamed if each.finding.kind is FindingKind.COPY)
         self.faults = self._judgements[-1].faults
+        blessed = [each for each in self._judgements[-1].blamed if isinstance(each, BlamedCommit)]
+        self._stops = self.faults or blessed
+        """What `next_fault` visits. A history that ends well is still about the faults that it had."""
         self.comparison = comparison
 
     def _find(self, history: History) -> FunctionJudgement | None:
@@ -89,7 +94,8 @@ class Verdicts:
 
     def _is_checked(self, side: Side) -> bool:
         """Whether the checker got as far as following references."""
-        if not side.program.dialect.has_run(Milestone.RC_INSERTION, side.history.phases, side.index):
+        recorded = as_recorded(side)
+        if not side.program.dialect.has_run(Milestone.RC_INSERTION, recorded.history.phases, recorded.index):
             return False
         return not any(
             finding.kind is FindingKind.STRUCTURE or finding.reason is DoubtReason.UNKNOWN_INSTRUCTION
@@ -134,7 +140,8 @@ class Verdicts:
         """That of the selected fault if it is this function's, or else of the function's first."""
         judged = self._of(history)
         is_selected_here = selected is not None and selected.history is history and selected.finding.is_fault
-        fault = selected if is_selected_here else next(iter(judged.faults), None)
+        faults = judged.faults or [each for each in self._stops if each.history is history]
+        fault = selected if is_selected_here else next(iter(faults), None)
         if not fault:
             return Remark(f"@{history.name} has no fault to repair.")
         function = fault.listing.function if fault.listing else None
@@ -157,14 +164,14 @@ class Verdicts:
     def next_fault(self, history: History, selected: Blamed | None, *, only_here: bool = False) -> Blamed | None:
         """The fault after the selected one, if that is in this function; otherwise the function's first."""
         if selected and selected.history is history:
-            for position, fault in enumerate(self.faults, 1):
+            for position, fault in enumerate(self._stops, 1):
                 if fault is selected:
-                    return self.faults[position % len(self.faults)]
-        here = [fault for fault in self.faults if fault.history is history]
+                    return self._stops[position % len(self._stops)]
+        here = [fault for fault in self._stops if fault.history is history]
         if here:
             return here[0]
-        if self.faults and not only_here:
-            return self.faults[0]
+        if self._stops and not only_here:
+            return self._stops[0]
         return None
 
     def place_of(self, blamed: Blamed, current_function: int) -> Place:

@@ -10,6 +10,7 @@ from msgspec import Struct
 from arctui.captures.comparison import Comparison, Side, Step, Track
 from arctui.captures.lineage import carry_row, carry_value, nearest_partner
 from arctui.diff.changes import FunctionDiff, Status
+from arctui.history.model import HistoryCapture
 from arctui.ir import ops
 from arctui.ir.model import Function, SourceRange
 from arctui.report.accounts import remarks_by_row, tells_something_new
@@ -94,7 +95,10 @@ class Walk:
         return not (step.changed or step.alone or damaged or tells_something_new(step))
 
     def open(self, function: int, phase: str | None = None) -> None:
-        """Show a function at a phase or, by default, where it got its RC ops, or else at the first change."""
+        """Show a function at a phase or, by default, where it got its RC ops, or else at the first change.
+
+        Among commits, the default is the latest.
+        """
         self.function = function
         self.value = None
         self.row = 0
@@ -103,7 +107,8 @@ class Walk:
         changed = (index for index, step in steps if (step.has_ir or self.comparison.other) and step.changed)
         counted = (index for index, step in steps if not self.comparison.other and step.adds_rc_ops)
         with_ir = (index for index, step in reversed(steps) if step.has_ir)
-        self.index = self._row_step = next(chain(named, counted, changed, with_ir), 0)
+        telling = () if isinstance(self.comparison.capture, HistoryCapture) else chain(counted, changed)
+        self.index = self._row_step = next(chain(named, telling, with_ir), 0)
         self._carried = None
 
     def go_to_first_change(self) -> None:

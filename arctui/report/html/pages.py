@@ -10,9 +10,11 @@ from arctui.blame.judge import Blamed, Judgement
 from arctui.blame.repairs import Mender
 from arctui.captures.comparison import Comparison, Side, Track
 from arctui.captures.model import Capture, joined_labels
+from arctui.history.judgement import judgement_of
 from arctui.machine.endings import Ending
 from arctui.machine.history import HeapHistory
 from arctui.machine.machine import Outcome
+from arctui.report.commits import commit_lines
 from arctui.report.findings import GLYPHS, diagnostic, fault_answer, in_order, verdict_line
 from arctui.report.html.heap import heap_chart
 from arctui.report.html.page import Page, Section
@@ -72,6 +74,7 @@ def judged_page(
     page = Page(title, (f"{GLYPHS[verdict][0]} {verdict}", verdict), origin, command)
     page.sections = [
         Section("Findings", _finding_lines(tracks, judgements, hints)),
+        Section("Commits", [entry for capture in captures for entry in commit_lines(capture)]),
         Section("Compiler output", [entry for capture in captures for entry in notices(capture)]),
     ]
     faults = [fault for judgement in judgements for fault in judgement.faults]
@@ -82,7 +85,7 @@ def judged_page(
         name: source_lines(program.dialect, text)
         for capture in captures
         for program in capture.programs
-        for name, text in {program.name: program.source, **program.imported}.items()
+        for name, text in {program.source_path or program.name: program.source, **program.imported}.items()
         if text
     }
     page.appendix = [Section(f"Source: {name}", lines, open=False) for name, lines in sources.items()]
@@ -99,7 +102,7 @@ def comparison_page(
         sides = f"A · {_name_of(comparison.other)}", f"B · {_name_of(capture)}"
         title = f"diff {_name_of(comparison.other)} {_name_of(capture)}"
     tracks = [comparison[index] for index in chosen if comparison[index].steps]
-    judgement = Judgement(capture, config.builtins, job, only={track.name for track in tracks})
+    judgement = judgement_of(capture, config.builtins, job, only={track.name for track in tracks})
     page = judged_page(title, command, tracks, [Mender(config.builtins, job).explain(judgement)], sides=sides)
     if at and not comparison.other:
         page.start = _start_at(tracks, at)
