@@ -13,6 +13,7 @@ from arctui.cli.options import (
     engine_options,
     full_option,
     function_option,
+    history_option,
     html_option,
     output_options,
 )
@@ -27,7 +28,9 @@ if TYPE_CHECKING:
     from arctui.blame.repaired_file import RepairedFile
     from arctui.engines.protocol import Options
     from arctui.report.documents.check import CheckDocument
+    from arctui.report.documents.findings import Reopen
     from arctui.report.html.page import Page
+    from arctui.support.shell import ShellCommand
     from arctui.targets.target import Target
 
 
@@ -72,10 +75,21 @@ class _Check(NamedTuple):
                 raise ArctuiError(f"--sarif needs a file of its own, and {self.sarif} is not one")
             sarif.guard(self.sarif)
 
-    def command(self) -> str:
+    def inputs(self) -> list[Path]:
+        return [path for target in self.targets for path in target.inputs()]
+
+    def opening(self) -> "ShellCommand":
         from arctui.targets.command import command_for
 
-        words = command_for("check", self.targets)
+        return command_for("check", self.targets)
+
+    def reopener(self, target: "Target") -> "Reopen":
+        from arctui.report.documents.reopening import Reopener
+
+        return Reopener(target)
+
+    def command(self) -> str:
+        words = self.opening()
         words.option("--function", self.function)
         words.option("--at", self.at)
         words.flag("--hints", self.hints)
@@ -134,9 +148,8 @@ class _Check(NamedTuple):
         @cache
         def document() -> "CheckDocument":
             from arctui.report.documents.check import check_document
-            from arctui.report.documents.reopening import Reopener
 
-            return check_document(judgements, list(map(Reopener, self.targets)), repaired)
+            return check_document(judgements, list(map(self.reopener, self.targets)), repaired)
 
         if self.sarif:
             from arctui.report.sarif import write_sarif
@@ -155,11 +168,46 @@ class _Check(NamedTuple):
             self.output.print(repaired_file_lines(repaired), config)
 
 
+class _HistoryCheck(_Check):
+    def guard(self) -> None:
+        from arctui.history.request import require_history
+
+        if self.out or self.sarif:
+            raise click.UsageError("--repair and --sarif are for the files as they are now; drop --history")
+        for target in self.targets:
+            require_history(target)
+
+    def inputs(self) -> list[Path]:
+        from arctui.history.request import HistoryRequest
+
+        return [path for target in self.targets for path in HistoryRequest(target).inputs()]
+
+    def opening(self) -> "ShellCommand":
+        from arctui.history.request import history_command
+
+        return history_command("check", self.targets)
+
+    def reopener(self, target: "Target") -> "Reopen":
+        from arctui.history.request import HistoryRequest
+
+        return HistoryRequest(target).reopen
+
+    def judge(self, target: "Target") -> "Judgement":
+        from arctui.captures.comparison import Comparison
+        from arctui.history.judgement import HistoryJudgement
+        from arctui.history.loading import load_history
+
+        capture = load_history(target, self.output.job(), self.at)
+        Comparison(capture).require(self.function, None)
+        return HistoryJudgement(capture, [self.function.lstrip("@")] if self.function else None)
+
+
 @click.command()
 @click.argument("targets", type=TARGET, nargs=-1, required=True, metavar="TARGET...")
 @function_option
 @at_option
 @full_option
+@history_option
 @click.option("--hints", is_flag=True, help="Also list contracts that are only conservative.")
 @click.option(
     "--repair", "out", type=click.Path(path_type=Path), metavar="OUT", help="Write the IR with its repairs made."
@@ -172,6 +220,7 @@ def check(
     targets: tuple[Path, ...],
     function: str | None,
     at: str | None,
+    history: bool,
     hints: bool,
     out: Path | None,
     sarif: Path | None,
@@ -182,6 +231,6 @@ def check(
     from arctui.targets.target import Target
 
     subjects = [Target(path, options) for path in targets]
-    request = _Check(subjects, function, at, hints, out, sarif, output)
+    request = (_HistoryCheck if history else _Check)(subjects, function, at, hints, out, sarif, output)
     request.guard()
-    return output.repeat(request.run, lambda: [path for target in subjects for path in target.inputs()])
+    return output.repeat(request.run, request.inputs)

@@ -13,6 +13,7 @@ from arctui.cli.options import (
     engine_options,
     full_option,
     function_option,
+    history_option,
     html_option,
     output_options,
     save_option,
@@ -35,12 +36,19 @@ if TYPE_CHECKING:
 @function_option
 @at_option
 @full_option
+@history_option
 @save_option
 @engine_options
 @html_option
 @output_options
 def step(
-    target: Path, function: str | None, at: str | None, save: Path | None, options: "Options", output: Output
+    target: Path,
+    function: str | None,
+    at: str | None,
+    history: bool,
+    save: Path | None,
+    options: "Options",
+    output: Output,
 ) -> ExitCode:
     """Walk a program's checkpoints side by side.
 
@@ -49,7 +57,15 @@ def step(
     from arctui.targets.request import Request
     from arctui.targets.target import Target
 
-    return _show(Request(Target(target, options)), function, at, save, output)
+    subject = Target(target, options)
+    if not history:
+        return _show(Request(subject), function, at, save, output)
+    from arctui.history.request import HistoryRequest, require_history
+
+    if save:
+        raise click.UsageError("--save cannot keep a --history; share it with --html")
+    require_history(subject)
+    return _show(HistoryRequest(subject), function, at, None, output)
 
 
 @click.command()
@@ -126,9 +142,12 @@ def _show(request: "Request", function: str | None, at: str | None, save: Path |
         return output.repeat(
             lambda: _print(request, _load(request, save, output), function, at, output), request.inputs
         )
+    from arctui.history.model import checkpoint_named
+
     loaded = None
     if save or not (request.is_slow or output.watch):
         loaded = _load(request, save, output)
+        at = checkpoint_named(loaded.capture, at)
         # A name that is not there should be a plain error, before the app has opened.
         loaded.require(function, at)
     from arctui.tui.stepper import Stepper
@@ -155,10 +174,12 @@ def _load(request: "Request", save: Path | None, output: Output) -> "Comparison"
 def _print(
     request: "Request", comparison: "Comparison", function: str | None, at: str | None, output: Output
 ) -> ExitCode:
+    from arctui.history.model import checkpoint_named
     from arctui.report import text_steps
     from arctui.report.documents.steps import diff_document, step_document
 
     config = request.target.config
+    at = checkpoint_named(comparison.capture, at)
     chosen = comparison.choose(function, at)
     command = partial(request.command, function, at)
 
