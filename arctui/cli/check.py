@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from arctui.blame.repaired_file import RepairedFile
     from arctui.engines.protocol import Options
     from arctui.report.documents.check import CheckDocument
-    from arctui.report.documents.findings import Reopen
+    from arctui.report.documents.finding_writer import Reopen
     from arctui.report.html.page import Page
     from arctui.support.shell import ShellCommand
     from arctui.targets.target import Target

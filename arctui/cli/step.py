@@ -27,6 +27,7 @@ from arctui.support.files import STDIN
 if TYPE_CHECKING:
     from arctui.captures.comparison import Comparison
     from arctui.engines.protocol import Options
+    from arctui.report.documents.base import Document
     from arctui.report.html.page import Page
     from arctui.targets.request import Request
 
@@ -176,7 +177,6 @@ def _print(
 ) -> ExitCode:
     from arctui.history.model import checkpoint_named
     from arctui.report import text_steps
-    from arctui.report.documents.steps import diff_document, step_document
 
     config = request.target.config
     at = checkpoint_named(comparison.capture, at)
@@ -188,15 +188,19 @@ def _print(
 
         return comparison_page(comparison, chosen, command(), config, output.job(), at)
 
+    def document() -> "Document":
+        from arctui.report.documents.steps import diff_document, step_document
+
+        return diff_document(comparison, chosen) if request.other else step_document(comparison, chosen, at)
+
     if not request.other:
         text = partial(text_steps.step_report, comparison, chosen, at, output.colour)
-        json = partial(step_document, comparison, chosen, at)
-        output.emit(config, text=text, json=json, page=page, command=command)
+        output.emit(config, text=text, json=document, page=page, command=command)
         return ExitCode.CLEAN
     if at:
         comparison.keep_only(at)
     text = partial(text_steps.diff_report, comparison, chosen, output.colour)
-    output.emit(config, text=text, json=partial(diff_document, comparison, chosen), page=page, command=command)
+    output.emit(config, text=text, json=document, page=page, command=command)
     if comparison.differs(chosen):
         return ExitCode.FAULT
     return ExitCode.UNVERIFIED if comparison.gaps(chosen) else ExitCode.CLEAN

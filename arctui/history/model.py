@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from arctui.captures.comparison import Side
 from arctui.captures.model import Capture, Checkpoint, History
 
 if TYPE_CHECKING:
     from arctui.analysis.findings import FindingKind, Verdict
     from arctui.blame.judge import FunctionJudgement
+    from arctui.captures.comparison import Side
 
 UNCOMMITTED = "uncommitted"
 
@@ -73,7 +73,7 @@ class CommitVerdict(Struct):
 class CommitCheckpoint(Checkpoint, kw_only=True):
     commit: Commit
     verdict: "Verdict"
-    recorded: Side
+    recorded: "Side"
     """The same IR under its own phase, among its program's other functions as they then stood."""
 
 
@@ -105,7 +105,7 @@ def checkpoint_named(capture: Capture, name: str | None) -> str | None:
     return labels[0] if len(labels) == 1 else name
 
 
-def as_recorded(side: Side) -> Side:
+def as_recorded(side: "Side") -> "Side":
     """For whatever depends on the phase."""
     point = side.checkpoint
     return point.recorded if isinstance(point, CommitCheckpoint) else side

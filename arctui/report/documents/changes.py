@@ -1,18 +1,21 @@
 """How one version of a function differs from another."""
 
+from typing import TYPE_CHECKING
+
 from msgspec import Struct
 
-from arctui.captures.comparison import Side, Step
-from arctui.diff.alias_changes import alias_changes
-from arctui.diff.changes import Status
 from arctui.diff.kinds import AliasChangeKind, ChangeKind
 from arctui.ir.model import Function
+
+if TYPE_CHECKING:
+    from arctui.captures.comparison import Side, Step
 
 
 class ChangeEntry(Struct, frozen=True):
     """Numbering and block order make no change."""
 
-    status: Status
+    status: str
+    """`added`, `removed`, `changed` or `moved`."""
     kind: ChangeKind
     text: str
     before_line: int | None
@@ -28,7 +31,7 @@ class AliasChangeEntry(Struct, frozen=True):
     text: str
 
 
-def _line(side: Side | None, row: int | None) -> int | None:
+def _line(side: "Side | None", row: int | None) -> int | None:
     return side.checkpoint.listing.file_line(row) if side and side.checkpoint.listing and row is not None else None
 
 
@@ -36,7 +39,7 @@ def _text(function: Function | None, row: int | None) -> str | None:
     return function.row_text(row) if function and row is not None else None
 
 
-def change_entries(step: Step) -> list[ChangeEntry]:
+def change_entries(step: "Step") -> list[ChangeEntry]:
     return [
         ChangeEntry(
             change.status,
@@ -51,5 +54,7 @@ def change_entries(step: Step) -> list[ChangeEntry]:
     ]
 
 
-def alias_change_entries(step: Step) -> list[AliasChangeEntry]:
+def alias_change_entries(step: "Step") -> list[AliasChangeEntry]:
+    from arctui.diff.alias_changes import alias_changes  # noqa: PLC0415 - `check` needs the structs, and no diff
+
     return [AliasChangeEntry(change.kind, change.text) for change in alias_changes(step.diff)]

@@ -11,7 +11,8 @@ from arctui.captures.model import OriginFacts
 from arctui.history.model import FileHistory
 from arctui.report.documents.base import Document, origin_entry
 from arctui.report.documents.commits import JudgedCommit, judged_commits
-from arctui.report.documents.findings import FindingEntry, FindingWriter, ListingEntry, Listings, Reopen, own_name
+from arctui.report.documents.finding_writer import FindingWriter, Listings, Reopen, own_name
+from arctui.report.documents.findings import FindingEntry, ListingEntry
 from arctui.report.findings import in_order
 from arctui.report.rules import rules_name
 

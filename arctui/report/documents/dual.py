@@ -14,8 +14,8 @@ from arctui.engines.suites import TestResult, TestStatus
 from arctui.machine.endings import Ending
 from arctui.report import native
 from arctui.report.documents.base import Document, origin_entry
-from arctui.report.documents.cause import CauseEntry, cause_entry
-from arctui.report.documents.findings import ListingEntry, Listings
+from arctui.report.documents.cause import CauseEntry
+from arctui.report.documents.findings import ListingEntry
 from arctui.report.documents.spots import Locator, SourceLine
 from arctui.report.dual import rc_counts
 from arctui.support.job import Job
@@ -128,9 +128,8 @@ def dual_document(
     run: DualRun, trials: list[Trial], request: DualRequest, job: Job, *, brief: bool = False
 ) -> DualDocument:
     results = run.results
-    listings = Listings(with_ir=not brief)
     counts = convert(rc_counts(run), list[RcCounts])
-    return DualDocument(
+    document = DualDocument(
         verdict=run.verdict,
         reason=results.reason,
         engine=run.capture.origin.engine,
@@ -143,8 +142,8 @@ def dual_document(
         crash=_crash(run),
         memory_faults=[_memory_fault(run, fault) for fault in results.aot.faults] if results.aot else [],
         lacks=list(results.lacks),
-        cause=cause_entry(results.cause, run, request, listings, job) if results.cause else None,
-        listings=listings.entries,
+        cause=None,
+        listings=[],
         tests=[
             TestEntry(pair.name, _test_side(pair.interpreter), _test_side(pair.llvm), pair.verdict)
             for pair in results.tests
@@ -153,6 +152,11 @@ def dual_document(
         kept_in=run.kept_in or None,
         brief=brief,
     )
+    if results.cause:
+        from arctui.report.documents.cause_writer import explain  # noqa: PLC0415 - a match needs no checker
+
+        document.cause, document.listings = explain(results.cause, run, request, job, with_ir=not brief)
+    return document
 
 
 def _run_entry(ran: Run | None) -> RunEntry:

@@ -9,32 +9,12 @@ from arctui.captures.model import Capture, OriginFacts
 from arctui.machine.endings import Ending
 from arctui.machine.machine import Outcome
 from arctui.report.documents.base import Document, origin_entry
+from arctui.report.documents.lives import LifeEntry, life_entry
 from arctui.report.documents.spots import Locator, Spot
 from arctui.report.runs import sites_of
 
 _LONGEST_STACK = 50
 _LISTED_OBJECTS = 50
-
-
-class LifeEvent(Struct):
-    event: str
-    """`alloc`, `retain`, `release`, `free`, `mutate` or `fault`."""
-    count: int
-    """The references to the object, after the event."""
-    step: int
-    """How many instructions had run. An argument is made at -1."""
-    at: Spot | None
-
-
-class LifeEntry(Struct):
-    """All that happened to one heap object."""
-
-    object: int
-    label: str
-    latent: bool
-    events: list[LifeEvent]
-    events_left_out: int
-    """From the middle of `events`."""
 
 
 class HeldObject(Struct):
@@ -85,15 +65,6 @@ class RunDocument(Document):
     changed: Spot | UnsetType = UNSET
     """In place of `freed`, for a shared mutation."""
     stopped: Spot | UnsetType = UNSET
-
-
-def life_entry(execution: Execution, life: Biography) -> LifeEntry:
-    locator = Locator(execution.program)
-    events = [
-        LifeEvent(event.kind.label, event.count, event.step, locator.site(execution.listings, event.site))
-        for event in life.events
-    ]
-    return LifeEntry(life.subject, life.label, life.latent, events, life.left_out)
 
 
 def run_document(

@@ -5,12 +5,10 @@ from collections.abc import Sequence
 from msgspec import UNSET, Struct, UnsetType
 
 from arctui.analysis.findings import Verdict
-from arctui.blame.judge import Judgement
-from arctui.blame.repairs import Mender
 from arctui.captures.model import OriginFacts
 from arctui.report.documents.base import Document, origin_entry
 from arctui.report.documents.changes import AliasChangeEntry, ChangeEntry, alias_change_entries, change_entries
-from arctui.report.documents.findings import FindingEntry, FindingWriter, ListingEntry, Listings
+from arctui.report.documents.findings import FindingEntry, ListingEntry
 from arctui.report.snapshots import raw_diff, state_of, tally
 from arctui.snapshots.model import ProgramResult, Snapshot, SnapshotStatus
 from arctui.snapshots.runner import Corpus
@@ -59,58 +57,44 @@ class SnapshotsDocument(Document):
 
 def snapshots_document(results: Sequence[ProgramResult], corpus: Corpus, job: Job) -> SnapshotsDocument:
     passed, failed = tally(results)
-    listings = Listings()
+    entries = {snapshot: _entry(snapshot, corpus) for result in results for snapshot in result.snapshots}
+    faulty = {snapshot: entry for snapshot, entry in entries.items() if entry.verdict_after is Verdict.FAULT}
+    listings: list[ListingEntry] = []
+    if faulty:
+        from arctui.report.documents.snapshot_findings import findings_of  # noqa: PLC0415 - it loads the checker
+
+        found, listings = findings_of({snapshot: entry.command or "" for snapshot, entry in faulty.items()}, job)
+        for snapshot, findings in found.items():
+            entries[snapshot].findings = findings
     return SnapshotsDocument(
         passed=passed,
         failed=failed,
-        snapshots=[entry for result in results for entry in _entries(result, corpus, listings, job)],
-        listings=listings.entries,
+        snapshots=list(entries.values()),
+        listings=listings,
         errors=[error for result in results for error in result.errors],
         problems=corpus.unread,
         origin=origin_entry(corpus.origin),
     )
 
 
-def _entries(result: ProgramResult, corpus: Corpus, listings: Listings, job: Job) -> list[SnapshotEntry]:
-    entries = list(map(_entry, result.snapshots))
-    pending = [pair for pair in zip(result.snapshots, entries, strict=True) if pair[0].is_pending]
-    if not pending:
-        return entries
-    only = None if result.text is None else result.source
-    command = Corpus(corpus.target, corpus.actual, only=only).command("review")
-    for snapshot, entry in pending:
-        _add_difference(entry, snapshot)
-        entry.command = command
-        is_faulty = entry.verdict_after is Verdict.FAULT
-        entry.findings = _faults(snapshot, command, listings, job) if is_faulty else []
-    return entries
-
-
-def _entry(snapshot: Snapshot) -> SnapshotEntry:
-    return SnapshotEntry(
+def _entry(snapshot: Snapshot, corpus: Corpus) -> SnapshotEntry:
+    program = snapshot.program
+    is_changed = snapshot.status is SnapshotStatus.CHANGED
+    entry = SnapshotEntry(
         path=str(snapshot.path),
         status=state_of(snapshot),
         function=snapshot.function,
         phase=snapshot.phase,
-        program=str(snapshot.program.source),
+        program=str(program.source),
         objections=snapshot.assessment.objections if snapshot.is_failing else [],
-        changes=[],
-        alias_changes=[],
+        changes=change_entries(snapshot.step) if is_changed else [],
+        alias_changes=alias_change_entries(snapshot.step) if is_changed else [],
     )
-
-
-def _add_difference(entry: SnapshotEntry, snapshot: Snapshot) -> None:
-    if snapshot.status is SnapshotStatus.CHANGED:
-        entry.changes = change_entries(snapshot.step)
-        entry.alias_changes = alias_change_entries(snapshot.step)
-    entry.diff = "".join(f"{row.text}\n" for row in raw_diff(snapshot))
-    entry.only_renumbered = snapshot.only_renumbered
-    entry.verdict_before, entry.verdict_after = snapshot.assessment.verdicts
-
-
-def _faults(snapshot: Snapshot, command: str, listings: Listings, job: Job) -> list[FindingEntry]:
-    result = snapshot.program
-    capture = result.as_comparison().capture
-    judgement = Judgement(capture, result.builtins, job, snapshot.phase, [snapshot.function])
-    writer = FindingWriter(capture, lambda *_: command, listings)
-    return list(map(writer.entry, Mender(result.builtins, job).explain(judgement).faults))
+    if snapshot.is_pending:
+        only = None if program.text is None else program.source
+        entry.diff = "".join(f"{row.text}\n" for row in raw_diff(snapshot))
+        entry.only_renumbered = snapshot.only_renumbered
+        entry.verdict_before, entry.verdict_after = snapshot.assessment.verdicts
+        entry.findings = []
+        entry.command = Corpus(corpus.target, corpus.actual, only=only).command("review")
+    return entry

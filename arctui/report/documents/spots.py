@@ -1,13 +1,15 @@
 """A row of IR, told so that a reader needs no other file to find it."""
 
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
 
 from arctui.captures.model import Program
 from arctui.ir.listing import Listing
 from arctui.ir.model import Function, SourceRange
-from arctui.machine.history import Site
+
+if TYPE_CHECKING:
+    from arctui.machine.history import Site
 
 Precision = Literal["instruction", "nearby", "function"]
 
@@ -60,7 +62,7 @@ class Locator:
         source = self._source(name, listing, function, row)
         return Spot(name, listing.file, listing.file_line(row), instruction, block_name(function, row), row + 1, source)
 
-    def site(self, listings: dict[str, Listing], site: Site | None) -> Spot | None:
+    def site(self, listings: dict[str, Listing], site: "Site | None") -> Spot | None:
         return self.spot(site[0], listings.get(site[0]), site[1]) if site else None
 
     def declaration(self, name: str) -> SourceLine | None:

@@ -1,0 +1,104 @@
+"""Gather the evidence for a dual run's cause, from the checker and from the machine."""
+
+from msgspec.structs import asdict
+
+from arctui.blame.judge import Blamed, Judgement
+from arctui.blame.repairs import Mender
+from arctui.captures.comparison import Side
+from arctui.dual.cause import execution_of_main
+from arctui.dual.model import Cause, CauseKind, DualRun, Parting
+from arctui.dual.runner import DualRequest
+from arctui.machine.endings import Ending
+from arctui.report.documents.cause import CauseEntry, PartingEntry
+from arctui.report.documents.finding_writer import FindingWriter, Listings
+from arctui.report.documents.findings import ListingEntry
+from arctui.report.documents.lives import life_entry
+from arctui.report.documents.reopening import Reopener
+from arctui.report.documents.spots import Locator
+from arctui.report.runs import sites_of
+from arctui.support.job import Job
+
+
+def explain(
+    cause: Cause, run: DualRun, request: DualRequest, job: Job, *, with_ir: bool
+) -> tuple[CauseEntry, list[ListingEntry]]:
+    listings = Listings(with_ir=with_ir)
+    return _entry(cause, run, request, listings, job), listings.entries
+
+
+def _entry(cause: Cause, run: DualRun, request: DualRequest, listings: Listings, job: Job) -> CauseEntry:
+    behaviours = {phase: said or "" for phase, said in cause.spelt_out().behaviours.items()}
+    reopen = Reopener(request.target)
+    has_place = cause.kind is CauseKind.PASS and cause.phase
+    command = reopen(run.program, cause.function or "main", cause.phase or "") if has_place else request.command
+    entry = CauseEntry(cause.kind, cause.text, cause.phase, cause.function, behaviours, command)
+    if cause.kind is CauseKind.CODEGEN:
+        return entry
+    faults = _faults(cause, run, request, job)
+    writer = FindingWriter(run.capture, reopen, listings)
+    entry.findings = list(map(writer.entry, faults))
+    side = _side_of(cause, run)
+    entry.listing = listings.index_of(side.program, side.history, side.index) if side else None
+    if has_place:
+        _add_machine_fault(entry, run, request, job)
+    if cause.parting and side:
+        _add_parting(entry, cause.parting, side)
+    if faults and _is_about(faults[0], cause):
+        first = entry.findings[0]
+        entry.instruction = first.instruction
+        entry.source = first.source
+        entry.born = first.born or entry.born
+        entry.freed = first.freed or entry.freed
+        entry.fault = first.fault
+        entry.ledger = first.ledger
+        entry.repair = first.repair
+    return entry
+
+
+def _add_parting(entry: CauseEntry, parting: Parting, side: Side) -> None:
+    spot = Locator(side.program).spot(parting.function, side.checkpoint.listing, parting.row)
+    entry.parting = PartingEntry(**asdict(parting), text=parting.text, at=spot)
+    entry.instruction = parting.instruction
+    entry.source = spot.source if spot else None
+    entry.fault = spot
+
+
+def _is_about(fault: Blamed, cause: Cause) -> bool:
+    return (fault.history.name, fault.phase) == (cause.function, cause.phase)
+
+
+def _faults(cause: Cause, run: DualRun, request: DualRequest, job: Job) -> list[Blamed]:
+    builtins = request.target.config.builtins
+    judgement = Mender(builtins, job).explain(Judgement(run.capture, builtins, job))
+    return sorted(judgement.faults, key=lambda fault: (not _is_about(fault, cause), fault.is_latent))
+
+
+def _side_of(cause: Cause, run: DualRun) -> Side | None:
+    for history in run.program.functions:
+        if history.name == cause.function and cause.phase in history.phases:
+            return Side(run.program, history, history.phases.index(cause.phase))
+    return None
+
+
+def _add_machine_fault(entry: CauseEntry, run: DualRun, request: DualRequest, job: Job) -> None:
+    execution = execution_of_main(run, entry.phase, request.target.config)
+    if not execution or not _is_memory_fault(entry.behaviours.get(entry.phase or "", "")):
+        return
+    arguments = run.results.arguments
+    _, outcome = execution.run(arguments, job)
+    locator = Locator(run.program)
+    spots = {word: locator.site(execution.listings, site) for word, site in sites_of(outcome).items()}
+    entry.born = spots.get("born")
+    entry.freed = spots.get("freed") or spots.get("changed")
+    entry.fault = spots.get("stopped")
+    if here := entry.fault or entry.born:
+        entry.instruction = here.instruction
+        entry.source = here.source
+    if outcome.culprit is not None:
+        life = execution.life_of(outcome.culprit, arguments, job)
+        entry.life = life_entry(execution, life) if life else None
+
+
+def _is_memory_fault(behaviour: str) -> bool:
+    """Any other run may be a long one, with no object to tell of."""
+    return any(behaviour.startswith(f"{ending}:") for ending in Ending if ending.is_memory_fault)
