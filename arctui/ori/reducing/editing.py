@@ -1,0 +1,171 @@
+"""Make an edit, and clear away what it leaves with no use, so that one try does the work of many."""
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+
+from msgspec import Struct
+
+from arctui.ori.reducing.tree import ABSENT, UNIT, Kind, Node, literal, names_bound
+
+Replacements = Mapping[Node, Node | None]
+"""None drops a node from among its parent's children."""
+_KEEPS_ITS_BRACES = (Kind.HEADED, Kind.WORDS)
+_VOID_STATEMENTS = (Kind.ASSIGN, Kind.WHILE, Kind.JUMP)
+
+
+class Edit(Struct, frozen=True):
+    changes: frozenset[Hashable]
+    replacements: Callable[[], Replacements]
+    gain: float
+    """Roughly the tokens that it saves, with all that it leaves unused."""
+    odds: float = 1.0
+    """That the result compiles and ends."""
+    keeps_meaning: bool = False
+
+
+def edit(name: str, node: Node, new: Node | None, gain: float, odds: float = 1.0) -> Edit:
+    return Edit(frozenset([(name, node.serial)]), lambda: {node: new}, gain, odds)
+
+
+def replaced(node: Node, replacements: Replacements) -> Node:
+    """With nothing cleared away."""
+    return _Editor(replacements, is_tidy=False).edited(node) or ABSENT
+
+
+def replaced_and_tidied(file: Node, replacements: Replacements) -> Node:
+    return _without_orphans(file, _Editor(replacements, is_tidy=True).edited(file) or file)
+
+
+class _Editor:
+    def __init__(self, replacements: Replacements, *, is_tidy: bool) -> None:
+        self._pending = dict(replacements)
+        self._is_tidy = is_tidy
+
+    def edited(self, old: Node, parent: Node = ABSENT) -> Node | None:
+        """A replacement may hold the node that it replaces, and others that are replaced."""
+        node = self._pending.pop(old, old)
+        if node is None:
+            return None
+        kids = [self.edited(kid, node) for kid in node.kids] if self._pending else list(node.kids)
+        if any(new is not kid for new, kid in zip(kids, node.kids, strict=True)):
+            if node.kind is Kind.BLOCK and kids[-1] is None:
+                kids[-1] = ABSENT
+            node = node.with_kids(kid for kid in kids if kid is not None)
+        if node is old or not self._is_tidy or node.kind is not Kind.BLOCK:
+            return node
+        return _tidied(node, old, keeps_braces=parent.kind in _KEEPS_ITS_BRACES)
+
+
+def _tidied(block: Node, old: Node, *, keeps_braces: bool) -> Node:
+    *statements, value = _flattened(block)
+    was_used = _lets_in_use(old.kids) if old.kind is Kind.BLOCK else set()
+    kept: list[Node] = []
+    needed = set(value.names)
+    for statement in reversed(statements):
+        if statement.kind is Kind.LET:
+            is_idle = needed.isdisjoint(names_bound(statement.kids[0]))
+            if is_idle and (statement.serial in was_used or is_atom(statement.kids[2])):
+                continue
+        elif is_atom(statement):
+            continue
+        kept.insert(0, statement)
+        needed |= statement.names
+    if value.text == UNIT:
+        value = ABSENT
+    if not value and kept and _is_void(kept[-1]):
+        value = kept.pop()
+    if kept or keeps_braces or value.kind is Kind.LET:
+        return block.with_kids([*kept, value])
+    return value or literal(UNIT)
+
+
+def _flattened(block: Node) -> list[Node]:
+    """An inner block's statements join the outer, unless a later one would then see their variables."""
+    parts: list[Node] = []
+    for at, kid in enumerate(block.kids):
+        lets = [inner for inner in kid.kids if inner.kind is Kind.LET] if kid.kind is Kind.BLOCK else []
+        bound = {name for inner in lets for name in names_bound(inner.kids[0])}
+        if kid.kind is Kind.BLOCK and not (bound and any(bound & later.names for later in block.kids[at + 1 :])):
+            is_last = at == len(block.kids) - 1
+            parts += [inner for inner in kid.kids if inner or is_last]
+        else:
+            parts.append(kid)
+    return parts
+
+
+def _lets_in_use(statements: Sequence[Node]) -> set[int]:
+    used = set()
+    needed: set[str] = set()
+    for statement in reversed(statements):
+        if statement.kind is Kind.LET and not needed.isdisjoint(names_bound(statement.kids[0])):
+            used.add(statement.serial)
+        needed |= statement.names
+    return used
+
+
+def is_atom(node: Node) -> bool:
+    return node.kind in (Kind.NAME, Kind.LITERAL)
+
+
+def _is_void(node: Node) -> bool:
+    if node.kind is Kind.CALL:
+        return node.kids[0].text == "print"
+    if node.kind is Kind.IF:
+        return not node.kids[2]
+    return node.kind in _VOID_STATEMENTS or (node.kind is Kind.FOR and node.text.endswith("do"))
+
+
+# Declarations
+
+
+def names_declared(declaration: Node) -> set[str]:
+    """An `impl` goes where any type in its header does."""
+    kids = declaration.kids
+    if declaration.kind is Kind.LET:
+        return {word.text.strip() for word in kids[0].kids} - {"$"}
+    if declaration.kind is Kind.TYPE:
+        return {declaration.text, *(kid.text for kid in kids[-1].kids if kid.kind is Kind.VARIANT)}
+    if declaration.kind is Kind.MEMBERS:
+        return {name for name in kids[0].names if name[:1].isupper()}
+    if declaration.kind is Kind.WORDS and "use" in declaration.names:
+        return {name for kid in kids if kid.kind is Kind.GROUP for name in kid.names}
+    return {declaration.text} if declaration.kind is Kind.FUNCTION else set()
+
+
+def is_entry(declaration: Node) -> bool:
+    name = declaration.text
+    is_function = declaration.kind is Kind.FUNCTION
+    return is_function and (name == "main" or name.startswith("test_") or "tests" in declaration.kids[1].names)
+
+
+def reached_from(roots: Sequence[Node], file: Node) -> set[Node]:
+    declaring: dict[str, list[Node]] = {}
+    for declaration in file.kids:
+        for name in names_declared(declaration):
+            declaring.setdefault(name, []).append(declaration)
+    reached = set(roots)
+    pending = list(roots)
+    while pending:
+        for name in pending.pop().names:
+            found = declaring.pop(name, ())
+            pending += found
+            reached.update(found)
+    return reached
+
+
+def roots_of(file: Node) -> list[Node]:
+    """The entries, and whatever no other declaration leads to. A compiler can fail on code that is never called."""
+    roots = list(filter(is_entry, file.kids))
+    reached = reached_from(roots, file)
+    mentioned = {name for kid in file.kids for name in kid.names - names_declared(kid)}
+    unmentioned_first = sorted(file.kids, key=lambda kid: not mentioned.isdisjoint(names_declared(kid)))
+    for declaration in unmentioned_first:
+        if declaration not in reached:
+            roots.append(declaration)
+            reached |= reached_from([declaration], file)
+    return roots
+
+
+def _without_orphans(old: Node, file: Node) -> Node:
+    serials = {root.serial for root in roots_of(old)}
+    reached = reached_from([kid for kid in file.kids if kid.serial in serials], file)
+    return file.with_kids(kid for kid in file.kids if kid in reached)

@@ -1,0 +1,126 @@
+"""Edits that put something simpler in an expression's place: a part of it, or a plain value."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from arctui.ori.reducing.editing import Edit, Replacements, edit, is_atom, is_entry
+from arctui.ori.reducing.printing import printed
+from arctui.ori.reducing.survey import UNUSED, Survey
+from arctui.ori.reducing.tree import UNIT, Kind, Node, block, literal, words
+from arctui.ori.reducing.types import INT, UNKNOWN, VOID, Type
+from arctui.ori.reducing.values import HEAP_STRING, SHORT_STRING, is_on_the_heap, value_of
+from arctui.ori.reducing.weights import Weights
+
+_DEEPEST_PART = 3
+_ILL_TYPED = 0.02
+"""The odds of what looks wrong, and may pass all the same."""
+_PLAIN_ENOUGH = 8
+
+
+class Replacing:
+    def __init__(self, survey: Survey, weights: Weights) -> None:
+        self._survey = survey
+        self._weights = weights
+
+    def edits(self) -> Iterator[Edit]:
+        for node in self._survey.has:
+            if node.kind is Kind.LITERAL:
+                yield from _plainer_literals(node)
+            else:
+                yield from self._by_values(node)
+                yield from self._by_parts(node)
+        for function in self._survey.functions.values():
+            yield from self._by_another_result(function)
+
+    def _is_discarded(self, node: Node) -> bool:
+        return self._survey.wanted[node] == UNUSED
+
+    def _needed(self, node: Node) -> Type:
+        return UNKNOWN if self._is_discarded(node) else self._survey.wanted[node] or self._survey.has[node]
+
+    def _by_values(self, node: Node) -> Iterator[Edit]:
+        survey = self._survey
+        parent = survey.parents[node]
+        needed = VOID if self._is_discarded(node) else self._needed(node)
+        if needed == VOID and (parent.kind is Kind.BLOCK or node.kind is Kind.BLOCK):
+            # Dropping statements does the same.
+            return
+        weight = self._weights.of(node)
+        values = [value_of(needed, survey, is_full=is_full) for is_full in (False, True)]
+        offers = list(zip(values, (0.6, 0.4), strict=True))
+        if needed == INT:
+            offers.append((literal("2"), 0.1))
+        elif not survey.wanted[node]:
+            offers.append((literal("0"), 0.1))
+        for value, odds in offers:
+            if value and value.size <= weight:
+                yield edit(printed(value), node, value, weight - value.size, odds if needed else odds / 3)
+
+    def _parts(self, node: Node, depth: int = 0) -> Iterator[tuple[Node, int]]:
+        """Those that mean the same outside it, with how many values lie between."""
+        for kid in node.kids:
+            is_value = kid in self._survey.has
+            if is_value:
+                yield kid, depth
+            if depth + is_value < _DEEPEST_PART:
+                yield from self._parts(kid, depth + is_value)
+
+    def _by_parts(self, node: Node) -> Iterator[Edit]:
+        survey = self._survey
+        needed = self._needed(node)
+        for part, depth in self._parts(node):
+            if not survey.free[part] <= survey.free[node]:
+                continue
+            gain = self._weights.of(node) - self._weights.of(part)
+            has = survey.has[part]
+            is_statement = survey.parents[part].kind is Kind.BLOCK and survey.parents[part] is node
+            name = f"hoist {part.serial}"
+            if self._is_discarded(node) or needed == VOID:
+                if not is_atom(part) and not (is_statement and len(node.kids) > 2):
+                    fits = self._is_discarded(node) or has == VOID
+                    yield edit(name, node, part if fits else block(part), gain, 0.8 / (1 + depth))
+            elif has.may_be(needed):
+                is_certain = has and needed
+                if (is_certain or not depth) and not (depth and part.kind is Kind.LITERAL):
+                    yield edit(name, node, part, gain, (0.8 if is_certain else 0.3) / (1 + depth))
+            elif not depth:
+                yield edit(name, node, part, gain, _ILL_TYPED if survey.wanted[node] else 0.2)
+
+    def _by_another_result(self, function: Node) -> Iterator[Edit]:
+        """A function may give a part of its body, or nothing, if no one uses what it gives."""
+        survey = self._survey
+        result, body = function.kids[3:]
+        if body not in survey.has or not all(map(self._is_discarded, survey.calls[function])):
+            return
+        last = body
+        if body.kind is Kind.BLOCK:
+            last = next((kid for kid in reversed(body.kids) if kid), body)
+        if last not in survey.has:
+            return
+        if survey.has[body] != VOID:
+            gain = self._weights.of(last) - 1
+            yield _retyped(result, VOID, {last: literal(UNIT)}, "nothing", gain)
+        for part, depth in [(last, -1), *self._parts(last)]:
+            has = survey.has[part]
+            can_be_given = has == INT and function.text == "main" if is_entry(function) else has.is_whole
+            if can_be_given and has != survey.has[body] and depth < 1 and survey.free[part] <= survey.free[last]:
+                new = body.with_kids([*body.kids[: body.kids.index(last)], part]) if last is not body else part
+                gain = self._weights.of(last) - self._weights.of(part) + 2
+                yield _retyped(result, has, {body: new}, f"give {part.serial}", gain)
+
+
+def _retyped(result: Node, ty: Type, replacements: Replacements, name: str, gain: float) -> Edit:
+    written = result.with_kids(words(f"-> {ty}").kids)
+    return Edit(frozenset([(name, result.serial)]), partial(dict, {**replacements, result: written}), gain, 0.4)
+
+
+def _plainer_literals(node: Node) -> Iterator[Edit]:
+    """A string that has to be on the heap is given words that say so."""
+    text = node.text
+    plainer: tuple[str, ...] = ()
+    if text.startswith('"') and len(text) > _PLAIN_ENOUGH:
+        plainer = (SHORT_STRING, HEAP_STRING) if is_on_the_heap(text) else (SHORT_STRING,)
+    elif text.isdecimal() and len(text) > 1:
+        plainer = ("1", "0", "2")
+    for rank, new in enumerate(plainer, 1):
+        yield edit(new, node, Node(Kind.LITERAL, new, serial=node.serial), 0.1 / rank)
