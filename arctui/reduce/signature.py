@@ -19,6 +19,7 @@ from arctui.ir.types import UNTYPED, TypeKind
 from arctui.machine.endings import Ending
 
 _LONGEST_MESSAGE = 120
+_LOGGED = "logged: "
 _QUOTED = re.compile(r"""(?<!\w)(?:'[^'\n]*'|"(?:[^"\\\n]|\\.)*"|`[^`\n]*`)""")
 _NAME = re.compile(r"[%@][\w.$]+")
 _NUMBER = re.compile(r"(?<![\w.])-?(?:0x[0-9a-fA-F]+|\d+(?:\.\d+)?)\b")
@@ -43,6 +44,12 @@ def signatures_of(judgement: Judgement | None, run: DualRun | None = None) -> li
 
 def signature_of(judgement: Judgement | None, run: DualRun | None = None) -> str | None:
     return next(iter(signatures_of(judgement, run)), None)
+
+
+def cause_of(signature: str) -> str:
+    """What the build logged, where that is part of the signature: one gap in a compiler has many symptoms."""
+    _, is_logged, event = signature.partition(f"; {_LOGGED}")
+    return _LOGGED + event if is_logged else signature
 
 
 # The checker's faults
@@ -185,15 +192,19 @@ def _crash(message: str) -> str:
 
 
 def _with_log(signature: str, program: Program) -> str:
+    return "; ".join(filter(None, [signature, first_logged(program)]))
+
+
+def first_logged(program: Program) -> str | None:
     """A build's first log line tells apart the causes of one symptom. Its later lines follow from the first."""
     first = next((said.text for said in program.diagnostics if said.code == DiagnosticCode.LOGGED), None)
     if first is None:
-        return signature
+        return None
     event = _normalised(_LOG_FIELDS.sub("", first.partition(" ")[2]))
     method = _LOGGED_METHOD.search(first)
     if method and not program.dialect.declaration(program.source, method[1]):
         event += f" `{method[1]}`"
-    return f"{signature}; logged: {event}"
+    return _LOGGED + event
 
 
 def _normalised(message: str) -> str:

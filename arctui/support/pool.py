@@ -71,9 +71,17 @@ class _Worker:
         self.pipe.close()
 
 
-class _Pool(Generic[T, R]):
-    def __init__(self, work: Callable[[T], R], seconds: float) -> None:
+def core_count() -> int:
+    """Of those that this process may use."""
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+class Pool(Generic[T, R]):
+    """For tasks that depend on earlier results. Workers start when they are first needed, and must be stopped."""
+
+    def __init__(self, work: Callable[[T], R], seconds: float, size: int | None = None) -> None:
         self.finished: dict[int, R | Exception] = {}
+        self._size = size or core_count()
         self._work = work
         self._seconds = seconds
         self._busy: list[_Worker] = []
@@ -81,7 +89,7 @@ class _Pool(Generic[T, R]):
 
     @property
     def has_room(self) -> bool:
-        return len(self._busy) < (os.cpu_count() or 1)
+        return len(self._busy) < self._size
 
     def begin(self, index: int, task: T) -> None:
         worker = self._idle.pop() if self._idle else _Worker(self._work)
@@ -126,7 +134,7 @@ def in_parallel(
     if len(tasks) <= quick:
         yield from map(work, tasks)
         return
-    pool = _Pool(work, seconds)
+    pool = Pool(work, seconds)
     started = 0
     try:
         for index in range(len(tasks)):
