@@ -25,7 +25,11 @@ class PartingEntry(Struct):
 
 
 class CauseEntry(Struct):
-    """`instruction` to `repair` are those of the first finding or, with none, come from running the IR at `phase`."""
+    """Why the two runs differ.
+
+    `instruction` to `repair` come from the first finding. With none, they come from running the IR at `phase` or, if
+    that shows nothing, from the trace of the compiled run.
+    """
 
     kind: CauseKind
     text: str
@@ -45,7 +49,7 @@ class CauseEntry(Struct):
     parting: PartingEntry | None = None
     """For a wrong result with no memory fault."""
     life: LifeEntry | None = None
-    """Of the object at fault when the IR at `phase` is run."""
+    """Of the object at fault."""
     findings: list[FindingEntry] = []
     """All the faults that the checker finds, with those of `function` at `phase` first."""
     listing: int | None = None

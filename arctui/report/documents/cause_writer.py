@@ -1,14 +1,17 @@
-"""Gather the evidence for a dual run's cause, from the checker and from the machine."""
+"""Gather the evidence for a dual run's cause, from the checker, the machine and the compiled run."""
 
 from msgspec.structs import asdict
 
+from arctui.blame.aftermath import biography
 from arctui.blame.judge import Blamed, Judgement
 from arctui.blame.repairs import Mender
 from arctui.captures.comparison import Side
 from arctui.dual.cause import execution_of_main
 from arctui.dual.model import Cause, CauseKind, DualRun, Parting
-from arctui.dual.runner import DualRequest
+from arctui.dual.replay import Replay
+from arctui.dual.runner import DualRequest, complete_trace
 from arctui.machine.endings import Ending
+from arctui.machine.history import HeapEvent
 from arctui.report.documents.cause import CauseEntry, PartingEntry
 from arctui.report.documents.finding_writer import FindingWriter, Listings
 from arctui.report.documents.findings import ListingEntry
@@ -32,8 +35,6 @@ def _entry(cause: Cause, run: DualRun, request: DualRequest, listings: Listings,
     has_place = cause.kind is CauseKind.PASS and cause.phase
     command = reopen(run.program, cause.function or "main", cause.phase or "") if has_place else request.command
     entry = CauseEntry(cause.kind, cause.text, cause.phase, cause.function, behaviours, command)
-    if cause.kind is CauseKind.CODEGEN:
-        return entry
     faults = _faults(cause, run, request, job)
     writer = FindingWriter(run.capture, reopen, listings)
     entry.findings = list(map(writer.entry, faults))
@@ -52,7 +53,30 @@ def _entry(cause: Cause, run: DualRun, request: DualRequest, listings: Listings,
         entry.fault = first.fault
         entry.ledger = first.ledger
         entry.repair = first.repair
+    if not entry.instruction:
+        _add_compiled_run(entry, run, request, job)
     return entry
+
+
+def _add_compiled_run(entry: CauseEntry, run: DualRun, request: DualRequest, job: Job) -> None:
+    """Where the IR runs well or cannot be run, the trace of the compiled program is all that there is."""
+    complete_trace(run, request, job)
+    replay = Replay(run)
+    trouble = replay.trouble()
+    if not trouble:
+        return
+    time, subject = trouble
+    locator = Locator(run.program)
+    listings = run.program.at()
+    entry.fault = locator.site(listings, replay.site(time))
+    if subject is not None:
+        entry.life = life_entry(run.program, listings, biography(replay.history, subject), is_timed=False)
+        spots = {event.event: event.at for event in entry.life.events}
+        entry.born = spots.get(HeapEvent.ALLOC.label)
+        entry.freed = spots.get(HeapEvent.FREE.label)
+    if here := entry.fault or entry.born:
+        entry.instruction = here.instruction
+        entry.source = here.source
 
 
 def _add_parting(entry: CauseEntry, parting: Parting, side: Side) -> None:
@@ -96,7 +120,7 @@ def _add_machine_fault(entry: CauseEntry, run: DualRun, request: DualRequest, jo
         entry.source = here.source
     if outcome.culprit is not None:
         life = execution.life_of(outcome.culprit, arguments, job)
-        entry.life = life_entry(execution, life) if life else None
+        entry.life = life_entry(run.program, execution.listings, life) if life else None
 
 
 def _is_memory_fault(behaviour: str) -> bool:

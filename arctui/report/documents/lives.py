@@ -4,11 +4,12 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from arctui.captures.model import Program
+from arctui.ir.listing import Listing
 from arctui.report.documents.spots import Locator, Spot
 
 if TYPE_CHECKING:
     from arctui.blame.aftermath import Biography
-    from arctui.blame.execution import Execution
 
 
 class LifeEvent(Struct):
@@ -16,8 +17,8 @@ class LifeEvent(Struct):
     """`alloc`, `retain`, `release`, `free`, `mutate` or `fault`."""
     count: int
     """The references to the object, after the event."""
-    step: int
-    """How many instructions had run. An argument is made at -1."""
+    step: int | None
+    """How many instructions had run. An argument is made at -1. Null in a compiled run."""
     at: Spot | None
 
 
@@ -32,10 +33,12 @@ class LifeEntry(Struct):
     """From the middle of `events`."""
 
 
-def life_entry(execution: "Execution", life: "Biography") -> LifeEntry:
-    locator = Locator(execution.program)
+def life_entry(
+    program: Program, listings: dict[str, Listing], life: "Biography", *, is_timed: bool = True
+) -> LifeEntry:
+    locator = Locator(program)
     events = [
-        LifeEvent(event.kind.label, event.count, event.step, locator.site(execution.listings, event.site))
-        for event in life.events
+        LifeEvent(each.kind.label, each.count, each.step if is_timed else None, locator.site(listings, each.site))
+        for each in life.events
     ]
     return LifeEntry(life.subject, life.label, life.latent, events, life.left_out)

@@ -90,7 +90,7 @@ def run_document(
         counting=execution.counting,
         rules=execution.convention.rules.name,
         rules_basis=execution.program.rules.basis or None,
-        life=life_entry(execution, life) if life else None,
+        life=life_entry(execution.program, listings, life) if life else None,
         callers=[spot for site in callers[:_LONGEST_STACK] if (spot := locator.site(listings, site))],
         callers_left_out=max(0, len(callers) - _LONGEST_STACK),
         unwinds=[ForcedUnwind(step, locator.site(listings, site)) for step, site in machine.unwound],

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Literal
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from arctui.captures.model import Program
 from arctui.ir.listing import Listing
@@ -38,6 +38,8 @@ class Spot(Struct, frozen=True):
     ir_line: int
     """In the function's printed IR, whose header is line 1."""
     source: SourceLine | None
+    note: str | UnsetType = UNSET
+    """What a pass noted beside it, which its text does not show."""
 
 
 def block_name(function: Function, row: int) -> str | None:
@@ -58,9 +60,17 @@ class Locator:
         # A row may come from a recording, which may have been edited.
         if not listing or not function or row is None or not 0 <= row < len(function.rows):
             return None
-        instruction = function.row_text(row)
-        source = self._source(name, listing, function, row)
-        return Spot(name, listing.file, listing.file_line(row), instruction, block_name(function, row), row + 1, source)
+        instr = function.instr_at(row)
+        return Spot(
+            function=name,
+            file=listing.file,
+            line=listing.file_line(row),
+            instruction=function.row_text(row),
+            block=block_name(function, row),
+            ir_line=row + 1,
+            source=self._source(name, listing, function, row),
+            note=instr.note if instr and instr.note else UNSET,
+        )
 
     def site(self, listings: dict[str, Listing], site: "Site | None") -> Spot | None:
         return self.spot(site[0], listings.get(site[0]), site[1]) if site else None
