@@ -15,7 +15,7 @@ from arctui.report.documents.schema import DOCUMENTS, json_schema
 from tests.helpers import ROOT, SAMPLES, arc
 from tests.repositories import Repo, needs_git
 from tests.samples import AFTER, HELLO, LEAK, LEAKY, LLVM, PROGRAM, TOUR
-from tests.standins import FINAL
+from tests.standins import FEBRUARY, FINAL
 
 FAULTS = SAMPLES / "faults"
 UNWINDING = FAULTS / "unwind-edge-skips-release"
@@ -26,7 +26,10 @@ PLANTS = ["drop-release", "double-release", "early-release", "drop-retain"]
 def definitions():
     """Stricter than the published ones, which leave room for more keys."""
     published = json_schema()["$defs"]
-    return {name: each | {"additionalProperties": False} if "properties" in each else each for name, each in published.items()}
+    return {
+        name: each | {"additionalProperties": False} if "properties" in each else each
+        for name, each in published.items()
+    }
 
 
 @pytest.fixture
@@ -107,7 +110,9 @@ def repaired(findings, listings):
 def assert_sound(cli, write, source, phase, texts):
     """With those functions in place of the right compiler's, the program does as it should."""
     right = cli("step", source, "--engine", "builtin", "--at", phase, "--json").json["functions"]
-    whole = write("whole.arc", "".join(({each["name"]: each["checkpoints"][0]["ir"] for each in right} | texts).values()))
+    whole = write(
+        "whole.arc", "".join(({each["name"]: each["checkpoints"][0]["ir"] for each in right} | texts).values())
+    )
     assert texts and cli("check", whole, "--rules", "builtin").code == 0
     assert cli("run", whole, "--rules", "builtin", "--json").json["outcome"] == "returned"
 
@@ -167,7 +172,21 @@ def test_a_fault_below_the_ir_has_the_life_of_the_compiled_runs_object(valid, to
     toolchain.script(aot=LEAK)
     cause = valid("dual", toolchain.source)["cause"]
     assert (cause["kind"], cause["repair"]) == ("codegen", None)
-    assert [(event["event"], event["step"]) for event in cause["life"]["events"]][0] == ("alloc", None)
+    first = cause["life"]["events"][0]
+    assert (first["event"], first["step"]) == ("alloc", None)
+
+
+def test_with_no_arc_ir_the_evidence_still_has_its_source(valid, february):
+    source = FEBRUARY / "parcels-overflow.ori"
+    fault = valid("dual", source, "--brief")["memory_faults"][0]
+    assert fault["made"]["source"]["text"].startswith(fault["made"]["function"]) and fault["made"]["instruction"]
+    crash = valid("dual", FEBRUARY / "compiler-crash.ori")["crash"]
+    assert [each["text"].split()[0] for each in crash["sources"]] == crash["functions"] != []
+
+
+def test_a_mismatch_has_its_first_differing_line(valid, toolchain):
+    toolchain.script(aot={"stdout": HELLO + "more\n"})
+    assert valid("dual", toolchain.source)["difference"] == {"line": 2, "interpreter": None, "aot": "more"}
 
 
 def test_brief_leaves_out_the_ir_and_nothing_else(valid, cli, toolchain):
@@ -202,22 +221,32 @@ def test_new_and_stale_snapshots_have_their_text(valid, snapshots):
 
 
 def test_a_run_has_the_life_of_the_object_at_fault_and_its_callers(valid):
-    found = valid("run", TOUR, "--plant", "early-release")
+    found = valid("run", TOUR, "--plant", "drop-retain")
     events = found["life"]["events"]
     assert f"#{found['life']['object']} " in found["message"]
     assert (events[0]["event"], events[0]["at"]) == ("alloc", found["born"])
-    assert [(each["event"], each["at"]) for each in events[-2:]] == [("free", found["freed"]), ("fault", found["stopped"])]
+    assert [(each["event"], each["at"]) for each in events[-2:]] == [
+        ("free", found["freed"]),
+        ("fault", found["stopped"]),
+    ]
     assert events[-1]["step"] == found["steps"] - 1
     assert found["callers"][-1]["function"] == "main"
     assert f"@{found['stopped']['function']}(" in found["callers"][0]["instruction"]
 
 
 def test_any_objects_life_can_be_asked_for_and_a_long_one_keeps_its_ends(valid, cli, write, monkeypatch):
-    path = write("a.arc", FINAL.replace("    RcDec", "    RcInc %0 [FatPtr]\n    RcDec %0 [FatPtr]\n" * 5 + "    RcDec"))
+    path = write(
+        "a.arc", FINAL.replace("    RcDec", "    RcInc %0 [FatPtr]\n    RcDec %0 [FatPtr]\n" * 5 + "    RcDec")
+    )
     assert valid("run", path)["life"] is None
     monkeypatch.setattr(aftermath, "MAX_EVENTS", 4)
     life = valid("run", path, "--object", 0)["life"]
-    assert [(each["event"], each["count"]) for each in life["events"]] == [("alloc", 1), ("retain", 2), ("release", 1), ("free", 0)]
+    assert [(each["event"], each["count"]) for each in life["events"]] == [
+        ("alloc", 1),
+        ("retain", 2),
+        ("release", 1),
+        ("free", 0),
+    ]
     assert life["events_left_out"] == 8
     assert "8 events left out" in cli("run", path, "--object", 0).out
     assert "no object #1" in cli("run", path, "--object", 1).err

@@ -58,10 +58,14 @@ def test_it_has_what_code_scanning_requires(scan, cli, tmp_path):
     rules = log["runs"][0]["tool"]["driver"]["rules"]
     assert log["version"] == "2.1.0" and log["$schema"]
     assert {rule["id"] for rule in rules} == set(FindingKind) - {FindingKind.UNVERIFIED}
-    assert all(0 < len(rule[key]["text"]) <= 1000 for rule in rules for key in ("shortDescription", "fullDescription", "help"))
+    assert all(
+        0 < len(rule[key]["text"]) <= 1000 for rule in rules for key in ("shortDescription", "fullDescription", "help")
+    )
     for result, finding in zip(results(log), cli("check", "faults", "--json").json["findings"], strict=True):
         (location,) = result["locations"]
-        assert (rules[result["ruleIndex"]]["id"], result["ruleId"], result["level"]) == (finding["kind"],) * 2 + ("error",)
+        assert (rules[result["ruleIndex"]]["id"], result["ruleId"], result["level"]) == (finding["kind"],) * 2 + (
+            "error",
+        )
         assert location["physicalLocation"]["artifactLocation"]["uri"] == f"below/{finding['file']}"
         assert marked_text(tmp_path, location) == finding["instruction"]
         assert result["partialFingerprints"]["primaryLocationLineHash"]
@@ -88,9 +92,11 @@ def test_a_fingerprint_outlasts_renumbering_and_tells_twins_apart(scan, write):
 
 def test_users_text_stays_text(scan, write, tmp_path):
     (result,) = results(scan(write("a b#%\udce9.arc", LEAKY.replace("a greeting", "{0} [here](1)"))))
-    assert marked_text(tmp_path, result["locations"][0]) == "%1: () [Scalar] = Apply @ori_print(%0 [borrow])"
+    assert marked_text(tmp_path, result["locations"][0]) == "Return %1"
     assert result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == "a%20b%23%25%E9.arc"
-    assert r"{{0}} \[here\](1)" in result["codeFlows"][0]["threadFlows"][0]["locations"][0]["location"]["message"]["text"]
+    assert (
+        r"{{0}} \[here\](1)" in result["codeFlows"][0]["threadFlows"][0]["locations"][0]["location"]["message"]["text"]
+    )
 
 
 def test_what_was_not_verified_or_not_listed_is_said(scan, write, monkeypatch):

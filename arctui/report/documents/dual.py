@@ -57,7 +57,7 @@ class NativePlace(Struct):
     callee: str | None
     llvm_line: int | None
     instruction: str | None
-    """That line of LLVM IR."""
+    """That line of LLVM IR. It is the function's `define` if the place is known no better."""
     source: SourceLine | None
     """Where the function is declared."""
 
@@ -80,6 +80,16 @@ class CrashEntry(Struct):
     message: str
     site: str
     frame: str | None
+    sources: list[SourceLine]
+    """Where `functions` are declared."""
+
+
+class OutputDifference(Struct):
+    """The first line at which the two outputs part. A side that has ended by then is null."""
+
+    line: int
+    interpreter: str | None
+    aot: str | None
 
 
 class TestSide(Struct):
@@ -109,6 +119,7 @@ class DualDocument(Document):
     engine: str
     origin: OriginFacts
     runs: Runs
+    difference: OutputDifference | None
     artifacts: Artifacts
     diagnostics: list[Diagnostic]
     crash: CrashEntry | None
@@ -135,6 +146,7 @@ def dual_document(
         engine=run.capture.origin.engine,
         origin=origin_entry(run.capture.origin),
         runs=Runs(_run_entry(results.interpreter), _run_entry(results.aot)),
+        difference=_difference(run),
         artifacts=Artifacts(
             None if brief else run.arc_text, None if brief else run.program.llvm, results.audit, counts
         ),
@@ -171,7 +183,27 @@ def _crash(run: DualRun) -> CrashEntry | None:
     crash = run.results.crash
     if not crash:
         return None
-    return CrashEntry([place.function for place in native.crashed_on(run)], crash.message, crash.site, crash.frame)
+    places = native.crashed_on(run)
+    sources = [source for place in places if (source := _declaration(run, place))]
+    return CrashEntry([place.function for place in places], crash.message, crash.site, crash.frame, sources)
+
+
+def _difference(run: DualRun) -> OutputDifference | None:
+    at = run.differing_line
+    if at is None:
+        return None
+
+    def printed(ran: Run | None) -> str | None:
+        lines = ran.stdout.removesuffix("\n").split("\n") if ran and ran.stdout else []
+        return lines[at] if at < len(lines) else None
+
+    return OutputDifference(at + 1, printed(run.results.interpreter), printed(run.results.aot))
+
+
+def _declaration(run: DualRun, place: CodePlace) -> SourceLine | None:
+    """A name with an owner is another module's, or a method, and may have a namesake in this source."""
+    owner, is_compiled, name = place.function.partition("@")
+    return Locator(run.program).declaration(name) if is_compiled and not owner else None
 
 
 def _memory_fault(run: DualRun, fault: MemoryFault) -> MemoryFaultEntry:
@@ -181,8 +213,7 @@ def _memory_fault(run: DualRun, fault: MemoryFault) -> MemoryFaultEntry:
 
 def _place(run: DualRun, place: CodePlace) -> NativePlace:
     number = native.llvm_line_of(run, place)
-    owner, is_compiled, name = place.function.partition("@")
-    source = Locator(run.program).declaration(name) if is_compiled and not owner else None
+    source = _declaration(run, place)
     if number is None or not run.llvm:
         return NativePlace(place.function, place.callee, None, None, source)
     return NativePlace(place.function, place.callee, number + 1, run.llvm.lines[number].strip(), source)

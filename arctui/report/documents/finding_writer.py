@@ -116,7 +116,6 @@ class FindingWriter:
             return locator.spot(blamed.history.name, listing, at)
 
         here = spot_of(row)
-        last = spot_of(finding.last)
         is_after_a_free = finding.kind in _AFTER_A_FREE
         return Sighting(
             kind=finding.kind,
@@ -132,11 +131,18 @@ class FindingWriter:
             last_line=line_of(finding.last),
             fault_line=line_of(finding.row),
             born=spot_of(finding.born),
-            freed=last if is_after_a_free else None,
-            last_use=None if is_after_a_free else last,
+            freed=spot_of(_freeing_row(finding)) if is_after_a_free else None,
+            last_use=None if is_after_a_free else spot_of(finding.last),
             fault=here if row == finding.row else spot_of(finding.row),
             ledger=_ledger(finding, listing),
         )
+
+
+def _freeing_row(finding: Finding) -> int | None:
+    """A view has no release of its own. It dies where its parent's ledger reaches zero."""
+    if finding.last is not None:
+        return finding.last
+    return next((entry.row for entry in reversed(finding.ledger) if entry.delta < 0 and entry.held == 0), None)
 
 
 def _ledger(finding: Finding, listing: Listing | None) -> list[LedgerRow]:
