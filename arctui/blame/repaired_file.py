@@ -1,9 +1,6 @@
 """Write a target's IR with its repairs made."""
 
-import os
-import sys
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
@@ -21,7 +18,7 @@ from arctui.repair.model import Mended
 from arctui.repair.rewriting import is_same_code, patched, whole_text
 from arctui.support.config import FILE_NAME
 from arctui.support.errors import ArctuiError
-from arctui.support.files import STDIN, decode, read_bytes, read_text, write_atomic
+from arctui.support.files import STDIN, decode, is_among, read_bytes, read_text, write_atomic
 from arctui.support.job import Job
 from arctui.support.sharing import hide_home_in_message
 from arctui.support.text import printable
@@ -50,23 +47,12 @@ def guard(out: Path, target: Target, report: Path | None) -> None:
         raise ArctuiError("--repair writes one file, so it needs one file as its target, and not a folder")
     if out == STDIN or (out.exists() and not out.is_file()):
         raise ArctuiError(f"--repair: {out} is not a regular file; name one to write")
-    if _is_among(out, target.inputs()):
+    if is_among(out, target.inputs()):
         raise ArctuiError(f"--repair: {out} is an input, and inputs are never overwritten; choose another name")
-    if report and _is_among(out, [report]):
+    if report and is_among(out, [report]):
         raise ArctuiError(f"--repair and --html both name {out}")
     if not {out.suffix, out.resolve().suffix}.isdisjoint([target.source_suffix, _GZIP_SUFFIX, Path(FILE_NAME).suffix]):
         raise ArctuiError(f"--repair writes IR as text; give {out} the suffix {target.compiler.signs.ir_suffix}")
-
-
-def _is_among(out: Path, paths: Iterable[Path]) -> bool:
-    for path in paths:
-        if path != STDIN and os.path.realpath(path) == os.path.realpath(out):
-            return True
-        # A hard link has a path of its own, and so has the file behind stdin.
-        with suppress(OSError, ValueError):
-            if os.path.samestat(os.fstat(sys.stdin.fileno()) if path == STDIN else path.stat(), out.stat()):
-                return True
-    return False
 
 
 def write_repaired(out: Path, target: Target, judgement: Judgement, mender: Mender) -> RepairedFile:

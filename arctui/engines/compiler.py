@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from arctui.engines.baselines import Baselines
     from arctui.engines.census import CensusSupport
     from arctui.engines.fuzzing import FuzzSupport
+    from arctui.engines.reducing import ReducingSupport
     from arctui.engines.runs import NativeFormats
 
 
@@ -81,6 +82,9 @@ class Compiler(Protocol):
         return None
 
     def native_formats(self) -> "NativeFormats | None":
+        return None
+
+    def reducing_support(self) -> "ReducingSupport | None":
         return None
 
     def census_support(self) -> "CensusSupport | None":

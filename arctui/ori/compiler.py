@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from arctui.engines.baselines import Baselines
     from arctui.engines.census import CensusSupport
     from arctui.engines.fuzzing import FuzzSupport
+    from arctui.engines.reducing import ReducingSupport
     from arctui.engines.runs import NativeFormats
 
 _CANNOT_COMPILE = "recorded baselines cannot be compiled or run; choose --engine ori or --engine builtin"
@@ -82,6 +83,11 @@ class OriCompiler(Compiler):
         from arctui.ori.native import OriNativeFormats  # noqa: PLC0415 - only a dual run needs it
 
         return OriNativeFormats()
+
+    def reducing_support(self) -> "ReducingSupport":
+        from arctui.ori.reducing.support import OriReducingSupport  # noqa: PLC0415 - only a reduction needs it
+
+        return OriReducingSupport()
 
     def census_support(self) -> "CensusSupport":
         from arctui.ori.census import OriCensusSupport  # noqa: PLC0415 - only a census needs it

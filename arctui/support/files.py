@@ -6,7 +6,7 @@ import os
 import stat
 import sys
 from codecs import BOM_UTF8
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -101,6 +101,18 @@ def write_atomic(path: Path, content: str | bytes, *, sync: bool = True) -> None
     finally:
         with suppress(OSError):
             scratch.unlink()
+
+
+def is_among(out: Path, paths: Iterable[Path]) -> bool:
+    """Whether writing to `out` would change one of them."""
+    for path in paths:
+        if path != STDIN and os.path.realpath(path) == os.path.realpath(out):
+            return True
+        # A hard link has a path of its own, and so has the file behind stdin.
+        with suppress(OSError, ValueError):
+            if os.path.samestat(os.fstat(sys.stdin.fileno()) if path == STDIN else path.stat(), out.stat()):
+                return True
+    return False
 
 
 def refuse_foreign(path: Path, signature: str, kind: str) -> None:
