@@ -17,6 +17,8 @@ class Draft(Protocol):
     text: str
     mended: str | None = None
     """The same with its fault repaired, where that is known. It must stay sound."""
+    parts: frozenset[int] = frozenset()
+    """What it is made of, by numbers that last from one draft to the next."""
 
     def moves(self) -> Iterable["Move"]:
         """The most promising first. No chain of them may go on for ever."""
@@ -29,11 +31,17 @@ class Move(Struct, frozen=True):
     """What it does, in terms that hold for later drafts too. One that does more than a failed move is put off."""
     make: Callable[[], Draft | None]
     """None if nothing would be gained."""
+    only_removes: bool = False
+    """Its draft is a proper program with some parts gone. If that does not fail, the failure needs one of them."""
+    keeps_meaning: bool = False
+    """The parts that it removes live on in another form."""
 
 
 class ReducingSupport(Protocol):
     quick_env: Mapping[str, str]
     """Spares the compiler work that no signature depends on."""
+    unlinked_flags: tuple[str, ...]
+    """With these, a compiler's binary logs and crashes as usual, and makes nothing to run."""
 
     def drafts(self, source: Path, text: str) -> Iterable[Draft]:
         """Where to start from, the best first. Each is the same program, laid out anew."""

@@ -11,7 +11,7 @@ from arctui.captures.model import DiagnosticCode, Program
 from arctui.dual.model import DualRun
 from arctui.dual.suite_verdict import TestPair, TestVerdict, worst_first
 from arctui.dual.verdict import DualVerdict, first_difference
-from arctui.engines.runs import AuditSeverity, MemoryFault, Run
+from arctui.engines.runs import AuditSeverity, Crash, MemoryFault, Run
 from arctui.engines.suites import TestResult
 from arctui.ir import ops
 from arctui.ir.model import Function
@@ -96,7 +96,7 @@ def of_main(run: DualRun) -> str | None:
         interpreter_crashed = results.interpreter is not None and results.interpreter.crash is not None
         if interpreter_crashed:
             return f"{DualVerdict.COMPILER_CRASH}: in the interpreter, {_crash(results.crash.message)}"
-        return _with_log(f"{DualVerdict.COMPILER_CRASH}: {_crash(results.crash.message)}", run.program)
+        return of_crash(results.crash, run.program)
     interpreter, aot = results.interpreter, results.aot
     if results.has_only_tests or not interpreter or not aot:
         return None
@@ -108,6 +108,11 @@ def of_main(run: DualRun) -> str | None:
     if run.main.verdict is DualVerdict.MISMATCH:
         return _with_log(f"{DualVerdict.MISMATCH}: {_difference(interpreter, aot)}", run.program)
     return None
+
+
+def of_crash(crash: Crash, program: Program) -> str:
+    """Of a build."""
+    return _with_log(f"{DualVerdict.COMPILER_CRASH}: {_crash(crash.message)}", program)
 
 
 def of_test(run: DualRun, pair: TestPair) -> str | None:

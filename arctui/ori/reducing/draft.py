@@ -19,6 +19,7 @@ from arctui.support.cached import cached
 
 DEEPEST_TREE = 120
 _LEAST_CHANCE = 0.02
+_LIKELY_TO_COMPILE = 0.4
 _UNTIDIED = 0.1
 """How often an edit that failed with its clearing away holds without."""
 
@@ -27,6 +28,7 @@ class SourceDraft(Draft):
     def __init__(self, file: Node) -> None:
         self._file = file
         self.text = print_file(file)
+        self.parts = frozenset([node.serial for node in file.walk()])
 
     @cached
     def _size(self) -> tuple[int, int, int]:
@@ -46,9 +48,16 @@ class SourceDraft(Draft):
         ranked: list[tuple[float, Move]] = []
         for edit in edits:
             promise = _promise(edit, weights.total)
-            ranked.append((promise, Move(edit.changes, partial(self._after, edit, replaced_and_tidied))))
+            only_removes = edit.odds >= _LIKELY_TO_COMPILE and not edit.keeps_meaning
+            make = partial(self._after, edit, replaced_and_tidied)
+            ranked.append((promise, Move(edit.changes, make, only_removes, edit.keeps_meaning)))
             untidied = frozenset([("untidied", edit.changes)])
-            ranked.append((min(promise * _UNTIDIED, 0.2), Move(untidied, partial(self._after, edit, replaced))))
+            ranked.append(
+                (
+                    min(promise * _UNTIDIED, 0.2),
+                    Move(untidied, partial(self._after, edit, replaced), keeps_meaning=edit.keeps_meaning),
+                )
+            )
         ranked.sort(key=lambda pair: -pair[0])
         yield from (move for _, move in ranked)
         yield Move(frozenset(["names"]), lambda: self._if_smaller(with_plain_names(survey)))

@@ -9,6 +9,9 @@ from arctui.ori.reducing.tree import ABSENT, UNIT, Kind, Node, literal, names_bo
 Replacements = Mapping[Node, Node | None]
 """None drops a node from among its parent's children."""
 _KEEPS_ITS_BRACES = (Kind.HEADED, Kind.WORDS)
+_EAGER = {Kind.CALL, Kind.LABELLED, Kind.PUNNED, Kind.BINARY, Kind.PREFIX, Kind.POSTFIX, Kind.FIELD, Kind.INDEX}
+_EAGER |= {Kind.LIST, Kind.TUPLE, Kind.STRUCT, Kind.TEMPLATE, Kind.HOLE, Kind.ASSIGN}
+_EVALUATED_FIRST = {Kind.IF: [0], Kind.MATCH: [0], Kind.FOR: [1]}
 _VOID_STATEMENTS = (Kind.ASSIGN, Kind.WHILE, Kind.JUMP)
 
 
@@ -50,9 +53,23 @@ class _Editor:
             if node.kind is Kind.BLOCK and kids[-1] is None:
                 kids[-1] = ABSENT
             node = node.with_kids(kid for kid in kids if kid is not None)
-        if node is old or not self._is_tidy or node.kind is not Kind.BLOCK:
+        if node is old or not self._is_tidy:
             return node
+        if node.kind is not Kind.BLOCK:
+            return _with_statements_first(node)
         return _tidied(node, old, keeps_braces=parent.kind in _KEEPS_ITS_BRACES)
+
+
+def _with_statements_first(node: Node) -> Node:
+    """`f({ a; b })` is `{ a; f(b) }`, which is how a person would write it."""
+    places = range(len(node.kids)) if node.kind in _EAGER else _EVALUATED_FIRST.get(node.kind, ())
+    for at in places:
+        kid = node.kids[at]
+        if kid.kind is Kind.BLOCK and kid.kids[-1] and node.label != "expr":
+            *statements, value = kid.kids
+            rest = _with_statements_first(node.with_kid(at, value))
+            return kid.with_kids([*statements, *(rest.kids if rest.kind is Kind.BLOCK else [rest])])
+    return node
 
 
 def _tidied(block: Node, old: Node, *, keeps_braces: bool) -> Node:
@@ -82,13 +99,15 @@ def _flattened(block: Node) -> list[Node]:
     """An inner block's statements join the outer, unless a later one would then see their variables."""
     parts: list[Node] = []
     for at, kid in enumerate(block.kids):
-        lets = [inner for inner in kid.kids if inner.kind is Kind.LET] if kid.kind is Kind.BLOCK else []
-        bound = {name for inner in lets for name in names_bound(inner.kids[0])}
-        if kid.kind is Kind.BLOCK and not (bound and any(bound & later.names for later in block.kids[at + 1 :])):
-            is_last = at == len(block.kids) - 1
-            parts += [inner for inner in kid.kids if inner or is_last]
-        else:
+        inner = kid.kids[2] if kid.kind is Kind.LET and kid.kids[2].kids[-1:] != (ABSENT,) else kid
+        lets = [each for each in inner.kids if each.kind is Kind.LET]
+        bound = {name for each in lets for name in names_bound(each.kids[0])}
+        if inner.kind is not Kind.BLOCK or (bound and any(bound & later.names for later in block.kids[at + 1 :])):
             parts.append(kid)
+        elif inner is kid:
+            parts += [each for each in kid.kids if each or at == len(block.kids) - 1]
+        else:
+            parts += [*inner.kids[:-1], kid.with_kid(2, inner.kids[-1])]
     return parts
 
 

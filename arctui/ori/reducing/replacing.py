@@ -15,6 +15,7 @@ _DEEPEST_PART = 3
 _ILL_TYPED = 0.02
 """The odds of what looks wrong, and may pass all the same."""
 _PLAIN_ENOUGH = 8
+_A_FEW_TOKENS = 3
 
 
 class Replacing:
@@ -48,9 +49,9 @@ class Replacing:
         weight = self._weights.of(node)
         values = [value_of(needed, survey, is_full=is_full) for is_full in (False, True)]
         offers = list(zip(values, (0.6, 0.4), strict=True))
-        if needed == INT:
+        if needed == INT and weight > _A_FEW_TOKENS:
             offers.append((literal("2"), 0.1))
-        elif not survey.wanted[node]:
+        elif needed != INT and not survey.wanted[node]:
             offers.append((literal("0"), 0.1))
         for value, odds in offers:
             if value and value.size <= weight:

@@ -24,6 +24,7 @@ _LAST_PASS = "realize_annotations"
 class OriReducingSupport(ReducingSupport):
     # A backtrace takes five times as long as the build that crashes.
     quick_env = MappingProxyType({"RUST_BACKTRACE": "0"})
+    unlinked_flags = ("--emit=obj",)
 
     def drafts(self, source: Path, text: str) -> Iterator[Draft]:
         with suppress(TooDeep, RecursionError):
