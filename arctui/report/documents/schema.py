@@ -12,6 +12,7 @@ from arctui.report.documents.base import ErrorDocument
 from arctui.report.documents.census import CensusDocument
 from arctui.report.documents.check import CheckDocument
 from arctui.report.documents.dual import DualDocument
+from arctui.report.documents.reduce import ReduceDocument
 from arctui.report.documents.run import RunDocument
 from arctui.report.documents.snapshots import SnapshotsDocument
 from arctui.report.documents.steps import DiffDocument, StepDocument, TextDiffDocument, UnmergedDocument
@@ -26,6 +27,7 @@ DOCUMENTS: dict[str, list[type]] = {
     "test": [SnapshotsDocument],
     "review": [SnapshotsDocument],
     "census": [CensusDocument],
+    "reduce": [ReduceDocument],
     "demo": [StepDocument],
     "doctor": [Diagnosis],
 }
