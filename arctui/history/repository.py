@@ -59,7 +59,9 @@ class Repository:
             raise ArctuiError(f"{target}: its git repository has no commits yet")
         rest, _, self.head = os.fsdecode(asked.stdout).removesuffix("\n").rpartition("\n")
         # Both are paths, and either may have a line end in it.
-        top = next(folder for folder in ancestors(self.root)[::-1] if rest.startswith(f"{folder}\n"))
+        top = next((folder for folder in ancestors(self.root) if rest.startswith(f"{folder}\n")), None)
+        if not top:
+            raise ArctuiError(f"{target}: it lies outside the working tree of its git repository")
         shallow = read_if_present(self.root / rest.removeprefix(f"{top}\n"))
         self._boundary = frozenset(decode(shallow or b"").split())
         self.root = top

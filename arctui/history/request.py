@@ -6,7 +6,7 @@ from arctui.captures.comparison import Comparison
 from arctui.captures.model import RECORDED, Program
 from arctui.history.loading import load_history
 from arctui.support.errors import ArctuiError
-from arctui.support.files import STDIN
+from arctui.support.files import STDIN, ancestors
 from arctui.support.job import Job
 from arctui.support.shell import ShellCommand
 from arctui.targets.command import add_settings
@@ -45,7 +45,10 @@ class HistoryRequest(Request, frozen=True):
 
     def inputs(self) -> list[Path]:
         path = self.target.path
-        return [path] if path.is_dir() else [path, path.with_name(f"*{self.target.compiler.signs.ir_suffix}")]
+        files = [path] if path.is_dir() else [path, path.with_name(f"*{self.target.compiler.signs.ir_suffix}")]
+        # git adds to this at each commit and checkout.
+        reflogs = (folder / ".git/logs/HEAD" for folder in ancestors(path))
+        return files + [reflog for reflog in reflogs if reflog.is_file()][:1]
 
     def command(self, function: str | None = None, at: str | None = None) -> str:
         command = history_command("step", [self.target])

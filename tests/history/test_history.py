@@ -248,6 +248,34 @@ def test_any_graph_of_commits_agrees_with_checking_each_tree(repo, check, seed):
     assert {name for _, name in standing} == {name for name in names if leaks(len(commits) - 1, name)}
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_any_graph_with_moves_and_deletions_agrees_with_each_tree(repo, check, seed):
+    chance = random.Random(seed)
+    folders = ["corpus", "corpus/x", "out" if seed % 2 else "corpus/y"]
+    names = [f"{folder}/{stem}.main.tail_calls.after.arc" for folder in folders for stem in "ab"]
+    commits = [([], {names[0]: FINAL})]
+    for at in range(1, 30):
+        parents = chance.sample(range(max(0, at - 4), at), min(at, chance.choice([1, 1, 2])))
+        files = {name: text for name in names if (text := commits[chance.choice(parents)][1].get(name))}
+        moved = files.pop(chance.choice(names), None)
+        if chance.random() < 0.8:
+            files[chance.choice(names)] = moved or padded(chance.choice([FINAL, LEAKY]), at)
+        commits.append((parents, files))
+    repo.load(commits)
+
+    def inside(at):
+        return {name: "RcDec" not in text for name, text in commits[at][1].items() if name.startswith("corpus/")}
+
+    found = check().json
+    for commit in found["commits"]:
+        leaks = inside(int(commit["subject"])).values()
+        # A file that is moved in later counts while it is still outside.
+        if any(leaks) or "out" not in folders:
+            assert commit["verdict"] == ("fault" if any(leaks) else "clean" if leaks else None)
+    assert {each["file"]: each["verdict"] == "fault" for each in found["functions"]} == inside(len(commits) - 1)
+    assert len(found["findings"]) == sum(inside(len(commits) - 1).values())
+
+
 def test_a_commit_can_bless_a_fault_in_a_file_that_it_does_not_touch(repo, check, cli):
     helper = "corpus/a.helper.realize_rc_reuse.after.arc"
     borrows = arc("%1: () [Scalar] = (); Return %1", "%0: str [borrow]", name="helper")
