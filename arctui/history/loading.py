@@ -50,7 +50,9 @@ class _Loader:
         readings = self._read(versions, _tips(every_turn))
         findings = Findings(readings, trace_blessings(versions, readings), selection.shown, selection.is_one_file)
         end = turns[-1].commit
-        traits = replace(RECORDED, label=f"recorded in git, up to {end.label}", has_all_ir=True)
+        traits = replace(
+            RECORDED, label=f"recorded in git, up to {end.label if end.id else 'the files on disk'}", has_all_ir=True
+        )
         path = self._target.path
         commits = commit_verdicts(turns, findings)
         capture = HistoryCapture(Origin.of(traits), [], target=str(path), commits=commits, judged=[], standing=[])
@@ -60,7 +62,8 @@ class _Loader:
         capture.problems += [_SHALLOW.format(", ".join(boundaries))] if boundaries else []
         capture.problems += selection.unread
         for tip in _tips(turns):
-            if tip in readings and tip.moved_to not in readings:
+            # An earlier commit may have had the files under other names.
+            if tip in readings and tip.moved_to not in readings and (until or tip.path in selection.own):
                 self._add_file(capture, tip, findings)
         if not capture.functions:
             raise ArctuiError("\n".join(capture.problems) or self._nothing_found(until))
