@@ -42,7 +42,7 @@ def give_back(now: Moment, instr: ops.Return) -> Consequence:
     if promised and view == promised:
         return GOES_ON
     if promised:
-        message = f"%{var} is returned with a reference, where another path returns a view"
+        message = f"{now.name(var)} is returned with a reference, where another path returns a view"
         mixed = doubt(DoubtReason.MARKS_DISAGREE, message, now.row)
         return Consequence(goes_on=False, findings=(replace(mixed, param=promised.position),))
     try:
@@ -76,20 +76,20 @@ def call_closure(now: Moment, call: ops.ApplyIndirect | ops.InvokeIndirect, *, u
 def call_directly(now: Moment, call: _DirectCall, *, unwinding: bool = False) -> Consequence:
     callee = now.survey.callees[now.row]
     name = call.callee.name
-    verb = f"passed to @{name}"
+    verb = f"passed to {now.title(name)}"
     match callee:
         case BuiltinEffect():
             return _call_builtin(now, call, callee, verb, unwinding)
         case Function():
             return _call_function(now, call, callee, verb, unwinding)
         case None if now.scope.linker.has_namesakes(name, now.survey.function.dialect):
-            message = f"several functions are named @{name}, and the arguments do not tell which is meant"
+            message = f"several functions are named {now.title(name)}, and the arguments do not tell which is meant"
             return _call_unknown(now, call, verb, unwinding, doubt(DoubtReason.UNKNOWN_CALLEE, message, now.row))
         case None if name in now.scope.known:
             marked = {at for at, mark in enumerate(call.marks) if mark is not Mark.BORROW}
             return _call_plainly(now, call, marked | now.survey.convention.summary(name).funded, verb, unwinding)
         case None:
-            message = f"nothing is known of @{name}; describe it under [builtins] in arctui.toml"
+            message = f"nothing is known of {now.title(name)}; describe it under [builtins] in arctui.toml"
             return _call_unknown(now, call, verb, unwinding, doubt(DoubtReason.UNKNOWN_CALLEE, message, now.row))
         case _:
             assert_never(callee)
@@ -112,6 +112,11 @@ def _read(now: Moment, operands: list[Operand], verb: str) -> None:
     for operand in operands:
         now.read(operand.var, operand.cell, verb)
         operand.cell.expose()
+
+
+def _read_lent(now: Moment, call: _DirectCall, lent: list[Operand]) -> None:
+    """The callee may release what it owns first, so what it borrows must not depend on that."""
+    _read(now, lent, f"lent to {now.title(call.callee.name)}")
 
 
 def _spend(now: Moment, operands: list[Operand], spent: Container[int], verb: str) -> None:
@@ -149,11 +154,13 @@ def _call_builtin(now: Moment, call: _DirectCall, builtin: BuiltinEffect, verb: 
         if spent[0] == 0 and habits_of(call, now.survey.function).copies_on_write:
             write = _write_to(now, operands)
         _spend(now, operands, spent, verb)
+        if now.rules.uniform_objects:
+            _read_lent(now, call, [operand for operand in operands if operand.position not in spent])
     if builtin.result is CallResult.NEVER and not unwinding:
         return _panic(now, call)
     if _gives_result(now, call, unwinding):
         if builtin.result is CallResult.VIEW or call.callee.handle_use is HandleUse.ADVANCES:
-            _give_view(now, call, operands, ViewOf(0, (VIEW,)))
+            _give_view(now, call, operands, ViewOf(habits_of(call, now.survey.function).subject, (VIEW,)))
         else:
             now.new(call.dst, 1)
     return Consequence(goes_on=True, write=write) if write else GOES_ON
@@ -180,7 +187,7 @@ def _panic(now: Moment, call: _DirectCall) -> Consequence:
     if isinstance(call, ops.Invoke):
         # What is held goes along the unwind edge.
         return Consequence(goes_on=False)
-    notes = [abandoned(cell, now.row) for cell in now.state.cells if cell.own > 0]
+    notes = [abandoned(cell, now.row, now.survey.function) for cell in now.state.cells if cell.own > 0]
     return Consequence(goes_on=False, findings=tuple(notes))
 
 
@@ -217,8 +224,7 @@ def _call_function(now: Moment, call: _DirectCall, callee: Function, verb: str, 
         elif not _caller_keeps(now, unwinding):
             now.spend(operand.var, operand.cell, verb)
     if len(lent) < len(operands):
-        # The callee may release what it owns first, so what it borrows must not depend on that.
-        _read(now, lent, f"lent to @{call.callee}")
+        _read_lent(now, call, lent)
     if _gives_result(now, call, unwinding):
         if summary.view:
             _give_view(now, call, operands, summary.view)
@@ -228,7 +234,7 @@ def _call_function(now: Moment, call: _DirectCall, callee: Function, verb: str, 
 
 
 def _disagreement(now: Moment, callee: Function, operand: Operand) -> Finding:
-    message = f"this call and the header of @{callee.name} disagree on argument {operand.position}"
+    message = f"this call and the header of {now.title(callee.name)} disagree on argument {operand.position}"
     return doubt(DoubtReason.MARKS_DISAGREE, message, now.row)
 
 

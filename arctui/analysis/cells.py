@@ -11,7 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from arctui.analysis.postings import Posting
-from arctui.ir.types import VarType
+from arctui.ir.types import TypeKind, VarType
 from arctui.ir.vocabulary import NO_TAG
 
 VIEW = -1
@@ -67,6 +67,8 @@ class Payload(StrEnum):
     UNSEEN = auto()
     MAYBE_EMPTY = auto()
     """A tag test left a variant that may have none, and so may need no release."""
+    MAYBE_BARE = auto()
+    """A test showed a constructor of unknown layout, whose values may have no cell at all."""
     COUNTED = auto()
     """A projection showed that it carries a reference."""
 
@@ -162,6 +164,8 @@ class Cell(Struct, eq=False):
 
     def is_surely_shared(self) -> bool:
         held = self.held()
+        if held == 1 and self.ty.kind is TypeKind.OBJECT:
+            return self._is_lent(0)
         return held > 1 or (held > 0 and self.is_kept_outside)
 
     def lent_param(self) -> int | None:

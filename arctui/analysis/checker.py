@@ -17,8 +17,10 @@ from arctui.analysis.scope import Scope
 from arctui.analysis.sensitivity import depends_on_rules
 from arctui.analysis.structure import check_structure
 from arctui.analysis.summaries import infer_summaries, promised
+from arctui.analysis.updates import Updates
 from arctui.ir.model import Function
 from arctui.ir.rules import RuleChoice, Rules
+from arctui.support.cached import cached
 from arctui.support.crew import Gather, alone
 from arctui.support.job import Job
 
@@ -72,11 +74,19 @@ class Drafts(Struct, frozen=True):
 
 
 class Checker:
-    def __init__(self, scope: Scope, subjects: Mapping[str, Subject] | None = None, job: Job | None = None) -> None:
+    def __init__(
+        self,
+        scope: Scope,
+        subjects: Mapping[str, Subject] | None = None,
+        job: Job | None = None,
+        *,
+        gives_hints: bool = True,
+    ) -> None:
         """`subjects` names the functions to check. By default all are, as finished IR."""
         self.scope = scope
         self._subjects = {name: Subject() for name in scope.functions.names} if subjects is None else subjects
         self._job = job or Job()
+        self._gives_hints = gives_hints
 
     def draft(self, share: Collection[str] | None = None, gather: Gather | None = None) -> Drafts:
         """Of a share of the program's functions, while other processes do the rest. By default, of them all."""
@@ -147,9 +157,22 @@ class Checker:
     def _remarks(self, name: str, ownership: list[Finding], convention: Convention) -> list[Finding]:
         aliases = self.scope.aliases(name)
         remarks = contract_findings(aliases, self.scope.contracts.get(name), ownership)
+        if not self._gives_hints:
+            return remarks
+        if convention.rules.uniform_objects and not any(finding.is_fault for finding in ownership):
+            remarks += self._copies(aliases)
         if not (ownership or remarks) or verdict_of(ownership + remarks) is Verdict.CLEAN:
             remarks += redundancy_hints(aliases, convention)
         return remarks
+
+    def _copies(self, aliases: Aliases) -> list[Finding]:
+        from arctui.analysis.object_copies import object_copy_hints  # noqa: PLC0415 - only some rules need it
+
+        return object_copy_hints(aliases, self.scope, self._updates)
+
+    @cached
+    def _updates(self) -> Updates:
+        return Updates(self.scope)
 
 
 def _phase_doubts(subject: Subject) -> list[Finding]:

@@ -14,8 +14,8 @@ from arctui.ir.types import TypeKind, VarType
 from arctui.ir.vocabulary import Operator
 
 _EQUALITIES = (Operator.EQUAL, Operator.NOT_EQUAL)
-_UNTAGGED = (TypeKind.INT, TypeKind.LIST)
-"""Field 0 of these is no tag: it is an iterator's flag, or a length."""
+_UNTAGGED = (TypeKind.INT, TypeKind.LIST, TypeKind.OBJECT)
+"""Field 0 of these is no tag: it is an iterator's flag, a length, or a field like any other."""
 _KEEP_SHARING = (ops.Copy, ops.Literal, ops.Project, ops.Unary, ops.Marker)
 """These cannot change whether a value is shared."""
 
@@ -32,7 +32,13 @@ class SharingIs(Struct, frozen=True):
     shared: bool
 
 
-EdgeFact = HasTag | LacksTags | SharingIs
+class IsBare(Struct, frozen=True):
+    """Whether an object is a scalar in a pointer's place. None if its constructor is unknown."""
+
+    answer: bool | None
+
+
+EdgeFact = HasTag | LacksTags | SharingIs | IsBare
 
 
 class EdgeFacts(Struct, frozen=True):
@@ -78,6 +84,11 @@ class _ConditionReader:
         self._counted = counted
 
     def of_switch(self, switch: ops.Switch, block: Block) -> EdgeFacts | None:
+        if switch.variants:
+            is_bare = self._function.dialect.is_bare
+            return EdgeFacts(
+                switch.args[0], tuple([IsBare(is_bare(name) if name else False) for name in switch.variants])
+            )
         var = self._whose_tag(switch.args[0], block)
         if var is None:
             return None

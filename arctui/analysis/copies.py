@@ -8,7 +8,7 @@ from arctui.analysis.moment import Write
 from arctui.analysis.survey import Survey
 from arctui.ir import ops
 from arctui.ir.cfg import search_tree
-from arctui.ir.model import Block
+from arctui.ir.model import Block, Function
 from arctui.support.text import plural
 
 _MAX_LISTED = 50
@@ -16,9 +16,17 @@ _MAX_LISTED = 50
 
 
 def copy_hints(survey: Survey, copies: Mapping[int, Write]) -> list[Finding]:
-    """Those in loops come first."""
     rows = sorted(copies)
-    hints = [_hint(survey, row, copies[row]) for row in rows[:_MAX_LISTED]]
+    return _listed([_hint(survey, row, copies[row]) for row in rows[:_MAX_LISTED]], rows)
+
+
+def most_telling(hints: list[Finding]) -> list[Finding]:
+    hints = sorted(hints, key=lambda hint: hint.row)
+    return _listed(hints[:_MAX_LISTED], [hint.row for hint in hints])
+
+
+def _listed(hints: list[Finding], rows: list[int]) -> list[Finding]:
+    """Those in loops come first. `rows` has those of the hints that are left out too."""
     hints.sort(key=lambda hint: not hint.in_loop)
     if len(rows) > _MAX_LISTED:
         message = f"{plural(len(rows) - _MAX_LISTED, 'more collection')} copied from here on, not listed"
@@ -33,20 +41,19 @@ def _hint(survey: Survey, row: int, write: Write) -> Finding:
     targets = {each.id: each.terminator.targets for each in survey.order}
     in_loop = block.id in search_tree(block.terminator.targets, targets)
     names = {name for holder in write.holders for name in survey.aliases.reached(holder)}
-    use = _later_use(survey, block, row, names)
+    use = later_use(function, block, row, names)
     how_often = ", each time round a loop," if in_loop else ""
     if use is None:
         why = "the caller or a container still holds it"
     else:
         holder = next(var for var in function.vars_at(use) if var in names)
-        why = f"%{holder} is still held for `{function.row_text(use)}`"
-    message = f"%{write.var} is copied{how_often} to be changed, because {why}"
+        why = f"{function.var_name(holder)} is still held for `{function.row_text(use)}`"
+    message = f"{function.var_name(write.var)} is copied{how_often} to be changed, because {why}"
     return Finding(Severity.HINT, FindingKind.COPY, message, row, write.var, last=use, in_loop=in_loop)
 
 
-def _later_use(survey: Survey, block: Block, row: int, names: set[int]) -> int | None:
+def later_use(function: Function, block: Block, row: int, names: set[int]) -> int | None:
     """The nearest use of any of the names or, if they are only released, the nearest release."""
-    function = survey.function
     release = None
     seen = set()
     queue = deque([(block, row + 1)])

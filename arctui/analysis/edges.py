@@ -3,10 +3,10 @@
 from typing import assert_never
 
 from arctui.analysis.cells import Cell, Duty, Keeper, Payload, Sharing
-from arctui.analysis.conditions import EdgeFact, HasTag, LacksTags, SharingIs
+from arctui.analysis.conditions import EdgeFact, HasTag, IsBare, LacksTags, SharingIs
 from arctui.analysis.moment import Moment
 from arctui.ir import ops
-from arctui.ir.types import UNTYPED, WRAPPERS
+from arctui.ir.types import UNTYPED, WRAPPERS, is_always_bare
 from arctui.ir.vocabulary import NO_TAG, Mark
 
 _WRAPPER_TAGS = frozenset({0, 1})
@@ -33,9 +33,11 @@ def pass_arguments(now: Moment, jump: ops.Jump) -> dict[int, Cell]:
     """Returns the cell of each of the target's parameters that is in the family."""
     names = {}
     for param, arg in zip(now.survey.function.by_id[jump.target].params, jump.args, strict=True):
+        cell = now.cell(arg)
+        if cell and is_always_bare(param.ty):
+            cell.unconstrain()
         if param.var not in now.family.members:
             continue
-        cell = now.cell(arg)
         if not cell:
             cell = now.state.add(Cell(param.var, UNTYPED, now.row, now.row, 0, duty=Duty.UNCONSTRAINED))
         names[param.var] = cell
@@ -51,6 +53,12 @@ def assume(now: Moment, cell: Cell, fact: EdgeFact) -> bool:
             return _rule_out_tags(now, cell, fact.tags)
         case SharingIs():
             return _assume_sharing(cell, shared=fact.shared)
+        case IsBare():
+            if fact.answer:
+                cell.unconstrain()
+            elif fact.answer is None and not cell.fields:
+                cell.payload = Payload.MAYBE_BARE
+            return True
         case _:
             assert_never(fact)
 

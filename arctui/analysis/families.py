@@ -18,6 +18,7 @@ from arctui.ir import ops
 from arctui.ir.cfg import live_in
 from arctui.ir.model import Block, Function
 from arctui.ir.ops import Instr
+from arctui.ir.types import is_always_bare
 from arctui.ir.vocabulary import Compound, HandleUse
 from arctui.support.config import BuiltinEffect, CallResult
 
@@ -54,7 +55,7 @@ def families_of(survey: Survey, wanted: Set[int] | None = None) -> list[Family]:
     for block, row, instr, roots in scan.events:
         for family in {family_of[root] for root in roots}:
             family.events.setdefault(block, []).append((row, instr))
-            if type(instr) is ops.Set or type(instr) is ops.SetTag:
+            if type(instr) is ops.Set or type(instr) is ops.SetTag or type(instr) is ops.Free:
                 family.mutates = True
             elif type(instr) is ops.IsShared:
                 family.tests_sharing = True
@@ -172,6 +173,8 @@ class _Involvement:
         for param, arg in zip(self._survey.function.by_id[jump.target].params, jump.args, strict=True):
             if arg in roots and roots.get(param.var) == param.var:
                 self.groups.unite((param.var, roots[arg]))
+                passed.append(roots[arg])
+            elif arg in roots and is_always_bare(param.ty):
                 passed.append(roots[arg])
         return passed
 

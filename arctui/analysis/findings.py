@@ -46,6 +46,8 @@ class DoubtReason(Enum):
     ONLY_COUNTS = auto()
     DAMAGED_IR = auto()
     UNKNOWN_INSTRUCTION = auto()
+    UNCLEAR_TEXT = auto()
+    """It leaves open a type, or which variable a name means."""
     UNKNOWN_CALLEE = auto()
     UNKNOWN_LAYOUT = auto()
     MARKS_DISAGREE = auto()
@@ -123,6 +125,12 @@ class Finding(Struct, frozen=True):
 
 def doubt(reason: DoubtReason, message: str, row: int = 0) -> Finding:
     return Finding(Severity.DOUBT, FindingKind.UNVERIFIED, message, row, reason=reason)
+
+
+def unless_bare(fault: str, row: int) -> Finding:
+    """In place of a fault on a value that may have no cell."""
+    message = f"{fault}, unless its constructor has no fields, which the text does not show"
+    return doubt(DoubtReason.UNKNOWN_LAYOUT, message, row)
 
 
 def faults_among(findings: Iterable[Finding]) -> list[Finding]:

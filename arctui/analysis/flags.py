@@ -122,7 +122,8 @@ class _Slicer:
             self._definitions[instr.dst].append((row, instr))
         # A Select of scalars rules out no path. If its result is tested, that test brings its condition in.
         chooses_a_cell = type(instr) is ops.Select and instr.dst in self._survey.roots
-        if chooses_a_cell or isinstance(instr, ops.Branch | ops.Switch):
+        tests_a_number = type(instr) is ops.Branch or (type(instr) is ops.Switch and not instr.variants)
+        if chooses_a_cell or tests_a_number:
             self._tests[row] = self._flag(instr.args[0])
 
     def _flag(self, var: int, fields: tuple[int, ...] = ()) -> Flag:
@@ -205,6 +206,8 @@ class _Slicer:
         return _ANY
 
     def _can_follow(self, var: int, fields: tuple[int, ...]) -> bool:
+        if self._function.type_of(var).kind is TypeKind.OBJECT:
+            return False
         if len(fields) > 1 and self._function.type_of(var) in self._survey.written_types:
             # A loop that rebuilds a structure as it walks it would fork on every tag inside.
             return False

@@ -28,7 +28,9 @@ def ownership_findings(aliases: Aliases, convention: Convention, *, is_cleaned_u
         found = _tallied_or_explored(copied, convention, is_cleaned_up)
         findings = list(map(copy.in_the_original, found))
     if unplaced:
-        message = f"checked arithmetic unwinds to bb{unplaced[0]}, and the IR does not show from where"
+        message = (
+            f"checked arithmetic unwinds to {function.block_name(unplaced[0])}, and the IR does not show from where"
+        )
         findings.append(doubt(DoubtReason.UNPLACED_LANDING, message, function.label_rows[unplaced[0]]))
     return findings
 

@@ -4,18 +4,19 @@ from msgspec.structs import replace
 
 from arctui.analysis.cells import Cell, Payload
 from arctui.analysis.families import Family
-from arctui.analysis.findings import DoubtReason, Finding, FindingKind, Severity, doubt
+from arctui.analysis.findings import DoubtReason, Finding, FindingKind, Severity, doubt, unless_bare
 from arctui.analysis.postings import entries_of
 from arctui.analysis.state import LostCell
 from arctui.analysis.survey import Survey
 from arctui.analysis.witness import Sighting, Trail, WayOut, Witnesses
 from arctui.ir import ops
+from arctui.ir.model import Function
 from arctui.ir.rules import Party
 from arctui.ir.types import TypeKind
 
 
-def abandoned(cell: Cell, row: int) -> Finding:
-    message = f"%{cell.var} is still held when this panic leaves the function without unwinding"
+def abandoned(cell: Cell, row: int, function: Function) -> Finding:
+    message = f"{function.var_name(cell.var)} is still held when this panic leaves the function without unwinding"
     return Finding(Severity.NOTE, FindingKind.LEAK, message, row, cell.var, cell.born)
 
 
@@ -33,15 +34,18 @@ class LeakJudge:
         way_out = self._way_out(cell, block)
         if not way_out:
             panic_row = self._survey.dead_ends.get(block)
-            return None if panic_row is None else Sighting(abandoned(cell, panic_row))
+            return None if panic_row is None else Sighting(abandoned(cell, panic_row, self._function))
         end = self._function.by_id[way_out.end]
         row = self._survey.end_row(end)
         unclear = self._doubt(lost, row)
         if unclear:
             return Sighting(unclear)
-        message = f"%{cell.var} is still held at {end.terminator.mnemonic}"
+        function = self._function
+        message = f"{function.var_name(cell.var)} is still held at {function.dialect.op_name(function, end.terminator)}"
         if cell.own > 1:
             message += f", with {cell.own} references"
+        if cell.payload is Payload.MAYBE_BARE:
+            return Sighting(unless_bare(message, row))
         last = self._last_owned(cell, family, trail)
         leak = Finding(Severity.FAULT, FindingKind.LEAK, message, row, cell.var, cell.born, last, latent=cell.is_latent)
         leak = replace(leak, param=cell.param, ledger=entries_of(cell.ledger))
@@ -63,7 +67,7 @@ class LeakJudge:
 
     def _doubt(self, lost: LostCell, row: int) -> Finding | None:
         cell = lost.cell
-        opening = f"%{cell.var} is never released whole, and"
+        opening = f"{self._function.var_name(cell.var)} is never released whole, and"
         if cell.param in self._survey.summary.funded and not self._survey.scope.has_callers(self._function.name):
             message = f"{opening} its caller may pay for it only on other paths"
             return replace(doubt(DoubtReason.FUNDED_BUT_HELD, message, row), param=cell.param)

@@ -5,9 +5,9 @@ Every rule in `transfer` and `calls` is made of these, and each fault other than
 
 from msgspec import Struct
 
-from arctui.analysis.cells import NO_HOLE, UNSEEN_PAYLOAD, Cell, Duty
+from arctui.analysis.cells import NO_HOLE, UNSEEN_PAYLOAD, Cell, Duty, Payload
 from arctui.analysis.families import Family
-from arctui.analysis.findings import Finding, FindingKind, Severity
+from arctui.analysis.findings import Finding, FindingKind, Severity, unless_bare
 from arctui.analysis.ledger import ledger_at_fault
 from arctui.analysis.scope import CountedFields, Scope
 from arctui.analysis.state import State
@@ -71,6 +71,12 @@ class Moment(Struct, frozen=True):
         """None for a variable that is not counted, or is another family's."""
         return self.state.names.get(self.survey.roots.get(var, NO_VAR))
 
+    def name(self, var: int) -> str:
+        return self.survey.function.var_name(var)
+
+    def title(self, function: str) -> str:
+        return self.survey.function.dialect.sigil + function
+
     def operands(self, variables: tuple[int, ...]) -> list[Operand]:
         """Those that have a cell."""
         operands = []
@@ -114,11 +120,11 @@ class Moment(Struct, frozen=True):
     def read(self, var: int, cell: Cell, verb: str) -> None:
         """The value, and all of its fields, must be alive."""
         if cell.own <= 0 and not cell.is_alive() and not self._is_held_by_its_fields(cell):
-            message = f"%{var} is {verb} after {self._how_it_died(var, cell)}"
+            message = f"{self.name(var)} is {verb} after {self._how_it_died(var, cell)}"
             raise self.violation(FindingKind.USE_AFTER_FREE, message, var, cell)
         for field in self.state.moved:
             if not field.is_alive() and cell in field.ancestors():
-                message = f"%{var} is {verb} after its field %{field.var} was given up"
+                message = f"{self.name(var)} is {verb} after its field {self.name(field.var)} was given up"
                 raise self.violation(FindingKind.USE_AFTER_FREE, message, var, field)
 
     def retain(self, var: int, cell: Cell, count: int) -> None:
@@ -146,16 +152,18 @@ class Moment(Struct, frozen=True):
             moved.append(cell)
         for field in moved:
             if field.held() < 0:
-                message = f"%{var} is {verb} whole after its field %{field.var} was given up"
+                message = f"{self.name(var)} is {verb} whole after its field {self.name(field.var)} was given up"
                 raise self.violation(FindingKind.DOUBLE_FREE, message, var, field)
 
     def _require_no_hole(self, var: int, whole: Cell, verb: str) -> None:
         for cell in self.state.cells:
             if cell.hole != NO_HOLE and (cell is whole or whole in cell.ancestors()):
-                message = f"%{var} is {verb} while a field still holds a placeholder that has no reference"
+                message = f"{self.name(var)} is {verb} while a field still holds a placeholder that has no reference"
                 raise self.violation(FindingKind.USE_AFTER_FREE, message, var, whole)
 
     def violation(self, kind: FindingKind, message: str, var: int, cell: Cell) -> Violation:
+        if cell.payload is Payload.MAYBE_BARE:
+            return Violation(unless_bare(message, self.row))
         born = cell.born
         last: int | None = cell.last_touched()
         if last == born:
@@ -185,10 +193,10 @@ class Moment(Struct, frozen=True):
 
     def _overspent(self, var: int, cell: Cell, verb: str) -> Violation:
         if not cell.is_alive():
-            message = f"%{var} is {verb} after {self._how_it_died(var, cell)}"
+            message = f"{self.name(var)} is {verb} after {self._how_it_died(var, cell)}"
             return self.violation(FindingKind.DOUBLE_FREE, message, var, cell)
         whose = "only borrowed" if cell.param is None else "a borrowed parameter"
-        message = f"%{var} is {verb}, but it is {whose} and no reference to it is held"
+        message = f"{self.name(var)} is {verb}, but it is {whose} and no reference to it is held"
         return self.violation(FindingKind.DOUBLE_FREE, message, var, cell)
 
     def _how_it_died(self, var: int, cell: Cell) -> str:
@@ -197,8 +205,8 @@ class Moment(Struct, frozen=True):
         if not last or row == cell.born:
             return "its last reference was given up"
         if isinstance(last, ops.Release):
-            via = "" if last.var == var else f" via %{last.var}"
+            via = "" if last.var == var else f" via {self.name(last.var)}"
             return f"its last reference was released{via}"
         if isinstance(last, ops.DirectCall):
-            return f"its last reference was given to @{last.callee}"
+            return f"its last reference was given to {self.title(last.callee.name)}"
         return "its last reference was given away"

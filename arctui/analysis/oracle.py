@@ -52,7 +52,7 @@ def contract_terms(aliases: Aliases, inferred: Contract | None, ownership: list[
     counted = counted_vars(function)
     terms = []
     for index, param in enumerate(function.params):
-        slot = ParamSlot(index, param.var)
+        slot = ParamSlot(index, param.var, function.var_name(param.var))
         promised = promises.params[index] if index < len(promises.params) else ParamContract()
         names = aliases.reached(param.var)
         uses = _param_uses(function, names)

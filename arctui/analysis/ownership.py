@@ -54,7 +54,7 @@ class OwnershipCheck:
         if widened.is_complete and not widened.faults:
             return widened.sightings, {}
         var = min(family.members)
-        message = f"%{var} and its aliases take more forms than the checker's budget"
+        message = f"{self._function.var_name(var)} and its aliases take more forms than the checker's budget"
         return [Sighting(doubt(DoubtReason.BUDGET_EXHAUSTED, message, self._function.definitions[var]))], {}
 
     def _worth_listing(self, sightings: list[Sighting], family: Family) -> list[Sighting]:
@@ -68,6 +68,7 @@ class OwnershipCheck:
             return faults
         first = faults[_MAX_FAULTS].finding
         more = plural(len(faults) - _MAX_FAULTS, "more fault")
-        message = f"at least {more} of %{first.var} and its aliases, from here on, not listed"
+        name = "a value" if first.var is None else self._function.var_name(first.var)
+        message = f"at least {more} of {name} and its aliases, from here on, not listed"
         rest = Finding(Severity.NOTE, first.kind, message, first.row, first.var, unlisted=len(faults) - _MAX_FAULTS)
         return [*faults[:_MAX_FAULTS], Sighting(rest)]

@@ -20,7 +20,8 @@ def redundancy_hints(aliases: Aliases, convention: Convention) -> list[Finding]:
     hints = []
     for retain, release in redundant_pairs(aliases, lambda call: _takes_unmarked(call, aliases, convention)):
         var = aliases.function.vars_at(retain)[0]
-        message = f"this retain of %{var} and its release cancel out: nothing between them gives up a reference"
+        name = aliases.function.var_name(var)
+        message = f"this retain of {name} and its release cancel out: nothing between them gives up a reference"
         hints.append(Finding(Severity.HINT, FindingKind.REDUNDANT_PAIR, message, retain, var, last=release))
     return hints
 

@@ -68,13 +68,14 @@ def _evidence_for(hearing: Hearing, others: list[Hearing]) -> str | None:
         if all(faulty_elsewhere) and verdict_of(hearing.findings[name]) is Verdict.CLEAN:
             favoured.append(name)
     for name in favoured:
+        sigil = hearing.convention.conduct.scope.functions[name].dialect.sigil
         if _consumes_what_it_borrows(name, hearing.convention):
-            return f"@{name} uses up a parameter that it borrows, as only these rules allow"
+            return f"{sigil}{name} uses up a parameter that it borrows, as only these rules allow"
         for callee in _unwinding_callees(name, hearing.convention):
             # Under either rule a callee may release what it owns, so only one that does not is a sign of the caller's.
             agrees = hearing.convention.rules.unwinding_spends is Party.CALLEE or callee in favoured
             if agrees and callee in hearing.findings and not hearing.is_faulty(callee):
-                return f"@{name} and @{callee} agree on who releases an argument when the call unwinds"
+                return f"{sigil}{name} and {sigil}{callee} agree on who releases an argument when the call unwinds"
     return None
 
 

@@ -8,6 +8,7 @@ from arctui.analysis.aliases import Aliases
 from arctui.analysis.layouts import Layouts
 from arctui.ir import ops
 from arctui.ir.contract import Contract
+from arctui.ir.effects import effect_of_header
 from arctui.ir.linker import Linker
 from arctui.ir.model import Function
 from arctui.ir.rules import RuleChoice
@@ -51,6 +52,7 @@ class Scope:
         self.rules = rules or RuleChoice()
         self.contracts = contracts or {}
         self._aliases: dict[str, Aliases] = {}
+        self._effects: dict[str, BuiltinEffect | None] = {}
 
     def aliases(self, function: str) -> Aliases:
         if function not in self._aliases:
@@ -60,6 +62,14 @@ class Scope:
     def aliases_of(self, function: Function) -> Aliases:
         """Of one that may be an edited copy."""
         return self.aliases(function.name) if self.functions.find(function.name) is function else Aliases(function)
+
+    def effect_of(self, call: ops.DirectCall, caller: Function) -> BuiltinEffect | None:
+        """By the callee's row or its header, for rules under which a name alone says what is called."""
+        name = call.callee.name
+        if name not in self._effects:
+            callee = self.linker.resolve(call, caller)
+            self._effects[name] = effect_of_header(callee.params) if isinstance(callee, Function) else callee
+        return self._effects[name]
 
     def learn_together(self, share: Collection[str], gather: Gather) -> None:
         """Read only a share of the functions, and get what the rest show from the processes that read those."""
@@ -145,7 +155,7 @@ class Scope:
     def is_enum(self, ty: VarType) -> bool | None:
         if ty.kind in WRAPPERS:
             return True
-        if ty.kind is TypeKind.TUPLE:
+        if ty.kind is TypeKind.TUPLE or ty.kind is TypeKind.OBJECT:
             return False
         return self._layouts.enums.get(ty)
 
@@ -153,6 +163,8 @@ class Scope:
         return self._layouts.fields.get((ty, tag)) == ()
 
     def counted_fields(self, ty: VarType, tag: int) -> CountedFields:
+        if ty.kind is TypeKind.OBJECT:
+            return CountedFields(set(), is_complete=False)
         field_types = self._field_types(ty, tag)
         if field_types is not None:
             counted = [self.is_counted(field_type) for field_type in field_types]

@@ -27,7 +27,9 @@ def _fault(message: str, row: int, var: int | None = None) -> Finding:
 def check_structure(function: Function, order: list[Block], scope: Scope) -> list[Finding]:
     """`order` holds the reachable blocks."""
     if function.entry not in function.by_id:
-        return [_fault(f"the entry block bb{function.entry} does not exist", 0)]
+        return [_fault(f"the entry block {function.block_name(function.entry)} does not exist", 0)]
+    if gap := function.dialect.gap_in(function):
+        return [doubt(DoubtReason.UNCLEAR_TEXT, gap)]
     findings: list[Finding] = []
     labels = function.label_rows
     for block in order:
@@ -100,7 +102,7 @@ def _undefined(function: Function, order: list[Block]) -> Iterator[Finding]:
         use = definitions.first_use_without(var, uses)
         if use is not None:
             reason = "is used before it is defined" if var in function.definitions else "is never defined"
-            yield _fault(f"%{var} {reason}", use, var)
+            yield _fault(f"{function.var_name(var)} {reason}", use, var)
 
 
 class _Definitions:
@@ -145,7 +147,8 @@ def _check_instr(instr: Instr, row: int, function: Function, scope: Scope) -> Fi
         rep = function.representations.get(ty)
         scalar = ty.kind in IMMEDIATES if rep is None else rep is _SCALAR
         if scalar and instr.strategy not in (Strategy.USER_DROP, Strategy.ITERATOR):
-            return _fault(f"{instr.mnemonic} on %{instr.var}, which is a scalar `{ty}`", row, instr.var)
+            what = f"{function.dialect.op_name(function, instr)} on {function.var_name(instr.var)}"
+            return _fault(f"{what}, which is a scalar `{ty}`", row, instr.var)
         return None
     if type(instr) is ops.Apply or type(instr) is ops.Invoke or type(instr) is ops.PartialApply:
         return _check_arity(instr, row, function, scope)
@@ -165,7 +168,10 @@ def _check_arity(call: ops.DirectCall | ops.PartialApply, row: int, function: Fu
         fits = given == len(callee.params) or scope.linker.resolve(call, function) is not callee
     if fits:
         return None
-    return _fault(f"@{call.callee} takes {plural(len(callee.params), 'argument')} and is given {given}", row)
+    return _fault(
+        f"{function.dialect.sigil}{call.callee} takes {plural(len(callee.params), 'argument')} and is given {given}",
+        row,
+    )
 
 
 def _check_edges(terminator: Instr, row: int, function: Function) -> Iterator[Finding]:
@@ -175,6 +181,9 @@ def _check_edges(terminator: Instr, row: int, function: Function) -> Iterator[Fi
     for target in terminator.targets:
         block = function.by_id.get(target)
         if not block:
-            yield _fault(f"bb{target} does not exist", row)
+            yield _fault(f"{function.block_name(target)} does not exist", row)
         elif len(block.params) != passed:
-            yield _fault(f"bb{target} takes {plural(len(block.params), 'argument')} and is given {passed}", row)
+            yield _fault(
+                f"{function.block_name(target)} takes {plural(len(block.params), 'argument')} and is given {passed}",
+                row,
+            )

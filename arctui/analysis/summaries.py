@@ -8,6 +8,7 @@ from arctui.analysis.conduct import Conduct
 from arctui.analysis.convention import Convention, Summary
 from arctui.analysis.findings import DoubtReason, Finding, FindingKind, Severity, doubt, faults_among
 from arctui.analysis.unwinding import unwinding_doubts
+from arctui.ir.model import Function
 from arctui.ir.rules import Party
 
 Check = Callable[[Collection[str], Convention], dict[str, list[Finding]]]
@@ -111,12 +112,13 @@ class _Inference:
         for name, summary in self._summaries.items():
             if name not in self._findings:
                 continue
-            params = self._scope.functions[name].params
+            function = self._scope.functions[name]
+            params = function.params
             remarks = []
             if summary.funded and not self._scope.has_callers(name):
-                remarks += [_no_one_pays(params[position].var) for position in sorted(summary.funded)]
+                remarks += [_no_one_pays(function, params[position].var) for position in sorted(summary.funded)]
             if summary.view:
-                remarks.append(_returns_view(params[summary.view.position].var))
+                remarks.append(_returns_view(function, params[summary.view.position].var))
             self._findings[name] = self._findings[name] + remarks
         return self._findings
 
@@ -129,11 +131,13 @@ def _troubles(findings: list[Finding], position: int) -> list[Finding]:
     ]
 
 
-def _no_one_pays(var: int) -> Finding:
-    message = f"%{var} is borrowed yet consumed, so a caller must pay; none is in view"
+def _no_one_pays(function: Function, var: int) -> Finding:
+    message = f"{function.var_name(var)} is borrowed yet consumed, so a caller must pay; none is in view"
     return doubt(DoubtReason.NO_CALLER_IN_VIEW, message)
 
 
-def _returns_view(var: int) -> Finding:
-    message = f"the result is a view of %{var} with no reference of its own, so callers are held to that"
+def _returns_view(function: Function, var: int) -> Finding:
+    message = (
+        f"the result is a view of {function.var_name(var)} with no reference of its own, so callers are held to that"
+    )
     return Finding(Severity.NOTE, FindingKind.CONTRACT, message, var=var)

@@ -1,5 +1,6 @@
 """What can be known of a function under one convention, before any path is followed."""
 
+from collections import defaultdict
 from functools import cached_property
 
 from arctui.analysis.adapters import lent_closures
@@ -13,6 +14,7 @@ from arctui.analysis.placeholders import Holes, holes_of
 from arctui.analysis.stretches import Stretches
 from arctui.ir import ops
 from arctui.ir.cfg import predecessors
+from arctui.ir.dominators import Dominators
 from arctui.ir.model import Block, Function
 from arctui.ir.representations import representations
 from arctui.ir.rules import Adapters
@@ -77,6 +79,44 @@ class Survey:
         return {
             function.type_of(instr.whole) for _, instr in function.instrs if isinstance(instr, ops.Set | ops.SetTag)
         }
+
+    def fields_read(self, var: int) -> dict[int, int]:
+        """The fields of the object that a block parameter was given, each with a variable that was read from it.
+
+        An object's type does not say how many it has. These are those read before it was passed on.
+        """
+        fields = {}
+        for source, origin in self._passings.get(var, ()):
+            for block, view in self._projections.get(origin, ()):
+                if self._dominators.dominates(block, source):
+                    fields[view.field] = view.dst
+        return fields
+
+    @cached_property
+    def _passings(self) -> dict[int, list[tuple[int, int]]]:
+        """For each object that is written to or freed: the blocks that hand it over, each with its name there."""
+        passings = defaultdict(list)
+        for block in self.order:
+            for instr in block.instrs:
+                if type(instr) is ops.Jump:
+                    for param, arg in zip(self.function.by_id[instr.target].params, instr.args, strict=True):
+                        passings[param.var].append((block.id, arg))
+                elif type(instr) is ops.Free:
+                    passings[instr.var].append((block.id, instr.var))
+        return passings
+
+    @cached_property
+    def _projections(self) -> dict[int, list[tuple[int, ops.Project]]]:
+        projections = defaultdict(list)
+        for block in self.order:
+            for instr in block.instrs:
+                if type(instr) is ops.Project and instr.field != ops.SCALAR_AREA:
+                    projections[instr.whole].append((block.id, instr))
+        return projections
+
+    @cached_property
+    def _dominators(self) -> Dominators:
+        return Dominators(self.order, self.sources)
 
     def end_row(self, block: Block) -> int:
         return self.function.label_rows[block.id] + len(block.instrs)

@@ -6,6 +6,7 @@ from arctui.analysis.cells import LOST_HOLE, NO_HOLE, VIEW, Cell, Duty, Keeper, 
 from arctui.analysis.postings import Posting
 from arctui.analysis.scope import Scope
 from arctui.analysis.state import LostCell, State, moved_out
+from arctui.ir.types import TypeKind
 from arctui.ir.vocabulary import NO_TAG
 
 
@@ -83,7 +84,8 @@ class _Sweeper:
             return True
         children = self._children[cell]
         # A recursive type would make an endless chain of links, so there the middle ones go too.
-        if children and all(ancestor.ty != cell.ty for ancestor in cell.ancestors()):
+        is_object = cell.ty.kind is TypeKind.OBJECT
+        if children and (is_object or all(ancestor.ty != cell.ty for ancestor in cell.ancestors())):
             return True
         if cell.own and not cell.is_unconstrained:
             return True

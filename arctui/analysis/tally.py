@@ -35,6 +35,11 @@ def suspects_of(aliases: Aliases, convention: Convention) -> set[int] | None:
     """A family with none of these has no finding. None if any may have. The function's structure must be sound."""
     if any(aliases.function.type_of(var).counted is not False for var in aliases.redefined):
         return None
+    if convention.rules.uniform_objects:
+        from arctui.analysis.object_tally import ObjectTally  # noqa: PLC0415 - only these rules need it
+
+        suspects = ObjectTally(aliases.function, aliases.order, convention.conduct.scope).run()
+        return None if suspects is None else set(map(aliases.root, suspects))
     return _Tally(aliases, convention).run()
 
 

@@ -28,6 +28,7 @@ Level = Access | Consumption | Possibility
 class ParamSlot(Struct, frozen=True):
     index: int
     var: int
+    name: str
 
 
 class ContractTerm(Struct, frozen=True):
@@ -59,7 +60,7 @@ class ContractTerm(Struct, frozen=True):
 
     @property
     def subject(self) -> str:
-        return f"param {self.param.index} (%{self.param.var})" if self.param else "function"
+        return f"param {self.param.index} ({self.param.name})" if self.param else "function"
 
     @property
     def text(self) -> str:

@@ -10,7 +10,7 @@ from arctui.analysis.findings import DoubtReason, Finding, FindingKind, doubt
 from arctui.analysis.moment import GOES_ON, Consequence, Moment, Operand, Violation
 from arctui.ir import ops
 from arctui.ir.ops import Instr
-from arctui.ir.types import WRAPPERS
+from arctui.ir.types import WRAPPERS, is_always_bare
 from arctui.ir.vocabulary import NO_TAG, UNCOUNTED_STRATEGIES, ClosureOf, Representation, is_record, tag_of
 
 
@@ -45,12 +45,16 @@ def _apply(now: Moment, instr: Instr, unwinding: bool) -> Consequence:  # noqa: 
             return operate(now, instr)
         case ops.IndirectCall():
             return call_closure(now, instr, unwinding=unwinding)
+        case ops.Reset() if now.rules.uniform_objects:
+            _empty_out(now, instr)
         case ops.Copy() | ops.Reset():
             _alias(now, instr)
         case ops.Literal():
             now.new_unconstrained(instr.dst)
         case ops.PartialApply():
             _capture(now, instr)
+        case ops.Free():
+            _free(now, instr)
         case ops.PartialRelease():
             return _release_partly(now, instr)
         case ops.FieldRelease():
@@ -83,18 +87,28 @@ def _alias(now: Moment, instr: ops.Copy | ops.Reset) -> None:
         now.new_unconstrained(instr.dst)
 
 
+def _empty_out(now: Moment, instr: ops.Reset) -> None:
+    """The token is a cell with no fields, so a view of the old value dies here."""
+    for source in now.operands(instr.args):
+        now.spend(source.var, source.cell, "reset")
+    if now.defines(instr):
+        now.new(instr.dst, 1)
+
+
 def _project(now: Moment, instr: ops.Project) -> None:
     whole = now.cell(instr.whole)
     if whole:
         _look_inside(now, instr.whole, whole)
     if not now.defines(instr):
+        if whole and is_always_bare(instr.ty):
+            now.field(whole, instr.field, instr.dst).unconstrain()
         return
     if not whole:
         now.new_unconstrained(instr.dst)
         return
     if _shows_a_counted_payload(now, whole, instr):
         whole.payload = Payload.COUNTED
-    elif whole.payload is Payload.MAYBE_EMPTY:
+    elif whole.payload in (Payload.MAYBE_EMPTY, Payload.MAYBE_BARE):
         whole.payload = Payload.UNSEEN
     # Project counts an enum's tag as field 0; constructors and Set do not.
     field = max(0, instr.field - 1) if _is_variant(now, whole) else instr.field
@@ -128,6 +142,9 @@ def _shows_a_counted_payload(now: Moment, whole: Cell, instr: ops.Project) -> bo
 
 
 def _string(now: Moment, instr: ops.String) -> None:
+    if now.rules.uniform_objects:
+        now.new(instr.dst, 1)
+        return
     if not instr.text:
         now.new_unconstrained(instr.dst)
         return
@@ -235,6 +252,19 @@ def _release_partly(now: Moment, instr: ops.PartialRelease) -> Consequence:
     return Consequence(goes_on=True, findings=(unclear,)) if unclear else GOES_ON
 
 
+def _free(now: Moment, instr: ops.Free) -> None:
+    """What its fields hold is now this function's to release."""
+    var = instr.var
+    whole = now.cell(var)
+    if not whole or whole.is_unconstrained:
+        return
+    if whole.held() > 0:
+        _require_unique(now, var, whole, "freed")
+        for field, view in now.survey.fields_read(var).items():
+            _take_out(now, whole, field, view)
+    now.spend(var, whole, "freed")
+
+
 def _skipped_fields(now: Moment, instr: ops.PartialRelease, whole: Cell) -> set[int]:
     present = _present_fields(now, whole)
     if _is_variant(now, whole):
@@ -248,10 +278,10 @@ def _unclear_skip(now: Moment, instr: ops.PartialRelease, whole: Cell) -> Findin
     present = _present_fields(now, whole)
     if _is_variant(now, whole):
         is_unclear = _skips_payload(instr, whole) and not present
-        message = f"the IR does not show what %{instr.var} holds when its payload is skipped"
+        message = f"the IR does not show what {now.name(instr.var)} holds when its payload is skipped"
     else:
         is_unclear = not present.issuperset(instr.skipped)
-        message = f"the IR does not show whether the skipped fields of %{instr.var} are counted"
+        message = f"the IR does not show whether the skipped fields of {now.name(instr.var)} are counted"
     return doubt(DoubtReason.UNKNOWN_LAYOUT, message, now.row) if is_unclear else None
 
 
@@ -315,22 +345,26 @@ def _change(now: Moment, instr: ops.Set | ops.SetTag) -> Consequence:
     whole = now.cell(instr.whole)
     if whole and whole.is_inline and not whole.is_unconstrained and whole.held() != 1:
         # Its copies keep the old fields, and a cell stands for all of them.
-        message = f"the inline %{instr.whole} is changed while not held exactly once, which the checker cannot follow"
+        name = now.name(instr.whole)
+        message = f"the inline {name} is changed while not held exactly once, which the checker cannot follow"
         return _stop_in_doubt(now, message)
+    if now.rules.uniform_objects:
+        _change_object(now, instr)
+        return GOES_ON
     if isinstance(instr, ops.SetTag):
         return _set_tag(now, instr)
     _set(now, instr)
     return GOES_ON
 
 
-def _require_unique(now: Moment, var: int, whole: Cell) -> None:
+def _require_unique(now: Moment, var: int, whole: Cell, verb: str = "mutated in place") -> None:
     if whole.is_unconstrained or whole.is_inline:
         return
     if not whole.is_alive():
         now.read(var, whole, "written to")
     is_the_callers = whole.is_kept_outside and whole.param is not None
     if whole.held() > 1 or is_the_callers or whole.sharing in (Sharing.ELSEWHERE, Sharing.ASKED):
-        message = f"%{var} is mutated in place while another reference can see it"
+        message = f"{now.name(var)} is {verb} while another reference can see it"
         raise now.violation(FindingKind.CONTRACT, message, var, whole)
 
 
@@ -368,6 +402,23 @@ def _set(now: Moment, instr: ops.Set) -> None:
         stored.link(whole, instr.field)
 
 
+def _change_object(now: Moment, instr: ops.Set | ops.SetTag) -> None:
+    """Its tag and its scalars say nothing of its counts, and every other field holds a reference."""
+    whole = now.cell(instr.whole)
+    if whole:
+        _require_unique(now, instr.whole, whole)
+    if isinstance(instr, ops.SetTag) or instr.field == ops.SCALAR_AREA:
+        return
+    parts = _move_in(now, (instr.stored,), "stored")
+    if not whole:
+        return
+    _take_out(now, whole, instr.field, now.survey.fields_read(instr.whole).get(instr.field, instr.whole))
+    if not parts:
+        now.field(whole, instr.field, instr.stored).unconstrain()
+    elif parts[0].cell is not whole and parts[0].cell not in whole.ancestors():
+        parts[0].cell.link(whole, instr.field)
+
+
 def _take_out(now: Moment, whole: Cell, field: int, var: int) -> None:
     """Neither Set nor SetTag releases anything, so what a field held is now this function's to release."""
     old = now.field(whole, field, var)
@@ -401,7 +452,7 @@ def _set_tag(now: Moment, instr: ops.SetTag) -> Consequence:
     if whole.is_unconstrained:
         return GOES_ON
     if not knew_payload and not was_released:
-        return _stop_in_doubt(now, f"the IR does not show what %{var} held before its tag was changed")
+        return _stop_in_doubt(now, f"the IR does not show what {now.name(var)} held before its tag was changed")
     if not after.is_complete:
         if not before and not was_released:
             return GOES_ON

@@ -1,11 +1,12 @@
 """Check every checkpoint that has IR, and give each function and the whole capture a verdict."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property, lru_cache
 from typing import assert_never
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from arctui.analysis.checker import Checker, ProgramCheck, Subject
 from arctui.analysis.findings import DoubtReason, Finding, FindingKind, Severity, Verdict, doubt, verdict_of, worst
@@ -113,7 +114,12 @@ class Judgement:
         for judge in judges:
             self.functions += judge.judge()
         if only is not None:
-            self.functions = [judged for judged in self.functions if judged.history.name in only]
+            made_for = {id(each): program.dialect.written_as(each.name) for program, each in capture.functions}
+            self.functions = [
+                each for each in self.functions if each.history.name in only or made_for[id(each.history)] in only
+            ]
+        self.unlisted: Counter[Verdict] = Counter()
+        """How many more functions were checked and not kept, by their verdicts."""
         self.left_out = len(capture.functions) - len(self.functions)
 
     @cached_property
@@ -138,6 +144,10 @@ class Judgement:
         return list({id(rules): rules for rules in choices}.values())
 
     @property
+    def counts(self) -> Counter[Verdict]:
+        return Counter(function.verdict for function in self.functions) + self.unlisted
+
+    @property
     def gaps(self) -> list[str]:
         """Why the capture as a whole cannot be called clean."""
         failed = [f"{program.name}: the build failed" for program in self.capture.programs if program.failed]
@@ -145,7 +155,7 @@ class Judgement:
 
     @property
     def verdict(self) -> Verdict:
-        verdicts = [function.verdict for function in self.functions]
+        verdicts = list(self.counts)
         if self.gaps:
             verdicts.append(Verdict.UNVERIFIED)
         return worst(verdicts)
@@ -227,11 +237,14 @@ def _finals(functions: list[FunctionJudgement], phase: str | None) -> list[_Vers
 def _earlier(finals: list[_Version]) -> list[list[_Version]]:
     """The IR before the final, grouped by the run of the pass that made it. A pass may run more than once."""
     groups: dict[tuple[str, int], list[_Version]] = defaultdict(list)
+    longest = max((judged.history.phases for judged, _ in finals), key=len, default=[])
     for judged, final in finals:
         phases = judged.history.phases
+        # A function that a pass made has missed the runs before that one.
+        missed = longest[: longest.index(phases[0])] if judged.history.complete and phases[0] in longest else []
         for index, point in enumerate(judged.history.checkpoints[:final]):
             if point.listing:
-                earlier_runs = phases[:index].count(point.phase)
+                earlier_runs = missed.count(point.phase) + phases[:index].count(point.phase)
                 groups[point.phase, earlier_runs].append((judged, index))
     return list(groups.values())
 
@@ -256,10 +269,18 @@ def _conclude(judged: FunctionJudgement, phase: str | None) -> None:
         judged.blamed = [Blamed(finding, history, index)]
         return
     last = max(judged.at)
+    if history.out_of_reach:
+        judged.at[last] = [_as_note(finding, history.out_of_reach) for finding in judged.at[last]]
     judged.verdict = verdict_of(judged.at[last])
     for fault in trace_faults(history, judged.at):
         judged.blamed.append(Blamed(fault.finding, history, fault.index, fault.introduced_by, fault.repaired_by))
     judged.blamed += [Blamed(finding, history, last) for finding in judged.at[last] if not finding.is_fault]
+
+
+def _as_note(finding: Finding, why: str) -> Finding:
+    if not finding.is_fault:
+        return finding
+    return replace(finding, severity=Severity.NOTE, message=f"{finding.message}, but {why}")
 
 
 def _without_phase(history: History, phase: str) -> FunctionJudgement:

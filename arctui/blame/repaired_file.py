@@ -11,6 +11,7 @@ from arctui.blame.repairs import Mender
 from arctui.captures.model import RECORDED, Program
 from arctui.engines.protocol import Options
 from arctui.ir import ops
+from arctui.ir.dialect import Dialect
 from arctui.ir.listing import Listing
 from arctui.ir.model import Function
 from arctui.ir.rules import RuleChoice
@@ -69,7 +70,9 @@ def write_repaired(out: Path, target: Target, judgement: Judgement, mender: Mend
     if content is None:
         functions = _whole_program(judgement, first, mended)
         texts = list(map(whole_text, functions))
-        content = (_heading(judgement, first.rules, unrepaired) + "\n".join(texts)).encode(errors="replace")
+        content = (_heading(judgement, first.rules, unrepaired, functions[0].dialect) + "\n".join(texts)).encode(
+            errors="replace"
+        )
         cut_literals = sum(map(_literals_lost, functions, texts))
     write_atomic(out, content)
     count = sum(len(result.repairs) for result in mended.values())
@@ -118,13 +121,13 @@ def _whole_program(judgement: Judgement, member: FunctionJudgement, mended: Mapp
     ]
 
 
-def _heading(judgement: Judgement, rules: RuleChoice | None, unrepaired: tuple[str, ...]) -> str:
+def _heading(judgement: Judgement, rules: RuleChoice | None, unrepaired: tuple[str, ...], dialect: Dialect) -> str:
     """No compiler made this text, so it says who did."""
     lines = [f"repaired by arctui, from IR of: {hide_home_in_message(judgement.capture.origin.label)}"]
     if rules and not rules.is_open:
         lines.insert(0, f"{RULES_COMMENT}{rules.candidates[0].name}")
-    lines += [f"not repaired: @{name}" for name in unrepaired]
-    return "".join([f"// {printable(line)}\n" for line in lines]) + "\n"
+    lines += [f"not repaired: {dialect.sigil}{name}" for name in unrepaired]
+    return "".join([f"{dialect.comment} {printable(line)}\n" for line in lines]) + dialect.declarations + "\n"
 
 
 def _literals_lost(function: Function, text: str) -> int:

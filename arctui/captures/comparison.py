@@ -110,6 +110,12 @@ class Track(Struct):
     name: str
     program: str
     steps: list[Step]
+    sigil: str = "@"
+
+    @property
+    def title(self) -> str:
+        """Its name as its dialect writes it."""
+        return self.sigil + self.name
 
 
 class _Tally(Struct, frozen=True):
@@ -157,7 +163,7 @@ class Comparison:
         if index not in self._tracks:
             program, history = self.subject(index)
             steps = _across(*self._pairs[index]) if self.other else _along(program, history)
-            self._tracks[index] = Track(history.name, program.name, steps)
+            self._tracks[index] = Track(history.name, program.name, steps, program.dialect.sigil)
         return self._tracks[index]
 
     @property
@@ -179,6 +185,10 @@ class Comparison:
             return list(range(len(self)))
         histories = [self.subject(index)[1] for index in range(len(self))]
         chosen = [at for at, history in enumerate(histories) if not function or history.name == function.lstrip("@")]
+        if function and not chosen:
+            chosen = [
+                at for at, each in enumerate(histories) if self.subject(at)[0].dialect.written_as(each.name) == function
+            ]
         if function and not chosen:
             names = list(dict.fromkeys(history.name for history in histories))
             raise ArctuiError(f"no function named {function}; there is {', '.join(first_of(names, 30))}")
@@ -259,13 +269,13 @@ class Comparison:
         for track in tracks:
             compared = [step for step in track.steps if step.has_ir]
             if not track.steps:
-                gaps.append(f"@{track.name} was not compared: it lacks {self._only_phase} on one side or both")
+                gaps.append(f"{track.title} was not compared: it lacks {self._only_phase} on one side or both")
             elif not compared:
-                gaps.append(f"@{track.name} was compared only by its counts")
+                gaps.append(f"{track.title} was compared only by its counts")
             elif not self._only_phase:
                 phase = _left_over(compared[-1])
                 if phase:
-                    gaps.append(f"@{track.name} was not compared at {phase}: only one side has IR there")
+                    gaps.append(f"{track.title} was not compared at {phase}: only one side has IR there")
         return gaps
 
     def differs(self, chosen: list[int]) -> bool:

@@ -38,6 +38,8 @@ class EngineTraits(Struct, frozen=True):
     """The option that names its binary, if there is one."""
     ledger_passes: tuple[str, ...] = ()
     """The passes that the reach ledger expects some program of a corpus to set off."""
+    may_make_nothing: bool = False
+    """Whether it is usual for a source to come to no IR, as one of proofs or of imports does."""
 
 
 RECORDED = EngineTraits("recorded", compiles=False)
@@ -142,10 +144,18 @@ class History(Struct):
     contract: Contract | None = None
     complete: bool = False
     """Whether every checkpoint that ran is listed, if only by its counts."""
+    out_of_reach: str = ""
+    """Why no run can get to a fault in it, if its engine knows. Such a fault is a note."""
 
     @property
     def phases(self) -> list[str]:
         return [checkpoint.phase for checkpoint in self.checkpoints]
+
+    @property
+    def title(self) -> str:
+        """Its name as its dialect writes it."""
+        sigils = (point.listing.dialect.sigil for point in self.checkpoints if point.listing)
+        return next(sigils, "@") + self.name
 
     def with_ir(self, end: int | None = None) -> int | None:
         """The index of the last checkpoint before `end` that has IR."""

@@ -56,6 +56,7 @@ class _Program(Struct, omit_defaults=True):
     rules_basis: str = ""
     """Their name and what settled them, if the engine alone does not."""
     imported: dict[str, str] = {}
+    declarations: str = ""
     names: SourceNames | None = None
 
 
@@ -99,6 +100,7 @@ def _freeze_program(program: Program) -> _Program:
         choice.candidates[0].name if names_rules else "",
         choice.basis if names_rules else "",
         {hide_home_in_message(path): text for path, text in program.imported.items()},
+        program.dialect.declarations,
         program.names,
     )
 
@@ -112,7 +114,7 @@ def _freeze(checkpoint: Checkpoint) -> _Checkpoint:
     whole = {row: instr.text for row, instr in instrs if type(instr) is ops.String and not instr.cut}
     return _Checkpoint(
         checkpoint.phase,
-        listing.text,
+        listing.exact_text,
         checkpoint.traced,
         hide_home_in_message(listing.file),
         listing.line,
@@ -133,7 +135,7 @@ def thaw(saved: SavedCapture, path: Path, traits: EngineTraits, dialect_of: Call
         # A folder may hold recorded files beside its sources, and the engine made none of those.
         is_recorded = saved.origin.recorded_files > 0 and not program.source_path
         texts = (point.ir for function in program.functions for point in function.checkpoints if point.ir)
-        dialect = dialect_of(next(texts, ""))
+        dialect = dialect_of(next(texts, "")).knowing(program.declarations)
         is_the_engines = traits.rules.is_the_engines and not is_recorded
         rules = _thaw_rules(program, dialect, traits.rules if is_the_engines else None)
         programs.append(_thaw_program(program, dialect, rules))

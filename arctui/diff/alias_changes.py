@@ -77,9 +77,9 @@ def _is_shared(aliases: Aliases, root: int) -> bool:
 def _show(aliases: Aliases, roots: list[int]) -> str:
     def one(root: int) -> str:
         members = aliases.same(root)
-        names = " ".join(first_of([f"%{var}" for var in members], 8))
+        names = " ".join(first_of(list(map(aliases.function.var_name, members)), 8))
         if root in aliases.parents:
-            return f"{{{names}}} (a view of %{aliases.parents[root]})"
+            return f"{{{names}}} (a view of {aliases.function.var_name(aliases.parents[root])})"
         return f"{{{names}}}"
 
     return " and ".join(map(one, roots))

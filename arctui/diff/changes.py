@@ -13,7 +13,7 @@ from arctui.diff.align import Alignment
 from arctui.diff.kinds import ChangeKind
 from arctui.diff.shapes import same_name, same_shape, say_the_same
 from arctui.ir import ops
-from arctui.ir.model import Block, Function
+from arctui.ir.model import Block, Function, Param
 from arctui.ir.ops import NO_VAR, Instr
 from arctui.ir.vocabulary import Mark
 from arctui.support.cached import cached
@@ -79,6 +79,14 @@ class FunctionDiff:
 
     @cached
     def changes(self) -> list[Change]:
+        changes = self._all_changes()
+        old = self.before.unwritten_rows if self.before else ()
+        new = self.after.unwritten_rows if self.after else ()
+        if not old and not new:
+            return changes
+        return [change for change in changes if change.before not in old and change.after not in new]
+
+    def _all_changes(self) -> list[Change]:
         if self.alignment:
             return list(_Namer(self.alignment).changes())
         if self.before and not self.after:
@@ -89,7 +97,15 @@ class FunctionDiff:
 
     @cached
     def rows(self) -> list[AlignedRow]:
-        """Both sides row by row, in the order of the newer text."""
+        """Both sides row by row, in the order of the newer text. Unwritten rows are left out."""
+        rows = self._all_rows()
+        old = self.before.unwritten_rows if self.before else ()
+        new = self.after.unwritten_rows if self.after else ()
+        if not old and not new:
+            return rows
+        return [row for row in rows if row.before not in old and row.after not in new]
+
+    def _all_rows(self) -> list[AlignedRow]:
         if self.alignment:
             return self._aligned_rows(self.alignment)
         if self.before and self.after:
@@ -200,8 +216,9 @@ class _Namer:
             old = old_items[row]
             new = new_items[new_row]
             if type(old) is Block and type(new) is Block:
-                if self._parameters_differ(old, new):
-                    text = f"parameters of bb{new.id} changed from ({_listed(old)}) to ({_listed(new)})"
+                if self._parameters_differ(old, new) or _marks_differ(old, new):
+                    lists = f"from ({_listed(old, self.before)}) to ({_listed(new, self.after)})"
+                    text = f"parameters of {self.after.block_name(new.id)} changed {lists}"
                     yield Change(Status.CHANGED, ChangeKind.BLOCK_PARAMETERS_CHANGED, text, row, new_row, counted=False)
             elif isinstance(old, ops.Node) and isinstance(new, ops.Node) and self._is_edited(old, new):
                 kind, text = self._edit(old, new, self.after.row_text(new_row))
@@ -249,14 +266,19 @@ class _Namer:
         old = self.before
         new = self.after
         flips = [
-            (_mark_change(left.mark, right.mark), f"parameter %{right.var}: {left.mark} to {right.mark}")
+            (_mark_change(left.mark, right.mark), f"parameter {new.var_name(right.var)}: {left.mark} to {right.mark}")
             for left, right in zip(old.params, new.params, strict=False)
             if left.mark != right.mark
         ]
         if self._parameters_differ(old, new) or (old.returns, old.attributes) != (new.returns, new.attributes):
             flips.append((ChangeKind.SIGNATURE_CHANGED, "signature changed"))
         if self._entry_moved():
-            flips.append((ChangeKind.ENTRY_CHANGED, f"entry changed from bb{old.entry} to bb{new.entry}"))
+            flips.append(
+                (
+                    ChangeKind.ENTRY_CHANGED,
+                    f"entry changed from {old.block_name(old.entry)} to {new.block_name(new.entry)}",
+                )
+            )
         if flips:
             kind, _ = flips[0]
             yield Change(Status.CHANGED, kind, "; ".join(text for _, text in flips), 0, 0)
@@ -290,12 +312,11 @@ class _Namer:
             contents = range(target, target + 2)
         survivor = next((self.alignment.rows[at] for at in contents if at in self.alignment.rows), None)
         host = self.after.block_at(survivor) if survivor else None
+        name = self.before.block_name(block.id)
         if host:
-            text = f"blocks merged: bb{block.id} is now part of bb{host.id}"
+            text = f"blocks merged: {name} is now part of {self.after.block_name(host.id)}"
             return Change(Status.REMOVED, ChangeKind.BLOCKS_MERGED, text, row, None, counted=False)
-        return Change(
-            Status.REMOVED, ChangeKind.BLOCK_REMOVED, f"block removed: bb{block.id}", row, None, counted=False
-        )
+        return Change(Status.REMOVED, ChangeKind.BLOCK_REMOVED, f"block removed: {name}", row, None, counted=False)
 
     def _move(self, row: int, new_row: int) -> Change:
         origin = self.before.block_at(row)
@@ -304,13 +325,14 @@ class _Namer:
         assert origin and block and instr
         noun = _noun(instr)
         way = "within" if self.alignment.blocks.get(origin.id) == block.id else "to"
-        text = f"{noun} moved {way} bb{block.id}: {self.after.row_text(new_row)}"
+        text = f"{noun} moved {way} {self.after.block_name(block.id)}: {self.after.row_text(new_row)}"
         return Change(Status.MOVED, noun.kind(Status.MOVED), text, row, new_row)
 
     def _arrival(self, row: int) -> Change:
         new = self.after.rows[row]
         if isinstance(new, Block):
-            return Change(Status.ADDED, ChangeKind.BLOCK_ADDED, f"block added: bb{new.id}", None, row, counted=False)
+            text = f"block added: {self.after.block_name(new.id)}"
+            return Change(Status.ADDED, ChangeKind.BLOCK_ADDED, text, None, row, counted=False)
         assert isinstance(new, ops.Node)
         return _added(self.after, new, row)
 
@@ -326,8 +348,12 @@ class _Namer:
         retargeted = self._retargeted(old, new)
         if isinstance(new, ops.RcOp) and retargeted:
             was = self.alignment.vars.get(old.args[0])
-            origin = f"%{old.args[0]}" if was in (None, old.args[0]) else f"%{was} (%{old.args[0]} before)"
-            return ChangeKind(f"{noun}-retargeted"), f"{noun} retargeted from {origin} to %{new.var}"
+            origin = self.before.var_name(old.args[0])
+            if was is not None and self.after.var_name(was) != origin:
+                origin = f"{self.after.var_name(was)} ({origin} before)"
+            return ChangeKind(
+                f"{noun}-retargeted"
+            ), f"{noun} retargeted from {origin} to {self.after.var_name(new.var)}"
         is_other_text = type(old) is ops.String and type(new) is ops.String and old.text != new.text
         if is_other_text and same_shape(old, new, self.after.dialect):
             return ChangeKind.INSTRUCTION_CHANGED, f"literal changed past the part that is printed: {text}"
@@ -337,18 +363,18 @@ class _Namer:
             return ChangeKind.REUSE_INTRODUCED, f"reuse introduced: {text}"
         if not retargeted:
             if isinstance(old, ops.Calling) and isinstance(new, ops.Calling) and old.marks != new.marks:
-                return _remarked(old, new)
+                return _remarked(old, new, self.after)
             if type(old) is type(new) and old.targets and same_name(old, new):
                 return ChangeKind.EDGE_CHANGED, f"edge changed: {text}"
         return noun.kind(Status.CHANGED), f"{noun} changed: {text}"
 
 
-def _remarked(old: ops.Calling, new: ops.Calling) -> tuple[ChangeKind, str]:
+def _remarked(old: ops.Calling, new: ops.Calling, function: Function) -> tuple[ChangeKind, str]:
     """For a call whose operands are the same, and whose marks are not."""
     operands = zip(old.marks, new.marks, new.args, strict=True)
     flips = [(left, right, arg) for left, right, arg in operands if left != right]
-    callee = f"@{new.callee}" if isinstance(new, ops.DirectCall) else "the closure"
-    words = ", ".join(f"%{arg} {left} to {right}" for left, right, arg in flips)
+    callee = f"{function.dialect.sigil}{new.callee}" if isinstance(new, ops.DirectCall) else "the closure"
+    words = ", ".join(f"{function.var_name(arg)} {left} to {right}" for left, right, arg in flips)
     first_old, first_new, _ = flips[0]
     return _mark_change(first_old, first_new), f"{words} in the call of {callee}"
 
@@ -380,8 +406,16 @@ def _differ(
     return False
 
 
-def _listed(block: Block) -> str:
-    return ", ".join(f"%{param.var}: {param.ty}" for param in block.params)
+def _marks_differ(old: Block, new: Block) -> bool:
+    return any(left.mark is not right.mark for left, right in zip(old.params, new.params, strict=False))
+
+
+def _listed(block: Block, function: Function) -> str:
+    def one(param: Param) -> str:
+        lent = "borrowed " if param.mark is Mark.BORROW else ""
+        return f"{function.var_name(param.var)}: {lent}{param.ty}"
+
+    return ", ".join(map(one, block.params))
 
 
 def _defined_twice(function: Function) -> set[int]:

@@ -42,7 +42,7 @@ def wording(instr: Instr) -> Wording:  # noqa: C901
         case ops.Unary() | ops.Primitive():
             return instr.operator, ()
         case ops.Switch():
-            return "", instr.cases
+            return instr.variants or "", instr.cases
         case ops.SetTag():
             return "", (instr.tag,)
         case ops.PartialRelease():

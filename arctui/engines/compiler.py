@@ -47,6 +47,8 @@ class FileSigns(Struct, frozen=True, kw_only=True):
     """A text file with any of these may be the compiler's output, and has to be read."""
     failure: tuple[str, ...] = ()
     """So does a file that is named as a log and has any of these."""
+    project: tuple[str, ...] = ()
+    """A folder with a file of one of these names is a project of its own."""
 
 
 class Compiler(Protocol):
@@ -57,6 +59,8 @@ class Compiler(Protocol):
     signs: FileSigns
     engines: Sequence[EngineTraits]
     """Those that `--engine` may name. A stored file names one too, and gets its rules and its label from here."""
+    runs_programs: bool = True
+    """If not, neither a program nor its IR is ever run."""
 
     def choose_engine(self, target: Path, options: Options, config: Config) -> Engine:
         """For a source or a folder. `options` and `config` name one of `engines`, or none."""
@@ -67,6 +71,10 @@ class Compiler(Protocol):
     def refusal(self, lacking: Ability) -> str:
         """What to tell a user who asked for it, with a way out if there is one."""
         return f"arctui cannot {lacking.value} for {self.name}"
+
+    def has_modules(self) -> bool:
+        """Whether its engines can give the IR of compiled modules."""
+        return False
 
     def has_main(self, source: str) -> bool:
         return False

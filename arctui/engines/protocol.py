@@ -4,6 +4,7 @@ What only some engines can do is in parts. An engine hands out a part, or None, 
 look at what its binary does, and need not load the code of a part that is never used.
 """
 
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
@@ -101,11 +102,18 @@ class Engine(Protocol):
     def test_runner(self) -> "TestRunner | None":
         return None
 
+    def modules(self) -> "Modules | None":
+        return None
+
     def switches(self) -> "Switches | None":
         return None
 
     def snapshot_source(self) -> "SnapshotSource | None":
         return None
+
+
+Modules = Callable[[Sequence[str], Job], Iterator[Program]]
+"""Gives the compiled modules that are named and all that they import, each as a program, and each after its imports."""
 
 
 class Switches(Protocol):

@@ -3,13 +3,14 @@
 Every function and every program carries its dialect, so code that serves all compilers never has to choose one.
 """
 
-from collections.abc import Collection, Container, Hashable, Iterator, Sequence
+from collections.abc import Collection, Container, Hashable, Iterator, Sequence, Set
 from enum import Enum, auto
 from typing import Protocol
 
 from msgspec import Struct
 
 from arctui.ir.model import Function, SourceRange
+from arctui.ir.ops import Instr
 from arctui.ir.receivers import BuiltinKey, Receiver
 from arctui.ir.rules import RuleChoice, Rules
 from arctui.ir.types import VarType
@@ -74,7 +75,15 @@ class CallHabits(Struct, frozen=True):
     starts_iterating: bool = False
     stops_iterating: bool = False
     copies_on_write: bool = False
-    """It changes its receiver in place, unless that is shared."""
+    """It changes its subject in place, unless that is shared."""
+    subject: int = 0
+    """The position of the operand that it changes, or that its result is a view of."""
+    gives_part: bool = False
+    """Its result is its subject or an element of that, with a reference of its own."""
+    reads_cell: bool = False
+    """Its result is what its subject holds, until a call that has effects changes that."""
+    is_pure: bool = False
+    """It is known to have no effects."""
     takes_closures_by_mark: bool = False
     """Versions differ on whether it takes a closure, and each marks the call by what it does."""
     is_lazy: bool = False
@@ -104,11 +113,49 @@ class Dialect(Hashable, Protocol):
     def source_suffix(self) -> str:
         """How the name of a source file ends, with the dot."""
 
+    @property
+    def sigil(self) -> str:
+        """What stands before a function's name."""
+
+    @property
+    def comment(self) -> str:
+        """What starts a line of comment."""
+
+    @property
+    def script_pattern(self) -> str:
+        """A JavaScript pattern by which a report can highlight rows itself, which keeps it small. It may be empty.
+
+        Each group is named for its role, and the digits in the `variable` group are the variable.
+        """
+
+    @property
+    def declarations(self) -> str:
+        """What it has been told of things outside a program's own text, in the form that `knowing` takes."""
+
+    def knowing(self, declarations: str) -> "Dialect":
+        """The same dialect, for a program that relies on these."""
+
     def read_function(self, text: str) -> Reading:
         """The text starts at the header, and may run on into other output. Raises `IrError`."""
 
     def print_row(self, function: Function, row: int) -> str:
         """With its indent."""
+
+    def exact_text(self, function: Function) -> str:
+        """Its text, with whatever more it takes to read the same variables back."""
+
+    def unwritten_rows(self, function: Function) -> Set[int]:
+        """The labels and instructions that the text only implies. The last row is never one."""
+
+    def gap_in(self, function: Function) -> str:
+        """What its text leaves open that the checker needs, if anything. It is then only shown and compared."""
+
+    def var_name(self, function: Function, var: int) -> str: ...
+
+    def block_name(self, function: Function, block: int) -> str: ...
+
+    def op_name(self, function: Function, instr: Instr) -> str:
+        """What a message calls an instruction."""
 
     def printed_part(self, literal: str) -> str:
         """What the printed IR shows of a string literal."""
@@ -134,6 +181,9 @@ class Dialect(Hashable, Protocol):
     def printed_name(self, function: str) -> str:
         """The name in a function's header. Namesakes share one."""
 
+    def written_as(self, function: str) -> str:
+        """The definition in source that the compiler made a function from."""
+
     def called_as(self, function: str) -> str:
         """The name that call sites may give a function. Namesakes, and instances of a generic function, share one."""
 
@@ -148,6 +198,9 @@ class Dialect(Hashable, Protocol):
 
     def builtin_effect(self, name: str, receiver: VarType) -> BuiltinEffect | None:
         """None if the name is no builtin's, given the type of the first argument."""
+
+    def is_bare(self, variant: str) -> bool | None:
+        """Whether a constructor's values are scalars in a pointer's place, with no cell. None if that is unknown."""
 
     def builtins_meant(self, name: str, receiver: Receiver) -> Sequence[BuiltinKey]:
         """The declared builtins that a call may mean, the most particular first. The machine runs no others."""

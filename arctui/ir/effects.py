@@ -1,8 +1,10 @@
 """Which operands each instruction takes a reference to."""
 
+from collections.abc import Sequence
 from typing import assert_never
 
 from arctui.ir import ops
+from arctui.ir.model import Param
 from arctui.ir.ops import Instr
 from arctui.ir.rules import Rules
 from arctui.ir.types import TypeKind
@@ -48,6 +50,10 @@ def _spent_by_call(call: ops.DirectCall, builtin: BuiltinEffect | None, rules: R
         if at in builtin.consumes or (at in builtin.may_consume and (takes_disputed or mark is not borrow)):
             spent.append(at)
     return tuple(spent)
+
+
+def effect_of_header(params: Sequence[Param]) -> BuiltinEffect:
+    return BuiltinEffect(tuple([at for at, param in enumerate(params) if param.mark is not Mark.BORROW]))
 
 
 def is_list_add(instr: Instr) -> bool:

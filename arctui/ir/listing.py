@@ -53,6 +53,8 @@ class Listing:
         """Whether it ends a dump that has no end, so that a missing block is the log's fault and not the IR's."""
         self.written_in = ""
         """The imported source that it was compiled from, where that is not `file`."""
+        self.is_compiled = not raw
+        """Whether `file` is a source, in which the spans of the instructions lie."""
         self._margin = margin
         self._skimmer = None if margin else skimmer
         self._reading: _Parsed | None = None
@@ -83,10 +85,13 @@ class Listing:
             return self._damage_at(self.line + error.line, str(error))
         missing = missing_blocks(reading.function) if self.may_be_cut else None
         if missing:
-            return self._damage_at(self.line + reading.last_line, f"the function is cut off before bb{min(missing)}")
+            block = reading.function.block_name(min(missing))
+            return self._damage_at(self.line + reading.last_line, f"the function is cut off before {block}")
         return _Parsed(reading.function, reading.skipped)
 
     def _damage_at(self, line: int, reason: str) -> _Parsed:
+        if self.raw and self.is_compiled:
+            line = self.line
         return _Parsed(damage=ArctuiError(f"{self.file}:{line}: {reason}", (Path(self.file), line)))
 
     def _without_margin(self) -> str:
@@ -135,11 +140,17 @@ class Listing:
     def text(self) -> str:
         return self.function.text() if self.function else self.raw
 
+    @property
+    def exact_text(self) -> str:
+        return self.dialect.exact_text(self.function) if self.function else self.raw
+
     def file_line(self, row: int) -> int:
         """The line of `file` behind a row: of source if the function has spans, otherwise of the IR text."""
         if self._source_lines:
             return self._source_lines[row]
         skipped = self.skipped
+        if self.function:
+            row = self.function.line_of(row) - 1
         if not skipped or row < skipped[0]:
             return self.line + row
         return self.line + row + bisect_right(range(len(skipped)), row, key=lambda at: skipped[at] - at)
@@ -147,7 +158,7 @@ class Listing:
     @cached
     def _source_lines(self) -> list[int]:
         """A row with no span takes the line of the row above it. Text has no spans."""
-        if self.raw or not self.function:
+        if not self.is_compiled or not self.function:
             return []
         spans = {row: instr.span[0] for row, instr in self.function.instrs if instr.span}
         if not spans:

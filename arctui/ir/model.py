@@ -1,7 +1,7 @@
 """Functions and blocks as immutable values. Variables and blocks are their numbers."""
 
-from bisect import bisect_right
-from collections.abc import Iterator
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence, Set
 from typing import TYPE_CHECKING, final
 
 from msgspec import Struct
@@ -54,6 +54,8 @@ class Function(Struct, frozen=True, dict=True):
     """The lines between the header and the first block, for display."""
     captures: int = 0
     """How many leading parameters come from a closure's environment."""
+    notation: object = None
+    """What only its dialect reads, such as the names of its variables."""
 
     @cached
     def by_id(self) -> dict[int, Block]:
@@ -146,9 +148,40 @@ class Function(Struct, frozen=True, dict=True):
         params = self.params if item is None else item.params
         return tuple(param.var for param in params)
 
+    def var_name(self, var: int) -> str:
+        return self.dialect.var_name(self, var)
+
+    def block_name(self, block: int) -> str:
+        return self.dialect.block_name(self, block)
+
+    def path_names(self, path: Sequence[int]) -> list[str]:
+        """A block that the text does not set apart from the one before it is left out."""
+        unwritten = self.unwritten_rows
+        named = [block for block in path if block == self.entry or self.label_rows.get(block) not in unwritten]
+        return list(map(self.block_name, named))
+
+    @cached
+    def unwritten_rows(self) -> Set[int]:
+        """Those that its text only implies. They have no line, and are never shown."""
+        return self.dialect.unwritten_rows(self)
+
+    def written_row(self, row: int) -> int:
+        """The row itself or, if it is unwritten, the next that has a line."""
+        while row in self.unwritten_rows:
+            row += 1
+        return row
+
+    def line_of(self, row: int) -> int:
+        """In its text, whose header is line 1."""
+        return 1 + row - bisect_left(self._unwritten_in_order, row)
+
+    @cached
+    def _unwritten_in_order(self) -> list[int]:
+        return sorted(self.unwritten_rows)
+
     def row_text(self, row: int) -> str:
         """Without its indent."""
-        return self.dialect.print_row(self, row).strip()
+        return self.dialect.print_row(self, self.written_row(row)).strip()
 
     def text(self) -> str:
         return self._text
@@ -157,7 +190,8 @@ class Function(Struct, frozen=True, dict=True):
     def _text(self) -> str:
         """Kept, because every checkpoint after a pass that changed nothing shares this function."""
         print_row = self.dialect.print_row
-        return "".join([print_row(self, row) + "\n" for row in range(len(self.rows))])
+        unwritten = self.unwritten_rows
+        return "".join([print_row(self, row) + "\n" for row in range(len(self.rows)) if row not in unwritten])
 
 
 class Counts(Struct, frozen=True):

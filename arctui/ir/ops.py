@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from arctui.ir.model import SourceRange
 
 NO_VAR = -1
+SCALAR_AREA = 1 << 20
+"""The field that stands for all the unboxed scalars in an object."""
 
 
 class Node(Struct, frozen=True, kw_only=True, gc=False):
@@ -40,6 +42,8 @@ class Node(Struct, frozen=True, kw_only=True, gc=False):
     ty: VarType = UNTYPED
     rep: Representation | None = None
     """The type and representation of `dst`, where the IR gives them."""
+    form: str = ""
+    """How its dialect spells it, where the other fields do not say. It holds no name of a variable or a block."""
 
     @property
     def mnemonic(self) -> str:
@@ -346,6 +350,13 @@ class RcDecPartial(PartialRelease, frozen=True, kw_only=True):
 
 
 @final
+class Free(PartialRelease, frozen=True, kw_only=True):
+    """Frees an unshared object's own cell, and leaves out every field."""
+
+    skipped: tuple[int, ...] = ()
+
+
+@final
 class RcDecField(FieldRelease, frozen=True, kw_only=True):
     pass
 
@@ -412,6 +423,11 @@ class Switch(Node, frozen=True, kw_only=True):
 
     args: tuple[int]
     cases: tuple[int, ...]
+    variants: tuple[str, ...] = ()
+    """For each target, the constructor that leads there, where the text names those and gives no numbers.
+
+    The default has an empty name. The cases then only count the targets.
+    """
 
     @property
     def default(self) -> int:
@@ -472,6 +488,7 @@ Instr = (
     | RcInc
     | RcDec
     | RcDecPartial
+    | Free
     | RcDecField
     | RcDecVariant
     | BurdenDecPartial

@@ -45,6 +45,8 @@ class Rules(Struct, frozen=True, kw_only=True):
     """Whether handles are released on unwinding only from `Milestone.UNWIND_CLEANUP` on."""
     inline_string_bytes: int = INLINE_STRING_BYTES
     """The runtime keeps a string this short inline, with no count, so a fault on one is latent."""
+    uniform_objects: bool = False
+    """Whether every counted value is a `TypeKind.OBJECT`. Then even `""` has a cell, and `Reset` releases fields."""
 
 
 class RuleChoice(Struct, frozen=True):

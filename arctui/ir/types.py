@@ -26,6 +26,10 @@ class TypeKind(StrEnum):
     """Its arguments are the parameters, as one type, and the result."""
     ITERATOR = auto()
     CHANNEL = auto()
+    OBJECT = auto()
+    """Any value of a compiler that boxes all alike: a pointer to a counted cell, or a scalar in the pointer's place."""
+    WORLD = auto()
+    """It holds nothing. A function that takes one has effects."""
     NAMED = auto()
     """Declared somewhere that the IR does not show."""
 
@@ -47,7 +51,7 @@ WRAPPERS = frozenset({TypeKind.OPTION, TypeKind.RESULT})
 INLINE_KINDS = WRAPPERS | {TypeKind.TUPLE}
 """These have no count of their own, and hold their arguments."""
 SELF_COUNTED_KINDS = frozenset(
-    {TypeKind.STRING, TypeKind.LIST, TypeKind.MAP, TypeKind.SET, TypeKind.FUNCTION, TypeKind.ITERATOR}
+    {TypeKind.STRING, TypeKind.LIST, TypeKind.MAP, TypeKind.SET, TypeKind.FUNCTION, TypeKind.ITERATOR, TypeKind.OBJECT}
 )
 """These are one reference, whatever their arguments."""
 
@@ -70,3 +74,8 @@ class VarType(Struct, frozen=True, cache_hash=True, gc=False):
 
 UNTYPED = VarType("", TypeKind.NAMED)
 """The type of a variable for which the IR gives none."""
+
+
+def is_always_bare(ty: VarType) -> bool:
+    """Whether it is an object that is known to be a scalar in the pointer's place."""
+    return ty.kind is TypeKind.OBJECT and not ty.counted

@@ -59,6 +59,8 @@ class OpMaker:
 
     def release(self, var: int, *, is_unwinding: bool) -> Instr | None:
         """None for a handle whose drop is nowhere to be seen."""
+        if var in self._emptied:
+            return ops.Free(args=(var,))
         if not self._is_iterator(var):
             return self._copy_of(self._drops.get(var), var) if var in self._survey.handles else self._plain_release(var)
         is_counted_as_a_type = self._function.type_of(var) in self._examples.counting
@@ -68,7 +70,8 @@ class OpMaker:
 
     def is_struct(self, var: int) -> bool:
         """Or a tuple. An enum's partial release names variants, and not fields."""
-        return not self._survey.scope.is_enum(self._function.type_of(var)) and var not in self._survey.handles
+        ty = self._function.type_of(var)
+        return ty.kind is not TypeKind.OBJECT and not self._survey.scope.is_enum(ty) and var not in self._survey.handles
 
     def _copy_of(self, drop: Instr | None, var: int) -> Instr | None:
         if not isinstance(drop, ops.Apply):
@@ -76,6 +79,8 @@ class OpMaker:
         return replace(drop, dst=next(self._unused_vars), args=(var, *drop.args[1:]), span=None)
 
     def _plain_release(self, var: int) -> ops.RcDec:
+        if self._survey.rules.uniform_objects:
+            return ops.RcDec(args=(var,))
         like = self._examples.counting.get(self._function.type_of(var))
         if like:
             return ops.RcDec(args=(var,), strategy=like.strategy, atomic=like.atomic)
@@ -108,6 +113,14 @@ class OpMaker:
             for _, instr in self._function.instrs
             if isinstance(instr, ops.DirectCall) and instr.callee.handle_use is HandleUse.ADVANCES and instr.args
         }
+
+    @cached_property
+    def _emptied(self) -> set[int]:
+        """The block parameters that take an object once `IsShared` has been asked of it, to reuse its cell."""
+        if not self._survey.rules.uniform_objects:
+            return set()
+        tested = {instr.source for _, instr in self._function.instrs if type(instr) is ops.IsShared}
+        return {param for param, inputs in self._survey.aliases.inputs.items() if not tested.isdisjoint(inputs)}
 
     @cached_property
     def _drops(self) -> dict[int, Instr]:

@@ -33,7 +33,7 @@ def mend(
     for name in names:
         function = check.scope.functions.find(name)
         if function and any(is_about_counts(finding, function) for finding in check[name]):
-            effort.job.progress(f"looking for a repair of @{name}")
+            effort.job.progress(f"looking for a repair of {function.dialect.sigil}{name}")
             repairs = find_repairs(check, name, examples, effort)
             if isinstance(repairs, Failure):
                 results[name] = repairs

@@ -44,6 +44,9 @@ def _like(neighbour: bytes, its_text: str, text: str) -> bytes:
 def whole_text(function: Function) -> str:
     """With each string literal whole, unless it could not be read back so."""
     dialect = function.dialect
+    literals = [instr.text for _, instr in function.instrs if type(instr) is ops.String]
+    if all(dialect.printed_part(text) == text for text in literals):
+        return dialect.exact_text(function)
     rows = [dialect.print_row(function, row) for row in range(len(function.rows))]
     for row, instr in function.instrs:
         if type(instr) is ops.String and (printed := dialect.printed_part(instr.text)) != instr.text:

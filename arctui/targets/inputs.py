@@ -8,6 +8,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from arctui.engines.compiler import Compiler
 from arctui.support.files import MAX_BYTES
 from arctui.support.walk import survey
 from arctui.targets.registry import compiler_among, compilers, ir_suffixes, source_suffixes
@@ -50,8 +51,12 @@ def find_inputs(folder: Path, *, logs: bool = False, hidden: bool = False) -> In
     inputs = Inputs()
     sources = []
     unread = {path: reason for path, reason in tree.unread.items() if _may_hide_input(path, endings, logs)}
-    for path in tree.files:
+    # A folder has one engine, so it has the sources of one compiler.
+    compiler = compiler_among(tree.files)
+    for path in _outside_other_projects(tree.files, folder, compiler):
         name = path.name
+        if name in compiler.signs.project:
+            continue
         if name.endswith(endings.source):
             sources.append(path)
         elif name.lower().endswith(endings.ir):
@@ -60,8 +65,6 @@ def find_inputs(folder: Path, *, logs: bool = False, hidden: bool = False) -> In
             unread[path] = "arctui cannot read it packed like this; unpack it"
         elif logs and _is_compiler_output(path):
             inputs.logs.append(path)
-    # A folder has one engine, so it has the sources of one compiler.
-    compiler = compiler_among(sources)
     for path in sources:
         if path.name.endswith(compiler.dialect.source_suffix):
             inputs.sources.append(path)
@@ -69,6 +72,14 @@ def find_inputs(folder: Path, *, logs: bool = False, hidden: bool = False) -> In
             unread[path] = f"this folder is read as {compiler.name}; name this source on its own"
     inputs.unread = [f"{path}: {reason}" for path, reason in sorted(unread.items())]
     return inputs
+
+
+def _outside_other_projects(files: list[Path], folder: Path, compiler: Compiler) -> list[Path]:
+    """Another compiler's project is no more an input than any other language's, as with proofs beside a corpus."""
+    signs = {name for other in compilers() if other is not compiler for name in other.signs.project}
+    projects = {path.parent for path in files if path.name in signs} - {folder}
+    own = compiler.dialect.source_suffix
+    return [path for path in files if path.suffix == own or projects.isdisjoint(path.parents)] if projects else files
 
 
 def _may_hide_input(path: Path, endings: _Endings, logs: bool) -> bool:

@@ -104,8 +104,10 @@ class _FolderSearch:
             owners = (above for above in path.parents if above == self._root or (above / FILE_NAME).exists())
             self.corpora.append(Offer(Verb.REVIEW, next(owners, self._root), "snapshots and their baselines"))
         elif compiler and path.suffix == compiler.dialect.source_suffix:
-            self.files.append(Offer(Verb.STEP, path, f"{compiler.name} source"))
-            self.source_folders.append(path.parent)
+            if path.name not in compiler.signs.project:
+                self.files.append(Offer(Verb.STEP, path, f"{compiler.name} source"))
+            if compiler.runs_programs:
+                self.source_folders.append(path.parent)
         elif compiler:
             self.files.append(Offer(Verb.STEP, path, compiler.signs.ir_name))
         elif path.suffix in (".log", ".txt", ".json") and os.path.isfile(path):

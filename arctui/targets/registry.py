@@ -3,19 +3,25 @@
 This is the only module that imports from a compiler's folder.
 """
 
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 
 from arctui.captures.model import RECORDED, EngineTraits
-from arctui.engines.compiler import Compiler
+from arctui.engines.compiler import Ability, Compiler
+from arctui.ir.dialect import Dialect
+from arctui.lean.compiler import LeanCompiler
 from arctui.ori.compiler import OriCompiler
 from arctui.support.config import EngineName
-from arctui.support.walk import walk
+from arctui.support.errors import ArctuiError
 
 COMPILERS: list[Compiler] = [
     OriCompiler(),
+    LeanCompiler(),
 ]
 """The first takes whatever no other claims."""
+_MAX_FOLDERS = 2000
 
 
 def compilers() -> list[Compiler]:
@@ -52,6 +58,12 @@ def compiler_of_engine(name: EngineName) -> Compiler:
     return next((compiler for compiler in COMPILERS if has_engine(compiler, name)), COMPILERS[0])
 
 
+def require_runnable(dialect: Dialect) -> None:
+    for compiler in COMPILERS:
+        if compiler.dialect.source_suffix == dialect.source_suffix and not compiler.runs_programs:
+            raise ArctuiError(compiler.refusal(Ability.RUN))
+
+
 def compiler_of_file(path: Path) -> Compiler | None:
     """By its name alone, so None for a log."""
     suffix = path.suffix
@@ -74,9 +86,19 @@ def compiler_among(files: Iterable[Path]) -> Compiler:
 
 
 def compiler_of_target(path: Path) -> Compiler:
-    if len(COMPILERS) == 1:
-        # This saves walking a folder.
-        return COMPILERS[0]
     if path.is_dir():
-        return compiler_among(walk(path, *source_suffixes(), *ir_suffixes()))
+        return compiler_among(_telling_files(path))
     return compiler_of_file(path) or COMPILERS[0]
+
+
+def _telling_files(folder: Path) -> Iterator[Path]:
+    """It ends at a source of the first compiler, which settles it, and is bounded, since the folder may be a home."""
+    first = COMPILERS[0].dialect.source_suffix
+    endings = (*source_suffixes(), *ir_suffixes())
+    for above, folders, files in islice(os.walk(folder), _MAX_FOLDERS):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        for name in files:
+            if name.endswith(endings):
+                yield Path(above, name)
+                if name.endswith(first):
+                    return

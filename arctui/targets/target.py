@@ -34,7 +34,7 @@ _FROM_FILE = Origin.of(RECORDED, "the IR is read from the file")
 def _take_stated_rules(text: str, programs: list[Program]) -> None:
     for program in programs:
         for rules in program.dialect.named_rules:
-            if text.startswith(f"// {RULES_COMMENT}{rules.name}\n"):
+            if text.startswith(f"{program.dialect.comment} {RULES_COMMENT}{rules.name}\n"):
                 program.rules = program.rules.settled(rules, "the file's first line names them")
 
 
@@ -87,6 +87,11 @@ class Target:
 
     def refusal(self, lacking: Ability) -> ArctuiError:
         return ArctuiError(self.compiler.refusal(lacking))
+
+    def refuse_if_never_run(self, wanted: Ability) -> None:
+        """For a command to say, before any work or any other complaint, that it is not for this compiler."""
+        if not self.compiler.runs_programs:
+            raise self.refusal(wanted)
 
     @property
     def source_suffix(self) -> str:
@@ -151,13 +156,17 @@ class Target:
                 return choice.settled(rules, basis)
         return choice
 
-    def _compiled(self, source: Path, job: Job) -> Program:
+    def _compiled(self, source: Path, job: Job, *, is_one_of_many: bool = False) -> Program:
         program = self.engine.capture(source, job)
         if can_be_shown([program]):
             return program
         if program.errors:
             raise ArctuiError(program.errors, program.error_location)
         ir_name = self.compiler.signs.ir_name
+        if self.engine.origin.traits.may_make_nothing:
+            if is_one_of_many:
+                return program
+            raise ArctuiError(f"{source}: no {ir_name} came of it, since it defines nothing that is compiled")
         raise ArctuiError(f"{source}: no {ir_name} came of it; does it define a function that is not generic?")
 
     def _file(self, path: Path, job: Job) -> Capture:
@@ -196,7 +205,7 @@ class Target:
             job.progress(f"reading {path.name} ({done}/{len(paths)})")
             try:
                 if path in to_compile:
-                    capture.programs.append(self._compiled(path, job))
+                    capture.programs.append(self._compiled(path, job, is_one_of_many=True))
                     compiled += 1
                 else:
                     recorded = self._recorded(path, groups.get(path, []), job)

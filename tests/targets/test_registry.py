@@ -6,6 +6,7 @@ import re
 import pytest
 
 from arctui.engines.protocol import Options
+from arctui.lean.dialect import phases as lean_phases
 from arctui.ori.dialect import phases
 from arctui.sessions.stepper import StepperSession
 from arctui.support.errors import ArctuiError
@@ -132,9 +133,16 @@ def test_only_oris_folder_names_its_phases_or_compares_with_its_engines():
     comparison = re.compile(rf"(?:==|!=|\bin\b|\bcase\b) [({{\[]?[\"'](?:{engines})[\"']")
     found = []
     for path in (ROOT / "arctui").rglob("*.py"):
-        if not path.is_relative_to(ROOT / "arctui/ori"):
+        if path.relative_to(ROOT).parts[1] not in ("ori", "lean"):
             text = path.read_text()
             constants = [node.value for node in ast.walk(ast.parse(text)) if isinstance(node, ast.Constant)]
             named = [constant for constant in constants if constant in phases.ORDER]
             found += [(path.name, word) for word in named + comparison.findall(text)]
     assert found == []
+
+
+def test_only_leans_folder_names_its_phases_its_engine_or_its_library():
+    words = {*lean_phases.TRACED, "lean", ".lean", "tobj", "Array.push"}
+    outside = [path for path in (ROOT / "arctui").rglob("*.py") if not path.is_relative_to(ROOT / "arctui/lean")]
+    nodes = [(path.name, node) for path in outside for node in ast.walk(ast.parse(path.read_text()))]
+    assert [(name, node.value) for name, node in nodes if isinstance(node, ast.Constant) and node.value in words] == []

@@ -26,7 +26,34 @@ _WORDS = {"RcInc": "inc", "RcDec": "dec", "Resume": "ret"}
 
 class ToyDialect(Struct, frozen=True):
     source_suffix = ".toy"
+    sigil = ""
+    comment = "#"
+    declarations = script_pattern = ""
     named_rules = (RULES,)
+
+    def knowing(self, declarations):
+        return self
+
+    def exact_text(self, function):
+        return function.text()
+
+    def unwritten_rows(self, function):
+        return set()
+
+    def gap_in(self, function):
+        return ""
+
+    def var_name(self, function, var):
+        return "the list"
+
+    def block_name(self, function, block):
+        return "start"
+
+    def op_name(self, function, instr):
+        return _WORDS[instr.mnemonic]
+
+    def written_as(self, function):
+        return function
 
     def rules_of_text(self, text, dumped, traced):
         return TRAITS.rules

@@ -86,6 +86,8 @@ def _receiver_of(ty: VarType) -> Receiver:  # noqa: C901
             return Receiver.RESULT
         case TypeKind.ITERATOR:
             return Receiver.ITERATOR
+        case TypeKind.OBJECT | TypeKind.WORLD:
+            raise AssertionError("Ori has no such type")
         case _:
             assert_never(ty.kind)
 

@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from arctui.ir.dialect import Dialect, Fragment, Reading
 from arctui.ir.model import Function
+from arctui.ir.ops import Instr
 from arctui.ori.dialect import (
     builtins,
     catches,
@@ -20,6 +21,10 @@ from arctui.ori.dialect import (
 
 class _Ori(Struct, frozen=True):
     source_suffix = ".ori"
+    sigil = "@"
+    comment = "//"
+    declarations = ""
+    script_pattern = highlight.SCRIPT_PATTERN
     named_rules = rules.NAMED_RULES
 
     print_row = staticmethod(printer.print_row)
@@ -44,6 +49,33 @@ class _Ori(Struct, frozen=True):
         from arctui.ori.dialect.parser import read_function  # noqa: PLC0415 - compiling a source reads no IR text
 
         return read_function(text, self)
+
+    def knowing(self, declarations: str) -> Dialect:
+        return self
+
+    def exact_text(self, function: Function) -> str:
+        return function.text()
+
+    def unwritten_rows(self, function: Function) -> frozenset[int]:
+        return frozenset()
+
+    def gap_in(self, function: Function) -> str:
+        return ""
+
+    def var_name(self, function: Function, var: int) -> str:
+        return f"%{var}"
+
+    def block_name(self, function: Function, block: int) -> str:
+        return f"bb{block}"
+
+    def op_name(self, function: Function, instr: Instr) -> str:
+        return instr.mnemonic
+
+    def written_as(self, function: str) -> str:
+        return function
+
+    def is_bare(self, variant: str) -> None:
+        return None
 
     def looks_cut(self, printed: str) -> bool:
         return printed.endswith(spelling.ELLIPSIS)

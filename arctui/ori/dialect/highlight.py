@@ -24,6 +24,15 @@ _SOURCE = r"""(?x)
       |(?P<keyword>\b(?:let|if|then|else|for|in|do|yield|loop|while|match|break|continue|type|trait|impl|extend
                       |use|uses|with|pub|where|as|by|div|self|tests|catch|try|recurse)\b)
       |(?P<type>\b(?:[A-Z]\w*|int|float|bool|str|char|byte|void)\b)"""
+SCRIPT_PATTERN = "|".join(
+    [
+        r"""(?<literal>(?<== )["'].*|(?<== )(?:-?\d\S*|true|false|null|\(\))$)""",
+        r"(?<variable>%\d+)|(?<label>\bbb\d+)|(?<callee>@[^\s(]+)",
+        r"(?<detail> \[(?:Scalar|RcPtr|FatVal|Aggregate)\])|(?<muted>burden_(?:inc|dec)\b)",
+        r"(?<type>(?<=\d: )(?!\(%)(?:(?! \[(?:own|borrow|Scalar|RcPtr|FatVal|Aggregate)\]| = |, %|\)$).)+)",
+        r"(?<retain>RcInc)|(?<release>RcDec|(?:rc|burden)_dec_\w+)|(?<keyword>\[(?:own|borrow)\]|(?<=^ +|= )[A-Z]\w+)",
+    ]
+)
 _DIGITS = 20
 
 

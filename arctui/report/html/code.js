@@ -2,13 +2,8 @@
 const STATUS = ["", "added", "removed", "changed", "moved"];
 const SIGN = " +-~»";
 const CHANGED = 3;
-const TOKEN = new RegExp([
-  /(?<literal>(?<== )["'].*|(?<== )(?:-?\d\S*|true|false|null|\(\))$)/,
-  /(?<variable>%\d+)|(?<label>\bbb\d+)|(?<callee>@[^\s(]+)/,
-  /(?<detail> \[(?:Scalar|RcPtr|FatVal|Aggregate)\])|(?<muted>burden_(?:inc|dec)\b)/,
-  /(?<type>(?<=\d: )(?!\(%)(?:(?! \[(?:own|borrow|Scalar|RcPtr|FatVal|Aggregate)\]| = |, %|\)$).)+)/,
-  /(?<retain>RcInc)|(?<release>RcDec|(?:rc|burden)_dec_\w+)|(?<keyword>\[(?:own|borrow)\]|(?<=^ +|= )[A-Z]\w+)/,
-].map((part) => part.source).join("|"), "gs");
+// A dialect gives either this pattern, once, or every row in pieces.
+const TOKEN = new RegExp(tracks.find((t) => t.pattern)?.pattern ?? "$^", "gs");
 const LETTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
 // As in the app: below this many columns, both sides share one.
 const NARROW = 110;
@@ -24,10 +19,24 @@ function expand({ runs = [] }) {
     Array.from({ length }, (_, i) => [status, old < 0 ? -1 : old + i, now < 0 ? -1 : now + i]));
 }
 
-function valuesIn(listing, row) {
-  const code = (listing?.rows[row] ?? "").replace(/= ["'].*/s, "");
-  return [...code.matchAll(/%(\d+)/g)].map((found) => listing.values[found[1]]);
+// Each piece is [text, role, variable], and plain text has no role.
+function piecesOf(listing, row) {
+  if (listing?.pieces) return listing.pieces[row] ?? [];
+  const text = listing?.rows[row] ?? "";
+  const pieces = [];
+  let end = 0;
+  for (const found of text.matchAll(TOKEN)) {
+    const role = Object.keys(found.groups).find((name) => found.groups[name]);
+    if (found.index > end) pieces.push([text.slice(end, found.index)]);
+    pieces.push([found[0], role, role === "variable" ? Number(found[0].match(/\d+/)) : undefined]);
+    end = found.index + found[0].length;
+  }
+  return [...pieces, [text.slice(end)]];
 }
+
+const variablesIn = (pieces) => pieces.filter(([, role]) => role === "variable").map(([, , variable]) => variable);
+const valuesIn = (listing, row) => variablesIn(piecesOf(listing, row)).map((variable) => listing.values[variable]);
+const lineOf = (listing, row) => row + 1 - (listing.unwritten?.filter((above) => above < row).length ?? 0);
 
 const columnsNow = () => Math.floor($("code").offsetWidth / CHARACTER_PX) - 2;
 
@@ -44,21 +53,17 @@ function elide(node, excess) {
   }
 }
 
-function appendCode(node, listing, text) {
-  let end = 0;
-  for (const found of text.matchAll(TOKEN)) {
-    const role = Object.keys(found.groups).find((name) => found.groups[name]);
-    const span = make("span", role === "detail" ? "detail muted" : role, found[0]);
-    const value = role === "variable" ? listing.values[found[0].slice(1)] : undefined;
+function appendCode(node, listing, pieces) {
+  for (const [index, [raw, role, variable]] of pieces.entries()) {
+    const text = visible(index ? raw : raw.replace(/^ {2}/, ""));
+    const span = role ? make("span", role === "detail" ? "detail muted" : role, text) : text;
+    const value = listing.values[variable];
     if (value !== undefined) {
       span.dataset.value = value;
       span.className = value < track().counted ? `alias${value % 6}` : "";
     }
-    if (found.index > end) node.append(text.slice(end, found.index));
     node.append(span);
-    end = found.index + found[0].length;
   }
-  node.append(text.slice(end));
 }
 
 function cell(listing, row, status, sign, marks, width) {
@@ -66,12 +71,12 @@ function cell(listing, row, status, sign, marks, width) {
   const isFault = marks?.faults.has(row);
   const node = make("div", isFault ? "path_row" : status ? `${STATUS[status]}_row` : "");
   node.classList.toggle("on-path", Boolean(marks?.path.has(row)));
-  const value = valuesIn(listing, row).find((number) => number < track().counted);
+  const pieces = piecesOf(listing, row);
+  const value = variablesIn(pieces).map((variable) => listing.values[variable]).find((number) => number < track().counted);
   const gutter = make("span", "gutter");
-  gutter.dataset.text = `${String(row + 1).padStart(4)} ${sign}${value === undefined ? " " : LETTERS[value % LETTERS.length]} `;
+  gutter.dataset.text = `${String(lineOf(listing, row)).padStart(4)} ${sign}${value === undefined ? " " : LETTERS[value % LETTERS.length]} `;
   node.append(gutter);
-  const text = visible(listing.rows[row]).replace(/^ {2}/, "");
-  appendCode(node, listing, text);
+  appendCode(node, listing, pieces);
   if (listing.notes[row]) node.append(make("span", "comment", `  ‹${listing.notes[row]}›`));
   const remark = marks && (fault()?.marks[row] ?? marks.faults.get(row));
   if (remark) node.append(make("span", "remark fault", `◂ ${remark}`));

@@ -79,7 +79,7 @@ def test_every_template_has_a_spelling():
 
 
 def test_every_instruction_has_a_template():
-    assert {*TEMPLATES, ops.Unknown} == set(get_args(ops.Instr))
+    assert {*TEMPLATES, ops.Unknown, ops.Free} == set(get_args(ops.Instr))
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,51 @@
+"""What some functions of Lean's own library do, beyond what their signatures say."""
+
+from msgspec.structs import replace
+
+from arctui.ir.dialect import CallHabits
+from arctui.support.config import BuiltinEffect, CallResult
+
+_UPDATES = {
+    0: """
+        ByteArray.push ByteArray.set ByteArray.set! ByteArray.uset ByteArray.append ByteArray.fastAppend
+        FloatArray.push FloatArray.set FloatArray.set! FloatArray.uset
+        String.push String.append String.pushn String.set String.Pos.set String.Pos.Raw.set
+        String.Internal.append String.Internal.pushn
+        Array.append._redArg Array.appendCore._redArg Array.setIfInBounds._redArg Array.reverse._redArg
+        Array.swapAt._redArg Array.swapAt!._redArg Array.shrink._redArg Array.eraseIdx._redArg
+    """,
+    1: """
+        Array.push Array.pop Array.set Array.set! Array.uset Array.swap Array.swapIfInBounds
+        Array.append Array.appendCore Array.setIfInBounds Array.reverse
+    """,
+    2: "ByteArray.copySlice",
+}
+"""By the position of what they change in place, or copy if it is shared."""
+_VIEWS = {"Array.getInternalBorrowed": 1, "Array.ugetBorrowed": 1, "Array.get!InternalBorrowed": 2}
+"""Out of bounds, the last gives its default a reference that is never released, so that needs no keeper."""
+_PARTS = {"Array.getInternal": 1, "Array.uget": 1, "Array.get!Internal": 2, "dbgTraceIfShared": 2}
+
+HABITS = {
+    **{name: CallHabits(copies_on_write=True, subject=at) for at, names in _UPDATES.items() for name in names.split()},
+    **{name: CallHabits(gives_part=True, subject=at) for name, at in (_VIEWS | _PARTS).items()},
+    "ST.Prim.Ref.get": CallHabits(reads_cell=True, subject=2),
+}
+VIEW_WRAPPERS = frozenset(f"{name}._boxed" for name in _VIEWS)
+"""Each releases its array and returns the view. The interpreter allows for that, and a closure's caller does not."""
+ALWAYS_KNOWN = {
+    "Array.push": BuiltinEffect((1, 2)),
+    "Array.pop": BuiltinEffect((1,)),
+    "Array.set!": BuiltinEffect((1, 3)),
+    "Array.uset": BuiltinEffect((1, 3)),
+    "Array.uget": BuiltinEffect(),
+    "ByteArray.push": BuiltinEffect((0,)),
+    "ByteArray.set!": BuiltinEffect((0,)),
+    "String.push": BuiltinEffect((0,)),
+    "String.append": BuiltinEffect((0,)),
+    **dict.fromkeys(_VIEWS, BuiltinEffect(result=CallResult.VIEW)),
+}
+"""The runtime's primitives that a pasted trace needs to show a copy. A signature from Lean itself outranks these."""
+
+
+def with_result(name: str, effect: BuiltinEffect) -> BuiltinEffect:
+    return replace(effect, result=CallResult.VIEW) if name in _VIEWS else effect
