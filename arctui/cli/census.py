@@ -74,9 +74,11 @@ def census(
     DIR is a corpus to run, or a recorded census to open.
     """
     from arctui.census.request import CensusRequest
+    from arctui.engines.compiler import Ability
     from arctui.targets.target import Target
 
     if not folder.is_dir():
+        Target(folder, options).refuse_if_never_run(Ability.CENSUS)
         raise ArctuiError(f"{folder} is not a folder")
     request = CensusRequest(Target(folder, options), name_filter, shard, merge, against, check)
     writes = _Writes(record, adopt, generation)

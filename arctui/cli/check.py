@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple, assert_never
 
 import click
 
+from arctui.cli.modules import judge_modules_of, module_option, modules_command, project_of
 from arctui.cli.options import (
     TARGET,
     at_option,
@@ -58,6 +59,7 @@ class _Check(NamedTuple):
     out: Path | None
     sarif: Path | None
     output: Output
+    modules: tuple[str, ...] = ()
 
     def guard(self) -> None:
         """Stop before any work is done, if a file may not be written."""
@@ -202,8 +204,22 @@ class _HistoryCheck(_Check):
         return HistoryJudgement(capture, [self.function.lstrip("@")] if self.function else None)
 
 
+class _ModuleCheck(_Check):
+    """Its one target is the project's folder."""
+
+    def opening(self) -> "ShellCommand":
+        return modules_command(self.targets[0], self.modules)
+
+    def reopener(self, target: "Target") -> "Reopen":
+        return lambda module, _function, _phase: str(modules_command(target, [module.name]))
+
+    def judge(self, target: "Target") -> "Judgement":
+        return judge_modules_of(target, self.modules, self.output.job())
+
+
 @click.command()
-@click.argument("targets", type=TARGET, nargs=-1, required=True, metavar="TARGET...")
+@click.argument("targets", type=TARGET, nargs=-1, metavar="TARGET...")
+@module_option
 @function_option
 @at_option
 @full_option
@@ -218,6 +234,7 @@ class _HistoryCheck(_Check):
 @output_options
 def check(
     targets: tuple[Path, ...],
+    modules: tuple[str, ...],
     function: str | None,
     at: str | None,
     history: bool,
@@ -230,7 +247,14 @@ def check(
     """Find leaks, double frees, uses after free and broken contracts, without running anything."""
     from arctui.targets.target import Target
 
+    kind: type[_Check] = _HistoryCheck if history else _Check
     subjects = [Target(path, options) for path in targets]
-    request = (_HistoryCheck if history else _Check)(subjects, function, at, hints, out, sarif, output)
+    if modules:
+        kind = _ModuleCheck
+        others = {"--function": function, "--at": at, "--repair": out, "--history": history, "--watch": output.watch}
+        subjects = [project_of(targets, options, others=others)]
+    elif not targets:
+        raise click.UsageError("Missing argument 'TARGET...'.")
+    request = kind(subjects, function, at, hints, out, sarif, output, modules)
     request.guard()
     return output.repeat(request.run, request.inputs)

@@ -53,13 +53,18 @@ def run(
 ) -> ExitCode:
     """Execute IR on a checked heap, and stop at the first memory fault."""
     from arctui.blame.execution import RunRequest, prepare, program_with
+    from arctui.engines.compiler import Ability
+    from arctui.targets.registry import require_runnable
     from arctui.targets.target import Target
 
     request = RunRequest(Target(target, options), function.lstrip("@"), at, arguments, max_steps, unwinds, subject)
     config = request.target.config
 
     def once() -> ExitCode:
+        request.target.refuse_if_never_run(Ability.RUN)
         capture = request.target.capture(output.job())
+        for program in capture.programs:
+            require_runnable(program.dialect)
         execution = prepare(capture, program_with(capture, request.entry), request.entry, at, config.builtins)
         execution.force_unwinds(unwinds)
         if not (debug and output.opens_app):

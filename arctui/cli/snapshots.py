@@ -41,10 +41,12 @@ def _corpus(
     allow_faults: bool,
     options: "Options",
 ) -> "Corpus":
+    from arctui.engines.compiler import Ability
     from arctui.snapshots.runner import Corpus
     from arctui.targets.target import Target
 
     if not folder.is_dir():
+        Target(folder, options).refuse_if_never_run(Ability.SNAPSHOT)
         raise ArctuiError(f"the corpus {folder} is not a folder")
     return Corpus(Target(folder, options), actual, keyword or name or "", only, allow_faults=allow_faults)
 

@@ -21,9 +21,11 @@ class Arrows:
         self._cells = [bytearray(height) for _ in range(LANES)]
         self._heads: dict[int, str] = {}
         owners: list[dict[int, int]] = [{} for _ in range(LANES)]
+        unwritten = function.unwritten_rows
         edges = [
-            (positions[function.label_rows[block.id] + len(block.instrs)], positions[function.label_rows[target]])
+            (positions[end], positions[function.label_rows[target]])
             for block in function.blocks
+            if (end := function.label_rows[block.id] + len(block.instrs)) not in unwritten
             for target in block.terminator.targets
             if target in function.label_rows
         ]

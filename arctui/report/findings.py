@@ -1,6 +1,5 @@
 """Findings and contracts as lines: compiler-style diagnostics, and rows for the app's tabs."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
@@ -87,11 +86,11 @@ def witness_rows(function: Function, finding: Finding) -> list[int]:
         end = label + len(function.by_id[block].instrs)
         reached = finding.row if position == len(finding.path) else end
         rows += [row for row in range(label, reached + 1) if row in marked or row == end]
-    return rows or list(marked)
+    return [row for row in rows if row not in function.unwritten_rows] or list(marked)
 
 
-def path_text(finding: Finding) -> str:
-    blocks = [f"bb{block}" for block in finding.path]
+def path_text(finding: Finding, function: Function) -> str:
+    blocks = function.path_names(finding.path)
     if len(blocks) > _LONGEST_PATH:
         blocks[_PATH_ENDS:-_PATH_ENDS] = [f"({len(blocks) - 2 * _PATH_ENDS} more)"]
     return " → ".join(blocks)
@@ -105,8 +104,8 @@ def _has_culprit(blamed: Blamed) -> bool:
 def story(blamed: Blamed) -> list[str]:
     finding = blamed.finding
     notes = []
-    if finding.path:
-        notes.append(f"path: {path_text(finding)}")
+    if finding.path and blamed.listing and blamed.listing.function:
+        notes.append(f"path: {path_text(finding, blamed.listing.function)}")
     if blamed.is_latent:
         notes.append(LATENT)
     if _has_culprit(blamed):
@@ -123,6 +122,15 @@ def location(blamed: Blamed) -> str:
     return f"{listing.file}:{listing.file_line(blamed.row)}" if listing else ""
 
 
+def title_of(blamed: Blamed) -> str:
+    """A copy is for whoever wrote the source, so it goes under the definition that its function was made from."""
+    history = blamed.history
+    if blamed.finding.kind is not FindingKind.COPY or not blamed.listing:
+        return history.title
+    dialect = blamed.listing.dialect
+    return dialect.sigil + dialect.written_as(history.name)
+
+
 def diagnostic(blamed: Blamed, *, by_row: bool = False) -> Iterator[Line]:
     """`by_row` numbers IR as a stepper beside it does, and not by the lines of its file or source."""
     finding = blamed.finding
@@ -133,9 +141,7 @@ def diagnostic(blamed: Blamed, *, by_row: bool = False) -> Iterator[Line]:
         yield line((look.word, look.role), (f": {finding.message}", "strong paths"))
     else:
         yield line((f"{look.word}[{finding.kind}]", look.role), (f": {headline(blamed)}", "strong"))
-    yield line(
-        ("  --> ", "muted"), (location(blamed), "paths"), (f" in @{blamed.history.name} at {blamed.phase}", "muted")
-    )
+    yield line(("  --> ", "muted"), (location(blamed), "paths"), (f" in {title_of(blamed)} at {blamed.phase}", "muted"))
     if numbered and listing and listing.function and (finding.row or finding.born is not None):
         yield from _ledger_lines(blamed, numbered, listing.function)
     for note in story(blamed):
@@ -185,7 +191,7 @@ def fault_answer(faults: list[Blamed], position: int = 0) -> list[Span]:
     """One fault, its place and its cause, in a sentence."""
     blamed = faults[position]
     count = f" ({position + 1} of {len(faults):,})" if len(faults) > 1 else ""
-    spans = [(f"✗ {blamed.finding.kind}{count}", "fault"), (" in ", ""), (f"@{blamed.history.name}", "accent")]
+    spans = [(f"✗ {blamed.finding.kind}{count}", "fault"), (" in ", ""), (blamed.history.title, "accent")]
     if isinstance(blamed, BlamedCommit):
         hedge = " or earlier" if blamed.may_be_older else ""
         spans += (", blessed by ", ""), (blamed.blessed_by.label + hedge, "strong")
@@ -195,10 +201,12 @@ def fault_answer(faults: list[Blamed], position: int = 0) -> list[Span]:
 
 
 def verdict_line(judgement: Judgement) -> Line:
-    counts = Counter(function.verdict for function in judgement.functions)
+    counts = judgement.counts
     glyph, role = GLYPHS[judgement.verdict]
     tally = ", ".join(f"{counts[verdict]:,} {verdict}" for verdict in GLYPHS if counts[verdict])
-    text = f": {plural(len(judgement.functions), 'function')} ({tally})"
+    text = f": {plural(counts.total(), 'function')} ({tally})"
+    if hidden := judgement.unlisted.total() - judgement.unlisted[Verdict.CLEAN]:
+        text += f"; {hidden:,} more that are not clean are not listed"
     if judgement.left_out:
         text += f"; {judgement.left_out:,} more not checked"
     if judgement.gaps:
@@ -234,7 +242,7 @@ def finding_lines(found: list[Blamed], current: str) -> list[Line]:
     for blamed in found:
         finding = blamed.finding
         look = SEVERITIES[blamed.severity]
-        where = "" if blamed.history.name == current else f"@{blamed.history.name} "
+        where = "" if blamed.history.name == current else f"{title_of(blamed)} "
         lines.append(
             line((f"{look.glyph} {finding.kind}: ", look.role), (where, "accent"), headline(blamed), link=blamed)
         )
@@ -260,8 +268,9 @@ def _brief(function: Function, row: int) -> str:
     block = function.block_at(row)
     if not instr or not block:
         return "on entry"
-    what = f"@{instr.callee}" if isinstance(instr, ops.DirectCall) else instr.mnemonic
-    return f"at {what} in bb{block.id}"
+    dialect = function.dialect
+    what = f"{dialect.sigil}{instr.callee}" if isinstance(instr, ops.DirectCall) else dialect.op_name(function, instr)
+    return f"at {what} in {function.block_name(block.id)}"
 
 
 def contract_lines(function: Function, terms: list[ContractTerm]) -> list[Line]:

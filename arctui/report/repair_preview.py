@@ -14,4 +14,10 @@ def preview_lines(function: Function, mended: Mended) -> list[Line]:
     together = "these repairs together" if len(mended.repairs) > 1 else "this repair"
     result = "passes" if mended.is_clean else "finds no fault in"
     diff = unified_text(FunctionDiff(function, mended.function), colour=True, whole=False)
-    return [*lines, line(), *diff, line(), line((f"The checker {result} @{function.name} with {together}.", "clean"))]
+    return [
+        *lines,
+        line(),
+        *diff,
+        line(),
+        line((f"The checker {result} {function.dialect.sigil}{function.name} with {together}.", "clean")),
+    ]

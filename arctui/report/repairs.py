@@ -25,9 +25,9 @@ def _noun(edit: Edit) -> str:
     return "retain" if type(edit.instr) is ops.RcInc else "release"
 
 
-def mistake(edit: Edit) -> str:
+def mistake(edit: Edit, function: Function) -> str:
     """What was wrong, going by the edit that puts it right."""
-    what = f"{_noun(edit)} of %{edit.instr.args[0]}"
+    what = f"{_noun(edit)} of {function.var_name(edit.instr.args[0])}"
     match edit:
         case Add():
             return f"a {what} is missing"
@@ -44,9 +44,10 @@ def mistake(edit: Edit) -> str:
 def headline(blamed: Blamed) -> str:
     """The mistake, then the fault that it leads to."""
     finding = blamed.finding
-    if not blamed.repair or finding.kind is FindingKind.STRUCTURE:
+    function = blamed.listing.function if blamed.listing else None
+    if not blamed.repair or not function or finding.kind is FindingKind.STRUCTURE:
         return finding.message
-    mistakes = list(dict.fromkeys(map(mistake, blamed.repair.edits)))
+    mistakes = list(dict.fromkeys(mistake(edit, function) for edit in blamed.repair.edits))
     if len(mistakes) > 2:
         return f"{mistakes[0]}, among other mistakes, so {finding.message}"
     return f"{' and '.join(mistakes)}, so {finding.message}"
@@ -54,17 +55,20 @@ def headline(blamed: Blamed) -> str:
 
 def edit_remarks(blamed: Blamed) -> dict[int, str]:
     """For the rows that its repair touches."""
-    if not blamed.repair:
+    function = blamed.listing.function if blamed.listing else None
+    if not blamed.repair or not function:
         return {}
     remarks = {}
     for edit in blamed.repair.edits:
         match edit:
             case Add():
-                remarks[edit.row] = f"{_noun(edit)} of %{edit.instr.args[0]} missing above"
+                remarks[function.written_row(edit.row)] = (
+                    f"{_noun(edit)} of {function.var_name(edit.instr.args[0])} missing above"
+                )
             case Remove():
                 remarks[edit.row] = "one too many"
             case Relocate():
-                remarks[edit.before] = f"{_noun(edit)} belongs above"
+                remarks[function.written_row(edit.before)] = f"{_noun(edit)} belongs above"
                 remarks[edit.row] = "in the wrong place"
             case Recount():
                 remarks[edit.row] = f"should add {edit.instr.count}"
@@ -75,7 +79,7 @@ def edit_remarks(blamed: Blamed) -> dict[int, str]:
 
 def _place(function: Function, row: int) -> str:
     block = function.block_at(row)
-    return f" in bb{block.id}" if block else ""
+    return f" in {function.block_name(block.id)}" if block else ""
 
 
 def advice(edit: Edit, function: Function) -> str:
@@ -107,7 +111,7 @@ def edit_lines(edit: Edit, listing: Listing, function: Function) -> Iterator[Lin
     """As a diff, with the row that follows whatever is added."""
 
     def kept(row: int) -> Line:
-        return line((f"{listing.file_line(row):>6} | ", "muted"), *ir_spans(function, row))
+        return line((f"{listing.file_line(row):>6} | ", "muted"), *ir_spans(function, function.written_row(row)))
 
     removed = line((f"{listing.file_line(edit.row):>6} - ", "removed"), *ir_spans(function, edit.row))
     added = line(("       + ", "added"), *ir_spans(*alone(edit.instr, function)))

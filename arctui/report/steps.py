@@ -114,15 +114,22 @@ def value_lines(
     function = value.function
     groups = (("aliases", value.names), ("on some paths", value.merged), ("views", value.views))
     named = [
-        f"{title}: {' '.join(first_of([f'%{var}' for var in sorted(names)], 40))}" for title, names in groups if names
+        f"{title}: {' '.join(first_of(list(map(function.var_name, sorted(names))), 40))}"
+        for title, names in groups
+        if names
     ]
-    lines = [line((f"%{value.var}: {function.types.get(value.var, '?')}", "accent"), "  " + " · ".join(named))]
+    lines = [
+        line(
+            (f"{function.var_name(value.var)}: {function.types.get(value.var, '?')}", "accent"),
+            "  " + " · ".join(named),
+        )
+    ]
     born = function.definitions.get(value.root)
     if born is not None:
         lines.append(line(("born     ", "muted"), function.row_text(born), link=Place(after=born)))
     for row in value.rc_rows:
         block = function.block_at(row)
-        place = f"  in bb{block.id}" if block else ""
+        place = f"  in {function.block_name(block.id)}" if block else ""
         count = f", leaving{held[row]}" if row in held else ""
         lines.append(
             line(("counted  ", "muted"), function.row_text(row), (place + count, "muted"), link=Place(after=row))

@@ -30,7 +30,7 @@ def step_report(comparison: Comparison, chosen: list[int], at: str | None, colou
     for index in chosen:
         track = comparison[index]
         yield line()
-        yield line((f"@{track.name}", "accent"), (f"  {track.program}", "muted"))
+        yield line((track.title, "accent"), (f"  {track.program}", "muted"))
         steps = [step for step in track.steps if at in (None, step.phase)]
         for quiet, run in groupby(steps, lambda step: not at and _is_quiet(step)):
             if quiet:
@@ -67,7 +67,7 @@ def _function_diff(track: Track, colour: bool) -> list[Line]:
     parted = [step for step in track.steps if not step.has_twins and (step.changed or _damage(step))]
     if not parted:
         return []
-    lines = [line(), line((f"@{track.name}", "accent"), (_where_it_differs(track, parted[0]), "muted"))]
+    lines = [line(), line((track.title, "accent"), (_where_it_differs(track, parted[0]), "muted"))]
     with_ir = [step for step in parted if step.has_ir]
     telling = [parted[0], with_ir[0], with_ir[-1]] if with_ir else [parted[0]]
     for step in {id(step): step for step in telling}.values():

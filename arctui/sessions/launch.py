@@ -10,6 +10,7 @@ from arctui.machine.arguments import parse_arguments
 from arctui.sessions.routes import ToDebugger
 from arctui.sessions.session import Question, Remark, Reply
 from arctui.support.errors import ArctuiError
+from arctui.targets.registry import require_runnable
 from arctui.targets.request import Request
 
 
@@ -19,6 +20,7 @@ def launch(request: Request, comparison: Comparison, side: Side) -> Reply:
     if isinstance(capture, HistoryCapture):
         return Remark("A commit's IR cannot be run from here. Check it out, and use `arctui run`.")
     program = side.program
+    require_runnable(program.dialect)
     phase = side.checkpoint.phase
     name = side.history.name
     # A function that only the older side of a comparison has runs as that side's.

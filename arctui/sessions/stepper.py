@@ -175,7 +175,7 @@ class StepperSession(Session[StepperView]):
         spans = [(PurePath(path).name or str(path), "strong")]
         if walk:
             position = f" {walk.index + 1}/{len(walk.track.steps)}"
-            spans += (f"  @{walk.track.name}", "accent"), (f"  {walk.step.phase}", ""), (position, "muted")
+            spans += (f"  {walk.track.title}", "accent"), (f"  {walk.step.phase}", ""), (position, "muted")
             spans += maker_label(walk.step)
             if walk.base is not Base.PREVIOUS:
                 spans.append((f"  against {walk.base}", "changed"))
@@ -269,7 +269,8 @@ class StepperSession(Session[StepperView]):
             return Remark(f"Follow a value first: press {self.key_for('select')} on an instruction.")
         ahead = [index for index in self._presenter.value_history(walk) if (index - walk.index) * direction > 0]
         if not ahead:
-            return Remark(f"No {'later' if direction > 0 else 'earlier'} pass touches %{walk.value}.")
+            name = walk.shown.var_name(walk.value) if walk.shown else "it"
+            return Remark(f"No {'later' if direction > 0 else 'earlier'} pass touches {name}.")
         self._go(min(ahead) if direction > 0 else max(ahead))
         return None
 
@@ -343,8 +344,19 @@ class StepperSession(Session[StepperView]):
         self.state.tab = StepperTab.VALUE
         return None
 
-    def follow(self, var: int, *, on_older_side: bool) -> None:
-        self.walk.value = self.walk.step.diff.renames.get(var) if on_older_side else var
+    def variable_named(self, word: str, row: AlignedRow | None, *, on_older_side: bool) -> int | None:
+        """The variable of the newer side that a word in a row of the code stands for."""
+        if not row:
+            return None
+        diff = self.walk.step.diff
+        is_older = on_older_side or row.after is None
+        function, at = (diff.before, row.before) if is_older else (diff.after, row.after)
+        fragments = function.dialect.highlight_row(function, at) if function and at is not None else []
+        var = next((fragment.var for fragment in fragments if fragment.text == word), None)
+        return diff.renames.get(var) if is_older and var is not None else var
+
+    def follow(self, var: int) -> None:
+        self.walk.value = var
         self.state.tab = StepperTab.VALUE
 
     def unselect(self) -> bool:

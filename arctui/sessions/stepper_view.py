@@ -209,5 +209,5 @@ def difference_answer(comparison: Comparison, differing: frozenset[int] | None) 
         track = comparison[min(differing)]
         phase = next((step.phase for step in track.steps if step.changed), None)
         count = f"✗ different in {len(differing):,} of {plural(len(comparison), 'function')}", "fault"
-        return [count, (f"; the first is @{track.name}" + (f", at {phase}" if phase else ""), "")]
+        return [count, (f"; the first is {track.title}" + (f", at {phase}" if phase else ""), "")]
     return [("No difference in what could be compared, numbering and block order aside.", "strong")]

@@ -125,7 +125,10 @@ class Verdicts:
         lines = []
         if judged.verdict is Verdict.CLEAN:
             lines.append(
-                line(("✓ clean: ", "clean"), f"no path through @{name} leaks, frees twice or uses freed memory")
+                line(
+                    ("✓ clean: ", "clean"),
+                    f"no path through {side.history.title} leaks, frees twice or uses freed memory",
+                )
             )
         lines += finding_lines(own + elsewhere[:_SHOWN_ELSEWHERE], name)
         if len(elsewhere) > _SHOWN_ELSEWHERE:
@@ -143,13 +146,13 @@ class Verdicts:
         faults = judged.faults or [each for each in self._stops if each.history is history]
         fault = selected if is_selected_here else next(iter(faults), None)
         if not fault:
-            return Remark(f"@{history.name} has no fault to repair.")
+            return Remark(f"{history.title} has no fault to repair.")
         function = fault.listing.function if fault.listing else None
         if isinstance(fault.mending, Failure):
             return Remark(f"No repair: {FAILURES[fault.mending]}.")
         if not fault.mending or not function:
             return Remark(f"No repair: this {fault.finding.kind} fault is not one that an RC op could put right.")
-        return Display(f"Repair of @{history.name} at {fault.phase}", preview_lines(function, fault.mending))
+        return Display(f"Repair of {history.title} at {fault.phase}", preview_lines(function, fault.mending))
 
     def contract_lines(self, side: Side) -> list[Line]:
         function = side.checkpoint.function
@@ -193,6 +196,9 @@ class Verdicts:
         rows = witness_rows(function, finding)
         marked = row_remarks(finding)
         block_ends = {function.label_rows[block.id] + len(block.instrs) for block in function.blocks}
+        # A block whose last row is unwritten is no stop.
+        ends = {block: function.label_rows[block] + len(function.by_id[block].instrs) for block in finding.path}
+        path = [block for block in finding.path if ends[block] not in function.unwritten_rows]
         stops = []
         blocks_left = 0
         for position, row in enumerate(rows, 1):
@@ -201,7 +207,7 @@ class Verdicts:
             elif row in marked:
                 remark = marked[row]
             else:
-                remark = " → ".join(f"bb{block}" for block in finding.path[blocks_left : blocks_left + 2])
+                remark = " → ".join(map(function.block_name, path[blocks_left : blocks_left + 2]))
             stops.append((row, remark))
             if row in block_ends:
                 blocks_left += 1

@@ -43,8 +43,12 @@ class DiffView(Horizontal):
 
     def reveal(self, place: Place, *, steady: bool = False) -> None:
         if place.after is not None:
-            # A row can only be pushed down by the rows of the other side.
-            found = (y for y in range(place.after, len(self.rows)) if self.rows[y].after == place.after)
+            # The rows of the other side push a row down, and unwritten ones pull it up.
+            start = min(place.after, len(self.rows))
+            while start and ((above := self.rows[start - 1].after) is None or above >= place.after):
+                start -= 1
+            later = ((y, self.rows[y].after) for y in range(start, len(self.rows)))
+            found = (y for y, after in later if after is not None and after >= place.after)
         else:
             found = (y for y, row in enumerate(self.rows) if row.before == place.before)
         cursor = next(found, 0)

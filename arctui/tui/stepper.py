@@ -1,6 +1,5 @@
 """The stepper's screen: functions, passes, and the IR before and after."""
 
-import re
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -18,8 +17,6 @@ from arctui.tui.diff_view import DiffView
 from arctui.tui.pane import Pane
 from arctui.tui.sides import present_details, sidebar_actions, size_sidebar
 from arctui.tui.workbench import Handler, Workbench
-
-_VARIABLE = re.compile(r"%(\d{1,20})")
 
 
 class Stepper(Workbench[StepperView]):
@@ -166,10 +163,13 @@ class Stepper(Workbench[StepperView]):
             await self.moved(self.view.new)
 
     async def on_pane_clicked(self, message: Pane.Clicked) -> None:
-        variable = _VARIABLE.fullmatch(message.word)
-        if variable and message.pane.twin:
+        if not message.pane.twin or not self.session.state.walk:
+            return
+        is_older = message.pane is self.view.old
+        var = self.session.variable_named(message.word, self.view.current, on_older_side=is_older)
+        if var is not None:
             message.prevent_default()
-            await self.act(self.session.follow, int(variable[1]), on_older_side=message.pane is self.view.old)
+            await self.act(self.session.follow, var)
 
     async def on_pane_title_clicked(self, message: Pane.TitleClicked) -> None:
         await self.act(self.session.open_tab, message.word)

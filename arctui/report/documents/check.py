@@ -55,6 +55,8 @@ class CheckDocument(Document):
     """The copies in loops come first."""
     listings: list[ListingEntry]
     functions: list[CheckedFunction]
+    counts: dict[Verdict, int]
+    """Of the functions that were checked. Under `--module`, an import's clean functions are in no list."""
     not_checked: int
     problems: list[str]
     """What could not be read or built."""
@@ -109,6 +111,7 @@ def check_document(
         hints=listed[Severity.HINT],
         listings=listings.entries,
         functions=[_function(judged) for judgement in judgements for judged in judgement.functions],
+        counts={verdict: sum(judgement.counts[verdict] for judgement in judgements) for verdict in Verdict},
         not_checked=sum(judgement.left_out for judgement in judgements),
         problems=[gap for judgement in judgements for gap in judgement.gaps],
         origins=[origin_entry(judgement.capture.origin) for judgement in judgements],

@@ -99,6 +99,9 @@ class FindingWriter:
             command=self._reopen(program, blamed.history.name, blamed.phase),
             in_loop=finding.in_loop if finding.kind is FindingKind.COPY else UNSET,
         )
+        definition = program.dialect.written_as(entry.function)
+        if finding.kind is FindingKind.COPY and definition != entry.function:
+            entry.function, entry.compiled_as = definition, entry.function
         if isinstance(blamed, BlamedCommit):
             entry.blessed_by = commit_entry(blamed.blessed_by)
             entry.may_be_older = blamed.may_be_older
@@ -107,6 +110,7 @@ class FindingWriter:
 
     def _sighting(self, blamed: Blamed, finding: Finding, row: int) -> Sighting:
         listing = blamed.listing
+        function = listing.function if listing else None
         locator = self._locators[id(self._programs[id(blamed.history)])]
 
         def line_of(at: int | None) -> int | None:
@@ -120,13 +124,13 @@ class FindingWriter:
         return Sighting(
             kind=finding.kind,
             message=finding.message,
-            value=None if finding.var is None else f"%{finding.var}",
+            value=function.var_name(finding.var) if function and finding.var is not None else None,
             line=line_of(row),
             ir_line=here.ir_line if here else None,
             instruction=here.instruction if here else None,
             source=here.source if here else None,
             latent=finding.latent,
-            path=[f"bb{block}" for block in finding.path],
+            path=function.path_names(finding.path) if function else [],
             born_line=line_of(finding.born),
             last_line=line_of(finding.last),
             fault_line=line_of(finding.row),
@@ -150,7 +154,13 @@ def _ledger(finding: Finding, listing: Listing | None) -> list[LedgerRow]:
     if not listing or not function:
         return []
     return [
-        LedgerRow(listing.file_line(entry.row), entry.delta, entry.held, function.row_text(entry.row), entry.row + 1)
+        LedgerRow(
+            listing.file_line(entry.row),
+            entry.delta,
+            entry.held,
+            function.row_text(entry.row),
+            function.line_of(entry.row),
+        )
         for entry in finding.ledger
     ]
 
@@ -168,7 +178,7 @@ def _edit(edit: Edit, listing: Listing, function: Function) -> EditEntry:
     return EditEntry(
         action=_action(edit),
         line=listing.file_line(edit.row),
-        ir_line=edit.row + 1,
+        ir_line=function.line_of(edit.row),
         block=block_name(function, edit.row),
         instruction=text_of(edit.instr, function),
         text=advice(edit, function),

@@ -96,6 +96,8 @@ class FindingEntry(Sighting):
     """Opens the function at that checkpoint."""
     in_loop: bool | UnsetType = UNSET
     """Only on a `copy` hint."""
+    compiled_as: str | UnsetType = UNSET
+    """On a `copy` hint in a function that the compiler made: its name. `function` is then the user's definition."""
     blessed_by: CommitEntry | UnsetType = UNSET
     """Only for a fault under `--history`, as are the next two. It may be on a branch that `phase` merged."""
     may_be_older: bool | UnsetType = UNSET

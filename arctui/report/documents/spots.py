@@ -44,7 +44,7 @@ class Spot(Struct, frozen=True):
 
 def block_name(function: Function, row: int) -> str | None:
     block = function.block_at(row)
-    return f"bb{block.id}" if block else None
+    return function.block_name(block.id) if block else None
 
 
 class Locator:
@@ -67,7 +67,7 @@ class Locator:
             line=listing.file_line(row),
             instruction=function.row_text(row),
             block=block_name(function, row),
-            ir_line=row + 1,
+            ir_line=function.line_of(row),
             source=self._source(name, listing, function, row),
             note=instr.note if instr and instr.note else UNSET,
         )
@@ -103,7 +103,7 @@ def _spans_by_row(function: Function, declaration: SourceRange | None) -> list[t
     for row in range(len(function.rows)):
         instr = function.instr_at(row)
         if instr and instr.span:
-            spans.append((instr.span, "instruction"))
+            spans.append((instr.span, "function" if instr.span == declaration else "instruction"))
             inherited = instr.span, "nearby"
         else:
             spans.append(inherited)

@@ -148,7 +148,7 @@ function drawGraph() {
   }
   for (const slot of graph.nodes.toSorted((a, b) => a.rank - b.rank)) {
     const [id, label] = slot.block;
-    const name = `${slot.reachable ? "" : "∅"}${edited.has(id) ? "~" : ""}bb${id}`;
+    const name = `${slot.reachable ? "" : "∅"}${edited.has(id) ? "~" : ""}${listing.blockNames?.[id].split(/\.(?=\D)/).at(-1).slice(0, 9) ?? `bb${id}`}`;
     const node = shape("g", { "data-block": id },
       shape("rect", { x: slot.x - BLOCK_WIDTH / 2, y: topOf(slot), width: BLOCK_WIDTH, height: BLOCK_HEIGHT, rx: 5 }),
       shape("text", { x: slot.x, y: topOf(slot) + 14 }, name));

@@ -141,7 +141,7 @@ def _parting_lines(tracks: list[Track]) -> list[Line]:
         step = next((step for step in track.steps if step.changed), None)
         if step:
             link = anchor(number, track.name, step.phase, 0)
-            lines.append(line(f"@{track.name} first differs at {step.phase}", link=link))
+            lines.append(line(f"{track.title} first differs at {step.phase}", link=link))
     return lines
 
 

@@ -38,7 +38,7 @@ function drawLists() {
 }
 
 function titlesOf({ phase, from, by, old }) {
-  const here = `@${track().name} · ${by === phase ? phase : `${phase} (changes by ${by})`}`;
+  const here = `${track().sigil}${track().name} · ${by === phase ? phase : `${phase} (changes by ${by})`}`;
   const [older, newer] = track().sides ?? [`before · ${from}`];
   const titles = [newer ? `${newer} · ${here}` : here];
   if ((old ?? null) !== null) titles.unshift(older);
@@ -73,7 +73,7 @@ function moveTo(cursor) {
 }
 
 function reveal(before, after) {
-  moveTo(rows.findIndex((row) => (after !== null ? row[2] === after : row[1] === before)));
+  moveTo(rows.findIndex((row) => (after !== null ? row[2] >= after : row[1] === before)));
 }
 
 // Where it got its RC ops, or else the first change.
@@ -154,12 +154,12 @@ function followNext() {
 function goToDefinition() {
   const listing = track().listings[step().new];
   const row = rows[at.cursor]?.[2];
-  const code = (listing?.rows[row] ?? "").replace(/= ["'].*/s, "");
+  const pieces = piecesOf(listing, row);
   const block = blockAt(listing, row);
   const target = block && row === block[1] + block[2] && listing.blocks.find(([id]) => id === block[3][0]);
-  const callee = tracks.findIndex((t) => t.program === track().program && code.includes(` @${t.name}(`));
-  const operand = code.match(/%\d+(?![\d:])/)?.[0];
-  const definition = operand ? listing.rows.findIndex((text) => text.replace(/= ["'].*/s, "").includes(`${operand}: `)) : -1;
+  const callee = tracks.findIndex((t) => t.program === track().program && pieces.some(([text, role]) => role === "callee" && text === t.sigil + t.name));
+  const firstRowOf = (variable) => listing.rows.findIndex((_, i) => variablesIn(piecesOf(listing, i)).includes(variable));
+  const definition = variablesIn(pieces).map(firstRowOf).find((first) => first !== row) ?? -1;
   if (!target && (callee < 0 || !row) && definition < 0) return say("This row has no target, callee or operand.");
   history.pushState(null, "", location.href);
   if (target) reveal(null, target[1]);
@@ -185,7 +185,7 @@ function openLink() {
   if (name === null) return openFirstPlace();
   if (index < 0) {
     openFirstPlace();
-    say(`This report has no function @${visible(name)}.`);
+    say(`This report has no function ${tracks[0].sigil}${visible(name)}.`);
   } else {
     const stepIndex = tracks[index].steps.findLastIndex((s) => s.phase === link.get("pass"));
     const row = Number(link.get("line") ?? 1) - 1;
@@ -193,7 +193,7 @@ function openLink() {
     openTrack(index, stepIndex < 0 ? undefined : stepIndex, Math.max(0, faultIndex));
     if (link.has("removed")) reveal(Number(link.get("removed")) - 1, null);
     else if (row > 0 || fault()?.row === 0) reveal(null, row);
-    if (stepIndex < 0 && link.has("pass")) say(`@${visible(name)} has no checkpoint ${visible(link.get("pass"))}.`);
+    if (stepIndex < 0 && link.has("pass")) say(`${tracks[index].sigil}${visible(name)} has no checkpoint ${visible(link.get("pass"))}.`);
   }
   if (isAsked) $("stepper").scrollIntoView({ block: "nearest" });
   else history.replaceState(null, "", location.pathname);

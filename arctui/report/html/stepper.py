@@ -8,6 +8,7 @@ from arctui.blame.judge import Blamed
 from arctui.captures.comparison import Side, Step, Track
 from arctui.captures.identity import Identities, diffs_along
 from arctui.diff.changes import FunctionDiff, Status
+from arctui.ir.dialect import Fragment
 from arctui.ir.model import Function
 from arctui.report.accounts import row_comments
 from arctui.report.findings import remarks_of, witness_rows
@@ -62,6 +63,22 @@ def _fault_data(function: Function, fault: Blamed) -> dict[str, Any]:
     }
 
 
+def _spelt_out(function: Function) -> dict[str, Any]:
+    """What the script needs of a dialect whose rows it cannot read by itself."""
+
+    def piece(fragment: Fragment) -> tuple[object, ...]:
+        if fragment.var is not None:
+            return fragment.text, "variable", fragment.var
+        return (fragment.text, fragment.role) if fragment.role else (fragment.text,)
+
+    rows = range(len(function.rows))
+    return {
+        "pieces": [list(map(piece, function.dialect.highlight_row(function, row))) for row in rows],
+        "unwritten": sorted(function.unwritten_rows),
+        "blockNames": {block.id: function.block_name(block.id) for block in function.blocks},
+    }
+
+
 class _TrackWriter:
     def __init__(self, track: Track, faults_of: FaultsOf) -> None:
         self.listings: list[dict[str, Any]] = []
@@ -82,6 +99,7 @@ class _TrackWriter:
                     ],
                     "notes": {row: instr.note for row, instr in function.instrs if instr.note},
                 }
+                | ({} if function.dialect.script_pattern else _spelt_out(function))
             )
         return self._indexes[id(function)]
 
@@ -121,13 +139,15 @@ def stepper_data(
     tracks: Iterable[Track], faults_of: FaultsOf, sides: tuple[str, str] | None = None
 ) -> list[dict[str, Any]]:
     """`sides` names the columns, where they are not before and after a pass."""
-    data = []
+    data: list[dict[str, Any]] = []
+    patterns = {""}
     for track in tracks:
         writer = _TrackWriter(track, faults_of)
         steps = list(map(writer.step, track.steps))
         data.append(
             {
                 "name": track.name,
+                "sigil": track.sigil,
                 "program": hide_home_in_message(track.program),
                 "steps": steps,
                 "sides": list(map(hide_home_in_message, sides)) if sides else None,
@@ -135,6 +155,9 @@ def stepper_data(
                 "listings": writer.listings,
             }
         )
+        for pattern in {step.side.program.dialect.script_pattern for step in track.steps} - patterns:
+            patterns.add(pattern)
+            data[-1]["pattern"] = pattern
     return data
 
 

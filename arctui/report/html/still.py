@@ -31,4 +31,4 @@ def _listings(tracks: Iterable[Track], with_last_ir: bool, only: str | None) -> 
         for step in steps:
             is_whole = with_last_ir and step is steps[-1]
             if step.changed or is_whole:
-                yield f"@{track.name} at {step.phase}", iter(unified_text(step.diff, colour=False, whole=is_whole))
+                yield f"{track.title} at {step.phase}", iter(unified_text(step.diff, colour=False, whole=is_whole))
