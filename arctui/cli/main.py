@@ -24,6 +24,7 @@ _MODULES = {
     "test": "snapshots",
     "review": "snapshots",
     "census": "census",
+    "reduce": "reduce",
     "demo": "step",
     "doctor": "doctor",
     "schema": "schema",
