@@ -9,7 +9,7 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from benchmarks import corpora, inputs, real
+from benchmarks import corpora, histories, inputs, real
 from benchmarks.measure import Cost, after_opening, first_paint, growth_over_saves, headless, idle_share, in_browser
 from tests.standins import Toolchain
 
@@ -247,6 +247,17 @@ def snapshots():
             tenths[what] = row(f"test, {count:,} {what}", cost, tenth, "a tenth", 12 if tenth else None)
 
 
+def history():
+    tenth = None
+    for commits in (2_000, 20_000):
+        folder = f"history-{commits}"
+        histories.repository(folder, commits)
+        log = row(f"git log --raw, {commits:,} commits", headless(["git", "-C", folder, "log", "--raw", "--", "*.arc"]))
+        what = f"check --history, {commits:,} commits"
+        command = f"check {folder}/snapshots --history"
+        tenth = outputs(what, command, tenth or log, "a tenth" if tenth else "git log", 12 if tenth else None)
+
+
 def census():
     def forget():
         shutil.rmtree(os.environ["XDG_CACHE_HOME"], ignore_errors=True)
@@ -272,7 +283,7 @@ def widgets():
 
 GROUPS = {
     group.__name__.rstrip("_"): group
-    for group in (step, diff, check, run, compile_, watch, dual, snapshots, census, widgets)
+    for group in (step, diff, check, run, compile_, watch, dual, snapshots, history, census, widgets)
 }
 
 if unknown := set(sys.argv[1:]) - GROUPS.keys():

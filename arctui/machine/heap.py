@@ -6,7 +6,7 @@ from arctui.ir.rules import INLINE_STRING_BYTES
 from arctui.machine.comparing import as_key
 from arctui.machine.endings import Ending
 from arctui.machine.errors import Halt, past_limit, unsupported
-from arctui.machine.history import HeapEvent, HeapHistory, Life, Site
+from arctui.machine.history import HeapEvent, HeapHistory, Site
 from arctui.machine.objects import (
     Allocation,
     BoxObj,
@@ -54,6 +54,8 @@ class Heap:
         """With `counting` off, as before RC insertion, nothing is ever freed or changed in place."""
         self.counting = counting
         self.history = history
+        self._keeps_past = history is not None
+        """Freed objects and old contents stay, for a replay. A history that is set later gets only the events."""
         self.fuel = fuel
         """How much more work builtins may do."""
         self.live: dict[int, Obj] = {}
@@ -96,9 +98,10 @@ class Heap:
             self.resize(obj, size)
         if len(self.live) > MAX_OBJECTS:
             raise past_limit(f"the heap passed its limit of {MAX_OBJECTS:,} objects")
-        if self.history is not None:
-            self.history.lives.append(Life(obj.label, latent))
+        if self._keeps_past:
             self.handles.append([(self.now, obj)])
+        if self.history is not None:
+            self.history.begin(obj.id, obj.label, latent)
             self.history.record(self.now, HeapEvent.ALLOC, obj.id, obj.count, self.site)
         return obj
 
@@ -115,7 +118,7 @@ class Heap:
         return self.new(StrObj(text), latent=is_inline, size=len(text))
 
     def resize(self, obj: Allocation, size: int) -> None:
-        if self.counting or self.history is not None:
+        if self.counting or self._keeps_past:
             self._size += size - obj.size
         obj.size = size
         if self._size > 5 * MAX_SIZE or size > MAX_SIZE:
@@ -181,9 +184,9 @@ class Heap:
         obj.count = 0
         obj.ended = self.site
         self.live.pop(obj.id, None)
-        if self.history is None:
+        if not self._keeps_past:
             self._size -= obj.size
-        else:
+        if self.history is not None:
             self.history.record(self.now, HeapEvent.FREE, obj.id, 0, self.site)
 
     def is_unique(self, value: Value) -> bool:
@@ -198,10 +201,11 @@ class Heap:
         old.count = 0
         old.heir = True
         old.ended = self.site
-        if self.history is not None:
+        if self._keeps_past:
             self.handles[old.id].append((self.now, new))
             if isinstance(old, Container):
                 old.keep_only_preview()
+        if self.history is not None:
             self.history.record(self.now, HeapEvent.MUTATE, new.id, new.count, self.site)
         return new
 
@@ -209,10 +213,11 @@ class Heap:
         self.check(box, "written to")
         if self.counting and box.count > 1 and not fills_hole:
             raise self.changed_while_shared(box)
-        if self.history is not None:
+        if self._keeps_past:
             if box.past is None:
                 box.past = []
             box.past.append((self.now, box.contents))
+        if self.history is not None:
             self.history.record(self.now, HeapEvent.MUTATE, box.id, box.count, self.site)
         box.contents = contents
 

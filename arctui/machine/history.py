@@ -91,6 +91,10 @@ class HeapHistory:
     def __len__(self) -> int:
         return len(self.kinds)
 
+    def begin(self, subject: int, label: str, latent: bool) -> None:
+        """Objects begin in the order of their numbers."""
+        self.lives.append(Life(label, latent))
+
     def record(self, time: int, kind: HeapEvent, subject: int, count: int, site: Site | None = None) -> None:
         life = self.lives[subject]
         event = len(self.kinds)
