@@ -10,7 +10,7 @@ from arctui.analysis.conduct import Conduct
 from arctui.analysis.convention import Convention
 from arctui.analysis.findings import DoubtReason
 from arctui.analysis.scope import Scope
-from arctui.blame.aftermath import Biography, biography
+from arctui.blame.aftermath import Biographer, Biography
 from arctui.blame.unwinds import SteeredMachine, Unwind, parse_unwind
 from arctui.captures.model import Capture, History, Program
 from arctui.ir.dialect import Milestone
@@ -135,6 +135,7 @@ class Execution:
         tracing: bool = False,
         unwind_from: Collection[int] = (),
         memory_mib: int = DEFAULT_MIB,
+        biographer: Biographer | None = None,
     ) -> tuple[SteeredMachine, Outcome]:
         values = parse_arguments(self.function, arguments)
         machine = SteeredMachine(
@@ -145,11 +146,13 @@ class Execution:
             max_steps=max_steps,
             recording=recording,
             tracing=tracing,
-            # A step that is never reached keeps the machine counting them, so that a forced unwind has its step.
-            unwind_from=[*unwind_from, max_steps] if self._unwinds else unwind_from,
+            # A step that is never reached keeps the machine counting them, so that each event has its step.
+            unwind_from=[*unwind_from, max_steps] if self._unwinds or biographer is not None else unwind_from,
             memory_mib=memory_mib,
         )
         machine.steer(self._unwinds)
+        if biographer is not None:
+            machine.heap.history = biographer
         outcome = machine.run(self.function, values, job, self.convention.summary(self.entry))
         missed = [place for unwind, place in self._unwinds.items() if unwind in machine.missed]
         outcome.notes.extend(f"the run never got to {place}, so it did not unwind there" for place in missed)
@@ -166,10 +169,10 @@ class Execution:
         max_steps: int = MAX_STEPS,
         memory_mib: int = DEFAULT_MIB,
     ) -> Biography | None:
-        """Tracing slows a run, so this is one of its own. None if it never makes that object."""
-        machine, _ = self.run(arguments, job, max_steps=max_steps, tracing=True, memory_mib=memory_mib)
-        history = machine.heap.history
-        return biography(history, subject) if history and subject < len(history.lives) else None
+        """The object at fault is known only at the end, so this is a second run. None if it never makes that object."""
+        biographer = Biographer(subject)
+        self.run(arguments, job, max_steps=max_steps, memory_mib=memory_mib, biographer=biographer)
+        return biographer.biography()
 
 
 def _checkpoint_of(history: History, phase: str | None, listing: Listing) -> int:
