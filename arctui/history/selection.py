@@ -10,6 +10,7 @@ from msgspec import Struct
 from arctui.history.repository import LogEntry
 from arctui.support.walk import is_passed_over, walk
 from arctui.targets.inputs import find_inputs
+from arctui.targets.registry import ir_suffixes
 from arctui.targets.target import Target
 
 
@@ -31,8 +32,7 @@ class Selection:
         self._real = Path(os.path.realpath(target.path))
         self._name = self._real.relative_to(root).as_posix()
         self._baselines = target.compiler.baselines()
-        suffix = target.compiler.signs.ir_suffix
-        self._endings = suffix, f"{suffix}.gz"
+        self._endings = tuple(suffix + packing for suffix in ir_suffixes() for packing in ("", ".gz"))
         self._is_folder = self._real.is_dir()
         self.places: dict[str, Place] = {}
         """Of the target's files, their earlier selves, and the other files of their programs."""

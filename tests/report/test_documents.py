@@ -73,6 +73,7 @@ def test_the_output_of_the_commands_that_read_ir_fits_the_schema(valid, write):
     assert valid("diff", "a.txt", good, "0", "100644", bad, "0", "100644")["text"]
     assert valid("check", FAULTS, SAMPLES / "rename.log")["findings"]
     assert valid("check", bad, "--repair", bad.with_name("out.arc"))["repaired"]
+    assert valid("reduce", bad, "-o", bad.with_name("small.arc"))["signature"]
     assert valid("doctor", good)["engine"]
     assert valid("check", "missing.arc")["error"]
     write("census/a.arc", LEAKY.replace("inline", "inline, and then some\\n"))
