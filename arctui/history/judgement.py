@@ -25,6 +25,8 @@ class HistoryJudgement(Judgement):
     capture: HistoryCapture
 
     def __init__(self, capture: HistoryCapture, only: Collection[str] | None = None) -> None:
+        # There is nothing left to check.
+        super().__init__(Capture(capture.origin, []), {}, Job())
         self.capture = capture
         # Looking for repairs changes what is blamed, and the capture may be judged again.
         chosen = {id(each.history): replace(each) for each in capture.judged if not only or each.history.name in only}
