@@ -15,6 +15,8 @@ from arctui.support.job import Job
 from arctui.support.text import printable
 
 if TYPE_CHECKING:
+    from msgspec import Struct
+
     from arctui.report.html.page import Page
     from arctui.report.styled import Line
     from arctui.support.config import Config
@@ -31,7 +33,7 @@ class JsonStream:
     def __init__(self, wanted: bool) -> None:
         self.owed = wanted
 
-    def write(self, document: object) -> None:
+    def write(self, document: "Struct") -> None:
         from arctui.support.stored import encode_json
 
         self.owed = False
@@ -54,13 +56,6 @@ def write_out(chunks: Iterable[str]) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:
         raise ArctuiError(f"cannot write the output: {error.strerror}") from error
-
-
-def _with_command(document: Any, command: str) -> object:
-    if isinstance(document, dict):
-        return {**document, "command": command}
-    document.command = command
-    return document
 
 
 class Output:
@@ -93,7 +88,7 @@ class Output:
         config: "Config",
         *,
         text: Callable[[], Iterable["Line"]],
-        json: Callable[[], Any],
+        json: Callable[[], "Struct"],
         page: Callable[[], "Page"] | None = None,
         command: Callable[[], str] | None = None,
     ) -> None:
@@ -103,7 +98,9 @@ class Output:
             write_page(self.html, page(), self.theme or config.theme)
         self._clear_progress()
         if self.as_json:
-            self._json.write(_with_command(json(), command()) if command else json())
+            from msgspec.structs import replace
+
+            self._json.write(replace(json(), command=command()) if command else json())
         elif self.html:
             write_out([printable(f"wrote {self.html}"), "\n"])
         else:
