@@ -19,6 +19,7 @@ from arctui.census.request import CensusRequest, load_older
 from arctui.census.standing import Standing
 from arctui.census.store import read_summary
 from arctui.engines.protocol import Options
+from arctui.reduce.model import ReduceRequest
 from arctui.report import census as report
 from arctui.report.census_table import CaseTable
 from arctui.report.styled import LazyLines, Line, Span, line
@@ -270,6 +271,12 @@ class CensusSession(Session[CensusView]):
 
     def replay(self) -> Reply:
         return ToReplay(self._subject_target())
+
+    def reduce_request(self) -> ReduceRequest:
+        case = self.subject
+        if not isinstance(case, Case) or is_passing(case.bucket):
+            raise NotReady("Move to a failing case first.")
+        return ReduceRequest(self._subject_target(), case.signature or None)
 
     # What the screen shows
 

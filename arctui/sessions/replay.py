@@ -20,6 +20,7 @@ from arctui.engines.protocol import Options
 from arctui.engines.runs import Artifact
 from arctui.ir.model import Function
 from arctui.machine.history import NO_ROW, HeapEvent, HeapHistory, Site
+from arctui.reduce.model import ReduceRequest
 from arctui.report import dual as report
 from arctui.report import native
 from arctui.report.heap import heap_lines, life_lines, listed_objects, site_text
@@ -335,6 +336,12 @@ class ReplaySession(TimeTravel[ReplayView | None]):
         else:
             self.travel(self.moment_of(link))
         return None
+
+    def reduce_request(self) -> ReduceRequest:
+        run = self.finished_run
+        if not self.request.target.is_source:
+            raise NotReady("A recording cannot be run again; open its source to reduce it.")
+        return ReduceRequest(self.request.target, arguments=run.results.arguments)
 
     def step_through(self) -> Reply:
         return self._to_stepper(self.run.results.cause if self.run else None)

@@ -10,6 +10,7 @@ from arctui.captures.comparison import Comparison
 from arctui.captures.model import Origin
 from arctui.diff.changes import AlignedRow
 from arctui.engines.protocol import Options
+from arctui.history.model import HistoryCapture
 from arctui.report.places import Place
 from arctui.report.steps import maker_label
 from arctui.report.styled import Span
@@ -28,6 +29,7 @@ from arctui.targets.target import Target
 
 if TYPE_CHECKING:
     from arctui.blame.judge import Blamed
+    from arctui.reduce.model import ReduceRequest
     from arctui.report.html.page import Page
     from arctui.sessions.verdicts import Verdicts
 
@@ -482,6 +484,28 @@ class StepperSession(Session[StepperView]):
     def replay(self) -> Reply:
         source = self._source()
         return ToReplay(source) if source else Remark("A dual run needs the `.ori` source; open that instead.")
+
+    def reduce_request(self) -> "ReduceRequest":
+        """The source if the engine can compile it, and otherwise the IR."""
+        from arctui.reduce.model import ReduceRequest  # noqa: PLC0415 - not needed for the first paint
+        from arctui.reduce.signature import of_finding  # noqa: PLC0415
+
+        side = self.walk.step.side
+        capture = self.walk.comparison.capture
+        if isinstance(capture, HistoryCapture) or not any(program is side.program for program in capture.programs):
+            raise NotReady("This IR is an older version's. Open that version by itself to reduce it.")
+        target = self.state.request.target
+        if target.path.is_dir():
+            target = target.document(Path(side.program.name))
+        if not target.path.is_file():
+            raise NotReady("This IR is in no one file here. Save it to one to reduce it.")
+        selected = self.state.selected
+        if not selected or not selected.finding.is_fault or selected.history is not side.history:
+            selected = self._verdicts.next_fault(side.history, None, only_here=True)
+        as_ir = target.is_source and not capture.origin.traits.compiles
+        if not selected:
+            return ReduceRequest(target, as_ir=as_ir)
+        return ReduceRequest(target, of_finding(selected), selected.history.name, as_ir)
 
     def execute(self) -> Reply:
         from arctui.sessions.launch import launch  # noqa: PLC0415 - the machine is not needed for the first paint

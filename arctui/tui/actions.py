@@ -58,6 +58,7 @@ ACTIONS = {
     "reverse": Action("comma", "Reverse the order of the table"),
     "next_tab": Action("t", "Show the next tab"),
     "fault": Action("f", "Go to the fault, or the next one"),
+    "reduce": Action("Y", "Shrink this failure to a small test, and offer to save it"),
     # The machine and the replay
     "over": Action("o", "Step over a call"),
     "over_back": Action("O", "Step backwards over a call"),
@@ -115,6 +116,7 @@ _NEEDS = {
     "fault": "goes to a fault in something that is open",
     "over over_back out out_back breakpoint force_unwind": "needs the debugger's instruction by instruction run",
     "run_on run_back to_free to_birth": "moves through a run, in the debugger or a replay",
+    "reduce": "shrinks a failure, in the stepper, a replay or a census",
     "sweep": "needs a dual run's replay",
     "pipeline": "opens the stepper from another screen",
     "bless reject skip bless_all reject_all skip_all bless_alike bless_renumbered": "decides snapshots, in a review",

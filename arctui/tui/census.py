@@ -12,6 +12,7 @@ from arctui.census.standing import Standing
 from arctui.sessions.census import CensusSession, CensusView
 from arctui.support.job import Job
 from arctui.tui.pane import Pane
+from arctui.tui.reducing import ReduceAction
 from arctui.tui.sides import sidebar_actions, size_sidebar
 from arctui.tui.workbench import Handler, Workbench
 
@@ -27,6 +28,7 @@ class CensusScreen(Workbench[CensusView]):
         "next_tab": "tab",
         "pipeline": "stepper",
         "dual": "replay",
+        "reduce": "reduce",
     }
     DEFAULT_CSS = """
     CensusScreen #list { height: 2fr; }
@@ -70,6 +72,7 @@ class CensusScreen(Workbench[CensusView]):
             "next_tab": self.does(session.next_tab),
             "pipeline": self.does(session.step_through),
             "dual": self.does(session.replay),
+            "reduce": ReduceAction(self, session.reduce_request),
             "fault": self.does(session.next_fault),
             **sidebar_actions(self, session.sidebar),
         }

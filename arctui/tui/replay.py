@@ -15,6 +15,7 @@ from arctui.sessions.session import NotReady, aside
 from arctui.support.job import Job
 from arctui.tui.bars import Bar
 from arctui.tui.pane import BORDERS, Pane
+from arctui.tui.reducing import ReduceAction
 from arctui.tui.time_travel import time_travel_actions
 from arctui.tui.workbench import Handler, Workbench
 
@@ -31,6 +32,7 @@ class ReplayScreen(Workbench[ReplayView | None]):
         "pipeline": "stepper at the cause",
         "select": "watch object",
         "next_tab": "tab",
+        "reduce": "reduce",
         "sweep": "sweep",
         "layout": "ARC/LLVM",
     }
@@ -113,6 +115,7 @@ class ReplayScreen(Workbench[ReplayView | None]):
             "run_back": self.does(session.toggle_play, -1),
             "dual": self._run_again,
             "pipeline": self.does(session.step_through),
+            "reduce": ReduceAction(self, session.reduce_request),
             "sweep": self._sweep,
             "layout": self.does(session.toggle_layout),
             "next_item": self.does(session.next_function, 1),

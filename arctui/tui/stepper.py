@@ -15,6 +15,7 @@ from arctui.support.errors import ArctuiError
 from arctui.targets.request import Request
 from arctui.tui.diff_view import DiffView
 from arctui.tui.pane import Pane
+from arctui.tui.reducing import ReduceAction
 from arctui.tui.sides import present_details, sidebar_actions, size_sidebar
 from arctui.tui.workbench import Handler, Workbench
 
@@ -31,6 +32,7 @@ class Stepper(Workbench[StepperView]):
         "execute": "execute",
         "previous_item next_item": "function",
         "zoom": "zoom",
+        "reduce": "reduce",
         "search": "search",
         "export": "export",
         "next_tab": "tab",
@@ -82,6 +84,7 @@ class Stepper(Workbench[StepperView]):
         return {
             "fault": self.does(session.next_fault),
             "witness": self.does(session.next_witness_stop),
+            "reduce": ReduceAction(self, session.reduce_request),
             "repair": self.does(session.preview_repair),
             "execute": self.does(session.execute),
             "dual": self.does(session.replay),

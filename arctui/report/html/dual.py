@@ -12,7 +12,7 @@ from arctui.report import dual, native
 from arctui.report.findings import fault_answer
 from arctui.report.html.heap import heap_chart
 from arctui.report.html.page import Page, Section
-from arctui.report.html.pages import judged_page
+from arctui.report.html.pages import FINDINGS, judged_page
 from arctui.report.html.stepper import add_fault, anchor
 from arctui.report.llvm import llvm_lines
 from arctui.report.styled import Line, line, message, paragraph
@@ -36,8 +36,7 @@ def dual_page(run: DualRun, trials: list[Trial], command: str, config: Config, j
         page.verdict = f"{run.verdict}, but the checker finds {plural(len(judgement.faults), 'fault')}", "unverified"
         page.answer = fault_answer(judgement.faults)
     audit = run.results.audit
-    findings, _ = page.sections
-    checker_sections = [findings] if run.program.functions else []
+    checker_sections = [section for section in page.sections if section.title == FINDINGS and run.program.functions]
     # What explains the verdict goes above the stepper, and the rest below it.
     outputs = [
         _output_section("Interpreter", run.results.interpreter, run.results.aot, replay.differing_line),

@@ -30,7 +30,8 @@ from arctui.support.config import Config
 from arctui.support.job import Job
 from arctui.support.text import and_more
 
-_SHOWN_FINDINGS = 500
+FINDINGS = "Findings"
+_SHOWN_FINDINGS = 300
 
 
 def _name_of(capture: Capture) -> str:
@@ -73,7 +74,7 @@ def judged_page(
     origin = joined_labels(capture.origin for capture in captures)
     page = Page(title, (f"{GLYPHS[verdict][0]} {verdict}", verdict), origin, command)
     page.sections = [
-        Section("Findings", _finding_lines(tracks, judgements, hints)),
+        Section(FINDINGS, _finding_lines(tracks, judgements, hints)),
         Section("Commits", [entry for capture in captures for entry in commit_lines(capture)]),
         Section("Compiler output", [entry for capture in captures for entry in notices(capture)]),
     ]
