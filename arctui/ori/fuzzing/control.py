@@ -131,6 +131,9 @@ CONTROL: dict[str, list[Form]] = {
     "yield with a last value": [
         form(list_of(T), "for %a in $0 yield if $1 then break $2 else %a", _LIST, closure(BOOL, a=T), seeing(T, a=T))
     ],
+    "yield with another value": [
+        form(list_of(T), "for %a in $0 yield if $1 then continue $2 else %a", _LIST, closure(BOOL, a=T), seeing(T, a=T))
+    ],
     "closure": [
         statement("let %f = (%a: %T) -> $0", steady(closure(U, a=T)), f=function_of(T, U)),
         form(U, "{ let %f = $0; %f($1) }", function_of(T, U), steady(T)),
@@ -154,6 +157,14 @@ CONTROL: dict[str, list[Form]] = {
     ],
     "catch of a failed access": [form(T, CATCH, unlocking(T, *_FAILURES), T)],
     "catch of arithmetic": [form(T, CATCH, unlocking(T, *_OVERFLOWS), T)],
+    "try on an option": [
+        form(
+            option_of(U),
+            "{ let %r: Option<%U> = try { let %a = $0?; Some($1) }; %r }",
+            closure(option_of(T)),
+            closure(U, a=T),
+        )
+    ],
     "try": [
         form(
             result_of(U),

@@ -1,0 +1,76 @@
+"""`fuzz`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from arctui.cli.options import engine_options, output_options, parse_shard, valgrind_option
+from arctui.cli.output import Output, complain
+from arctui.support.exit_codes import ExitCode
+
+if TYPE_CHECKING:
+    from arctui.engines.protocol import Options
+
+_FOLDER = click.Path(path_type=Path, readable=False)
+
+
+@click.command()
+@click.option("-o", "--output", "folder", required=True, type=_FOLDER, metavar="DIR", help="Where to keep the run.")
+@click.option("--seed", type=click.IntRange(-(2**63), 2**63 - 1), metavar="N", help="0, or that of the run in DIR.")
+@click.option(
+    "--count", type=click.IntRange(0, 10**6), default=200, metavar="N", help="How many in all; 200 by default."
+)
+@click.option("--shard", callback=parse_shard, metavar="I/N", help="Run one part; copy the parts' folders together.")
+@click.option("--towards", type=_FOLDER, metavar="CORPUS", help="Aim at what this corpus's constructs ledger lists.")
+@click.option("--no-reduce", is_flag=True, help="Only find and group. A later run without it reduces.")
+@valgrind_option
+@engine_options
+@output_options
+def fuzz(
+    folder: Path,
+    seed: int | None,
+    count: int,
+    shard: tuple[int, int] | None,
+    towards: Path | None,
+    no_reduce: bool,
+    options: "Options",
+    output: Output,
+) -> ExitCode:
+    """Generate programs aimed at ownership, group their failures by cause, and reduce one of each group.
+
+    Run it again on the same DIR to resume, or with a larger --count to go on.
+    """
+    from arctui.fuzz.campaign import run_campaign
+    from arctui.fuzz.folder import FuzzFolder
+    from arctui.fuzz.model import LANES
+    from arctui.fuzz.request import FuzzRequest
+    from arctui.report.documents.fuzz import fuzz_document
+    from arctui.report.fuzzing import fuzzing_report
+    from arctui.targets.target import Target
+
+    if output.watch:
+        raise click.UsageError("fuzz has no input to --watch")
+    if shard and shard[1] > LANES:
+        raise click.UsageError(f"a run has at most {LANES} shards; give further machines other seeds")
+    target = Target(folder, options)
+    if seed is None:
+        held = FuzzFolder(folder, target.source_suffix).any_setting()
+        seed = held.seed if held else 0
+    request = FuzzRequest(target, seed, count, shard, towards, not no_reduce)
+
+    def run() -> ExitCode:
+        campaign = run_campaign(request, output.job())
+        output.emit(
+            target.config,
+            text=lambda: fuzzing_report(campaign),
+            json=lambda: fuzz_document(campaign),
+            command=lambda: request.command,
+        )
+        return campaign.exit_code
+
+    try:
+        return output.repeat(run, list)
+    except KeyboardInterrupt:
+        complain("interrupted; the same command resumes")
+        raise
