@@ -186,10 +186,11 @@ class CensusSession(Session[CensusView]):
                 places += [(bucket, at) for at, row in enumerate(rows) if isinstance(row, Case)]
         if not places:
             return Remark("No case here has a fault.", "clean")
-        here, position = (self.bucket, self.cursor), 0
-        if self.tab is CensusTab.CASES:
-            own = [at for at, place in enumerate(places) if place[0] == self.bucket]
-            position = next((at for at in own if places[at] > here), own[-1] + 1 if own else 0) % len(places)
+        position = 0
+        if isinstance(case := self.subject, Case):
+            # A cause's heading stands for its first case.
+            here = self.bucket, self._table.rows.index(case)
+            position = (places.index(here) + 1) % len(places) if here in places else 0
         self.tab = CensusTab.CASES
         self._chosen_bucket, self.cursor = places[position]
         return aside(f"Fault {position + 1:,} of {len(places):,}.")

@@ -1,7 +1,6 @@
 import pytest
 
 from arctui.census import run as census_run
-from arctui.census.run import CensusRun
 from tests.helpers import arc
 from tests.standins import FINAL, SOURCE
 
@@ -9,13 +8,13 @@ from tests.standins import FINAL, SOURCE
 @pytest.fixture
 def judged(monkeypatch):
     """The documents that were not taken from the cache."""
-    names, judge = [], CensusRun._judge
+    names, judge = [], census_run.judge_all
 
-    def recording(self, documents, job):
+    def recording(documents, options, job):
         names[:] = documents
-        return judge(self, documents, job)
+        return judge(documents, options, job)
 
-    monkeypatch.setattr(CensusRun, "_judge", recording)
+    monkeypatch.setattr(census_run, "judge_all", recording)
     return names
 
 
@@ -85,15 +84,15 @@ def test_only_finished_results_are_kept(cli, toolchain, write, behaviour, bucket
 
 
 def test_a_file_edited_during_the_run_is_not_cached_as_it_was(cli, write, monkeypatch):
-    path, judge = write("corpus/a.arc", arc("RcDec %0; RcDec %0; Resume", "%0: str [own]")), CensusRun._judge
+    path, judge = write("corpus/a.arc", arc("RcDec %0; RcDec %0; Resume", "%0: str [own]")), census_run.judge_all
     faulty = path.read_text()
 
-    def editing(self, documents, job):
+    def editing(documents, options, job):
         path.write_text(FINAL)
-        return judge(self, documents, job)
+        return judge(documents, options, job)
 
     with monkeypatch.context() as meanwhile:
-        meanwhile.setattr(CensusRun, "_judge", editing)
+        meanwhile.setattr(census_run, "judge_all", editing)
         buckets(cli, path.parent)
     path.write_text(faulty)
     assert buckets(cli, path.parent) == ["static-fault/double-free"]

@@ -42,6 +42,8 @@ def report(cli, browser, tmp_path):
         return page
 
     yield open_report
+    for context in browser.contexts:
+        context.close()
     assert noise == []
 
 
