@@ -25,6 +25,7 @@ _MODULES = {
     "review": "snapshots",
     "census": "census",
     "reduce": "reduce",
+    "fuzz": "fuzz",
     "demo": "step",
     "doctor": "doctor",
     "schema": "schema",

@@ -12,6 +12,7 @@ from arctui.report.documents.base import ErrorDocument
 from arctui.report.documents.census import CensusDocument
 from arctui.report.documents.check import CheckDocument
 from arctui.report.documents.dual import DualDocument
+from arctui.report.documents.fuzz import FuzzDocument
 from arctui.report.documents.reduce import ReduceDocument
 from arctui.report.documents.run import RunDocument
 from arctui.report.documents.snapshots import SnapshotsDocument
@@ -28,6 +29,7 @@ DOCUMENTS: dict[str, list[type]] = {
     "review": [SnapshotsDocument],
     "census": [CensusDocument],
     "reduce": [ReduceDocument],
+    "fuzz": [FuzzDocument],
     "demo": [StepDocument],
     "doctor": [Diagnosis],
 }
