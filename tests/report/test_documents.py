@@ -82,6 +82,10 @@ def test_the_output_of_the_commands_that_read_ir_fits_the_schema(valid, write):
     assert sorted(cause["cases"]) == ["a.arc", "b.arc"] and cause["signature"].startswith("leak")
 
 
+def test_the_output_of_a_fuzzing_run_fits_the_schema(valid, tmp_path):
+    assert valid("fuzz", "-o", tmp_path / "out", "--count", 2, "--plant", "drop-release", "--no-reduce")["groups"]
+
+
 def test_the_output_of_a_history_fits_the_schema(valid, tmp_path, monkeypatch):
     needs_git(monkeypatch)
     repo = Repo(tmp_path)
