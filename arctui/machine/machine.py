@@ -50,6 +50,8 @@ class Outcome(Struct, omit_defaults=True):
     notes: list[str] = []
     allocations: int = 0
     rc_ops: int = 0
+    stranded: int = 0
+    """Objects left in frames that a panic passed with no unwind edge. Here a note, in a real run a leak."""
 
 
 def conclude(
@@ -81,6 +83,7 @@ def _blame(found: Outcome, halt: Halt) -> None:
 
 
 def _look_for_leaks(found: Outcome, heap: Heap, pardoned: set[int]) -> None:
+    found.stranded = len(pardoned)
     if pardoned:
         found.notes.append(f"{plural(len(pardoned), 'object')} stayed in frames that a panic left with no unwind edge")
     leaked = [obj for obj in heap.live.values() if obj.id not in pardoned]

@@ -24,7 +24,7 @@ from arctui.ori.dialect.builtin_row import Builtin
 from arctui.support.text import plural
 
 _AS_METHODS = ("len", "is_empty", "is_some", "is_none", "is_ok", "is_err", "min", "max", "compare")
-_GIVING_UP = {"panic": "explicit panic", "todo": "not yet implemented", "unreachable": "reached unreachable code"}
+_GIVING_UP = {"todo": "not yet implemented", "unreachable": "reached unreachable code"}
 _REFUSED = (
     "parallel",
     "spawn",
@@ -49,6 +49,8 @@ def call_prelude(cx: Context, name: str, node: tree.Call, env: Env, hint: Ty | N
     call = PreludeCall(cx, node, env, hint)
     if name in _AS_METHODS and node.args:
         return call.as_method(name)
+    if name == "panic":
+        return panic_with(call.only_argument(STR), call.span)
     if name in _GIVING_UP:
         return _give_up(name, call)
     if name.startswith("assert"):
@@ -98,8 +100,6 @@ def _give_up(name: str, call: PreludeCall) -> core.Expr:
     if not call.node.args:
         return panic_with(constant(_GIVING_UP[name], span), span)
     reason = call.only_argument(STR)
-    if name == "panic":
-        return panic_with(reason, span)
     return panic_with(join_text([constant(f"{_GIVING_UP[name]}: ", span), reason], span), span)
 
 
