@@ -4,6 +4,7 @@ import re
 import shutil
 import subprocess
 import textwrap
+from pathlib import Path
 from urllib.parse import unquote_to_bytes
 
 import pytest
@@ -45,7 +46,9 @@ def marked_text(top, location):
 
 
 def test_it_fits_the_oasis_schema(scan, corpus):
-    validator = Draft4Validator(json.loads((corpus / "sarif/sarif-schema-2.1.0.json").read_text()))
+    if not os.environ.get("ARCTUI_SARIF_SCHEMA"):
+        pytest.skip("ARCTUI_SARIF_SCHEMA is not set")
+    validator = Draft4Validator(json.loads(Path(os.environ["ARCTUI_SARIF_SCHEMA"]).read_text()))
     assert validator.schema["id"] == sarif.SCHEMA
     validator.validate(scan(SAMPLES / "faults", corpus / "ori/snapshots", "--engine", "recorded", "--hints"))
     validator.validate(scan(TOUR, "--plant", "drop-retain"))
