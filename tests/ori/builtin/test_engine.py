@@ -12,6 +12,8 @@ from arctui.blame.execution import Execution
 from arctui.blame.judge import Judgement
 from arctui.captures.model import Capture
 from arctui.engines.protocol import Options
+from arctui.ir.linker import Linker
+from arctui.machine.machine import Machine
 from arctui.mutate.faults import Mutation
 from arctui.ori.builtin.engine import BuiltinEngine
 from arctui.ori.builtin.evaluator.evaluator import evaluate
@@ -22,7 +24,7 @@ from arctui.ori.builtin.pipeline import Pass, run_passes
 from arctui.ori.builtin.sources import Sources
 from arctui.ori.fuzzing.programs import program
 from arctui.support.job import Job
-from tests.helpers import ARCTUI, SAMPLES, drive
+from tests.helpers import ARCTUI, SAMPLES, drive, function
 from tests.tui.screens import stepper
 
 TOUR = SAMPLES / "tour.ori"
@@ -216,3 +218,13 @@ def test_the_passes_stay_linear_with_many_values_live():
         return pstats.Stats(profile).total_calls
 
     assert calls(400) <= 12 * calls(40)
+
+
+def test_filling_a_shared_cells_hole_is_no_mutation_natively_either():
+    body = (
+        "%0: Chain [RcPtr] = null; %1: Chain [RcPtr] = Construct Variant(Chain.1)(%0); RcInc %1 [HeapPtr];"
+        "%2: Chain [RcPtr] = Construct Variant(Chain.0)(); Set %1.0 = %2; RcDec %1 [HeapPtr]; %3: () = (); Return %3"
+    )
+    functions = {"main": function(body, name="main")}
+    native = run_native(NativeJob(list(functions.values()), emit_module(functions), []), 30, Job()).outcome
+    assert native.outcome == Machine(Linker(functions)).run(functions["main"]).outcome == "leak"

@@ -16,6 +16,8 @@ from typing import NoReturn, ParamSpec
 import llvmlite.binding as llvm
 import msgspec
 
+from arctui.analysis.aliases import Aliases
+from arctui.analysis.placeholders import holes_of
 from arctui.ir import ops
 from arctui.ir.effects import spent_operands
 from arctui.ir.linker import Linker
@@ -31,7 +33,7 @@ from arctui.machine.heap import Heap
 from arctui.machine.history import HeapHistory
 from arctui.machine.machine import conclude
 from arctui.machine.objects import Value
-from arctui.machine.operations import Operation, begin_call, builtin_spends, is_pending, operation_for
+from arctui.machine.operations import Operation, Setting, begin_call, builtin_spends, is_pending, operation_for
 from arctui.machine.plain import Char, well_formed
 from arctui.ori.builtin.llvm.emit import UNBOXED_KINDS, symbol, to_bits
 from arctui.ori.builtin.llvm.launch import NativeJob, NativeResult, result_file
@@ -216,6 +218,9 @@ class Runtime:
         if isinstance(instr, ops.IndirectCall):
             owned = spent_operands(instr)
             return lambda args: self._call_closure(args[0], args[1:], owned)
+        if type(instr) is ops.Set:
+            _, row = self.heap.site
+            return operation_for(self.heap, instr, Setting(fills_hole=row in holes_of(Aliases(function)).filled))
         if not isinstance(instr, ops.DirectCall):
             return operation_for(self.heap, instr)
         spent = builtin_spends(instr, self.linker.resolve(instr, function))
