@@ -68,9 +68,14 @@ class _CauseSearch:
             overran = outcome.outcome == Ending.LIMIT and budget < MAX_STEPS
             if is_undecided(outcome) and not overran:
                 continue
-            self._behaves[phase] = _observable(outcome) == expected
+            self._behaves[phase] = _observable(outcome) == expected and not self._strands(outcome)
             if self._behaves[phase]:
                 budget = min(budget, 20 * outcome.steps + 100_000)
+
+    def _strands(self, outcome: Outcome) -> bool:
+        """The machine pardons what a missing unwind edge leaves behind, and the compiled program does not."""
+        aot = self._run.results.aot
+        return outcome.stranded > 0 and aot is not None and aot.ending is Ending.LEAK
 
     def behaviours(self) -> dict[str, str | None]:
         return {
@@ -81,6 +86,8 @@ class _CauseSearch:
     def _deviation(self, outcome: Outcome) -> str:
         if outcome.message:
             said = outcome.message
+        elif self._strands(outcome):
+            said = outcome.notes[0]
         elif outcome.stdout == self._expected.stdout:
             said = f"returned {outcome.exit_code}"
         else:
