@@ -7,6 +7,7 @@ from arctui.analysis.convention import Convention
 from arctui.analysis.explorer import Explorer
 from arctui.analysis.families import families_of
 from arctui.analysis.moment import Moment
+from arctui.analysis.refinement import Refiner
 from arctui.analysis.survey import Survey
 
 
@@ -21,5 +22,8 @@ def held_counts(aliases: Aliases, convention: Convention, var: int) -> dict[int,
             counts[now.row].add(cell.held())
 
     for family in families_of(survey, {aliases.root(var)}):
-        Explorer(survey).explore(family, observer=observe)
+        if family.tests_sharing and survey.rules.uniform_objects:
+            Refiner(Explorer(survey)).observe(family, observe)
+        else:
+            Explorer(survey).explore(family, observer=observe)
     return dict(counts)

@@ -20,17 +20,13 @@ from arctui.ir.types import TypeKind
 def object_copy_hints(aliases: Aliases, scope: Scope, updates: Updates) -> list[Finding]:
     """The function's structure must be sound."""
     watch = _Watch(aliases, scope, updates)
-    suspects = watch.run()
-    if suspects is None:
-        return []
-    return most_telling([hint for value, hint in watch.hints if value not in suspects])
+    return [] if watch.run() is None else most_telling(watch.hints)
 
 
 class _Watch(ObjectTally):
     def __init__(self, aliases: Aliases, scope: Scope, updates: Updates) -> None:
         super().__init__(aliases.function, aliases.order, scope)
-        self.hints: list[tuple[int, Finding]] = []
-        """Each with the value whose counts it rests on."""
+        self.hints: list[Finding] = []
         self._aliases = aliases
         self._updates = updates
         self._containers: dict[int, list[int]] = defaultdict(list)
@@ -83,22 +79,18 @@ class _Watch(ObjectTally):
         row = next(row for row, instr in self.function.instrs_of(self.block) if instr is call)
         in_loop = self._updates.is_in_loop(self.function, self.block.id)
         why, use = self._reason(value, holding, row)
+        is_only_released = use is not None and isinstance(self.function.instr_at(use), ops.Release)
+        if is_only_released and list(map(self._value, call.args)).count(value) > 1:
+            why, use = "the same call is given it twice", None
         name = self.function.var_name(var)
         how_often = ", each time round a loop," if in_loop else ""
-        written_as = self.function.dialect.written_as
+        callee, primitive = map(self.function.dialect.made_from, (call.callee.name, builtin))
         if builtin == call.callee.name:
-            what = f"{name} is copied{how_often} by {written_as(builtin)}"
+            what = f"{name} is copied{how_often} by {primitive}"
         else:
-            what = (
-                f"{name} or a part of it is copied{how_often} when {self._callee(call)} gets to {written_as(builtin)}"
-            )
+            what = f"{name} or a part of it is copied{how_often} when {callee} gets to {primitive}"
         hint = Finding(Severity.HINT, FindingKind.COPY, f"{what}, because {why}", row, var, last=use, in_loop=in_loop)
-        self.hints.append((value, hint))
-
-    def _callee(self, call: ops.Apply) -> str:
-        written_as = self.function.dialect.written_as
-        name = written_as(call.callee.name)
-        return f"a function made for {name}" if name == written_as(self.function.name) != call.callee.name else name
+        self.hints.append(hint)
 
     def _holder(self, value: int) -> int | None:
         """The value itself, or the nearest that contains it, of those that are held here or outside."""

@@ -17,6 +17,7 @@ from arctui.support.text import plural
 
 _MAX_FAULTS = 3
 """How many are listed for one family."""
+_OF_THE_TEXT = (DoubtReason.UNKNOWN_CALLEE, DoubtReason.UNKNOWN_LAYOUT)
 
 
 class OwnershipCheck:
@@ -64,11 +65,15 @@ class OwnershipCheck:
         if family.mutates and self._survey.holes.is_unclear:
             message = "a placeholder is stored and then released, which the checker cannot follow"
             return [Sighting(doubt(DoubtReason.NULL_PLACEHOLDER, message, faults[0].finding.row))]
+        # What the text leaves open would otherwise look like the doing of a repair.
+        doubts = [
+            each for each in sightings if each.finding.reason in _OF_THE_TEXT and self._survey.rules.uniform_objects
+        ]
         if len(faults) <= _MAX_FAULTS:
-            return faults
+            return faults + doubts
         first = faults[_MAX_FAULTS].finding
         more = plural(len(faults) - _MAX_FAULTS, "more fault")
         name = "a value" if first.var is None else self._function.var_name(first.var)
         message = f"at least {more} of {name} and its aliases, from here on, not listed"
         rest = Finding(Severity.NOTE, first.kind, message, first.row, first.var, unlisted=len(faults) - _MAX_FAULTS)
-        return [*faults[:_MAX_FAULTS], Sighting(rest)]
+        return [*faults[:_MAX_FAULTS], Sighting(rest), *doubts]

@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from msgspec.structs import replace
 
-from arctui.analysis.explorer import Exploration, Explorer, keep_ledgers
+from arctui.analysis.explorer import Exploration, Explorer, Observer, keep_ledgers
 from arctui.analysis.families import Family, families_of, joined
 from arctui.analysis.findings import DoubtReason, doubt
 from arctui.analysis.flags import Group, groups_of
@@ -54,6 +54,11 @@ class Refiner:
         own = [each for each in rechecked if each.finding.var is None or roots.get(each.finding.var) in family.members]
         # Another family's fault ends a path, and so may hide this one's.
         return own if own or not any(each.finding.is_fault for each in rechecked) else standing
+
+    def observe(self, family: Family, observer: Observer) -> None:
+        """Explore it along only the paths on which each test of its values agrees with the earlier ones."""
+        tracker = Tracker(self._survey, sorted(self._steering(family), key=lambda group: min(group.tests)))
+        TrackedWalk(self._explorer, family, tracker, self._visit_budget, widening=False, observer=observer).run()
 
     def _asked_by(self, group: Group) -> set[int]:
         """The values whose sharing decides a group's tests."""

@@ -141,4 +141,7 @@ class _Sweeper:
         # What is inside leaks with it; saying so again would only be noise.
         for field in cell.fields.values():
             field.own = max(field.own, 0)
+            if cell.ty.kind is TypeKind.OBJECT and not field.own:
+                # Its cell alone may be what was meant to be freed, and then the fields would be the function's.
+                field.unconstrain()
         cell.keeper = Keeper.OUTSIDE

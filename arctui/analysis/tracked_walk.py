@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from arctui.analysis.cells import TooTangled
 from arctui.analysis.conditions import EdgeFact, HasTag, LacksTags, SharingIs
 from arctui.analysis.edges import assume
-from arctui.analysis.explorer import Explorer, FamilyWalk, keep_ledgers
+from arctui.analysis.explorer import Explorer, FamilyWalk, Observer, keep_ledgers
 from arctui.analysis.families import Family, in_every_block
 from arctui.analysis.flags import Assignment, Values
 from arctui.analysis.moment import Moment
@@ -33,9 +33,16 @@ class TrackedWalk(FamilyWalk):
     """It goes from the entry to each exit, since a flag anywhere may rule a path out."""
 
     def __init__(
-        self, explorer: Explorer, family: Family, tracker: Tracker, visit_budget: VisitBudget, *, widening: bool
+        self,
+        explorer: Explorer,
+        family: Family,
+        tracker: Tracker,
+        visit_budget: VisitBudget,
+        *,
+        widening: bool,
+        observer: Observer = keep_ledgers,
     ) -> None:
-        super().__init__(explorer, in_every_block(family, explorer.survey), widening, keep_ledgers)
+        super().__init__(explorer, in_every_block(family, explorer.survey), widening, observer)
         self._tracker = tracker
         self._visit_budget = visit_budget
         self._stretches = None

@@ -27,7 +27,9 @@ class Updates:
         habits = habits_of(call, caller)
         if habits.copies_on_write:
             return {habits.subject: name} if habits.subject < len(call.args) else {}
-        return {at: self._changers[name, at] for at in range(len(call.args)) if (name, at) in self._changers}
+        outside = dict(habits.passes_on)
+        builtins = {at: self.changers.get((name, at)) or outside.get(at) for at in range(len(call.args))}
+        return {at: builtin for at, builtin in builtins.items() if builtin}
 
     def is_in_loop(self, function: Function, block: int) -> bool:
         """A loop is a function that calls itself, or one that such a function calls on each turn."""
@@ -36,13 +38,16 @@ class Updates:
     # Arguments
 
     @cached
-    def _changers(self) -> dict[_Slot, str]:
+    def changers(self) -> dict[_Slot, str]:
+        """The builtin that may change each parameter, or a part of it, of those that any may."""
         found: dict[_Slot, str] = {}
         passers: dict[_Slot, list[_Slot]] = defaultdict(list)
         for name in self._sites:
             for position, call, at in self._handed_on(name):
                 habits = habits_of(call, self._scope.functions[name])
-                if not habits.copies_on_write:
+                if builtin := dict(habits.passes_on).get(at):
+                    found.setdefault((name, position), builtin)
+                elif not habits.copies_on_write:
                     passers[call.callee.name, at].append((name, position))
                 elif at == habits.subject:
                     found.setdefault((name, position), call.callee.name)

@@ -96,7 +96,7 @@ def _edited_input(target: Target, judgement: Judgement, mended: Mapping[Listing,
     content = patched(text, edits)
     before = _listings(judgement.capture.programs)
     try:
-        after = _listings(target.compiler.read_ir(decode(content), path)[0])
+        after = _listings(target.read_ir(decode(content), path)[1])
     except ArctuiError:
         return None
     wanted = [mended[listing].function if listing in mended else listing.function for listing in before]

@@ -117,6 +117,11 @@ class Track(Struct):
         """Its name as its dialect writes it."""
         return self.sigil + self.name
 
+    @property
+    def short_title(self) -> str:
+        shortened = (step.side.program.dialect.short_name(self.name) for step in self.steps)
+        return self.sigil + next(shortened, self.name)
+
 
 class _Tally(Struct, frozen=True):
     """What comparing some functions came to."""

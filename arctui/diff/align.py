@@ -16,6 +16,7 @@ from arctui.diff.shapes import all_only_renumbered, only_renumbered, same_name, 
 from arctui.ir import ops
 from arctui.ir.model import Block, Function
 from arctui.ir.ops import NO_VAR, RC_OPS, Instr
+from arctui.ir.vocabulary import Mark
 from arctui.support.cached import cached
 
 _Gap = tuple[list[int], list[int]]
@@ -302,12 +303,18 @@ def _definitions_paired(before: Function, after: Function, old: _Skeleton, new: 
         return None
     if [param.ty for each in old_params for param in each] != [param.ty for each in new_params for param in each]:
         return None
+    if _block_marks(old) != _block_marks(new):
+        return None
     old_vars = [param.var for each in old_params for param in each]
     new_vars = [param.var for each in new_params for param in each]
     old_vars += [instr.dst for instr in old.instrs if instr.dst != NO_VAR]
     new_vars += [instr.dst for instr in new.instrs if instr.dst != NO_VAR]
     names = dict(zip(old_vars, new_vars, strict=False))
     return names if len(names) == len(old_vars) == len(new_vars) == len(set(new_vars)) else None
+
+
+def _block_marks(skeleton: _Skeleton) -> list[Mark]:
+    return [param.mark for block in skeleton.blocks for param in block.params]
 
 
 def _same_statement(instr: Instr, _old: bool) -> Hashable:

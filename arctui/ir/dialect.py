@@ -45,6 +45,8 @@ class Fragment(Struct, frozen=True, gc=False):
     block: int | None = None
     """The variable or the block that it names."""
     is_representation: bool = False
+    is_spare: bool = False
+    """Like a type, it may give way in a row that is too long."""
 
 
 class Milestone(Enum):
@@ -78,6 +80,8 @@ class CallHabits(Struct, frozen=True):
     """It changes its subject in place, unless that is shared."""
     subject: int = 0
     """The position of the operand that it changes, or that its result is a view of."""
+    passes_on: tuple[tuple[int, str], ...] = ()
+    """The operands that it may have a builtin change in place, whole or in part, each with that builtin."""
     gives_part: bool = False
     """Its result is its subject or an element of that, with a reference of its own."""
     reads_cell: bool = False
@@ -183,6 +187,12 @@ class Dialect(Hashable, Protocol):
 
     def written_as(self, function: str) -> str:
         """The definition in source that the compiler made a function from."""
+
+    def made_from(self, function: str) -> str:
+        """What the source calls, where the IR calls this specialisation or variant of it."""
+
+    def short_name(self, function: str) -> str:
+        """For a list or a title, where its whole name may not fit."""
 
     def called_as(self, function: str) -> str:
         """The name that call sites may give a function. Namesakes, and instances of a generic function, share one."""

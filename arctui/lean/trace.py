@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
 from msgspec import Struct
@@ -25,6 +26,8 @@ _CODE = re.compile(
 )
 _ENDING = re.compile(r"\s*(?:(?:ret|return|jmp|goto) |⊥|.*;$|case .* of$)")
 _BUILT = re.compile(r":= ctor_\d+(\.[\d.]+)?\[(\S+)\]([; ])")
+_ARM = re.compile(rf"\s*\| (?!_ )({NAME}) =>")
+_READS_FIELD = re.compile(r":= [ous]proj\[")
 _STAMP = re.compile(r"(?m)^(?:[^\t\n]*\t[^\t\n]*\t)?\d{4}-\d\d-\d\dT[\d:.]+Z ")
 _PURE = re.compile(r"\s*(?:fun |\| \S+ \S.* =>$|let .* # \d+;$)")
 """Only the passes before `toImpure` print these."""
@@ -64,6 +67,7 @@ def read_trace(text: str, path: Path) -> tuple[list[Program], list[str]]:
         if printed.phase == phases.FIRST:
             # A pass of an earlier phase may share its name with a later one.
             histories[key].checkpoints.clear()
+            _learn_layouts(printed.lines, known)
         listing = Listing(dialect, "\n".join(printed.lines) + "\n", str(path), printed.line)
         histories[key].checkpoints.append(Checkpoint(printed.phase, listing))
     for history in histories.values():
@@ -72,6 +76,13 @@ def read_trace(text: str, path: Path) -> tuple[list[Program], list[str]]:
     if not can_be_shown([program]):
         raise ArctuiError(f"{path}: no function is in here; {_HOW}")
     return [program], []
+
+
+def _learn_layouts(lines: list[str], known: Declarations) -> None:
+    """`toImpure` begins each arm by reading every field of its constructor, needed or not."""
+    for line, following in pairwise(lines):
+        if arm := _ARM.fullmatch(line):
+            known.declare_layout(arm[1], is_bare=not _READS_FIELD.search(following))
 
 
 def _key(name: str, occurrence: int) -> str:

@@ -55,6 +55,8 @@ class ToyDialect(Struct, frozen=True):
     def written_as(self, function):
         return function
 
+    short_name = made_from = written_as
+
     def rules_of_text(self, text, dumped, traced):
         return TRAITS.rules
 

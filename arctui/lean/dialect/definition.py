@@ -42,6 +42,8 @@ class LeanDialect:
     has_run = staticmethod(phases.has_run)
     highlight_source = staticmethod(source.highlight_source)
     printed_name = called_as = staticmethod(notation.without_number)
+    short_name = staticmethod(source.short_name)
+    made_from = staticmethod(source.made_from)
     written_as = staticmethod(source.written_as)
     declaration = staticmethod(source.declaration)
 

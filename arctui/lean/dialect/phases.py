@@ -19,7 +19,7 @@ _COUNTED = (
 _ON_BOTH_SIDES = ("init", "pushProj", "push_proj", "inferVisibility")
 """Each runs before RC insertion and after it, in one version or across versions."""
 _ORDER = ("init", FIRST, "pushProj", *_UNCOUNTED[1:], *_COUNTED)
-TRACED = (FIRST, "pushProj", *_UNCOUNTED[1:6], *_COUNTED[:3], "saveImpure")
+TRACED = (FIRST, "pushProj", *_UNCOUNTED[1:6], *_COUNTED[:3], "pushProj", "saveImpure")
 """The passes that change a function, and the last."""
 _PURE = (
     *("init", "pullInstances", "cse", "simp", "floatLetIn", "findJoinPoints", "pullFunDecls", "reduceJpArity"),
@@ -37,8 +37,11 @@ def may_repeat(phase: str) -> bool:
 
 
 def are_all(phases: Sequence[str]) -> bool:
-    """Whether no pass that changes a function is missing from those of its own that a trace has."""
-    return bool(phases) and phases[0] in TRACED and set(phases) >= set(TRACED[TRACED.index(phases[0]) :])
+    """Whether a trace has every pass that changes a function, from RC insertion or earlier to where it stops."""
+    listed = tuple(phase for phase in phases if phase in TRACED)
+    starts = range(TRACED.index(_RC_INSERTION) + 1)
+    is_a_run = any(TRACED[start : start + len(listed)] == listed for start in starts)
+    return bool(listed) and is_a_run and (phases[-1] in TRACED or listed[-1] == TRACED[-1])
 
 
 def is_known(phase: str) -> bool:

@@ -20,6 +20,7 @@ from arctui.lean.dialect.notation import (
     notation_of,
     without_number,
 )
+from arctui.lean.dialect.source import telling_end
 
 _INDENT = "  "
 # Compiled when first used, since every command loads this.
@@ -84,6 +85,12 @@ def _variable(function: Function, var: int) -> Fragment:
     return Fragment(name, "muted") if var == ERASED else Fragment(name, var=var)
 
 
+def _callee(name: str) -> list[Fragment]:
+    end = telling_end(name)
+    start = [Fragment(name.removesuffix(end), "callee", is_spare=True)] if end != name else []
+    return [*start, Fragment(end, "callee")]
+
+
 def _typed(text: str) -> list[Fragment]:
     return [Fragment(" : "), Fragment(text, "type")] if text else []
 
@@ -100,7 +107,7 @@ def _params(function: Function, params: tuple[Param, ...]) -> Iterator[Fragment]
 
 
 def _header(function: Function) -> Iterator[Fragment]:
-    yield from (Fragment("def", "keyword"), Fragment(" "), Fragment(without_number(function.name), "callee"))
+    yield from (Fragment("def", "keyword"), Fragment(" "), *_callee(without_number(function.name)))
     yield from (*_params(function, function.params), *_typed(function.returns.text), Fragment(" :="))
 
 
@@ -142,7 +149,7 @@ def _instruction(function: Function, instr: Instr) -> Iterator[Fragment]:
 def _filled(function: Function, instr: Instr) -> Iterator[Fragment]:
     if isinstance(instr, ops.String | ops.Literal):
         is_constant = instr.form[0] not in '"0123456789' and not instr.form.startswith("ctor_")
-        yield Fragment(instr.form, "callee" if is_constant else "literal")
+        yield from _callee(instr.form) if is_constant else [Fragment(instr.form, "literal")]
         return
     callee = instr.callee.name if isinstance(instr, ops.Apply | ops.PartialApply) else None
     args = iter(instr.args)
@@ -154,6 +161,6 @@ def _filled(function: Function, instr: Instr) -> Iterator[Fragment]:
         elif piece.startswith(" : "):
             yield from _typed(piece[3:])
         elif piece == callee:
-            yield Fragment(piece, "callee")
+            yield from _callee(piece)
         else:
             yield Fragment(piece, "keyword" if re.fullmatch(_KEYWORD, piece) else "")

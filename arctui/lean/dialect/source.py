@@ -32,7 +32,21 @@ def highlight_source(text: str) -> list[Fragment]:
 
 def written_as(function: str) -> str:
     """A specialisation counts as part of the definition that it was made for, whose loop body it often holds."""
-    return re.sub(_MADE, "", re.sub(_PRIVATE, "", re.split(_SPECIALISED_AT, function)[-1]))
+    return re.sub(_MADE, "", telling_end(function))
+
+
+def made_from(function: str) -> str:
+    return written_as(re.split(_SPECIALISED_AT, function)[0])
+
+
+def telling_end(function: str) -> str:
+    """Without what it is a specialisation of, or the module that it is private to."""
+    return re.sub(_PRIVATE, "", re.split(_SPECIALISED_AT, function)[-1])
+
+
+def short_name(function: str) -> str:
+    end = telling_end(function)
+    return end if end == function else f"…{end}"
 
 
 def is_by_the_way(function: str) -> bool:

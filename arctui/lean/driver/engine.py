@@ -1,5 +1,6 @@
 """The engine that runs the user's own `lean`."""
 
+import codecs
 import os
 import re
 import tempfile
@@ -19,8 +20,8 @@ from arctui.lean.driver.printout import functions_of, read_printout
 from arctui.lean.driver.toolchain import HOW_TO_GET, LAKE_FILES, Toolchain, find_toolchain, script
 from arctui.lean.trace import read_trace
 from arctui.lean.traits import DRIVER
-from arctui.support.errors import ArctuiError
-from arctui.support.files import decode, read_text
+from arctui.support.errors import ArctuiError, error_at
+from arctui.support.files import decode, read_bytes, read_text
 from arctui.support.job import Job
 from arctui.support.process import Finished, run
 from arctui.support.text import cut_in_middle
@@ -105,6 +106,8 @@ class LeanEngine(Engine):
         """As an editor does, this has Lake build the file's imports and say which options apply to it."""
         if not self._toolchain.is_lake:
             return []
+        if read_bytes(source).startswith(codecs.BOM_UTF8):
+            raise error_at(str(source), 1, "Lake cannot read past this byte order mark; save the file without it")
         job.progress(f"building the imports of {source.name}")
         done = self._run([self._toolchain.program, "setup-file", os.path.abspath(source)], job)
         if done.code:

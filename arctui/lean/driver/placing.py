@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from arctui.ir import ops
 from arctui.ir.model import Function, SourceRange
-from arctui.lean.dialect.source import is_by_the_way, written_as
+from arctui.lean.dialect.source import is_by_the_way, made_from, written_as
 from arctui.lean.dialect.statements import NAME
 
 _CALL = re.compile(rf":= ({NAME}) ")
@@ -43,7 +43,7 @@ class Placer:
         """For each definition, how often its functions call each callee."""
         for name, text in finals.items():
             if not is_by_the_way(name) and f"{name}._redArg" not in finals:
-                self._calls[written_as(name)].update(map(written_as, _CALL.findall(text)))
+                self._calls[written_as(name)].update(map(made_from, _CALL.findall(text)))
 
     def line_of(self, function: str) -> int:
         return self._home(function)[0]
@@ -52,7 +52,7 @@ class Placer:
         home = self._home(function.name)
         calls: dict[str, list[ops.Apply]] = defaultdict(list)
         for _, instr in function.instrs:
-            if type(instr) is ops.Apply and "._at_." not in instr.callee.name:
+            if type(instr) is ops.Apply:
                 calls[_word_for(instr.callee.name)].append(instr)
         spans: dict[int, SourceRange] = {}
         for word, made in calls.items():
@@ -73,7 +73,7 @@ class Placer:
         """None, unless the source has as many mentions as the IR has calls, and it is plain which is which."""
         name = written_as(function)
         mentions = self._mentions(self._definitions[name], word) if name in self._definitions else []
-        callees = {written_as(call.callee.name) for call in calls}
+        callees = {made_from(call.callee.name) for call in calls}
         if not mentions or len(mentions) != sum(self._calls[name][callee] for callee in callees):
             return []
         if len({line for line, _, _ in mentions}) == 1:
@@ -91,4 +91,4 @@ class Placer:
 
 
 def _word_for(callee: str) -> str:
-    return written_as(callee).rpartition(".")[2]
+    return made_from(callee).rpartition(".")[2]

@@ -7,6 +7,7 @@ open Lean Compiler LCNF
 
 structure Seen where
   checkpoints : Array Json := #[]
+  latest : NameMap (Decl .impure) := {}
   callees : NameSet := {}
   layouts : NameMap Bool := {}
 
@@ -18,17 +19,21 @@ def noteUses (seen : IO.Ref Seen) (code : Code .impure) : CompilerM Unit :=
       | _ => pure ()
     | _ => pure ()
 
+/-- Every type is a constant, which prints the same raw as it does through the much slower delaborator. -/
+def printing : Options := [pp.letVarTypes, pp.funBinderTypes, pp.raw].foldl (fun all option => option.set all true) {}
+
+/-- Printing costs more than compiling, so a function that a pass left alone is given no text. -/
 def record (seen : IO.Ref Seen) (pass : Name) (decl : Decl .impure) : CompilerM Unit := do
   let .code code := decl.value | return
-  noteUses seen code
-  withOptions (fun _ => (pp.letVarTypes.set {} true) |> (pp.funBinderTypes.set · true)) do
-    let text ← ppDecl' decl .impure
-    let apart ← runCompilerWithoutModifyingState .impure do ppDecl (← decl.internalize (uniqueIdents := true))
-    let line := (← getFileMap).toPosition ((← getRef).getPos?.getD 0) |>.line
-    let checkpoint := json% {
-      function: $(toString decl.name), phase: $(toString pass), line: $line,
-      text: $(text.pretty 100000), apart: $(apart.pretty 100000) }
-    seen.modify fun s => { s with checkpoints := s.checkpoints.push checkpoint }
+  let line := (← getFileMap).toPosition ((← getRef).getPos?.getD 0) |>.line
+  let mut checkpoint := json% { function: $(toString decl.name), phase: $(toString pass), line: $line }
+  unless (← seen.get).latest.find? decl.name == some decl do
+    noteUses seen code
+    let (text, apart) ← withOptions (fun _ => printing) do
+      let apart ← runCompilerWithoutModifyingState .impure do ppDecl (← decl.internalize (uniqueIdents := true))
+      return (← ppDecl' decl .impure, apart)
+    checkpoint := checkpoint.mergeObj <| json% { text: $(text.pretty 100000), apart: $(apart.pretty 100000) }
+  seen.modify fun s => { s with checkpoints := s.checkpoints.push checkpoint, latest := s.latest.insert decl.name decl }
 
 def watched (seen : IO.Ref Seen) (pass : Pass) : Pass :=
   { pass with run := fun decls => do
@@ -46,6 +51,34 @@ def watchPasses (seen : IO.Ref Seen) (env : Environment) : Environment :=
 def signatureOf (env : Environment) (name : Name) : Option String := do
   let decl ← IR.findEnvDecl env name
   return IR.declToString (.extern name decl.params decl.resultType default)
+
+partial def calleesOf (found : Array Name) : IR.FnBody → Array Name
+  | .vdecl _ _ (.fap callee arguments) rest => calleesOf (if arguments.isEmpty then found else found.push callee) rest
+  | .jdecl _ _ body rest => calleesOf (calleesOf found body) rest
+  | .case _ _ _ arms => arms.foldl (calleesOf · ·.body) found
+  | code => if code.isTerminal then found else calleesOf found code.body
+
+def importedDecl (env : Environment) (name : Name) : Option IR.Decl := do
+  let index ← env.getModuleIdxFor? name
+  let search (decls : Array IR.Decl) := decls.binSearch (.extern name #[] default default) (·.name.quickLt ·.name)
+  search (IR.declMapExt.getModuleIREntries env index) <|> search (IR.declMapExt.getModuleEntries env index)
+
+/-- The nearest imported functions that can be handed a value, which may end up changed in place. -/
+def importedBodies (env : Environment) (callees : NameSet) (limit := 1000) : Array String := Id.run do
+  let mut met := callees
+  let mut queue := callees.toArray
+  let mut bodies := #[]
+  let mut next := 0
+  while next < queue.size && bodies.size < limit do
+    if let some decl@(.fdecl _ params _ body _) := importedDecl env queue[next]! then
+      if params.any fun param => !param.borrow && param.ty.isPossibleRef then
+        bodies := bodies.push (IR.declToString decl)
+        for callee in calleesOf #[] body do
+          unless met.contains callee do
+            met := met.insert callee
+            queue := queue.push callee
+    next := next + 1
+  return bodies
 
 def definitions (env : Environment) : Array Json :=
   env.constants.foldStage2 (s := #[]) fun found name _ =>
@@ -79,10 +112,13 @@ unsafe def main (arguments : List String) : IO Unit := do
     let start := Elab.Command.mkState (watchPasses seen env) messages options
     let final := (← Elab.IO.processCommands input parserState start).commandState
     pure (final.env, final.messages)
-  let { checkpoints, callees, layouts } ← seen.get
+  let { checkpoints, callees, layouts, .. } ← seen.get
+  -- A `module` is not shown the bodies of what it imports.
+  let whole ← if env.header.isModule then importModules env.imports {} <|> pure env else pure env
   let said ← messages.toList.filter (·.severity != .information) |>.mapM describe
   let result := json% {
     checkpoints: $checkpoints, definitions: $(definitions env), messages: $said,
+    imported: $(importedBodies whole callees),
     signatures: $(callees.toList.filterMap (signatureOf env)),
     layouts: $(Json.mkObj (layouts.toList.map fun (name, isScalar) => (toString name, toJson isScalar))) }
   IO.println s!"\narctui passes: {result.compress}"

@@ -74,6 +74,12 @@ class _Ori(Struct, frozen=True):
     def written_as(self, function: str) -> str:
         return function
 
+    def short_name(self, function: str) -> str:
+        return function
+
+    def made_from(self, function: str) -> str:
+        return function
+
     def is_bare(self, variant: str) -> None:
         return None
 
