@@ -67,7 +67,7 @@ def detail_role(fragment: Fragment) -> str:
     """What to add to its role, so that it gives way in a row that is too long."""
     if fragment.is_representation:
         return " detail"
-    return " spare" if fragment.role == "type" else ""
+    return " spare" if fragment.role == "type" or fragment.is_spare else ""
 
 
 class Column:

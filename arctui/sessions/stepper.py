@@ -177,7 +177,7 @@ class StepperSession(Session[StepperView]):
         spans = [(PurePath(path).name or str(path), "strong")]
         if walk:
             position = f" {walk.index + 1}/{len(walk.track.steps)}"
-            spans += (f"  {walk.track.title}", "accent"), (f"  {walk.step.phase}", ""), (position, "muted")
+            spans += (f"  {walk.track.short_title}", "accent"), (f"  {walk.step.phase}", ""), (position, "muted")
             spans += maker_label(walk.step)
             if walk.base is not Base.PREVIOUS:
                 spans.append((f"  against {walk.base}", "changed"))

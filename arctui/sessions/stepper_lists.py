@@ -43,7 +43,8 @@ def widest_entry(comparison: Comparison) -> int:
     widths = [_COMMIT if isinstance(comparison.capture, HistoryCapture) else 0]
     for index in range(min(len(comparison), _MEASURED)):
         program, history = comparison.subject(index)
-        widths.append(len(history.name) + _BADGE + (len(_file_of(program, comparison)) + 1 if several else 0))
+        name = program.dialect.short_name(history.name)
+        widths.append(len(name) + _BADGE + (len(_file_of(program, comparison)) + 1 if several else 0))
         widths += (len(phase) + _SUMMARY for phase in history.phases)
     return max(widths)
 
@@ -73,7 +74,8 @@ def function_lines(
         if verdicts:
             verdict, role = verdicts.badge(history)
             badge += f" {verdict}"
-        return line((pointer, "accent"), history.name, (where, "muted"), (badge, f"right {role}"))
+        name = program.dialect.short_name(history.name)
+        return line((pointer, "accent"), name, (where, "muted"), (badge, f"right {role}"))
 
     return LazyLines(len(listed), make)
 

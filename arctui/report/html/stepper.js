@@ -22,7 +22,7 @@ function drawLists() {
   const wanted = $("filter").value.toLowerCase(), several = new Set(tracks.map((t) => t.program)).size > 1;
   $("functions").replaceChildren(...tracks.flatMap((t, i) => {
     if (!`${t.name} ${several ? t.program : ""}`.toLowerCase().includes(wanted)) return [];
-    const name = make("span", "", visible(t.name), make("span", "muted", several ? ` ${visible(t.program.split("/").pop())}` : ""));
+    const name = make("span", "", visible(t.short), make("span", "muted", several ? ` ${visible(t.program.split("/").pop())}` : ""));
     return [entry(i === at.track, () => openTrack(i), name, make("span", "fault", t.steps.findLast((s) => s.faults)?.faults.length ? "✗" : ""))];
   }));
   const most = Math.max(1, ...track().steps.flatMap((s) => s.rc));
@@ -38,7 +38,7 @@ function drawLists() {
 }
 
 function titlesOf({ phase, from, by, old }) {
-  const here = `${track().sigil}${track().name} · ${by === phase ? phase : `${phase} (changes by ${by})`}`;
+  const here = `${track().sigil}${track().short} · ${by === phase ? phase : `${phase} (changes by ${by})`}`;
   const [older, newer] = track().sides ?? [`before · ${from}`];
   const titles = [newer ? `${newer} · ${here}` : here];
   if ((old ?? null) !== null) titles.unshift(older);
@@ -157,7 +157,10 @@ function goToDefinition() {
   const pieces = piecesOf(listing, row);
   const block = blockAt(listing, row);
   const target = block && row === block[1] + block[2] && listing.blocks.find(([id]) => id === block[3][0]);
-  const callee = tracks.findIndex((t) => t.program === track().program && pieces.some(([text, role]) => role === "callee" && text === t.sigil + t.name));
+  // A long name may begin with a piece that can give way.
+  const named = pieces.findIndex(([, role]) => role === "callee");
+  const called = named < 0 ? "" : (pieces[named - 1]?.[1] === "detail" ? pieces[named - 1][0] : "") + pieces[named][0];
+  const callee = tracks.findIndex((t) => t.program === track().program && t.sigil + t.name === called);
   const firstRowOf = (variable) => listing.rows.findIndex((_, i) => variablesIn(piecesOf(listing, i)).includes(variable));
   const definition = variablesIn(pieces).map(firstRowOf).find((first) => first !== row) ?? -1;
   if (!target && (callee < 0 || !row) && definition < 0) return say("This row has no target, callee or operand.");

@@ -69,6 +69,8 @@ def _spelt_out(function: Function) -> dict[str, Any]:
     def piece(fragment: Fragment) -> tuple[object, ...]:
         if fragment.var is not None:
             return fragment.text, "variable", fragment.var
+        if fragment.is_spare:
+            return fragment.text, "detail"
         return (fragment.text, fragment.role) if fragment.role else (fragment.text,)
 
     rows = range(len(function.rows))
@@ -148,6 +150,7 @@ def stepper_data(
             {
                 "name": track.name,
                 "sigil": track.sigil,
+                "short": track.short_title.removeprefix(track.sigil),
                 "program": hide_home_in_message(track.program),
                 "steps": steps,
                 "sides": list(map(hide_home_in_message, sides)) if sides else None,
