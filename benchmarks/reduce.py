@@ -150,7 +150,7 @@ def main():
     parser.add_argument("--ori")
     parser.add_argument("--cvise", default="cvise")
     parser.add_argument("--shrinkray", default="shrinkray")
-    parser.add_argument("--cap", type=float, default=130, help="CPU seconds for one run of a peer")
+    parser.add_argument("--cap", type=float, default=60, help="CPU seconds for one run of a peer")
     parser.add_argument("--kept", type=Path, help="holds the peers' results, so that each is measured once")
     parser.add_argument("--peers-only", action="store_true")
     given = parser.parse_args()

@@ -77,9 +77,8 @@ def _write(request: "ReduceRequest", out: Path, snapshot: bool, output: Output) 
     from arctui.reduce import reducer
     from arctui.reduce.model import NothingToKeep
     from arctui.reduce.saving import save
-    from arctui.report.documents.reduce import ReduceDocument, reduce_document
-    from arctui.report.reduction import reduction_lines
-    from arctui.report.styled import message
+    from arctui.report.documents.reduce import reduce_document, refusal_document
+    from arctui.report.reduction import reduction_lines, refusal_lines
 
     target = request.target
     job = output.job()
@@ -89,11 +88,11 @@ def _write(request: "ReduceRequest", out: Path, snapshot: bool, output: Output) 
     except Cancelled:
         raise click.Abort from None
     except NothingToKeep as error:
-        reason = str(error)
+        refusal = error
         output.emit(
             target.config,
-            text=lambda: message(reason, "unverified"),
-            json=lambda: ReduceDocument(signature=None, reason=reason),
+            text=lambda: refusal_lines(refusal),
+            json=lambda: refusal_document(refusal),
             command=lambda: request.command(out, snapshot=snapshot),
         )
         return ExitCode.UNVERIFIED

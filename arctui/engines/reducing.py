@@ -23,6 +23,10 @@ class Draft(Protocol):
     def moves(self) -> Iterable["Move"]:
         """The most promising first. No chain of them may go on for ever."""
 
+    def is_worth_a_try_after(self, old: "Draft") -> bool:
+        """A last look, which may be slow, at what a move has made of `old`."""
+        return True
+
 
 class Move(Struct, frozen=True):
     """One way to make a draft smaller."""
@@ -43,7 +47,7 @@ class ReducingSupport(Protocol):
     unlinked_flags: tuple[str, ...]
     """With these, a compiler's binary logs and crashes as usual, and makes nothing to run."""
 
-    def drafts(self, source: Path, text: str) -> Iterable[Draft]:
+    def drafts(self, source: Path, text: str, *, stays_well_typed: bool) -> Iterable[Draft]:
         """Where to start from, the best first. Each is the same program, laid out anew."""
 
     def count_tokens(self, text: str) -> int:

@@ -74,6 +74,8 @@ class IrDraft(Draft):
         others = [name for name in self._functions if name not in needed and (faulty or name not in called)]
         for chunk in chunks(others):
             yield Move(frozenset(chunk), partial(self._without_functions, chunk))
+        for name in others if not faulty else ():
+            yield Move(frozenset([(name,)]), partial(self._without_functions, [name], keeps_callees=True))
         for name in sorted(self._functions, key=lambda name: (name != faulty, name in called)):
             yield from self._moves_in(name, is_called=name in called)
         yield Move(frozenset(["numbers"]), self._renumbered)
@@ -114,9 +116,9 @@ class IrDraft(Draft):
     def _with_functions(self, make: Callable[[], Functions]) -> Draft | None:
         return self._if_smaller(make())
 
-    def _without_functions(self, names: Sequence[str]) -> Draft | None:
+    def _without_functions(self, names: Sequence[str], *, keeps_callees: bool = False) -> Draft | None:
         kept = {name: function for name, function in self._functions.items() if name not in names}
-        return self._if_smaller(kept)
+        return IrDraft(kept, self._setting) if kept and keeps_callees else self._if_smaller(kept)
 
     def _if_smaller(self, functions: Functions) -> Draft | None:
         """A function goes with the last call of it."""

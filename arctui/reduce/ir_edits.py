@@ -181,7 +181,7 @@ class FunctionEdits:
     def _in_place_of(self, instr: Instr, stand_in: StandIn, params: list[Param]) -> list[Instr] | None:
         """Adds to `params`."""
         has_reference = instr.dst in self._counted and not isinstance(instr, _VIEWS)
-        if stand_in is StandIn.LITERAL:
+        if stand_in is StandIn.LITERAL or instr.ty.kind is TypeKind.UNIT:
             literal = _literal_for(instr) if has_reference or instr.dst not in self._counted else None
             return [literal] if literal else None
         if not instr.args and not isinstance(instr, ops.Calling):

@@ -4,12 +4,9 @@ from collections.abc import Hashable
 
 from arctui.engines.reducing import Draft, Move
 
-_ENOUGH_TO_GIVE_UP = 3
-"""A move that removes all that this many failed moves did, and more, is never tried."""
-
 
 class Lessons:
-    """At first a move is put off on any ground. Once no other is left, all but the hopeless get another chance."""
+    """A move that is likely to fail is put off. Once no other is left, all get their chance."""
 
     def __init__(self) -> None:
         self._failed: dict[Hashable, list[frozenset[Hashable]]] = {}
@@ -41,7 +38,4 @@ class Lessons:
         return any(failed <= move.changes for member in move.changes for failed in self._failed.get(member, ()))
 
     def loses_the_failure(self, move: Move, removed: frozenset[int]) -> bool:
-        if move.keeps_meaning:
-            return False
-        grounds = sum(1 for parts in self._needed if parts < removed)
-        return grounds >= (_ENOUGH_TO_GIVE_UP if self._is_trying_all else 1)
+        return not self._is_trying_all and not move.keeps_meaning and any(parts < removed for parts in self._needed)

@@ -14,6 +14,10 @@ from arctui.targets.target import Target
 class NothingToKeep(ArctuiError):
     """The target shows no failure, or not the one that was asked for."""
 
+    def __init__(self, message: str, origin: Origin | None = None) -> None:
+        super().__init__(message)
+        self.origin = origin
+
 
 class ReduceRequest(Struct, frozen=True):
     target: Target

@@ -33,8 +33,7 @@ def reduce(request: ReduceRequest, job: Job) -> Reduction:
     """Writes no file. Once the search has begun, cancelling the job gives the best so far, marked as `interrupted`."""
     target = request.target
     support = support_for(target)
-    if target.path != STDIN and target.path.is_dir():
-        raise ArctuiError(f"{target.path} is a folder; name the one file to reduce")
+    require_one_file(target)
     if not target.is_source or request.as_ir:
         return _reduce_ir(request, support, job)
     text = read_text(target.path, _LARGEST_SOURCE)
@@ -43,6 +42,11 @@ def reduce(request: ReduceRequest, job: Job) -> Reduction:
     if not target.engine.back_ends():
         raise target.refusal(Ability.REDUCE)
     return _reduce_source(request, text, support, job)
+
+
+def require_one_file(target: Target) -> None:
+    if target.path != STDIN and target.path.is_dir():
+        raise ArctuiError(f"{target.path} is a folder; name the one file to reduce")
 
 
 def support_for(target: Target) -> ReducingSupport:
@@ -104,7 +108,8 @@ class _Shrinking:
             self._best = self._size_of(text)
 
     def result(self, signature: str, origin: Origin, *, is_ir: bool) -> Reduction:
-        text = self.texts[-1]
+        # IR can grow on its way to being simpler, as when a call gives way to the releases of its arguments.
+        text = min(reversed(self.texts), key=self._support.count_tokens) if is_ir else self.texts[-1]
         after = self._size_of(text)
         return Reduction(text, signature, self._before, after, self.attempts, origin, is_ir, self.interrupted)
 
@@ -114,19 +119,19 @@ class _Shrinking:
 
 def _reduce_source(request: ReduceRequest, text: str, support: ReducingSupport, job: Job) -> Reduction:
     target = request.target
-    probe, signatures = probe_for(request, support, job)
+    probe, others = probe_for(request, support, job)
     shrinking = _Shrinking(text, support, request.cores, job)
 
     def drafts(text: str) -> Iterable[Draft]:
-        return support.drafts(target.path, text)
+        return support.drafts(target.path, text, stays_well_typed=True)
 
     shrinking.run(probe, drafts)
     thorough = probe.without_shortcuts
     reached = len(shrinking.texts)
-    shown = _confirm(shrinking, thorough, target)
+    shown = _confirm(shrinking, probe.as_dual_would(target), target)
     if len(shrinking.texts) < reached and not shrinking.interrupted and thorough != probe:
         shrinking.run(thorough, drafts)
-        shown = _confirm(shrinking, thorough, target)
+        shown = _confirm(shrinking, probe.as_dual_would(target), target)
     reduction = shrinking.result(probe.signature, target.engine.origin, is_ir=False)
     return replace(
         reduction,
@@ -134,7 +139,7 @@ def _reduce_source(request: ReduceRequest, text: str, support: ReducingSupport, 
         function=shown.fault.history.name if shown.fault else None,
         interpreted=shown.interpreted,
         imports=_imports_left(reduction.text, probe.scratch, target),
-        others=tuple([signature for signature in signatures if signature != probe.signature]),
+        others=tuple(others),
     )
 
 
@@ -169,7 +174,7 @@ def _reduce_source_by_test(
     target = request.target
     probe = CommandProbe.checked(test, Scratch.for_source(target), text, target.options.timeout, job)
     shrinking = _Shrinking(text, support, request.cores, job)
-    shrinking.run(probe, lambda text: support.drafts(target.path, text))
+    shrinking.run(probe, lambda text: support.drafts(target.path, text, stays_well_typed=False))
     reduction = shrinking.result(_BY_TEST, target.engine.origin, is_ir=False)
     return replace(reduction, imports=_imports_left(reduction.text, probe.scratch, target))
 
@@ -193,7 +198,9 @@ def _reduce_ir(request: ReduceRequest, support: ReducingSupport, job: Job) -> Re
         shrinking.run(command, lambda text: drafts if text == shrinking.texts[0] else ())
         return shrinking.result(_BY_TEST, capture.origin, is_ir=True)
     if not judgement.faults:
-        raise NothingToKeep(f"{target.path} shows no failure to keep; the checker's verdict is {judgement.verdict}")
+        raise NothingToKeep(
+            f"{target.path} shows no failure to keep; the checker's verdict is {judgement.verdict}", capture.origin
+        )
     faults = faults_in(judgement, request.function)
     signature = choose(list(map(of_finding, faults)), request.signature, target.path)
     fault = min((each for each in faults if of_finding(each) == signature), key=lambda each: each.is_latent)

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from arctui.reduce.model import Reduction
-from arctui.reduce.reducer import support_for
+from arctui.reduce.reducer import require_one_file, support_for
 from arctui.support.config import FILE_NAME
 from arctui.support.errors import ArctuiError
 from arctui.support.files import STDIN, is_among, write_atomic
@@ -15,6 +15,7 @@ _NEEDS_A_SOURCE = "a snapshot test is a source, and this is IR; reduce the sourc
 
 def guard(out: Path, target: Target, *, is_ir: bool, as_test: bool = False) -> None:
     """Stop before any work is done, if the result may not go there."""
+    require_one_file(target)
     if out == STDIN or (out.exists() and not out.is_file()):
         raise ArctuiError(f"{out} is not a regular file; name one to write")
     if is_among(out, target.inputs()):

@@ -106,7 +106,7 @@ class _Candidate(Struct, frozen=True):
 
 
 def improvements(draft: Draft, tries: Tries, on_try: Callable[[], object]) -> Iterator[Draft]:
-    """Each draft that holds, smaller than the last. It ends when no move that is worth a try improves on one."""
+    """Each draft that holds, smaller than the last. It ends when no single move improves on one."""
     lessons = Lessons()
     while True:
         if better := _first_that_holds(draft, lessons, tries, on_try):
@@ -121,7 +121,7 @@ def _candidates(draft: Draft, lessons: Lessons) -> Iterator[_Candidate]:
     for move in draft.moves():
         if not lessons.has_failed(move) and (new := move.make()):
             removed = draft.parts - new.parts
-            if not lessons.loses_the_failure(move, removed):
+            if not lessons.loses_the_failure(move, removed) and new.is_worth_a_try_after(draft):
                 yield _Candidate(move, new, removed)
 
 

@@ -13,7 +13,7 @@ from arctui.dual.model import DualRun
 from arctui.dual.runner import DualRequest, require_back_ends, run_dual
 from arctui.dual.verdict import DualVerdict
 from arctui.engines.reducing import ReducingSupport
-from arctui.engines.runs import HANG_FACTOR, Run, RunSettings
+from arctui.engines.runs import Run, RunSettings
 from arctui.machine.endings import Ending
 from arctui.machine.machine import MAX_STEPS
 from arctui.reduce.choosing import choose, faults_in
@@ -60,10 +60,16 @@ class SourceProbe(Struct, frozen=True, kw_only=True):
     """A shortcut: the machine stands in for the compiled run, with this many steps."""
     skips_valgrind: bool = False
     """A shortcut."""
+    is_hasty: bool = True
+    """A compiled run that reaches the short time limit has hung, however long the interpreter took."""
 
     @property
     def without_shortcuts(self) -> "SourceProbe":
         return replace(self, unlinked=None, machine_steps=None, skips_valgrind=False)
+
+    def as_dual_would(self, target: Target) -> "SourceProbe":
+        """With the user's own time limits too, which a busy machine does not run into."""
+        return replace(self.without_shortcuts, building=target, interpreting=target, is_hasty=False)
 
     def holds(self, trial: Trial, job: Job) -> bool:
         return self.shown_by(trial.text, job) is not None
@@ -114,7 +120,11 @@ class SourceProbe(Struct, frozen=True, kw_only=True):
         return self._run(target, interpreted, job).main.verdict is DualVerdict.MEMORY_FAULT
 
     def _run(self, target: Target, interpreted: Run | None, job: Job) -> DualRun:
-        request = DualRequest(target, self.arguments, skips_valgrind=self.skips_valgrind)
+        # In bulk, a compiler's binary is spared the build of a file with no @main, on which it may yet crash.
+        in_bulk = not target.engine.origin.binary
+        request = DualRequest(target, self.arguments, in_bulk=in_bulk, skips_valgrind=self.skips_valgrind)
+        if interpreted and self.is_hasty:
+            interpreted = replace(interpreted, seconds=0.0)
         return run_dual(request, job, explain=False, interpreted=interpreted)
 
     def is_built_alike(self, path: Path, job: Job) -> bool:
@@ -130,7 +140,7 @@ class SourceProbe(Struct, frozen=True, kw_only=True):
 
 
 def probe_for(request: ReduceRequest, support: ReducingSupport, job: Job) -> tuple[SourceProbe, list[str]]:
-    """Runs the target, to find the failure to keep. Also gives the signatures of all that it shows."""
+    """Runs the target, to find the failure to keep. Also gives the signatures of its others."""
     target = request.target
     quick = target.with_options(env={**support.quick_env, **target.options.env})
     started = time.monotonic()
@@ -155,7 +165,9 @@ def probe_for(request: ReduceRequest, support: ReducingSupport, job: Job) -> tup
         ending=interpreted.ending if interpreted else None,
     )
     meant = [fault for fault in faults if of_finding(fault) == signature]
-    return _of_a_finding(probe, meant, run, job) if meant else _of_a_run(probe, run, support, job), found
+    probe = _of_a_finding(probe, meant, run, job) if meant else _of_a_run(probe, run, support, job)
+    kept = (signature, of_main(run) if probe.harms_the_run else None)
+    return probe, [other for other in found if other not in kept]
 
 
 def _of_a_finding(probe: SourceProbe, faults: list[Blamed], run: DualRun, job: Job) -> SourceProbe:
@@ -189,10 +201,12 @@ def _judged(target: Target, capture: Capture, job: Job) -> Judgement:
 
 
 def _time_to_build(run: DualRun, seconds: float) -> float:
-    """It limits the compiled run too, so where that hangs it is only as long as it takes to tell."""
-    interpreter, aot = run.results.interpreter, run.results.aot
-    if interpreter and aot and aot.ending is Ending.TIMEOUT:
-        return max(_LEAST_TO_BUILD, 2 * HANG_FACTOR * interpreter.seconds)
+    """It limits the compiled run too, and only that where the engine builds in this process."""
+    aot = run.results.aot
+    if aot and aot.ending is Ending.TIMEOUT:
+        return max(_LEAST_TO_BUILD, _SLOWEST / 2 * (seconds - aot.seconds))
+    if aot and not run.capture.origin.binary:
+        return max(2 * _LEAST_TO_INTERPRET, 2 * aot.seconds)
     return max(_LEAST_TO_BUILD, _SLOWEST / 2 * seconds)
 
 
@@ -212,4 +226,4 @@ def _why_there_is_none(path: Path, run: DualRun) -> ArctuiError:
     if run.verdict is DualVerdict.BUILD_FAILED:
         advice = "it does not compile; to keep this error, give --test a command that looks for it"
         return ArctuiError(f"{run.results.reason}\n{path}: {advice}", run.program.error_location)
-    return NothingToKeep(f"{path} shows no failure to keep; {run.verdict}: {run.results.reason}")
+    return NothingToKeep(f"{path} shows no failure to keep; {run.verdict}: {run.results.reason}", run.capture.origin)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from arctui.reduce.model import Reduction
+from arctui.reduce.model import NothingToKeep, Reduction
 from arctui.report.styled import Line, first_lines, line, message, paragraph
 from arctui.support.text import first_of, plural
 
@@ -23,6 +23,11 @@ def reduction_lines(reduction: Reduction, out: Path | None = None) -> list[Line]
     if reduction.interrupted:
         lines.append(line(("stopped early: this is the best so far, and reducing it again goes on", "unverified")))
     return lines + message(f"wrote {out}: {summary_of(reduction)}" if out else summary_of(reduction), "strong")
+
+
+def refusal_lines(refusal: NothingToKeep) -> list[Line]:
+    origin = message(f"origin: {refusal.origin.label}", "muted") if refusal.origin else []
+    return origin + message(str(refusal), "unverified")
 
 
 def summary_of(reduction: Reduction) -> str:

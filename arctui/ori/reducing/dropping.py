@@ -1,22 +1,25 @@
 """Edits that drop things: declarations, statements, arms, items, parameters, fields, variants and annotations."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
 from arctui.engines.reducing import chunks
-from arctui.ori.reducing.editing import Edit, Replacements, edit, is_entry, names_declared, roots_of
+from arctui.ori.reducing.editing import Edit, Replacements, edit, is_entry, keeping_meaning, names_declared, roots_of
 from arctui.ori.reducing.survey import UNUSED, Survey, given_params, pair_up
 from arctui.ori.reducing.tree import ABSENT, Kind, Node, names_bound, words
 from arctui.ori.reducing.types import VOID
 from arctui.ori.reducing.weights import Weights
 
 _LONG_SHOT = 0.05
+_LONGEST_PREFIX = 12
 
 
 class Dropping:
     def __init__(self, survey: Survey, weights: Weights) -> None:
         self._survey = survey
         self._weights = weights
+        self._fields_read = {node.text for node in survey.file.walk() if node.kind is Kind.FIELD}
 
     def edits(self) -> Iterator[Edit]:
         yield from self._declarations()
@@ -71,7 +74,8 @@ class Dropping:
         kids = node.kids
         for at, kid in enumerate(kids):
             yield self._drop(kids[at : at + 2], _LONG_SHOT)
-            yield self._drop(kids[: at + 1], _LONG_SHOT)
+            if at < _LONGEST_PREFIX:
+                yield self._drop(kids[: at + 1], _LONG_SHOT)
             if kid.kind is Kind.GROUP and len(kid.kids) == 1:
                 yield edit("unwrap", node, node.with_kids([*kids[:at], *kid.kids[0].kids, *kids[at + 1 :]]), 2, 0.1)
 
@@ -143,9 +147,8 @@ class Dropping:
         if attributes.kids:
             yield edit("bare", attributes, attributes.with_kids(()), attributes.size, 0.7)
         if definition.kind is Kind.RECORD:
-            read = {node.text for node in survey.file.walk() if node.kind is Kind.FIELD}
             literals = [node for node in survey.mentions[declaration.text] if node.kind is Kind.STRUCT]
-            for chunk in chunks([field for field in definition.kids if field.text not in read]):
+            for chunk in chunks([field for field in definition.kids if field.text not in self._fields_read]):
                 odds = 0.2 if len(chunk) == len(definition.kids) else 0.9
                 yield self._drop([*chunk, *self._arguments_for(chunk, definition.kids, literals)], odds)
         if definition.kind is Kind.SUM:
@@ -186,23 +189,29 @@ class Dropping:
         return places
 
     def _lambda(self, node: Node) -> Iterator[Edit]:
-        yield from self._optional(node, 1)
+        yield from map(keeping_meaning, self._optional(node, 1, 0.9))
         for param in node.kids[0].kids:
             if param.kind is Kind.PARAM:
-                yield from self._optional(param, 0)
+                yield from map(keeping_meaning, self._optional(param, 0, 0.9))
 
     def _arguments(self, call: Node) -> Iterator[Edit]:
         for argument in call.kids[call.kind is Kind.CALL :]:
             yield self._drop([argument], _LONG_SHOT / 10)
 
     def _let(self, node: Node) -> Iterator[Edit]:
-        yield from self._optional(node, 1, 0.9)
+        yield from map(keeping_meaning, self._optional(node, 1, 0.9))
 
     def _for(self, node: Node) -> Iterator[Edit]:
         yield from self._optional(node, 2)
+        yield from self._label(node)
 
     def _jump(self, node: Node) -> Iterator[Edit]:
         yield from self._optional(node, 0)
+        yield from self._label(node)
+
+    def _label(self, node: Node) -> Iterator[Edit]:
+        if ":" in node.text:
+            yield edit("unlabel", node, Node(node.kind, re.sub(r":\w+", "", node.text), node.kids, node.serial), 2, 0.5)
 
 
 def _is_type_or_pattern(node: Node, parent: Node) -> bool:
@@ -233,4 +242,6 @@ _BY_KIND = {
     Kind.LET: Dropping._let,
     Kind.FOR: Dropping._for,
     Kind.JUMP: Dropping._jump,
+    Kind.HEADED: Dropping._label,
+    Kind.WHILE: Dropping._label,
 }

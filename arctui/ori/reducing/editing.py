@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Mapping, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from arctui.ori.reducing.tree import ABSENT, UNIT, Kind, Node, literal, names_bound
 
@@ -27,6 +28,10 @@ class Edit(Struct, frozen=True):
 
 def edit(name: str, node: Node, new: Node | None, gain: float, odds: float = 1.0) -> Edit:
     return Edit(frozenset([(name, node.serial)]), lambda: {node: new}, gain, odds)
+
+
+def keeping_meaning(made: Edit) -> Edit:
+    return replace(made, keeps_meaning=True)
 
 
 def replaced(node: Node, replacements: Replacements) -> Node:

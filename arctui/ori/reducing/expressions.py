@@ -326,6 +326,14 @@ class _Parser:
         self._expect("do")
         return Node(Kind.WHILE, keyword, [condition, self.expression()])
 
+    def _with(self) -> Node:
+        self._take()
+        capability = self._take().text
+        self._expect("=")
+        provider = self._in(_Place.ANYWHERE)
+        self._expect("in")
+        return Node(Kind.WITH, capability, [provider, self.expression()])
+
     def _loop(self) -> Node:
         return Node(Kind.HEADED, self._keyword(), [self.expression()])
 
@@ -340,6 +348,7 @@ _BY_KEYWORD: dict[str, Callable[[_Parser], Node]] = {
     "match": _Parser._match,
     "for": _Parser._for,
     "while": _Parser._while,
+    "with": _Parser._with,
     "loop": _Parser._loop,
     "break": _Parser._jump,
     "continue": _Parser._jump,

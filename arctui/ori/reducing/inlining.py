@@ -11,6 +11,8 @@ from arctui.ori.reducing.values import value_of
 
 _LET_TOKENS = 5
 _FEW_CALLS = 3
+_DIGITS = 18
+"""So few cannot overflow."""
 _ARITHMETIC: dict[str, Callable[[int, int], int]] = {"+": int.__add__, "-": int.__sub__, "*": int.__mul__}
 
 
@@ -35,7 +37,8 @@ class Inlining:
         pattern, annotation, value = node.kids
         bindings = self._survey.bindings[node]
         if not any(binding.uses for binding in bindings):
-            yield _rewriting("value", node, value if self._is_statement(node) else block(value))
+            if value.kind is not Kind.LAMBDA:
+                yield _rewriting("value", node, value if self._is_statement(node) else block(value))
         elif not sole_name(pattern):
             if lets := self._taken_apart(pattern, value):
                 yield self._in_its_place("apart", node, lets)
@@ -157,7 +160,7 @@ class Inlining:
 
     def _binary(self, node: Node) -> Iterator[Edit]:
         left, right = (kid.text if kid.kind is Kind.LITERAL else "" for kid in node.kids)
-        if node.text in _ARITHMETIC and left.isdecimal() and right.isdecimal():
+        if node.text in _ARITHMETIC and left.isdecimal() and right.isdecimal() and len(left + right) <= _DIGITS:
             yield _rewriting("fold", node, literal(str(_ARITHMETIC[node.text](int(left), int(right)))), 0.5)
 
     def _block(self, node: Node) -> Iterator[Edit]:

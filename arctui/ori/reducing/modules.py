@@ -29,8 +29,15 @@ def _is_import(declaration: Node) -> bool:
     return declaration.kind is Kind.WORDS and "use" in declaration.names
 
 
+def is_relative_import(declaration: Node) -> bool:
+    return _is_import(declaration) and _quoted_in(declaration) is not None
+
+
+def _quoted_in(declaration: Node) -> str | None:
+    texts = (word.text.strip() for word in declaration.kids)
+    return next((text.strip('"') for text in texts if text.startswith('"')), None)
+
+
 def _module_named(declaration: Node, source: Path) -> Path | None:
-    quoted = [word.text.strip() for word in declaration.kids if word.text.strip().startswith('"')]
-    if not _is_import(declaration) or not quoted:
-        return None
-    return next(filter(os.path.isfile, files_meant(source.parent / quoted[0].strip('"'))), None)
+    name = _quoted_in(declaration) if _is_import(declaration) else None
+    return next(filter(os.path.isfile, files_meant(source.parent / name)), None) if name else None

@@ -12,7 +12,18 @@ BINARY = {symbol: level for level, symbols in enumerate(_LEVELS, LOOSEST) for sy
 BINARY["**"] = PREFIX + 1
 TO_THE_RIGHT = ("??", "**")
 RANGES = ("..", "..=")
-_OPEN_ENDED = (Kind.IF, Kind.FOR, Kind.WHILE, Kind.HEADED, Kind.LAMBDA, Kind.JUMP, Kind.LET, Kind.ASSIGN, Kind.WORDS)
+_OPEN_ENDED = (
+    Kind.IF,
+    Kind.FOR,
+    Kind.WHILE,
+    Kind.HEADED,
+    Kind.LAMBDA,
+    Kind.JUMP,
+    Kind.LET,
+    Kind.ASSIGN,
+    Kind.WITH,
+    Kind.WORDS,
+)
 
 
 def level_of(node: Node) -> int:

@@ -96,6 +96,8 @@ def printed(node: Node) -> str:  # noqa: C901
             return f"{node.text} {_head(kids[0])} do {printed(kids[1])}"
         case Kind.HEADED | Kind.JUMP:
             return node.text + _after(" ", kids[0])
+        case Kind.WITH:
+            return f"with {node.text} = {printed(kids[0])} in {printed(kids[1])}"
         case Kind.LAMBDA:
             return _lambda(node)
         case _:

@@ -77,7 +77,7 @@ class Replacing:
             is_statement = survey.parents[part].kind is Kind.BLOCK and survey.parents[part] is node
             name = f"hoist {part.serial}"
             if self._is_discarded(node) or needed == VOID:
-                if not is_atom(part) and not (is_statement and len(node.kids) > 2):
+                if not is_atom(part) and part.kind is not Kind.LAMBDA and not (is_statement and len(node.kids) > 2):
                     fits = self._is_discarded(node) or has == VOID
                     yield edit(name, node, part if fits else block(part), gain, 0.8 / (1 + depth))
             elif has.may_be(needed):

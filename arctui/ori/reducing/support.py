@@ -26,12 +26,12 @@ class OriReducingSupport(ReducingSupport):
     quick_env = MappingProxyType({"RUST_BACKTRACE": "0"})
     unlinked_flags = ("--emit=obj",)
 
-    def drafts(self, source: Path, text: str) -> Iterator[Draft]:
+    def drafts(self, source: Path, text: str, *, stays_well_typed: bool) -> Iterator[Draft]:
         with suppress(TooDeep, RecursionError):
             file = read_file(text)
             for each in (with_imports_inlined(file, source), file):
                 if each.depth <= DEEPEST_TREE:
-                    yield SourceDraft(each)
+                    yield SourceDraft(each, stays_well_typed=stays_well_typed)
 
     def count_tokens(self, text: str) -> int:
         try:

@@ -7,7 +7,7 @@ from typing import assert_never
 from msgspec import Struct
 
 from arctui.ori.reducing import precedence
-from arctui.ori.reducing.tree import UNIT, Kind, Node, names_bound, sole_name
+from arctui.ori.reducing.tree import ABSENT, UNIT, Kind, Node, names_bound, sole_name
 from arctui.ori.reducing.types import (
     BOOL,
     CHAR,
@@ -73,6 +73,7 @@ class Survey:
         self.calls: dict[Node, list[Node]] = defaultdict(list)
         """Of each function, method and variant that the file declares."""
         self.parents = {kid: node for node in file.walk() for kid in node.kids}
+        self._function = ABSENT
         constants: dict[str, Binding] = {}
         for kid in sorted(file.kids, key=lambda kid: kid.kind is not Kind.LET):
             self._visit(kid, constants, UNUSED)
@@ -103,9 +104,9 @@ class Survey:
             case Kind.WORD:
                 self._use(node, node.text.strip(), scope, is_fixed=True)
             case Kind.FUNCTION:
-                result = written_type(kids[3])
+                self._function = node
                 self._each(kids[:2] + kids[3:4], scope)
-                self._visit(kids[4], self._with_params(kids[2], scope), self._concrete(result))
+                self._visit(kids[4], self._with_params(kids[2], scope), written_type(kids[3]))
             case Kind.LABELLED | Kind.PUNNED:
                 self._visit(kids[0], scope, wanted)
             case Kind.LET:
@@ -185,6 +186,9 @@ class Survey:
                 inner = self._bind(node, {_LOOP: UNKNOWN}, scope) if is_loop else scope
                 self._visit(kids[0], inner, UNUSED if is_loop else UNKNOWN)
                 return UNKNOWN
+            case Kind.WITH:
+                self._visit(kids[0], scope)
+                return self._visit(kids[1], scope, wanted)
             case Kind.LAMBDA:
                 result = written_type(kids[1])
                 body = self._visit(kids[2], self._with_params(kids[0], scope), result or wanted.arg(-1))
@@ -352,7 +356,8 @@ class Survey:
         if callee.kind is Kind.FIELD or is_named:
             del self.has[callee]
         functions = self.functions if is_named else self.methods if callee.kind is Kind.FIELD else {}
-        if function := functions.get(callee.text):
+        is_recursion = is_named and callee.text == "self"
+        if function := self._function if is_recursion else functions.get(callee.text):
             self.calls[function].append(node)
             self._arguments(arguments, given_params(function), scope)
             return self._concrete(written_type(function.kids[3]))

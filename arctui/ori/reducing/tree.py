@@ -82,13 +82,15 @@ class Kind(Enum):
     """The keyword with any label; condition, body."""
     HEADED = auto()
     """`loop`, `try` or `unsafe`, with any label; a body."""
+    WITH = auto()
+    """A capability; its provider, body."""
     LAMBDA = auto()
     """`PARAMS`, [result], body."""
     JUMP = auto()
     """`break` or `continue`, with any label; [value]."""
 
 
-_MENTIONING = (Kind.WORD, Kind.NAME, Kind.STRUCT)
+_MENTIONING = (Kind.WORD, Kind.NAME, Kind.STRUCT, Kind.WITH)
 
 
 class Node:

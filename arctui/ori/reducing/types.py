@@ -85,6 +85,8 @@ def _type(pieces: Sequence[Piece]) -> Type:
     if not pieces:
         return UNKNOWN
     first, *rest = pieces
+    if first.inside is None and not first.is_word:
+        return UNKNOWN
     if first.inside is None:
         inner = rest[1:-1] if rest and rest[0].text == "<" else []
         return UNKNOWN if first.text == "Never" else Type(first.text, tuple(map(_type, split_outside_angles(inner))))

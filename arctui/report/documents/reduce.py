@@ -5,7 +5,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from arctui.captures.model import OriginFacts
-from arctui.reduce.model import Reduction, Size
+from arctui.reduce.model import NothingToKeep, Reduction, Size
 from arctui.report.documents.base import Document, origin_entry
 
 
@@ -54,6 +54,11 @@ def reduce_document(reduction: Reduction, out: Path) -> ReduceDocument:
         others=reduction.others,
         origin=origin_entry(reduction.origin),
     )
+
+
+def refusal_document(refusal: NothingToKeep) -> ReduceDocument:
+    origin = origin_entry(refusal.origin) if refusal.origin else None
+    return ReduceDocument(signature=None, reason=str(refusal), origin=origin)
 
 
 def _size_entry(size: Size) -> SizeEntry:
