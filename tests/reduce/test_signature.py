@@ -15,7 +15,7 @@ from arctui.engines.suites import TestResult, TestStatus
 from arctui.machine.endings import Ending
 from arctui.ori.dialect.definition import ORI
 from arctui.ori.native import OriNativeFormats
-from arctui.reduce.signature import signature_of, signatures_of
+from arctui.reduce.signature import cause_of, signature_of, signatures_of
 from arctui.support.job import Job
 from arctui.targets.target import Target
 from tests.helpers import SAMPLES
@@ -63,6 +63,8 @@ def test_crashes_at_one_site_are_told_apart_by_message_and_log():
     assert area == "compiler-crash: Basic Block in function _ does not have terminator; logged: unresolved identifier"
     assert area == crashed(NO_TERMINATOR.format("_ori_f", "arm1"), "WARN unresolved identifier name=fee")
     assert area != crashed(NO_TERMINATOR.format("_ori_area", "entry"), 'ERROR icmp on non-int operands lhs="%a"')
+    assert cause_of(area) == "logged: unresolved identifier"
+    assert cause_of(crashed("oh")) == "compiler-crash: oh"
     assert area != crashed("Call parameter type does not match!", "WARN unresolved identifier name=r")
     assert crashed("the len is 3 but the index is 7") == crashed("the len is 0 but the index is 0")
 

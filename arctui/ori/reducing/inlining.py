@@ -112,7 +112,7 @@ class Inlining:
             item = value_of(survey.has[source].item, survey, is_full=True) if source in survey.has else ABSENT
         lets = self._taken_apart(pattern, item) if item else None
         if lets is not None:
-            value = Node(Kind.LIST, kids=[body]) if survey.has[node].name == LIST else body
+            value = Node(Kind.LIST, kids=[body]) if survey.has[node].name == LIST else block(body)
             yield _rewriting("once", node, self._with_lets(node, lets, value), 0.3)
 
     def _with_lets(self, owner: Node, lets: Sequence[Node], body: Node) -> Node:
@@ -122,12 +122,22 @@ class Inlining:
     def _function(self, function: Node) -> Iterator[Edit]:
         calls = self._survey.calls[function]
         body = function.kids[-1]
+        if len(calls) == 1:
+            yield from self._constant_params(function, calls[0])
         inside = set(body.walk()) if calls else set()
         if len(calls) > _FEW_CALLS or not inside.isdisjoint(calls):
             return
         gain = function.size - body.size * len(calls) + sum(call.size for call in calls) / 2
         if calls:
             yield _inlining("inline", function, partial(self._inlined, function, calls), gain)
+
+    def _constant_params(self, function: Node, call: Node) -> Iterator[Edit]:
+        """For a function that has to stay."""
+        for param, argument in pair_up(given_params(function), call.kids[1:]).items():
+            bindings = self._survey.bindings[param]
+            if param.kind is Kind.PARAM and bindings[0].uses and not self._survey.free[argument]:
+                new = {param: None, argument: None, **_substituted(bindings[0], argument.value.copy())}
+                yield _inlining("constant", param, partial(dict, new), param.size + 2, 0.5)
 
     def _inlined(self, function: Node, calls: Sequence[Node]) -> Replacements:
         replacements: dict[Node, Node | None] = {function: None}

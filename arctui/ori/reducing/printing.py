@@ -74,7 +74,7 @@ def printed(node: Node) -> str:  # noqa: C901
         case Kind.POSTFIX:
             return _operand(kids[0], precedence.POSTFIX) + node.text
         case Kind.PREFIX:
-            return node.text + _operand(kids[0], precedence.POSTFIX)
+            return node.text + _operand(kids[0], precedence.PREFIX + 1)
         case Kind.BINARY:
             return _binary(node)
         case Kind.ASSIGN:
