@@ -103,6 +103,16 @@ def test_only_the_brackets_that_are_needed_are_printed(expression):
             ["}.y"],
             "type P = { y: int } @main () -> int = P { y: 8 }.y;",
         ),
+        (
+            "type P = { x: int, y: int }\n@main () -> int = { let { x: a, y: b } = P { x: 7, y: 8 }; -b }",
+            ["let {", "-b", "8"],
+            "type P = { y: int } @main () -> int = { let { y: b } = P { y: 8 }; -b }",
+        ),
+        (
+            "type P = { x: int }\n@f (ps: [P]) -> int = (ps + [P { x: 7 }]).len();",
+            ["(ps + [", "len"],
+            "@f (ps: [int]) -> int = (ps + []).len();",
+        ),
         # Variants with their arms, and payloads with their patterns
         (
             "type T = A | B(n: int, m: int) | C;\n@f (t: T) -> int = match t { A -> 1, B(n, m) -> m, C -> 3 }",

@@ -1,16 +1,18 @@
 """Edits that drop things: declarations, statements, arms, items, parameters, fields, variants and annotations."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 
 from arctui.engines.reducing import chunks
 from arctui.ori.reducing.editing import Edit, Replacements, edit, is_entry, keeping_meaning, names_declared, roots_of
 from arctui.ori.reducing.survey import UNUSED, Survey, given_params, pair_up
-from arctui.ori.reducing.tree import ABSENT, Kind, Node, names_bound, words
+from arctui.ori.reducing.tree import ABSENT, Kind, Node, field_patterns, names_bound, words
 from arctui.ori.reducing.types import VOID
 from arctui.ori.reducing.weights import Weights
 
+_MATCHING = (Kind.LET, Kind.ARM, Kind.FOR)
 _LONG_SHOT = 0.05
 _LONGEST_PREFIX = 12
 
@@ -20,6 +22,14 @@ class Dropping:
         self._survey = survey
         self._weights = weights
         self._fields_read = {node.text for node in survey.file.walk() if node.kind is Kind.FIELD}
+        self._idle_field_patterns: dict[str, list[Node]] = defaultdict(list)
+        for owner, bindings in survey.bindings.items():
+            used = {binding.name for binding in bindings if binding.uses}
+            for name, part, inner in field_patterns(owner.kids[0]) if owner.kind in _MATCHING else ():
+                if used.isdisjoint(names_bound(inner)):
+                    self._idle_field_patterns[name].append(part)
+                else:
+                    self._fields_read.add(name)
 
     def edits(self) -> Iterator[Edit]:
         yield from self._declarations()
@@ -142,17 +152,21 @@ class Dropping:
         return [pairs[param] for pairs in given for param in dropped if param in pairs]
 
     def _type(self, declaration: Node) -> Iterator[Edit]:
-        survey = self._survey
-        attributes, _, definition = declaration.kids
-        if attributes.kids:
-            yield edit("bare", attributes, attributes.with_kids(()), attributes.size, 0.7)
+        attributes, generics, definition = declaration.kids
+        for part, odds in ((attributes, 0.7), (generics, 0.2)):
+            if part.kids:
+                yield edit("bare", part, part.with_kids(()), part.size, odds)
         if definition.kind is Kind.RECORD:
-            literals = [node for node in survey.mentions[declaration.text] if node.kind is Kind.STRUCT]
-            for chunk in chunks([field for field in definition.kids if field.text not in self._fields_read]):
-                odds = 0.2 if len(chunk) == len(definition.kids) else 0.9
-                yield self._drop([*chunk, *self._arguments_for(chunk, definition.kids, literals)], odds)
+            yield from self._fields(declaration.text, definition)
         if definition.kind is Kind.SUM:
             yield from self._variants(definition)
+
+    def _fields(self, name: str, record: Node) -> Iterator[Edit]:
+        literals = [node for node in self._survey.mentions[name] if node.kind is Kind.STRUCT]
+        for chunk in chunks([field for field in record.kids if field.text not in self._fields_read]):
+            in_patterns = [part for field in chunk for part in self._idle_field_patterns[field.text]]
+            odds = 0.2 if len(chunk) == len(record.kids) else 0.9
+            yield self._drop([*chunk, *self._arguments_for(chunk, record.kids, literals), *in_patterns], odds)
 
     def _variants(self, definition: Node) -> Iterator[Edit]:
         survey = self._survey

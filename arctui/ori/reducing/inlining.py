@@ -5,7 +5,7 @@ from functools import partial
 
 from arctui.ori.reducing.editing import Edit, Replacements, is_atom, replaced
 from arctui.ori.reducing.survey import Binding, Survey, given_params, pair_up
-from arctui.ori.reducing.tree import ABSENT, Kind, Node, block, let, literal, sole_name
+from arctui.ori.reducing.tree import ABSENT, Kind, Node, block, field_patterns, let, literal, sole_name
 from arctui.ori.reducing.types import LIST
 from arctui.ori.reducing.values import value_of
 
@@ -79,13 +79,16 @@ class Inlining:
         texts = [kid.text.strip() for kid in pattern.kids]
         if texts == ["_"] or (is_atom(value) and texts == [value.text]):
             return []
-        if value.kind is Kind.CALL and texts == [value.kids[0].text, "("]:
-            parts = [argument.value for argument in value.kids[1:]]
-        elif value.kind is Kind.TUPLE and texts == ["("]:
-            parts = list(value.kids)
+        is_variant = value.kind is Kind.CALL and texts == [value.kids[0].text, "("]
+        if is_variant or (value.kind is Kind.TUPLE and texts == ["("]):
+            parts = [part.value for part in value.kids[is_variant:]]
+            pairs = list(zip(pattern.kids[-1].kids, parts, strict=False))
+        elif value.kind is Kind.STRUCT and texts[-1:] == ["{"]:
+            given = {field.label: field.value for field in value.kids}
+            pairs = [(inner, given[name]) for name, _, inner in field_patterns(pattern) if name in given]
         else:
             return None
-        found = [self._taken_apart(*pair) for pair in zip(pattern.kids[-1].kids, parts, strict=False)]
+        found = [self._taken_apart(*pair) for pair in pairs]
         return None if None in found else [each for lets in found for each in lets or ()]
 
     def _match(self, node: Node) -> Iterator[Edit]:

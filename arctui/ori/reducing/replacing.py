@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from functools import partial
 
-from arctui.ori.reducing.editing import Edit, Replacements, edit, is_atom, is_entry
+from arctui.ori.reducing.editing import Edit, Replacements, edit, is_atom, is_entry, names_declared
 from arctui.ori.reducing.printing import printed
 from arctui.ori.reducing.survey import UNUSED, Survey
 from arctui.ori.reducing.tree import UNIT, Kind, Node, block, literal, words
-from arctui.ori.reducing.types import INT, UNKNOWN, VOID, Type
+from arctui.ori.reducing.types import INT, STR, UNKNOWN, VOID, Type
 from arctui.ori.reducing.values import HEAP_STRING, SHORT_STRING, is_on_the_heap, value_of
 from arctui.ori.reducing.weights import Weights
 
@@ -32,6 +32,9 @@ class Replacing:
                 yield from self._by_parts(node)
         for function in self._survey.functions.values():
             yield from self._by_another_result(function)
+        for declaration in self._survey.file.kids:
+            if declaration.kind is Kind.TYPE:
+                yield from self._by_a_plain_type(declaration)
 
     def _is_discarded(self, node: Node) -> bool:
         return self._survey.wanted[node] == UNUSED
@@ -108,6 +111,20 @@ class Replacing:
                 new = body.with_kids([*body.kids[: body.kids.index(last)], part]) if last is not body else part
                 gain = self._weights.of(last) - self._weights.of(part) + 2
                 yield _retyped(result, has, {body: new}, f"give {part.serial}", gain)
+
+    def _by_a_plain_type(self, declaration: Node) -> Iterator[Edit]:
+        """Wherever a type is named or made."""
+        survey = self._survey
+        mentions = [node for name in names_declared(declaration) for node in survey.mentions[name]]
+        calls = {node: survey.parents[node] for node in mentions if node not in survey.has and node.kind is Kind.NAME}
+        for ty, odds in ((INT, 0.3), (STR, 0.1)):
+            new: dict[Node, Node | None] = {declaration: None}
+            for node in mentions:
+                if node.kind is Kind.WORD:
+                    new[node] = Node(Kind.WORD, node.text.replace(declaration.text, ty.name))
+                else:
+                    new[calls.get(node, node)] = value_of(ty, survey, is_full=True)
+            yield Edit(frozenset([(ty.name, declaration.serial)]), partial(dict, new), declaration.size, odds)
 
 
 def _retyped(result: Node, ty: Type, replacements: Replacements, name: str, gain: float) -> Edit:

@@ -7,7 +7,7 @@ from typing import assert_never
 from msgspec import Struct
 
 from arctui.ori.reducing import precedence
-from arctui.ori.reducing.tree import ABSENT, UNIT, Kind, Node, names_bound, sole_name
+from arctui.ori.reducing.tree import ABSENT, UNIT, Kind, Node, field_patterns, names_bound, sole_name
 from arctui.ori.reducing.types import (
     BOOL,
     CHAR,
@@ -270,6 +270,8 @@ class Survey:
                 pattern.kids[-1].kids, self._payload(pattern.kids[0].text.strip(), ty), strict=False
             ):
                 found |= self._matched(part, part_type)
+        for name, _, inner in field_patterns(pattern):
+            found |= self._matched(inner, self._field(ty, name))
         return found
 
     def _payload(self, constructor: str, ty: Type) -> Sequence[Type]:

@@ -178,6 +178,13 @@ def names_bound(pattern: Node) -> list[str]:
     return found
 
 
+def field_patterns(pattern: Node) -> list[tuple[str, Node, Node]]:
+    """For each field that a struct's pattern names: its name, its whole part of the pattern, and what it must match."""
+    group = pattern.kids[-1] if pattern.kids else ABSENT
+    parts = [part for part in group.kids if part.kids] if group.kind is Kind.GROUP and group.text.endswith("{") else []
+    return [(part.kids[0].text.strip(), part, Node(Kind.WORDS, kids=part.kids[2:] or part.kids[:1])) for part in parts]
+
+
 def sole_name(pattern: Node) -> str | None:
     """If the pattern only names the whole value."""
     texts = [kid.text.strip() for kid in pattern.kids if kid.text.strip() != "$"]
