@@ -4,6 +4,7 @@ An instruction that the repair takes out, or puts in, has a note that says so. E
 and the repaired one must stay sound.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import partial
 
@@ -12,7 +13,7 @@ from msgspec.structs import replace
 
 from arctui.engines.reducing import Draft, Move, ReducingSupport, chunks
 from arctui.ir import ops
-from arctui.ir.cfg import reverse_postorder
+from arctui.ir.cfg import reverse_postorder, search_tree
 from arctui.ir.model import Function
 from arctui.reduce.ir_calls import Functions, header_edits
 from arctui.reduce.ir_edits import UNIT, FunctionEdits
@@ -35,6 +36,8 @@ class IrSetting(Struct, frozen=True):
     faulty: str | None
     """The function that must stay."""
     makers: Callable[[str], OpMaker | None]
+    path: Sequence[int] = ()
+    """The blocks that lead to the fault."""
 
 
 class IrDraft(Draft):
@@ -67,10 +70,18 @@ class IrDraft(Draft):
         operands = sum(len(instr.args) for instr in instrs if not isinstance(instr, ops.RcOp))
         return len(functions), flow, work, operands, len(instrs), len(self.text)
 
+    @cached
+    def _calls(self) -> dict[str, list[str]]:
+        return _call_graph(self._functions)
+
+    @cached
+    def _called(self) -> set[str]:
+        return {callee for callees in self._calls.values() for callee in callees}
+
     def moves(self) -> Iterator[Move]:
-        called = _called_in(self._functions)
+        called = self._called
         faulty = self._setting.faulty
-        needed = _reached_from([faulty] if faulty else [], self._functions)
+        needed = search_tree([faulty] if faulty else [], self._calls)
         others = [name for name in self._functions if name not in needed and (faulty or name not in called)]
         for chunk in chunks(others):
             yield Move(frozenset(chunk), partial(self._without_functions, chunk))
@@ -91,14 +102,14 @@ class IrDraft(Draft):
             return Move(keys, partial(self._with_function, name, make, then))
 
         yield move(["tidy"], lambda: function, *steps)
-        editor = FunctionEdits(function, self._setting.makers(name), is_called=is_called)
+        path = self._setting.path if name == self._setting.faulty else ()
+        editor = FunctionEdits(function, self._setting.makers(name), path, is_called=is_called)
         for change, make_all in header_edits(name, self._functions, editor) if is_called else ():
             yield Move(frozenset([(name, change)]), partial(self._with_functions, make_all))
-        edits = list(editor.edits())
-        yield from (move(changes, make, *steps) for changes, make in edits)
+        yield from (move(changes, make, *steps) for changes, make in editor.edits())
         # Tidying loses a fault in a block that only a hidden edge leads to.
         if len(reverse_postorder(function)) < len(function.blocks):
-            yield from (move(changes, make) for changes, make in edits)
+            yield from (move(changes, make) for changes, make in editor.edits())
             for chunk in chunks([block.id for block in function.blocks if block.id != function.entry]):
                 yield move(chunk, partial(_without_blocks, function, chunk))
         yield from (move([step.__name__], lambda: function, step) for step in steps)
@@ -117,14 +128,14 @@ class IrDraft(Draft):
         return self._if_smaller(make())
 
     def _without_functions(self, names: Sequence[str], *, keeps_callees: bool = False) -> Draft | None:
-        kept = {name: function for name, function in self._functions.items() if name not in names}
+        dropped = set(names)
+        kept = {name: function for name, function in self._functions.items() if name not in dropped}
         return IrDraft(kept, self._setting) if kept and keeps_callees else self._if_smaller(kept)
 
     def _if_smaller(self, functions: Functions) -> Draft | None:
         """A function goes with the last call of it."""
-        called = _called_in(self._functions)
-        roots = [name for name in functions if name not in called or name == self._setting.faulty]
-        reached = _reached_from(roots, functions)
+        roots = [name for name in functions if name not in self._called or name == self._setting.faulty]
+        reached = search_tree(roots, _call_graph(functions))
         new = IrDraft({name: each for name, each in functions.items() if name in reached}, self._setting)
         return new if reached and new._notes == self._notes and new._size < self._size else None
 
@@ -147,21 +158,17 @@ def _without_blocks(function: Function, labels: Sequence[int]) -> Function | Non
     return replace(function, blocks=tuple(kept)) if is_whole else None
 
 
-def _callees(function: Function, functions: Functions) -> list[str]:
-    named = {instr.callee.name for _, instr in function.instrs if isinstance(instr, ops.DirectCall | ops.PartialApply)}
-    dialect = function.dialect
-    return [name for name in functions if dialect.printed_name(name) in named or dialect.called_as(name) in named]
-
-
-def _called_in(functions: Functions) -> set[str]:
-    return {name for function in functions.values() for name in _callees(function, functions)}
-
-
-def _reached_from(roots: Sequence[str], functions: Functions) -> set[str]:
-    reached = set(roots)
-    pending = list(roots)
-    while pending:
-        found = [name for name in _callees(functions[pending.pop()], functions) if name not in reached]
-        reached.update(found)
-        pending += found
-    return reached
+def _call_graph(functions: Functions) -> dict[str, list[str]]:
+    meant: dict[str, list[str]] = defaultdict(list)
+    for name, function in functions.items():
+        for spelling in {function.dialect.printed_name(name), function.dialect.called_as(name)}:
+            meant[spelling].append(name)
+    return {
+        name: [
+            callee
+            for _, instr in function.instrs
+            if isinstance(instr, ops.DirectCall | ops.PartialApply)
+            for callee in meant.get(instr.callee.name, ())
+        ]
+        for name, function in functions.items()
+    }

@@ -34,10 +34,11 @@ class StandIn(Enum):
 
 
 class FunctionEdits:
-    def __init__(self, function: Function, maker: OpMaker | None, *, is_called: bool) -> None:
+    def __init__(self, function: Function, maker: OpMaker | None, path: Sequence[int], *, is_called: bool) -> None:
         """With no `maker`, what a dropped instruction took is not released. A called function keeps its header."""
         self._function = function
         self._maker = maker
+        self._last_visits = {label: at for at, label in enumerate(path)}
         self._is_called = is_called
         self._counted = counted_vars(function)
 
@@ -60,10 +61,19 @@ class FunctionEdits:
         unwinding = [block for block in order if isinstance(block.terminator, ops.Unwinding)]
         for chunk in chunks(unwinding):
             yield [("unwind", block.id) for block in chunk], partial(self._not_unwinding, chunk)
-        for block in order:
-            if isinstance(block.terminator, ops.Branch | ops.Switch):
-                for target in dict.fromkeys(block.terminator.targets):
-                    yield [("edge", block.id, target)], partial(self._ending, block, ops.Jump(targets=(target,)))
+        forks = [block for block in order if isinstance(block.terminator, ops.Branch | ops.Switch)]
+        for chunk in chunks(forks):
+            yield [("fork", block.id) for block in chunk], partial(self._towards_the_fault, chunk)
+        for block in forks:
+            for target in dict.fromkeys(block.terminator.targets):
+                yield [("edge", block.id, target)], partial(self._ending, block, ops.Jump(targets=(target,)))
+
+    def _towards_the_fault(self, forks: Sequence[Block]) -> Function | None:
+        jumps: dict[int, list[Instr]] = {}
+        for block in forks:
+            target = max(block.terminator.targets, key=lambda label: self._last_visits.get(label, -1))
+            jumps[id(block.terminator)] = [ops.Jump(targets=(target,))]
+        return _if_it_can_end(self._replacing(jumps))
 
     def _not_unwinding(self, blocks: Sequence[Block]) -> Function:
         calls = {id(block.terminator) for block in blocks}
@@ -83,9 +93,7 @@ class FunctionEdits:
         return with_instrs(self._function, plain)
 
     def _ending(self, block: Block, *instrs: Instr) -> Function | None:
-        """None if that would leave the function with no way out."""
-        function = with_block(self._function, replace(block, instrs=(*block.instrs[:-1], *instrs)))
-        return function if any(not each.terminator.targets for each in reverse_postorder(function)) else None
+        return _if_it_can_end(with_block(self._function, replace(block, instrs=(*block.instrs[:-1], *instrs))))
 
     def _endings(self) -> Iterator[IrEdit]:
         """A jump may leave the function instead, which is how a loop comes to be run once."""
@@ -215,9 +223,15 @@ class FunctionEdits:
             neighbours = [instrs[at : at + 2] for at in range(len(instrs) - 1)]
             pairs = [pair for pair in neighbours if type(pair[0]) is not type(pair[1])]
             singles = [[instr] for instr in instrs if not isinstance(instr, ops.RcDec | ops.RcInc) or not self._maker]
-            groups: list[Sequence[Instr]] = [instrs, markers, *pairs, *singles]
+            cancelling = [pair for pair in neighbours if [type(each) for each in pair] == [ops.RcInc, ops.RcDec]]
+            many = [[instr for pair in chunk for instr in pair] for chunk in chunks(cancelling) if len(chunk) > 1]
+            groups: list[Sequence[Instr]] = [instrs, markers, *many, *pairs, *singles]
             for at, group in enumerate(groups):
                 yield [("counts", var, at)], partial(self._replacing, {id(instr): [] for instr in group})
+
+
+def _if_it_can_end(function: Function) -> Function | None:
+    return function if any(not block.terminator.targets for block in reverse_postorder(function)) else None
 
 
 def _taken_by(instr: Instr) -> Sequence[int]:

@@ -99,6 +99,7 @@ def ir_drafts(
     setting = IrSetting(support, heading, history.phases[index], history.name if fault else None, makers)
     if not fault:
         return [IrDraft(functions, setting)]
+    setting = replace(setting, path=fault.finding.path)
     function = functions[history.name]
     versions = [
         *_with_repair(function, fault, judgement, target, job),

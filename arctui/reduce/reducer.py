@@ -3,6 +3,7 @@
 import os
 from bisect import bisect_left
 from collections.abc import Callable, Iterable
+from functools import cache
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -63,14 +64,11 @@ class _Shrinking:
         self.texts = [text]
         self.attempts = 0
         self.interrupted = False
-        self._support = support
         self._cores = cores
         self._job = job
         self._failed: dict[bytes, bool] = {}
+        self._size_of = cache(lambda text: Size(len(text.splitlines()), support.count_tokens(text)))
         self._before = self._best = self._size_of(text)
-
-    def _size_of(self, text: str) -> Size:
-        return Size(len(text.splitlines()), self._support.count_tokens(text))
 
     def run(self, probe: Probe, drafts: Callable[[str], Iterable[Draft]]) -> None:
         """From the last text. The probe is known to pass it."""
@@ -109,7 +107,7 @@ class _Shrinking:
 
     def result(self, signature: str, origin: Origin, *, is_ir: bool) -> Reduction:
         # IR can grow on its way to being simpler, as when a call gives way to the releases of its arguments.
-        text = min(reversed(self.texts), key=self._support.count_tokens) if is_ir else self.texts[-1]
+        text = min(reversed(self.texts), key=lambda each: self._size_of(each).tokens) if is_ir else self.texts[-1]
         after = self._size_of(text)
         return Reduction(text, signature, self._before, after, self.attempts, origin, is_ir, self.interrupted)
 

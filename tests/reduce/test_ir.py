@@ -91,6 +91,18 @@ def test_a_function_or_a_signature_chooses_among_faults(write):
         reduced(path, signature="use-after-free")
 
 
+def test_a_long_chain_of_branches_takes_few_tries(write):
+    def diamond(at):
+        first = 3 * at
+        arms = (f"bb{first + arm}:; RcInc %0 [FatPtr]; RcDec %0 [FatPtr]; Jump bb{first + 3}" for arm in (1, 2))
+        return f"Branch %1 ? bb{first + 1} : bb{first + 2}; {'; '.join(arms)}; bb{first + 3}:"
+
+    text = arc("; ".join([*map(diamond, range(60)), "Return %1"]), "%0: str [own], %1: bool [own]", "bool")
+    found = reduced(write("a.arc", text))
+    assert found.after.lines < 8
+    assert found.attempts < 40
+
+
 def test_a_log_gives_bare_ir():
     found = reduced(SAMPLES / "rename.log")
     assert (found.signature, found.function) == ("use-after-free in final: string at Return", "rename")
