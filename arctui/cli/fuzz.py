@@ -17,7 +17,7 @@ _FOLDER = click.Path(path_type=Path, readable=False)
 
 @click.command()
 @click.option("-o", "--output", "folder", required=True, type=_FOLDER, metavar="DIR", help="Where to keep the run.")
-@click.option("--seed", type=click.IntRange(-(2**63), 2**63 - 1), metavar="N", help="0, or that of the run in DIR.")
+@click.option("--seed", type=int, metavar="N", help="0, or that of the run in DIR.")
 @click.option(
     "--count", type=click.IntRange(0, 10**6), default=200, metavar="N", help="How many in all; 200 by default."
 )
