@@ -109,6 +109,8 @@ class Catalogue:
         self._methods: dict[str, list[DeclaredMethod]] = defaultdict(list)
         self.changing: set[str] = set()
         """The stems of the methods that change `self`."""
+        self.prints_only_strings = True
+        """The specification's `print` takes nothing else. February's compiler takes any value, as this one does."""
         self._boxed: dict[Type, bool] = {}
         self._declare_types()
         self._declare_variants()

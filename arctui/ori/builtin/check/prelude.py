@@ -16,6 +16,7 @@ from arctui.ori.builtin.check.types import (
     Ty,
     TypeName,
     Unsolved,
+    name_of,
 )
 from arctui.ori.builtin.errors import CompileError, refuse
 from arctui.ori.builtin.modules.namespace import LibraryFunction
@@ -81,7 +82,7 @@ def _call_other(name: str, call: PreludeCall) -> core.Expr | None:
     span = call.span
     match name:
         case "print":
-            return builtin("ori_print", VOID, span, to_str(cx, call.only_argument()))
+            return _print(call)
         case TypeName.STR | TypeName.INT | TypeName.FLOAT:
             return convert(cx, call.only_argument(), name, span)
         case "catch":
@@ -93,6 +94,18 @@ def _call_other(name: str, call: PreludeCall) -> core.Expr | None:
         case "self":
             return call_function(cx, cx.callee, call.node, call.env, call.hint)
     return None
+
+
+def _print(call: PreludeCall) -> core.Expr:
+    cx = call.cx
+    value = call.only_argument()
+
+    def note_its_type() -> None:
+        if name_of(value.ty) not in (TypeName.STR, TypeName.NEVER):
+            cx.catalogue.prints_only_strings = False
+
+    cx.last_checks.append(note_its_type)
+    return builtin("ori_print", VOID, call.span, to_str(cx, value))
 
 
 def _give_up(name: str, call: PreludeCall) -> core.Expr:
