@@ -99,7 +99,7 @@ def _functions(lines: list[str]) -> Iterator[_Printed]:
     for at, line in enumerate(lines):
         if "[" in line and not _CODE.match(line) and (heading := _HEADING.search(line)):
             phase = _phase_after(heading, phase)
-        found = _HEADER.match(line) if "def " in line and not _CODE.match(line) else None
+        found = _HEADER.match(line) if line.rstrip().endswith(" :=") and not _CODE.match(line) else None
         header = read_header(found[2]) if found else None
         if found and header and header.returns in TYPES:
             body = _body(lines, at + 1, len(found[1]) if found[1].isspace() else 0)

@@ -85,10 +85,10 @@ def compiler_among(files: Iterable[Path]) -> Compiler:
     return [*with_sources, *with_ir, *COMPILERS][0]
 
 
-def compiler_of_target(path: Path) -> Compiler:
-    if path.is_dir():
-        return compiler_among(_telling_files(path))
-    return compiler_of_file(path) or COMPILERS[0]
+def compiler_of_target(path: Path, engine: EngineName | None = None) -> Compiler:
+    """Where no file tells, as in an empty folder, the engine that was asked for does."""
+    files = list(_telling_files(path)) if path.is_dir() else [path] if compiler_of_file(path) else []
+    return compiler_among(files) if files or not engine else compiler_of_engine(engine)
 
 
 def _telling_files(folder: Path) -> Iterator[Path]:

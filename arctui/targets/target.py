@@ -72,7 +72,7 @@ class Target:
     @cached_property
     def compiler(self) -> Compiler:
         """As far as names tell. A log is read by whichever compiler knows its text."""
-        return compiler_of_target(self.path)
+        return compiler_of_target(self.path, self.options.engine)
 
     @cached_property
     def engine(self) -> Engine:

@@ -29,6 +29,12 @@ RIGHT = {
     "a token is reused": function(OWNED, f"{RESET}|{REUSE}"),
     "a cell is reused in place": SWAP,
 }
+IN_PLACE = function(
+    OWNED,
+    "let x_2 : u8 := isShared x_1;|case x_2 : u8 of|Bool.false →|  let x_3 : obj := proj[0] x_1;"
+    "|  let x_4 : tagged := take x_3;|  set x_1[0] := x_4;|  ret x_1|Bool.true →|  ret x_1",
+)
+"""As versions before `expandResetReuse` wrote it, with no join point."""
 WRONG = {
     "an empty string leaks": ("leak", function(OWNED, 'let x_2 : obj := "";|ret x_1')),
     "a large number leaks": ("leak", function(OWNED, "let x_2 : tobj := 4294967296;|ret x_1")),
@@ -38,6 +44,7 @@ WRONG = {
     "a callee takes what it borrows": ("use-after-free", function(OWNED, "let x_2 : tagged := both x_1 x_1;|ret x_2")),
     "one cell is reset twice": ("double-free", function(OWNED, f"{RESET}|let x_5 : tobj := reset[1] x_1;|{REUSE}")),
     "a field outlives a reset": ("use-after-free", function(OWNED, f"{RESET}|{REUSE}".replace("inc x_2;|", ""))),
+    "a field is given away and kept": ("use-after-free", IN_PLACE.replace("    set x_1[0] := x_4;\n", "")),
     "an overwritten field leaks": ("leak", SWAP.replace("    dec x_12;\n", "")),
     "a freed cell's field leaks": ("leak", SWAP.replace("x_3 x_2;\n      ret x_7", "x_2 x_2;\n      ret x_7")),
     "a cell is not freed": ("leak", SWAP.replace("      del x_5;\n", "")),
@@ -61,6 +68,10 @@ def surveyed(text, dialect=None):
 def test_the_tally_and_the_explorer_both_clear_right_code(name):
     assert suspects_of(*surveyed(RIGHT[name])) == set()
     assert OwnershipCheck(*surveyed(RIGHT[name])).findings() == []
+
+
+def test_a_cell_is_changed_in_place_as_earlier_versions_did_it(cli, write):
+    assert cli("check", write("f.log", f"{KNOWN}[result]\n{IN_PLACE}")).code == 0
 
 
 @pytest.mark.parametrize("name", WRONG)

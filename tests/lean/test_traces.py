@@ -139,6 +139,7 @@ def test_each_command_that_runs_things_says_that_it_does_not_for_lean(target, cl
         assert result.code == 2
         assert re.search(r"arctui (does not|keeps no|takes no) .*Lean", result.err)
     assert "does not run Lean" in cli("run", PLANTED).err
+    assert "does not generate Lean" in cli("fuzz", "--engine", "lean", "-o", tmp_path / "run").err
 
 
 def test_with_no_lean_it_says_how_to_get_one(cli, monkeypatch):

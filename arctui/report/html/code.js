@@ -56,7 +56,8 @@ function elide(node, excess) {
 function appendCode(node, listing, pieces) {
   for (const [index, [raw, role, variable]] of pieces.entries()) {
     const text = visible(index ? raw : raw.replace(/^ {2}/, ""));
-    const span = role ? make("span", role === "detail" ? "detail muted" : role, text) : text;
+    // Two pieces that give way side by side share one ellipsis, so what lies between must be an element too.
+    const span = role || listing.pieces ? make("span", role === "detail" ? "detail muted" : role, text) : text;
     const value = listing.values[variable];
     if (value !== undefined) {
       span.dataset.value = value;
