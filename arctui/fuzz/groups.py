@@ -25,7 +25,7 @@ class Group(Struct):
     file: Path
     is_reduced: bool
     needs: list[str] = []
-    """What the reduced example uses of the language."""
+    """What the reduced example uses of the language, as every member does."""
     has_namesake: bool = False
     """Another group's example has the same signature."""
     not_reduced: str = ""
@@ -101,8 +101,23 @@ class _Splitter:
             if not file.exists():
                 return [*parts, Group(members, self._folder.program(example.number), is_reduced=False)]
             needs = self._ingredients(file) & self._used_by(example)
-            is_last = len(parts) == _MOST_PARTS - 1
-            alike = [each for each in members if is_last or needs <= self._used_by(each)]
+            alike = [each for each in members if needs <= self._used_by(each)]
+            others = [each for each in members if not needs <= self._used_by(each)]
+            if others and len(parts) == _MOST_PARTS - 1:
+                return [*_merged(parts), Group(members, file, is_reduced=True)]
             parts.append(Group(alike, file, is_reduced=True, needs=sorted(needs)))
-            members = [] if is_last else [each for each in members if not needs <= self._used_by(each)]
-        return parts
+            members = others
+        return _merged(parts)
+
+
+def _merged(parts: list[Group]) -> list[Group]:
+    """Where a later example fails in the same way with less, what the earlier one kept was most likely by chance."""
+    kept: list[Group] = []
+    for part in reversed(parts):
+        for later in kept:
+            if later.members[0].signature == part.members[0].signature and set(later.needs) < set(part.needs):
+                later.members += part.members
+                break
+        else:
+            kept.append(part)
+    return kept

@@ -64,9 +64,14 @@ def test_a_bug_that_needs_nothing_is_one_group(group):
     assert numbers(group("f()\nmatch x", STEP, BREAK)) == {WRONG: [1, 2, 3]}
 
 
+def test_what_one_example_kept_by_chance_makes_no_group(group):
+    assert numbers(group(f"{BREAK}; {STEP}", STEP)) == {WRONG: [2, 1]}
+
+
 def test_a_cause_has_at_most_four_groups_and_loses_no_program(group):
     found = group("break", "continue", "match", "yield", "loop", "while")
     assert sorted(numbers(found).values()) == [[1], [2], [3], [4, 5, 6]]
+    assert numbers(found)[WRONG] == [4, 5, 6]
 
 
 def test_a_short_program_is_the_one_to_reduce(group, reduced):
