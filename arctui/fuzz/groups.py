@@ -96,6 +96,9 @@ class _Splitter:
         """Two bugs can look alike. So a program that lacks what a reduced one needs is of another group."""
         parts: list[Group] = []
         while members:
+            is_last = len(parts) == _MOST_PARTS - 1
+            if is_last:
+                members = _commonest_first(members)
             example = members[0]
             file = self._folder.reduced(example)
             if not file.exists():
@@ -103,11 +106,17 @@ class _Splitter:
             needs = self._ingredients(file) & self._used_by(example)
             alike = [each for each in members if needs <= self._used_by(each)]
             others = [each for each in members if not needs <= self._used_by(each)]
-            if others and len(parts) == _MOST_PARTS - 1:
+            if others and is_last:
                 return [*_merged(parts), Group(members, file, is_reduced=True)]
             parts.append(Group(alike, file, is_reduced=True, needs=sorted(needs)))
             members = others
         return _merged(parts)
+
+
+def _commonest_first(members: list[Result]) -> list[Result]:
+    """The group that takes all the rest should show what most of them do."""
+    counts = Counter(member.signature for member in members)
+    return sorted(members, key=lambda member: -counts[member.signature])
 
 
 def _merged(parts: list[Group]) -> list[Group]:

@@ -39,11 +39,11 @@ def reduced(monkeypatch):
 def group(tmp_path, reduced):
     request = FuzzRequest(Target(tmp_path, Options(engine="builtin")), 0, 0)
 
-    def grouped(*texts):
+    def grouped(*texts, signatures=None):
         results = []
         for number, text in enumerate(texts, 1):
             request.folder.write_program(number, text)
-            results.append(Result(number, "divergence", len(text), WRONG, WRONG))
+            results.append(Result(number, "divergence", len(text), (signatures or {}).get(number, WRONG), WRONG))
         return groups.groups_of(request, results, Job())
 
     return grouped
@@ -72,6 +72,11 @@ def test_a_cause_has_at_most_four_groups_and_loses_no_program(group):
     found = group("break", "continue", "match", "yield", "loop", "while")
     assert sorted(numbers(found).values()) == [[1], [2], [3], [4, 5, 6]]
     assert numbers(found)[WRONG] == [4, 5, 6]
+
+
+def test_the_last_group_shows_its_commonest_symptom(group, reduced):
+    group("break", "continue", "match", "yield", "loop", "while", signatures={4: "rare"})
+    assert reduced == [1, 2, 3, 5]
 
 
 def test_a_short_program_is_the_one_to_reduce(group, reduced):
