@@ -142,6 +142,16 @@ def test_only_the_brackets_that_are_needed_are_printed(expression):
             "@main () -> int = 7 << 8;",
         ),
         (main("for s in [7, 9] do print(msg: str(s << 8))"), ["<<", "7", "8"], "@main () -> int = 7 << 8;"),
+        (
+            "type P = { x: int, y: int }\n@main () -> int = P { ...P { x: 7, y: 9 }, y: 8 }.x << 8;",
+            ["7", "<< 8"],
+            "@main () -> int = 7 << 8;",
+        ),
+        (
+            "type P = {}\nimpl P { @idle (self) -> int = 7 << 9; }\n" + main('print(msg: "k")'),
+            ["7 << 9", 'print(msg: "k")'],
+            '@main () -> void = { 7 << 9; print(msg: "k") }',
+        ),
         # Hoisting, items and literals
         ("@main () -> int = if 1 < 2 then [4, 5, 6].len() + 30 else 0;", ["5", "len"], "@main () -> int = [5].len();"),
         (main('print(msg: `a {1} b {"some words".len()} c`)'), ["len"], '@main () -> int = "a".len();'),

@@ -118,7 +118,9 @@ class Dropping:
     def _arm(self, arm: Node) -> Iterator[Edit]:
         pattern = arm.kids[0]
         yield from self._optional(arm, 1)
-        if len(pattern.kids) > 1 and not self._is_bound_and_used(arm):
+        # An arm after one that matches anything is an error to some compilers.
+        is_last = arm is self._survey.parents[arm].kids[-1]
+        if is_last and len(pattern.kids) > 1 and not self._is_bound_and_used(arm):
             yield edit("any", pattern, words("_"), pattern.size, 0.5)
 
     def _optional(self, node: Node, index: int, odds: float = 0.7) -> Iterator[Edit]:

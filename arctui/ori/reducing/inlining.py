@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from arctui.ori.reducing.editing import Edit, Replacements, is_atom, replaced
+from arctui.ori.reducing.editing import Edit, Replacements, is_atom, is_entry, replaced
 from arctui.ori.reducing.survey import Binding, Survey, given_params, pair_up
 from arctui.ori.reducing.tree import ABSENT, Kind, Node, block, field_patterns, let, literal, sole_name
 from arctui.ori.reducing.types import LIST
@@ -125,6 +125,8 @@ class Inlining:
     def _function(self, function: Node) -> Iterator[Edit]:
         calls = self._survey.calls[function]
         body = function.kids[-1]
+        if not calls:
+            yield from self._into_main(function)
         if len(calls) == 1:
             yield from self._constant_params(function, calls[0])
         inside = set(body.walk()) if calls else set()
@@ -133,6 +135,14 @@ class Inlining:
         gain = function.size - body.size * len(calls) + sum(call.size for call in calls) / 2
         if calls:
             yield _inlining("inline", function, partial(self._inlined, function, calls), gain)
+
+    def _into_main(self, function: Node) -> Iterator[Edit]:
+        """A function that is never called may matter only because it is compiled."""
+        main = self._survey.functions.get("main")
+        body = function.kids[-1]
+        if main and not is_entry(function) and not self._survey.free[body]:
+            new = {function: None, main.kids[-1]: block(body, value=main.kids[-1])}
+            yield _inlining("into main", function, partial(dict, new), function.size - body.size, 0.5)
 
     def _constant_params(self, function: Node, call: Node) -> Iterator[Edit]:
         """For a function that has to stay."""
@@ -170,6 +180,13 @@ class Inlining:
             for field in whole.kids:
                 if field.label == node.text:
                     yield _rewriting("project", node, field.value)
+
+    def _struct(self, node: Node) -> Iterator[Edit]:
+        """`P { ...P { x: 1, y: 2 }, y: 3 }` is `P { x: 1, y: 3 }`."""
+        spread = node.kids[0] if node.kids else ABSENT
+        if spread.kind is Kind.PREFIX and spread.kids[0].kind is Kind.STRUCT:
+            fields = {field.label or field: field for field in (*spread.kids[0].kids, *node.kids[1:])}
+            yield _rewriting("spread", node, node.with_kids(fields.values()))
 
     def _binary(self, node: Node) -> Iterator[Edit]:
         left, right = (kid.text if kid.kind is Kind.LITERAL else "" for kid in node.kids)
@@ -212,6 +229,7 @@ _BY_KIND = {
     Kind.FUNCTION: Inlining._function,
     Kind.CALL: Inlining._call,
     Kind.FIELD: Inlining._field,
+    Kind.STRUCT: Inlining._struct,
     Kind.BINARY: Inlining._binary,
     Kind.BLOCK: Inlining._block,
 }

@@ -30,7 +30,7 @@ class Replacing:
             else:
                 yield from self._by_values(node)
                 yield from self._by_parts(node)
-        for function in self._survey.functions.values():
+        for function in (*self._survey.functions.values(), *self._survey.methods.values()):
             yield from self._by_another_result(function)
         for declaration in self._survey.file.kids:
             if declaration.kind is Kind.TYPE:
