@@ -116,6 +116,9 @@ class Replacing:
         """Wherever a type is named or made."""
         survey = self._survey
         mentions = [node for name in names_declared(declaration) for node in survey.mentions[name]]
+        if any(node.kind is Kind.WORD and node.text.strip() != declaration.text for node in mentions):
+            # A variant's pattern would be left behind, and would pass for a variable.
+            return
         calls = {node: survey.parents[node] for node in mentions if node not in survey.has and node.kind is Kind.NAME}
         for ty, odds in ((INT, 0.3), (STR, 0.1)):
             new: dict[Node, Node | None] = {declaration: None}
