@@ -166,6 +166,10 @@ def test_each_kind_of_edit(before, needs, after):
     assert shrunk(before, lambda text: all(need in text for need in needs) and not has_lost_an_operand(text)) == after
 
 
+def test_colour_codes_are_no_part_of_a_source():
+    assert draft_of("\x1b[1m@main\x1b[0m () -> int = 1;").text == "@main () -> int = 1;\n"
+
+
 def test_a_string_that_must_be_on_the_heap_says_so():
     def has_a_long_string(text):
         return any(len(part) > 23 for part in text.split('"')[1::2])

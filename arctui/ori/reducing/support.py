@@ -16,7 +16,7 @@ from arctui.ori.reducing.brackets import TooDeep, count_pieces, read_pieces
 from arctui.ori.reducing.declarations import read_file
 from arctui.ori.reducing.draft import DEEPEST_TREE, SourceDraft
 from arctui.ori.reducing.modules import with_imports_inlined
-from arctui.support.text import printable
+from arctui.support.text import printable, strip_colour
 
 _LAST_PASS = "realize_annotations"
 
@@ -28,7 +28,7 @@ class OriReducingSupport(ReducingSupport):
 
     def drafts(self, source: Path, text: str, *, stays_well_typed: bool) -> Iterator[Draft]:
         with suppress(TooDeep, RecursionError):
-            file = read_file(text)
+            file = read_file(strip_colour(text))
             for each in (with_imports_inlined(file, source), file):
                 if each.depth <= DEEPEST_TREE:
                     yield SourceDraft(each, stays_well_typed=stays_well_typed)
