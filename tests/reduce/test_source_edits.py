@@ -12,7 +12,7 @@ from arctui.ori.builtin.front import check_source, lower
 from arctui.ori.reducing.declarations import read_file
 from arctui.ori.reducing.printing import print_file
 from arctui.ori.reducing.support import OriReducingSupport
-from arctui.ori.reducing.validity import is_well_typed
+from arctui.ori.reducing.validity import Validity, validity_of
 from arctui.reduce.search import Tries, improvements
 from arctui.support.job import Job
 from tests.helpers import SAMPLES
@@ -56,7 +56,7 @@ def main(body):
 def test_laying_a_program_out_anew_keeps_its_ir(path):
     text = print_file(read_file(path.read_text()))
     assert print_file(read_file(text)) == text
-    if is_well_typed(path.read_text()):
+    if validity_of(path.read_text()) > Validity.ILL_TYPED:
         assert lowered(text) == lowered(path.read_text())
 
 

@@ -14,7 +14,7 @@ from arctui.ori.reducing.printing import print_file
 from arctui.ori.reducing.replacing import Replacing
 from arctui.ori.reducing.survey import Survey
 from arctui.ori.reducing.tree import Kind, Node
-from arctui.ori.reducing.validity import is_well_typed
+from arctui.ori.reducing.validity import Validity, validity_of
 from arctui.ori.reducing.weights import Weights
 from arctui.support.cached import cached
 
@@ -49,13 +49,15 @@ class SourceDraft(Draft):
         return sum(1 for loop in loops if not any(node.text.startswith(("break", "?")) for node in loop.walk()))
 
     @cached
-    def _is_well_typed(self) -> bool:
+    def _validity(self) -> Validity:
         """An import is not followed, since a draft is in no file."""
-        return not any(map(is_relative_import, self._file.kids)) and is_well_typed(self.text)
+        return Validity.ILL_TYPED if any(map(is_relative_import, self._file.kids)) else validity_of(self.text)
 
     def is_worth_a_try_after(self, old: Draft) -> bool:
         assert isinstance(old, SourceDraft)
-        return not (self._stays_well_typed and old._is_well_typed and not self._is_well_typed)
+        if not self._stays_well_typed or old._validity is Validity.ILL_TYPED:
+            return True
+        return self._validity >= old._validity
 
     def moves(self) -> Iterator[Move]:
         edits = _edits_of(self._file)
