@@ -168,6 +168,7 @@ class _Steps:
     def _run_compiled(self, executable: Executable, interpreted: Run) -> tuple[DualVerdict, str]:
         self._job.progress("running the compiled program")
         compiled = executable.run(replace(self._settings, seconds=_time_to_tell_a_hang(interpreted)), self._job)
+        interpreted = self._results.interpreter = self._back_ends.own_part(interpreted, compiled.run)
         self._results.aot = compiled.run
         self._results.trace = compiled.trace
         if compiled.audit:

@@ -215,6 +215,10 @@ class BackEnds(Protocol):
     def build(self, source: Path, settings: RunSettings, job: Job) -> Build:
         """Like a capture, with LLVM IR, the audit and something to run."""
 
+    def own_part(self, interpreted: Run, compiled: Run) -> Run:
+        """The interpreter's run without what it added, where only the compiled run can tell that from output."""
+        return interpreted
+
 
 class BuildLog(Struct, frozen=True):
     program: Program

@@ -30,7 +30,7 @@ from arctui.ori.driver.build_warnings import read_warnings
 from arctui.ori.driver.builder import BuildOutput, OriBuilder, Variables, as_argument
 from arctui.ori.driver.crash import read_crash
 from arctui.ori.driver.imports import imported_files
-from arctui.ori.driver.main_value import without_printed_value
+from arctui.ori.driver.main_value import without_printed_unit, without_printed_value
 from arctui.ori.driver.memory_check import wants_valgrind, with_report, without_valgrind
 from arctui.ori.driver.probe import LLVM_VARIABLES, abilities_of
 from arctui.ori.driver.rc_trace import TRACE_LINE
@@ -68,6 +68,10 @@ class OriBackEnds(BackEnds):
         if ran.ending in (Ending.CRASHED, Ending.CORRUPTION) and (crash := read_crash(finished, ran.stderr)):
             return replace(ran, ending=Ending.CRASHED, message=crash.message, crash=crash)
         return ran
+
+    def own_part(self, interpreted: Run, compiled: Run) -> Run:
+        prints_values = self._known and self._known.interpreter.main_value is MainValue.PRINTED
+        return without_printed_unit(interpreted, compiled) if prints_values else interpreted
 
     def build(self, source: Path, settings: RunSettings, job: Job) -> Build:
         abilities = self._abilities(job)
