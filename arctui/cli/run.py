@@ -91,7 +91,7 @@ def _print(request: "RunRequest", capture: "Capture", execution: "Execution", ou
     max_steps = request.max_steps or MAX_STEPS
     memory_mib = request.target.options.memory_mib
     machine, outcome = execution.run(request.arguments, job, max_steps=max_steps, memory_mib=memory_mib)
-    subject = outcome.culprit if request.subject is None and output.as_json else request.subject
+    subject = outcome.culprit if request.subject is None and (output.as_json or output.html) else request.subject
     life = None if subject is None else execution.life_of(subject, request.arguments, job, max_steps, memory_mib)
     if request.subject is not None and not life:
         raise ArctuiError(f"--object: this run makes no object #{subject}; they are numbered from 0, as they are made")
@@ -111,13 +111,17 @@ def _print(request: "RunRequest", capture: "Capture", execution: "Execution", ou
 
     def page() -> "Page":
         from arctui.captures.comparison import Comparison
+        from arctui.report.html.page import Section
         from arctui.report.html.pages import run_page
 
         traced, _ = execution.run(request.arguments, job, max_steps=max_steps, tracing=True, memory_mib=memory_mib)
         assert traced.heap.history is not None
         comparison = Comparison(Capture(capture.origin, [execution.program]))
         config = request.target.config
-        return run_page(comparison, execution, outcome, traced.heap.history, request.command(), config, job)
+        made = run_page(comparison, execution, outcome, traced.heap.history, request.command(), config, job)
+        if life:
+            made.sections.insert(1, Section("Life", life_report(execution, life)))
+        return made
 
     output.emit(request.target.config, text=text, json=document, page=page, command=request.command)
     ending = outcome.outcome

@@ -16,7 +16,7 @@ from arctui.census.ledgers import Gap, dispose
 from arctui.census.model import Case, Census, Incomplete
 from arctui.census.ordering import Order
 from arctui.census.request import CensusRequest, load_older
-from arctui.census.standing import Standing
+from arctui.census.standing import Drift, Standing
 from arctui.census.store import read_summary
 from arctui.engines.protocol import Options
 from arctui.reduce.model import ReduceRequest
@@ -101,10 +101,10 @@ class CensusSession(Session[CensusView]):
 
     @property
     def bucket(self) -> str:
-        """Until the user picks another, the most dangerous one."""
+        """Until the user picks another, the most dangerous one that has a new case or, with none, of all."""
         if self._chosen_bucket in self.groups:
             return self._chosen_bucket
-        return next(iter(self.groups), "")
+        return next(iter(self._memo(_new_counts, self.standing) or self.groups), "")
 
     @property
     def subject(self) -> Case | Gap | None:
@@ -162,7 +162,7 @@ class CensusSession(Session[CensusView]):
     # Moving
 
     def open_bucket(self, position: int) -> None:
-        self._chosen_bucket = list(self.groups)[position] if position else ""
+        self._chosen_bucket = list(self.groups)[position]
         self.tab = CensusTab.CASES
         self.cursor = 0
 
@@ -231,6 +231,10 @@ class CensusSession(Session[CensusView]):
 
     def set_filter(self, text: str) -> None:
         self.name_filter = text
+        if self._standing and self.tab is CensusTab.CASES:
+            matching = [name for name, cases in self.groups.items() if any(text in case.id for case in cases)]
+            if matching and self.bucket not in matching:
+                self._chosen_bucket = matching[0]
         self.cursor = 0
 
     # Opening
@@ -399,7 +403,19 @@ def _groups(standing: Standing) -> Groups:
 
 def _bucket_lines(standing: Standing, groups: Groups) -> list[Line]:
     largest = max(map(len, groups.values()), default=0)
-    return [report.bucket_line(name, len(standing.buckets.get(name, ())), largest, 6) for name in groups]
+    lines = [report.bucket_line(name, len(standing.buckets.get(name, ())), largest, 6) for name in groups]
+    new = _new_counts(standing)
+    for entry in lines:
+        if entry.link in new:
+            entry.spans.append((f"  {new[entry.link]:,} new", "fault"))
+    return lines
+
+
+def _new_counts(standing: Standing) -> dict[str, int]:
+    """Of the buckets that have cases which the record lacks."""
+    buckets = standing.buckets.items() if standing.drifts[Drift.NEW] else ()
+    counts = {name: sum(1 for case in cases if standing.drift_of(case) is Drift.NEW) for name, cases in buckets}
+    return {name: count for name, count in counts.items() if count}
 
 
 def _case_table(

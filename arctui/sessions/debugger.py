@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from arctui.blame.execution import Execution, RunRequest
 from arctui.captures.comparison import Comparison
@@ -225,7 +226,17 @@ class DebuggerSession(TimeTravel[DebuggerView | None]):
         return [self._origin]
 
     def command(self) -> str:
-        return self.request.command(debug=True)
+        forced = list(map(self._unwind_at, self._timeline.forced)) if self._timeline else []
+        return replace(self.request, unwinds=tuple(dict.fromkeys([*self.request.unwinds, *forced]))).command(debug=True)
+
+    def _unwind_at(self, time: int) -> str:
+        """As `--unwind` takes it."""
+        name, row = site = self.timeline.site(time)
+        function = self.execution.functions[name]
+        block = function.block_at(row)
+        assert block
+        turn = sum(1 for moment in range(time + 1) if self.timeline.site(moment) == site)
+        return f"{name}:{function.block_name(block.id)}:{turn}"
 
     def options(self) -> Options:
         return self.request.target.options

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from arctui.analysis.findings import Severity, Verdict
 from arctui.blame.judge import Judgement
+from arctui.blame.repairs import Mender
 from arctui.report.findings import diagnostic, fault_answer, verdict_line
 from arctui.report.styled import Line, Span, message
 from arctui.support.errors import ArctuiError
@@ -32,6 +33,7 @@ def glance_at(target: Target) -> Glance:
         judgement = Judgement(target.capture(Job()), target.config.builtins, Job())
     except ArctuiError as error:
         return not_loaded(error)
+    Mender(target.config.builtins, Job()).explain(judgement)
     doubts = [blamed for blamed in judgement.blamed if blamed.severity is Severity.DOUBT]
     answer = fault_answer(judgement.faults) if judgement.faults else verdict_line(judgement).spans
     first = next(iter(judgement.faults or doubts), None)

@@ -11,7 +11,7 @@ from arctui.analysis.findings import Verdict
 from arctui.captures.model import Origin
 from arctui.engines.protocol import Options
 from arctui.report.styled import Line, Span
-from arctui.sessions.home_lines import OfferList, preview_lines
+from arctui.sessions.home_lines import OfferList, glance_of, preview_lines
 from arctui.sessions.routes import ToCensus, ToReplay, ToReview, ToStepper
 from arctui.sessions.session import NotReady, Question, Remark, Reply, Session, aside, no_more
 from arctui.sessions.views import Memo, PaneView, filtered_title, label
@@ -75,7 +75,7 @@ class HomeSession(Session[HomeView]):
 
     def take(self, found: Found) -> None:
         self._found = found
-        offers = [*found.recent, *found.here.offers]
+        offers = found.here.offers
         self._files = {offer.path: self._target(offer) for offer in offers if _has_a_verdict(offer)}
         self._glances = {}
         self._is_checking = True
@@ -133,7 +133,7 @@ class HomeSession(Session[HomeView]):
 
     def next_fault(self) -> Reply:
         faulty = {path for path, glance in self._glances.items() if glance.verdict is Verdict.FAULT}
-        places = [at for at, offer in self._list.places.items() if offer.path in faulty]
+        places = [at for at, offer in self._list.places.items() if offer.path in faulty and not offer.opened_with]
         if not places:
             return aside("No fault has been found in what is listed.")
         self._cursor = next((at for at in places if at > self._cursor), places[0])
@@ -186,7 +186,7 @@ class HomeSession(Session[HomeView]):
         offer = self._offer
         preview: Sequence[Line] = []
         if offer:
-            preview = self._memo(preview_lines, offer, self._glances.get(offer.path), self._options)
+            preview = self._memo(preview_lines, offer, glance_of(offer, self._glances), self._options)
         return HomeView(
             PaneView(filtered_title("Open", self._name_filter), lines, self._cursor, tallest=max(1, len(lines))),
             PaneView(label(str(offer.path) if offer else "Preview"), preview, start=0),

@@ -21,6 +21,11 @@ if TYPE_CHECKING:
 _PREVIEWED_BYTES = 4096
 
 
+def glance_of(offer: Offer, glances: Mapping[Path, "Glance"]) -> "Glance | None":
+    """Verdicts are got with the folder's own settings, so one says nothing of the file under others."""
+    return None if offer.opened_with else glances.get(offer.path)
+
+
 class OfferList:
     def __init__(self, here: Offers | None, recent: Sequence[Offer], name_filter: str) -> None:
         self._rows: list[Offer | Line] = []
@@ -50,7 +55,7 @@ class OfferList:
             if isinstance(offer, Line):
                 return offer
             name = offer.path.name if offer == tour() else str(offer.path)
-            glance = glances.get(offer.path)
+            glance = glance_of(offer, glances)
             said = glance.answer if glance else [(offer.what, "muted")]
             return line("  ", *table_row(columns, (offer.verb, name), said), link=offer)
 

@@ -432,7 +432,8 @@ class ReplaySession(TimeTravel[ReplayView | None]):
     def _code_panes(self, run: DualRun) -> tuple[PaneView | None, PaneView | None]:
         is_built = run.results.audit is not None or run.results.verdict is not None
         arc = self._arc_pane() if run.program.at() or not is_built else None
-        llvm = PaneView(label("LLVM IR"), self._memo(llvm_lines, run.llvm), self.llvm_line) if run.llvm else None
+        title = [*label("LLVM IR"), (f" line {self.llvm_line + 1:,}", "muted")]
+        llvm = PaneView(title, self._memo(llvm_lines, run.llvm), self.llvm_line) if run.llvm else None
         if self._narrow and arc and llvm:
             return (None, llvm) if self._llvm_alone else (arc, None)
         return arc, llvm
@@ -456,7 +457,9 @@ class ReplaySession(TimeTravel[ReplayView | None]):
         if function:
             title.append((f" @{self._function}", "accent"))
         site = self._site()
-        if site and site[1] == NO_ROW:
+        if self._parting == (self._function, self.arc_row) and site != self._parting:
+            title.append((" · where it parts, before this event", "unverified"))
+        elif site and site[1] == NO_ROW:
             title.append((f" · this event is somewhere in {site_text(site)}", "unverified"))
         elif self.replay and self.time < self.end and not site:
             title.append((" · this event is not tied to it", "unverified"))

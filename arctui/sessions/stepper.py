@@ -199,7 +199,8 @@ class StepperSession(Session[StepperView]):
 
     def opened(self) -> tuple[Verb, Path] | None:
         request = self.state.request
-        return None if request.other else (Verb.STEP, request.target.path)
+        is_plain = type(request) is Request and type(request.target) is Target and not request.other
+        return (Verb.STEP, request.target.path) if is_plain else None
 
     def options(self) -> Options:
         return self.state.request.target.options
@@ -492,7 +493,9 @@ class StepperSession(Session[StepperView]):
 
         side = self.walk.step.side
         capture = self.walk.comparison.capture
-        if isinstance(capture, HistoryCapture) or not any(program is side.program for program in capture.programs):
+        if isinstance(capture, HistoryCapture):
+            raise NotReady("A history is not reduced. Open the file without --history.")
+        if not any(program is side.program for program in capture.programs):
             raise NotReady("This IR is an older version's. Open that version by itself to reduce it.")
         target = self.state.request.target
         if target.path.is_dir():

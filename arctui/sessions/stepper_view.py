@@ -118,7 +118,11 @@ class StepperPresenter:
             start = span[0] - 1
         lines = self._tab_lines(state, walk, marks)
         return PaneView(
-            tab_title(state.tab), lines, start=start, topic=state.tab, prose=state.tab is StepperTab.FINDINGS
+            tab_title(state.tab),
+            lines,
+            start=start,
+            topic=state.tab,
+            prose=state.tab in (StepperTab.FINDINGS, StepperTab.LOG),
         )
 
     def _tab_lines(self, state: StepperState, walk: Walk, marks: Marks) -> Sequence[Line]:

@@ -35,9 +35,13 @@ class Offer(Struct, frozen=True):
     verb: Verb
     path: Path
     what: str
+    opened_with: Options | None = None
+    """For a recent one that was not opened with the defaults."""
 
     def options(self, given: Options) -> Options:
         """The choice of engine applies to what is compiled."""
+        if self.opened_with:
+            return self.opened_with
         return given if self.path.suffix in source_suffixes() or self.path.is_dir() else given.limits_only()
 
     def command(self, given: Options) -> str:

@@ -226,4 +226,9 @@ class Target:
         baselines = self.compiler.baselines()
         if baselines and (files or path.suffix == self.source_suffix):
             return Capture(_FROM_FILE, [baselines.read_program(path, files)])
-        return self._file(path, job)
+        capture = self._file(path, job)
+        if capture.origin.saved_in:
+            # Its source may be in the folder too, and may have changed since.
+            for program in capture.programs:
+                program.name = str(path)
+        return capture

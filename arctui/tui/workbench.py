@@ -14,6 +14,7 @@ from textual.app import ComposeResult, SuspendNotSupported
 from textual.screen import Screen
 from textual.widget import Widget
 
+from arctui.engines.protocol import Options
 from arctui.report.styled import Line, Span, line, paragraph
 from arctui.sessions.routes import ToHome
 from arctui.sessions.session import Confirmation, Display, NotReady, Question, Remark, Reply, Session, View, aside
@@ -247,7 +248,7 @@ class Workbench(Screen[None], Generic[View], inherit_bindings=False):
         await self.reload()
         await self.update()
         if opened := self.session.opened():
-            self.work("remember", partial(_remember, *opened), lambda _: None, after_paint=True)
+            self.work("remember", partial(_remember, *opened, self.session.options()), lambda _: None, after_paint=True)
 
     async def on_posted(self, message: Posted) -> None:
         if not message.job.cancelled:
@@ -469,10 +470,10 @@ class Workbench(Screen[None], Generic[View], inherit_bindings=False):
         self.app.search_commands(commands, "Find an action…")
 
 
-def _remember(verb: Verb, path: Path, _job: Job) -> None:
+def _remember(verb: Verb, path: Path, options: Options, _job: Job) -> None:
     from arctui.targets.recent import remember  # noqa: PLC0415 - not needed for the first paint
 
-    remember(verb, path)
+    remember(verb, path, options)
 
 
 def _search_pattern(text: str) -> re.Pattern[str] | None:

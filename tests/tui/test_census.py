@@ -93,3 +93,12 @@ async def test_a_record_keeps_the_table(cli, failing):
     cli("census", failing, "--record")
     async with drive(census(failing / "census")) as ui:
         assert listed(ui) == ["leak", "small.arc", "large.arc", "leak", "list.arc"]
+
+
+async def test_it_opens_on_what_is_new_and_a_filter_finds_another_bucket(cli, failing, write):
+    cli("census", failing, "--record")
+    write("failing/fresh.ori", "@main (")
+    async with drive(census(failing)) as ui:
+        assert ui.screen.buckets.current.text.endswith("build-failed  1 new")
+        await ui.answer("F", "small")
+        assert ui.screen.entries.link.id == "small.arc"

@@ -1,9 +1,11 @@
+import shlex
+
 from arctui.engines.protocol import Options
 from arctui.targets.request import Request
 from arctui.targets.target import Target
 from arctui.tui.stepper import Stepper
 from tests.helpers import arc, drive
-from tests.samples import PARCELS
+from tests.samples import PARCELS, TOUR
 
 
 def texts(pane):
@@ -31,3 +33,10 @@ async def test_panes_with_little_to_show_leave_their_room_to_the_code(write):
         screen = ui.screen
         assert not screen.source.display
         assert [pane.size.height for pane in (screen.stack, screen.heap, screen.extra)] == [1, 1, 1]
+
+
+async def test_the_command_repeats_a_forced_unwind(cli):
+    async with drive(lambda: Stepper(Request(Target(TOUR, Options())), function="main")) as ui:
+        await ui.press("x", "!")
+        _, *arguments = shlex.split(ui.screen.session.command())
+    assert cli(*arguments, "--json").json["outcome"] == "panicked"

@@ -85,3 +85,15 @@ async def test_a_list_from_a_newer_release_is_left_alone(folder, isolated):
 def test_printed_json_is_not_offered_as_a_log(cli, folder):
     (folder / "steps.json").write_text(cli("step", "leaky.arc", "--json").out)
     assert "steps.json" not in cli().out
+
+
+async def test_a_recent_target_opens_with_its_options_and_is_not_counted_as_the_folders(folder, write):
+    outside = write("elsewhere/leaky.arc", LEAKY)
+    for target in (Target(outside, Options()), Target(folder / "sound.ori", Options(plant="swap-branch"))):
+        async with drive(lambda target=target: Stepper(Request(target))):
+            pass
+    async with drive(home()) as ui:
+        assert "✗ 1 with a fault" in ui.text
+        assert ui.screen.offers.current.text.endswith("--plant swap-branch")
+        await ui.press("enter")
+        assert "PLANTED FAULT swap-branch" in ui.text

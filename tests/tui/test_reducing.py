@@ -66,3 +66,9 @@ async def test_no_file_is_replaced_and_a_closed_sheet_loses_nothing(source, writ
         await ui.press("enter")
     assert mine.read_text() == "mine"
     assert Path("small.arc").read_text().count("fn @") == 1
+
+
+def test_a_test_of_a_crash_has_something_for_a_census_to_build():
+    support = Target(Path("a.ori"), Options()).compiler.reducing_support()
+    texts = [support.snapshot_test(text, "a crash", None, None, None) for text in ("@f () -> int = 1;", SOURCE)]
+    assert [text.count("@main ()") for text in texts] == [1, 1]

@@ -16,6 +16,7 @@ from arctui.ori.reducing.brackets import TooDeep, count_pieces, read_pieces
 from arctui.ori.reducing.declarations import read_file
 from arctui.ori.reducing.draft import DEEPEST_TREE, SourceDraft
 from arctui.ori.reducing.modules import with_imports_inlined
+from arctui.ori.source import declared_tests, has_main
 from arctui.support.text import printable, strip_colour
 
 _LAST_PASS = "realize_annotations"
@@ -48,6 +49,9 @@ class OriReducingSupport(ReducingSupport):
         lines = [f"Regression test for {printable(title)}", f"@test-arc-pass: {phase}"]
         if function:
             lines.append(f"@{PIN_KEY}: {phase} @{function} is sound")
+        elif not has_main(source) and not declared_tests(source):
+            # A census does not build a file that has nothing to run.
+            source += "\n@main () -> void = ();\n"
         if run and run.ending is Ending.RETURNED:
             lines.append(f"@expect-exit: {run.exit_code}")
             lines += [f"@expect-stdout: {json.dumps(run.stdout, ensure_ascii=False)}"] * bool(run.stdout)

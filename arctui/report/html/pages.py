@@ -80,6 +80,11 @@ def judged_page(
     ]
     faults = [fault for judgement in judgements for fault in judgement.faults]
     page.answer = fault_answer(faults) if faults else []
+    if faults:
+        first = faults[0]
+        for number, track in enumerate(tracks):
+            if any(step.side.history is first.history for step in track.steps):
+                page.start = anchor(number, track.name, first.phase, first.row)
     page.stepper = stepper_data(tracks, faults_of, sides)
     page.without_scripts = still_sections(tracks, with_last_ir=sides is None)
     sources = {
