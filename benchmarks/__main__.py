@@ -292,7 +292,7 @@ if unknown := set(sys.argv[1:]) - GROUPS.keys():
 compileall.compile_dir(Path(__file__).parent.parent / "arctui", quiet=1)
 with tempfile.TemporaryDirectory() as folder:
     os.chdir(folder)
-    os.environ |= {f"XDG_{kind}_HOME": f"{folder}/{kind.lower()}" for kind in ("CONFIG", "CACHE", "STATE")}
+    os.environ |= {f"XDG_{kind}_HOME": f"{folder}/xdg/{kind.lower()}" for kind in ("CONFIG", "CACHE", "STATE")}
     print("| What | ms | MiB | Ratio |\n|---|--:|--:|---|")
     for name in sys.argv[1:] or GROUPS:
         GROUPS[name]()
