@@ -33,6 +33,8 @@ class Jobs:
         self._on_progress = on_progress
         self._running: dict[str, Job] = {}
         self._closed = False
+        self._reporter = ""
+        """The job whose progress is shown."""
 
     @property
     def busy(self) -> bool:
@@ -57,13 +59,15 @@ class Jobs:
             self._running[name].cancel()
 
         async def show_progress(message: str) -> None:
+            self._reporter = name
             self._on_progress(message)
 
         job = self._running[name] = Job(lambda message: self.post(job, partial(show_progress, message)))
 
         async def finish(handle: Callable[[], Awaitable[object]]) -> None:
             del self._running[name]
-            self._on_progress("")
+            if self._reporter == name:
+                self._on_progress("")
             await handle()
 
         def run() -> None:
