@@ -65,9 +65,7 @@ class Jobs:
         job = self._running[name] = Job(lambda message: self.post(job, partial(show_progress, message)))
 
         async def finish(handle: Callable[[], Awaitable[object]]) -> None:
-            del self._running[name]
-            if self._reporter == name:
-                self._on_progress("")
+            self._end(name)
             await handle()
 
         def run() -> None:
@@ -86,6 +84,11 @@ class Jobs:
             self._after_paint(begin)
         else:
             begin()
+
+    def _end(self, name: str) -> None:
+        del self._running[name]
+        if self._reporter == name:
+            self._on_progress("")
 
     def _after_paint(self, callback: Callable[[], None]) -> None:
         self._screen.call_after_refresh(self._screen.set_timer, _PAINT_SECONDS, callback)
