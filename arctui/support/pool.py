@@ -39,20 +39,27 @@ def _serve(pipe: Connection) -> None:
             pipe.send(ArctuiError(str(error) if isinstance(error, ArctuiError) else f"arctui failed on it: {error!r}"))
 
 
-class _Worker:
-    """A fresh interpreter: forking is unsafe beside the app's threads, and multiprocessing needs the real stderr."""
+def start_interpreter(module: str, stdin: int) -> tuple[Connection, subprocess.Popen[bytes]]:
+    """Runs a module in a process group of its own. Its one argument is the descriptor of the pipe's other end.
 
+    It is a fresh interpreter: forking is unsafe beside the app's threads, and multiprocessing needs the real stderr.
+    """
+    pipe, theirs = Pipe()
+    with theirs:
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-m", module, str(theirs.fileno())],
+            stdin=stdin,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            pass_fds=[theirs.fileno()],
+            process_group=0,
+        )
+    return pipe, process
+
+
+class _Worker:
     def __init__(self, work: Callable[[Any], Any]) -> None:
-        self.pipe, theirs = Pipe()
-        with theirs:
-            self.process = subprocess.Popen(
-                [sys.executable, "-P", "-m", __name__, str(theirs.fileno())],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-                pass_fds=[theirs.fileno()],
-                process_group=0,
-            )
+        self.pipe, self.process = start_interpreter(__name__, subprocess.PIPE)
         self.pipe.send(sys.path)
         self.pipe.send(work)
         self.index = -1

@@ -10,7 +10,7 @@ import traceback
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
-from multiprocessing.connection import Connection, Pipe, wait
+from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import NoReturn
 
@@ -18,6 +18,7 @@ from arctui.support.errors import ArctuiError
 from arctui.support.files import read_if_present
 from arctui.support.job import Job
 from arctui.support.memory import MemoryLimit
+from arctui.support.pool import start_interpreter
 from arctui.support.process import Finished, Stop
 
 _POLL_SECONDS = 0.025
@@ -28,16 +29,7 @@ _idle: dict[int, list["_Nursery"]] = defaultdict(list)
 
 class _Nursery:
     def __init__(self) -> None:
-        self._pipe, theirs = Pipe()
-        with theirs:
-            self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", __name__, str(theirs.fileno())],
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-                pass_fds=[theirs.fileno()],
-                process_group=0,
-            )
+        self._pipe, self._process = start_interpreter(__name__, subprocess.DEVNULL)
 
     def run(self, given: Path, folder: Path, seconds: float, job: Job, memory_mib: int | None) -> int | Stop:
         """The run's exit code. After a `Stop`, it is still going."""
