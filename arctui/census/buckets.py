@@ -74,6 +74,11 @@ class BucketFamily(StrEnum):
                 assert_never(self)
 
     @property
+    def is_failure(self) -> bool:
+        """Whether a run or the gate found something wrong."""
+        return self.health is Health.FAULTY or self is BucketFamily.UNCONFIRMED_ALARM
+
+    @property
     def meaning(self) -> str:  # noqa: C901
         match self:
             case BucketFamily.FALSE_ADMISSION:

@@ -2,7 +2,7 @@
 
 import re
 
-from arctui.census.buckets import BucketFamily, Health, is_passing
+from arctui.census.buckets import BucketFamily, is_passing
 from arctui.census.gate import Gate
 from arctui.census.model import Case
 from arctui.reduce.signature import of_finding
@@ -18,9 +18,8 @@ def give_cause(case: Case, gate: Gate | None, reason: str, signature: str | None
     family = case.family
     if not family or is_passing(case.bucket):
         return case
-    is_for_the_gate = family.health is Health.FAULTY or family is BucketFamily.UNCONFIRMED_ALARM
     blamed = None
-    if gate and gate.fault and is_for_the_gate and family is not BucketFamily.COMPILER_CRASH:
+    if gate and gate.fault and family.is_failure and family is not BucketFamily.COMPILER_CRASH:
         blamed = gate.fault
         signature = of_finding(blamed)
     elif gate and gate.doubt and family in _ONLY_THE_GATE_DOUBTS:

@@ -2,7 +2,7 @@
 
 from contextlib import closing
 
-from arctui.census.buckets import BucketFamily, Health, health_of
+from arctui.census.buckets import BucketFamily
 from arctui.census.model import Case, Judged
 from arctui.census.run import judge_all
 from arctui.fuzz.model import LANES, Lane, Result, Setting, lane_of, lanes_of, number_of
@@ -85,7 +85,7 @@ def _result(number: int, size: int, aim: Aim, judged: Judged, earlier: list[Resu
     why = case.why.partition("\n")[0]
     if case.family is BucketFamily.GATE_FAULT:
         result.signature = result.cause = f"{case.bucket}: {shortened(why, _LONGEST_REASON)}"
-    elif case.family is BucketFamily.UNCONFIRMED_ALARM or health_of(case.bucket) is Health.FAULTY:
+    elif case.family and case.family.is_failure:
         result.signature = case.signature
         result.cause = _cause(case)
     elif case.family in _NOT_JUDGED:
