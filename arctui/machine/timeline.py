@@ -33,6 +33,10 @@ class Timeline:
     def deepest(self) -> int:
         return max(map(attrgetter("depth"), self._frames), default=0)
 
+    @cached_property
+    def lines_printed(self) -> int:
+        return self.outcome.stdout.count("\n")
+
     def frame(self, time: int) -> Frame:
         return self._frames[min(time, self.end - 1)]
 

@@ -100,11 +100,15 @@ class CensusSession(Session[CensusView]):
         return self._memo(_groups, self.standing)
 
     @property
+    def _new(self) -> dict[str, int]:
+        return self._memo(_new_counts, self.standing)
+
+    @property
     def bucket(self) -> str:
         """Until the user picks another, the most dangerous one that has a new case or, with none, of all."""
         if self._chosen_bucket in self.groups:
             return self._chosen_bucket
-        return next(iter(self._memo(_new_counts, self.standing) or self.groups), "")
+        return next(iter(self._new or self.groups), "")
 
     @property
     def subject(self) -> Case | Gap | None:
@@ -329,7 +333,7 @@ class CensusSession(Session[CensusView]):
 
     def view(self, width: int) -> CensusView:
         title, tabs = filtered_title("Buckets", self.name_filter), tab_title(self.tab)
-        buckets = self._memo(_bucket_lines, self._standing, self.groups) if self._standing else []
+        buckets = self._memo(_bucket_lines, self._standing, self.groups, self._new) if self._standing else []
         side_width, self._table_width = self.sidebar.split(width, max((len(row.text) for row in buckets), default=0))
         is_stacked = width < self.sidebar.stacks_below
         tallest = max(1, len(buckets)) if is_stacked else None
@@ -401,10 +405,9 @@ def _groups(standing: Standing) -> Groups:
     return {name: stale.get(name, []) + standing.buckets.get(name, []) for name in standing.buckets | stale}
 
 
-def _bucket_lines(standing: Standing, groups: Groups) -> list[Line]:
+def _bucket_lines(standing: Standing, groups: Groups, new: dict[str, int]) -> list[Line]:
     largest = max(map(len, groups.values()), default=0)
     lines = [report.bucket_line(name, len(standing.buckets.get(name, ())), largest, 6) for name in groups]
-    new = _new_counts(standing)
     for entry in lines:
         if entry.link in new:
             entry.spans.append((f"  {new[entry.link]:,} new", "fault"))

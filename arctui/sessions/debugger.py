@@ -287,7 +287,7 @@ class DebuggerSession(TimeTravel[DebuggerView | None]):
             story = list(outcome_story(timeline.outcome, self.execution.listings, by_row=True))
             if self.time == self.end:
                 lines += story
-            tallest = timeline.outcome.stdout.count("\n") + len(story)
+            tallest = timeline.lines_printed + len(story)
             return PaneView(title, lines, start=len(lines), topic=self.tab, tallest=tallest)
         if self.watched is None:
             return PaneView(title, hint(f"Press {self.key_for('select')} on an object or a variable to watch it."))
