@@ -42,10 +42,6 @@ def signatures_of(judgement: Judgement | None, run: DualRun | None = None) -> li
     return list(dict.fromkeys(found))
 
 
-def signature_of(judgement: Judgement | None, run: DualRun | None = None) -> str | None:
-    return next(iter(signatures_of(judgement, run)), None)
-
-
 def cause_of(signature: str) -> str:
     """What the build logged, where that is part of the signature: one gap in a compiler has many symptoms."""
     _, is_logged, event = signature.partition(f"; {_LOGGED}")

@@ -15,13 +15,17 @@ from arctui.engines.suites import TestResult, TestStatus
 from arctui.machine.endings import Ending
 from arctui.ori.dialect.definition import ORI
 from arctui.ori.native import OriNativeFormats
-from arctui.reduce.signature import cause_of, signature_of, signatures_of
+from arctui.reduce.signature import cause_of, signatures_of
 from arctui.support.job import Job
 from arctui.targets.target import Target
 from tests.helpers import SAMPLES
 
 FAULTS = sorted((SAMPLES / "faults").glob("*.bad.arc"))
 NO_TERMINATOR = "Basic Block in function '{}' does not have terminator!\nlabel %{}"
+
+
+def signature_of(judgement, run=None):
+    return next(iter(signatures_of(judgement, run)), None)
 
 
 def judged(path, **options):
