@@ -4,6 +4,7 @@ from arctui.analysis.conduct import Conduct
 from arctui.analysis.scope import Scope
 from arctui.blame.execution import Execution
 from arctui.blame.judge import Blamed, Judgement
+from arctui.blame.repairs import Mender
 from arctui.captures.model import Maker, Program
 from arctui.dual.model import Cause, CauseKind, DualRun, Parting
 from arctui.dual.parting import find_parting
@@ -28,6 +29,12 @@ def execution_of_main(run: DualRun, phase: str | None, config: Config) -> Execut
 
 def is_undecided(outcome: Outcome) -> bool:
     return outcome.outcome in (Ending.UNSUPPORTED, Ending.LIMIT)
+
+
+def judged(run: DualRun, config: Config, job: Job) -> Judgement:
+    if not run.judgement:
+        run.judgement = Mender(config.builtins, job).explain(Judgement(run.capture, config.builtins, job))
+    return run.judgement
 
 
 def find_cause(run: DualRun, config: Config, job: Job) -> Cause:
@@ -99,7 +106,7 @@ class _CauseSearch:
         if last and self._behaves.get(last):
             text = "the final ARC IR behaves as the interpreter does, so the fault is below it, in code generation"
             return Cause(CauseKind.CODEGEN, text, last)
-        faults = Judgement(self._run.capture, self._config.builtins, self._job).faults
+        faults = judged(self._run, self._config, self._job).faults
         if not last:
             return _from_checker("there is no IR of @main to run", faults)
         if last not in self._behaves:
@@ -108,15 +115,15 @@ class _CauseSearch:
 
     def _first_lasting_change(self, faults: list[Blamed]) -> Cause:
         """A later pass may mend what an earlier one left, so the run of bad checkpoints that reaches the end counts."""
-        judged = list(self._behaves)
-        good = next((phase for phase in reversed(judged) if self._behaves[phase]), None)
+        decided = list(self._behaves)
+        good = next((phase for phase in reversed(decided) if self._behaves[phase]), None)
         main = next(history for history in self._run.program.functions if history.name == "main")
         if good:
-            bad = judged[judged.index(good) + 1]
+            bad = decided[decided.index(good) + 1]
             passes = main.passes_between(main.phases.index(good), main.phases.index(bad))
             text = f"behaviour first changes in {passes}"
         else:
-            bad = judged[0]
+            bad = decided[0]
             text = f"the IR already differs from the interpreter at {main.passes_between(None, main.phases.index(bad))}"
         if self._outcomes[bad].latent:
             text += " (on a value with no heap memory, which a real run may not notice)"

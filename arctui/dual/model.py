@@ -2,17 +2,21 @@
 
 from enum import StrEnum
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from arctui.captures.model import Capture, Program
+from arctui.captures.model import Capture, Diagnostic, DiagnosticCode, Program
 from arctui.dual.suite_verdict import TestPair
 from arctui.dual.verdict import DualVerdict, first_difference
 from arctui.engines.llvm_dump import LlvmDump
 from arctui.engines.runs import Artifact, Audit, Crash, NativeFormats, Run, Trace
 from arctui.machine.endings import Ending
 from arctui.support.exit_codes import ExitCode
+
+if TYPE_CHECKING:
+    from arctui.blame.judge import Blamed, Judgement
 
 NO_DEVIATION = "as the interpreter"
 
@@ -57,6 +61,9 @@ class Cause(Struct, omit_defaults=True):
     """What the machine did at each checkpoint; None where it did as the interpreter."""
     parting: Parting | None = None
 
+    def is_about(self, fault: "Blamed") -> bool:
+        return (fault.history.name, fault.phase) == (self.function, self.phase)
+
     def spelt_out(self) -> "Cause":
         """As files and JSON have it, with words in place of None."""
         return replace(self, behaviours={phase: said or NO_DEVIATION for phase, said in self.behaviours.items()})
@@ -64,6 +71,11 @@ class Cause(Struct, omit_defaults=True):
     def read_back(self) -> "Cause":
         behaviours = {phase: None if said == NO_DEVIATION else said for phase, said in self.behaviours.items()}
         return replace(self, behaviours=behaviours)
+
+
+def first_logged(program: Program) -> Diagnostic | None:
+    """A build that logs a problem has often left code out, and its later lines follow from that."""
+    return next((said for said in program.diagnostics if said.code == DiagnosticCode.LOGGED), None)
 
 
 class MainResult(Struct, frozen=True):
@@ -107,6 +119,8 @@ class DualRun(Struct, dict=True):
     kept_in: str = ""
     interrupted: bool = False
     """Some step was ended from outside, so another try may go otherwise."""
+    judgement: "Judgement | None" = None
+    """The checker's, with repairs. `judged` makes it when it is first needed."""
 
     @property
     def program(self) -> Program:
@@ -128,6 +142,15 @@ class DualRun(Struct, dict=True):
         if self.verdict is DualVerdict.MATCH and ((aot and aot.unchecked) or self.results.tests_unchecked):
             return ExitCode.UNVERIFIED
         return self.verdict.exit_code
+
+    @property
+    def fault_of_cause(self) -> "Blamed | None":
+        """What the checker finds in the blamed function and pass."""
+        cause = self.results.cause
+        if not cause or not self.judgement:
+            return None
+        faults = [fault for fault in self.judgement.faults if cause.is_about(fault)]
+        return min(faults, key=lambda fault: fault.is_latent, default=None)
 
     @cached_property
     def llvm(self) -> LlvmDump | None:

@@ -2,6 +2,7 @@
 
 from array import array
 from bisect import bisect_left, bisect_right
+from functools import cached_property
 from itertools import accumulate
 
 from arctui.captures.comparison import Comparison
@@ -50,25 +51,52 @@ class Replay:
         return self._lines_printed[done - 1] if done else 0
 
     def _evidence_of(self, fault: int) -> int:
-        """A leak is found at the exit, and shows in the last thing that happened to the object."""
-        events = self.history.lives[self.history.subjects[fault]].events
-        return events[-2] if self.has_leaked and len(events) > 1 else fault
+        """A leak is found at the exit. It shows in the last touch of the object, by the blamed function if any."""
+        if not self.has_leaked:
+            return fault
+        history = self.history
+        subject = history.subjects[fault]
+        last = history.last_change(subject)
+        blamed = self.cause_site[0] if self.cause_site else None
+        touches = (event for event in reversed(history.lives[subject].events) if event <= last)
+        return next((event for event in touches if (site := history.sites[event]) and site[0] == blamed), last)
+
+    @cached_property
+    def _fault_event(self) -> int | None:
+        event = self.history.kinds.find(HeapEvent.FAULT)
+        return event if event >= 0 else None
+
+    def fault_label(self) -> tuple[Site, str] | None:
+        """The row at which a memory fault stops the run, and what to call it. A leak has no such row."""
+        aot, event = self.run.results.aot, self._fault_event
+        if not aot or event is None or self.has_leaked or not (site := self.history.sites[event]):
+            return None
+        return site, f"{aot.ending} of #{self.history.subjects[event]}"
 
     @property
     def has_leaked(self) -> bool:
         aot = self.run.results.aot
         return aot is not None and aot.ending is Ending.LEAK
 
-    def site_of_parting(self) -> Site | None:
-        """In the final IR."""
+    @cached_property
+    def cause_site(self) -> Site | None:
+        """Where the runs part, or else the row that the checker blames, in the final IR."""
         cause = self.run.results.cause
-        if not cause or not cause.parting:
+        fault = self.run.fault_of_cause
+        blamed = cause.parting if cause and cause.parting else fault
+        if not cause or not blamed:
             return None
         for track in Comparison(self.run.capture):
             phases = [step.phase for step in track.steps]
-            if track.name == cause.parting.function and cause.phase in phases:
-                return track.name, carry_row(track, phases.index(cause.phase), len(phases) - 1, cause.parting.row)
+            if track.name == cause.function and cause.phase in phases:
+                return track.name, carry_row(track, phases.index(cause.phase), len(phases) - 1, blamed.row)
         return None
+
+    @property
+    def shows_cause_elsewhere(self) -> bool:
+        """A wrong result or a leak has no event at the instruction that causes it."""
+        cause = self.run.results.cause
+        return self.cause_site is not None and bool(self.has_leaked or (cause and cause.parting))
 
     def trouble(self) -> tuple[int, int | None] | None:
         """The first divergence or fault, and the object at fault."""
@@ -77,8 +105,7 @@ class Replay:
             piece = bisect_right(self._lines_printed, self.differing_line)
             if piece < len(self._output):
                 moments.append((self._print_moments[piece], None))
-        event = self.history.kinds.find(HeapEvent.FAULT)
-        if event >= 0:
+        if (event := self._fault_event) is not None:
             subject = self.history.subjects[event]
             moments.append((self.history.times[self._evidence_of(event)], subject))
         if moments:

@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from arctui.captures.model import Capture, DiagnosticCode, Program
-from arctui.dual.model import DualRun, Results
+from arctui.dual.model import CauseKind, DualRun, Results, first_logged
 from arctui.dual.recording import formats_of, open_recorded
 from arctui.dual.suite import add_tests
 from arctui.dual.verdict import DualVerdict, compare
@@ -81,7 +81,7 @@ def run_dual(
     """`explain` looks for the cause of a difference. `interpreted` stands in for running the interpreter again."""
     target = request.target
     if not target.is_source:
-        return open_recorded(target)
+        return _reopened(target, job)
     text = read_text(target.path)
     if target.options.plant and not target.engine.origin.planted:
         raise target.refusal(Ability.PLANT_AND_RUN)
@@ -99,6 +99,15 @@ def run_dual(
         from arctui.dual.cause import find_cause  # noqa: PLC0415 - it loads the checker, which a match never needs
 
         run.results.cause = find_cause(run, target.config, job)
+    return run
+
+
+def _reopened(target: Target, job: Job) -> DualRun:
+    run = open_recorded(target)
+    if run.results.cause and run.results.cause.kind is CauseKind.PASS:
+        from arctui.dual.cause import judged  # noqa: PLC0415 - it loads the checker, which a match never needs
+
+        judged(run, target.config, job)
     return run
 
 
@@ -191,8 +200,7 @@ def _time_to_tell_a_hang(interpreted: Run) -> float:
 
 
 def _with_first_logged(reason: str, program: Program) -> str:
-    """A build that logs a problem has often left code out, and its later lines follow from that."""
-    first = next((said for said in program.diagnostics if said.code == DiagnosticCode.LOGGED), None)
+    first = first_logged(program)
     return f"{reason}\nthe build logged: {first.text}" if first else reason
 
 

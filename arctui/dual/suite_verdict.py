@@ -8,7 +8,7 @@ from typing import assert_never
 from msgspec import Struct
 from msgspec.structs import replace
 
-from arctui.dual.verdict import DualVerdict
+from arctui.dual.verdict import DualVerdict, first_difference
 from arctui.engines.runs import HANG_FACTOR
 from arctui.engines.suites import TestResult, TestStatus
 from arctui.support.sharing import hide_home_in_message
@@ -89,6 +89,10 @@ class TestPair(Struct, frozen=True, dict=True):
     def outputs_differ(self) -> bool:
         outputs = self.interpreter.output, self.llvm.output
         return None not in outputs and outputs[0] != outputs[1]
+
+    @property
+    def differing_line(self) -> int | None:
+        return first_difference(self.interpreter.output or "", self.llvm.output or "") if self.outputs_differ else None
 
     @property
     def messages_differ(self) -> bool:

@@ -70,11 +70,16 @@ def _differences(interpreter: Run, aot: Run) -> list[str]:
     differences = []
     if (interpreter.stdout, interpreter.digest) != (aot.stdout, aot.digest):
         differences.append(f"stdout differs from line {first_difference(interpreter.stdout, aot.stdout) + 1}")
-    # The exit code of a panic is the back end's, not the program's.
-    codes_differ = interpreter.exit_code != aot.exit_code and aot.ending is not Ending.PANICKED
-    if interpreter.ending != aot.ending or codes_differ:
+    if ends_differently(interpreter, aot):
         differences.append(f"the interpreter {_with_why(interpreter)} but the compiled program {_with_why(aot)}")
     return differences
+
+
+def ends_differently(interpreter: Run, aot: Run) -> bool:
+    aot = _as_it_ended(aot)
+    # The exit code of a panic is the back end's, not the program's.
+    codes_differ = interpreter.exit_code != aot.exit_code and aot.ending is not Ending.PANICKED
+    return interpreter.ending != aot.ending or codes_differ
 
 
 def _with_why(run: Run) -> str:

@@ -1,7 +1,7 @@
 """Functions, blocks and RC calls in the text of an LLVM module."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from enum import StrEnum
 from typing import Protocol
 
@@ -14,6 +14,11 @@ from arctui.support.cached import cached
 _DEFINE = re.compile(r'\s*define [^@]*@(?:"([^"]*)"|([\w.$-]+))\(')
 _LABEL = re.compile(r'\s*("[^"]*"|[\w.$-]+):')
 _CALL = re.compile(r'\s*(?:%\S+ = )?(?:\w*tail )?(?:call|invoke) [^@;]*@"?(\w+)"?\(')
+_STRING = re.compile(r'(@[\w.$-]+) = [^"]*\bconstant \[\d+ x i8\] c"([^"]*)"')
+_GLOBAL = re.compile(r"@[\w.$-]+")
+_ESCAPE = re.compile(rb"\\([0-9A-Fa-f]{2}|\\)")
+_TELLING_LETTERS = 3
+"""A string with fewer letters and digits than this may be in a line by chance."""
 
 
 class RcCall(StrEnum):
@@ -57,6 +62,17 @@ class LlvmFunction(Struct):
     end: int
     blocks: dict[str, int] = {}
     counts: dict[RcCall, int] = {}
+
+
+class StringUse(Struct, frozen=True):
+    text: str
+    function: LlvmFunction
+    line: int
+
+
+def _unescaped(constant: str) -> str:
+    data = _ESCAPE.sub(lambda found: b"\\" if found[1] == b"\\" else bytes([int(found[1], 16)]), constant.encode())
+    return data.decode(errors="replace").removesuffix("\0")
 
 
 class LlvmDump:
@@ -125,6 +141,26 @@ class LlvmDump:
         calls = ((at, _CALL.match(self.lines[at])) for at in range(function.line, function.end))
         matching = [at for at, call in calls if call and call[1] == callee]
         return matching[0] if len(matching) == 1 else function.line
+
+    @cached
+    def _string_uses(self) -> dict[str, list[StringUse]]:
+        """By text, since one text may be in several constants."""
+        strings = {found[1]: _unescaped(found[2]) for line in self.lines if (found := _STRING.match(line))}
+        uses: dict[str, list[StringUse]] = defaultdict(list)
+        for function in self.functions.values():
+            for at in range(function.line, function.end):
+                for name in strings.keys() & _GLOBAL.findall(self.lines[at]):
+                    uses[strings[name]].append(StringUse(strings[name], function, at))
+        return uses
+
+    def only_use_of_part(self, printed: str) -> StringUse | None:
+        """Of the longest string that is part of a printed line, and that only one instruction uses."""
+        parts = [
+            uses[0]
+            for text, uses in self._string_uses.items()
+            if len(uses) == 1 and text in printed and sum(map(str.isalnum, text)) >= _TELLING_LETTERS
+        ]
+        return max(parts, key=lambda use: len(use.text), default=None)
 
     def line_of_finding(self, symbol: str, text: str) -> int | None:
         """The audit gives no line, so this is the one that has most of the names that the finding quotes."""

@@ -150,6 +150,11 @@ class HeapHistory:
         before = bisect_left(events, position)
         return self.counts[events[before - 1]] if before else 0
 
+    def last_change(self, subject: int) -> int:
+        """Finding it leaked at the exit is no change."""
+        events = self.lives[subject].events
+        return events[-2] if self.kinds[events[-1]] == HeapEvent.FAULT and len(events) > 1 else events[-1]
+
     def live_count(self, position: int) -> int:
         return self.live[position - 1] if position else 0
 

@@ -1,11 +1,11 @@
 """A dual run as lines."""
 
 from collections.abc import Iterator, Sequence
-from typing import assert_never
+from typing import TYPE_CHECKING, assert_never
 
-from arctui.dual.model import NO_DEVIATION, Cause, CauseKind, DualRun, Parting
+from arctui.dual.model import NO_DEVIATION, Cause, CauseKind, DualRun, Parting, first_logged
 from arctui.dual.sweep import SweepEffect, Trial
-from arctui.dual.verdict import DualVerdict, describe
+from arctui.dual.verdict import DualVerdict, describe, ends_differently
 from arctui.engines.llvm_dump import COUNTED_CALLS, LlvmFunction
 from arctui.engines.runs import Artifact, AuditFinding, AuditSeverity, AuditState, Run
 from arctui.ir.model import Counts
@@ -13,14 +13,15 @@ from arctui.machine.endings import Ending
 from arctui.report import native
 from arctui.report.llvm import llvm_lines
 from arctui.report.marks import BAD, GOOD, OPEN, QUIET, marked, verdict_mark
-from arctui.report.styled import LazyLines, Line, Span, line, message, paragraph
+from arctui.report.outputs import Transcript, contrast
+from arctui.report.styled import Line, Span, line, paragraph
 from arctui.report.suite import suite_lines
 from arctui.support.exit_codes import ExitCode
-from arctui.support.text import and_more, left_out, shortened
+
+if TYPE_CHECKING:
+    from arctui.blame.judge import Blamed
 
 _SHOWN_LINES = 12
-_LONGEST_LINE = 2000
-_CONTEXT = 16
 _UNBUILT = (DualVerdict.BUILD_FAILED, DualVerdict.COMPILER_CRASH)
 
 
@@ -64,9 +65,24 @@ def answer_spans(run: DualRun) -> list[Span]:
             spans += (" in ", ""), (f"@{cause.function}", "accent")
     if cause and cause.parting:
         spans.append((f": {parting_text(cause.parting)}", ""))
+    elif fault := run.fault_of_cause:
+        spans.append((f": {_mistake(fault)}", ""))
     elif reason := run.results.reason.partition("\n")[0]:
         spans.append((f": {reason}", "paths" if run.program.failed or run.results.crash else ""))
+        spans += _detail_of_mismatch(run)
     return spans
+
+
+def _detail_of_mismatch(run: DualRun) -> list[Span]:
+    """The line that the build logged, which is most often the cause, or else the two lines that differ."""
+    results = run.results
+    if run.verdict is not DualVerdict.MISMATCH or results.tests or not results.aot or not results.interpreter:
+        return []
+    if logged := first_logged(run.program):
+        return [("; the build logged ", ""), (logged.text, "paths unverified")]
+    if run.differing_line is None or ends_differently(results.interpreter, results.aot):
+        return []
+    return contrast(results.aot.stdout, results.interpreter.stdout, run.differing_line)
 
 
 def parting_text(parting: Parting) -> str:
@@ -78,89 +94,6 @@ def run_title(run: Run | None) -> list[Span]:
         return [(" not run", "muted")]
     role = "" if run.ending is Ending.RETURNED else "fault"
     return [(f" {describe(run)}", role), (f" in {run.seconds:.2f} s", "muted")]
-
-
-class Transcript:
-    """What one side printed, split once."""
-
-    def __init__(self, run: Run | None, other: Run | None = None) -> None:
-        self._printed = _printed_lines(run)
-        self._other = other
-        self._last_words = _last_words(run) if run else []
-
-    @property
-    def height(self) -> int:
-        """With a row to say that there is nothing more."""
-        return len(self._printed) + len(self._last_words) + 1
-
-    def lines(self, differing: int | None, upto: int | None = None) -> Sequence[Line]:
-        """`upto` hides what has not been printed yet."""
-        count = len(self._printed)
-        if upto is not None:
-            count = min(upto, count)
-            tail = []
-        elif differing == count:
-            tail = [line(("≠ (nothing more)", "fault")), *self._last_words]
-        else:
-            tail = self._last_words
-
-        def make(at: int) -> Line:
-            if at >= count:
-                return tail[at - count]
-            if at != differing:
-                return line("  ", shortened(self._printed[at], _LONGEST_LINE))
-            other = "".join(_printed_lines(self._other)[at : at + 1])
-            return line(("≠ ", "fault"), *_difference(self._printed[at], other), tone="removed_row")
-
-        return LazyLines(count + len(tail), make)
-
-    def brief(self, differing: int | None, limit: int, advice: str = "") -> list[Line]:
-        """The output and the last words are cut apart, so that a backtrace cannot push the output out."""
-        lines = self.lines(differing)
-        printed = LazyLines(len(lines) - len(self._last_words), lambda at: lines[at])
-        if differing is None:
-            shown = _ends(printed, limit, advice)
-        else:
-            shown = excerpt(printed, max(0, differing - limit // 4), limit, indent="  ", advice=advice)
-        return shown + _ends(self._last_words, limit, advice)
-
-
-def _printed_lines(run: Run | None) -> list[str]:
-    return run.stdout.removesuffix("\n").split("\n") if run and run.stdout else []
-
-
-def _shared_length(text: str, other: str) -> int:
-    differing = (at for at, (left, right) in enumerate(zip(text, other, strict=False)) if left != right)
-    return next(differing, min(len(text), len(other)))
-
-
-def _difference(text: str, other: str) -> list[Span]:
-    """Marks the characters that differ. What comes well before them gives way, so that they stay in view."""
-    start = _shared_length(text, other)
-    end = len(text) - _shared_length(text[start:][::-1], other[start:][::-1])
-    near = max(0, start - _CONTEXT)
-    return [
-        (shortened(text[:near], _LONGEST_LINE), "spare"),
-        (text[near:start], ""),
-        (shortened(text[start:end], _LONGEST_LINE), "word fault"),
-        (shortened(text[end:], _LONGEST_LINE), ""),
-    ]
-
-
-def _ends(lines: Sequence[Line], limit: int, advice: str) -> list[Line]:
-    if len(lines) <= limit + 1:
-        return list(lines)
-    gap = line((f"  {left_out(len(lines) - limit, 'line')}{advice}", "muted"))
-    return [*lines[: limit // 2], gap, *lines[limit // 2 - limit :]]
-
-
-def _last_words(run: Run) -> list[Line]:
-    said = run.stderr.strip("\n").rstrip()
-    if not said and not run.faults:
-        said = run.message
-    if not said:
-        return []
-    return message(said, "unverified") if run.has_diagnostics else paragraph(said, "unverified")
 
 
 def audit_lines(run: DualRun) -> list[Line]:
@@ -218,17 +151,32 @@ def count_lines(run: DualRun) -> list[Line]:
     return [head, *rows] if rows else []
 
 
-def cause_lines(cause: Cause) -> list[Line]:
+def _mistake(fault: "Blamed") -> str:
+    from arctui.report.repairs import headline  # noqa: PLC0415 - it loads the checker, which a match never needs
+
+    return headline(fault)
+
+
+def cause_lines(run: DualRun) -> list[Line]:
+    cause = run.results.cause
+    if not cause:
+        return []
     where = f", in @{cause.function}" if cause.function else ""
     lines = [line((cause.text, "strong"), (where, "accent"), link=cause)]
     if parting := cause.parting:
-        row = (f"  row {parting.row + 1}  ", "muted")
-        lines.append(line(row, parting.instruction, (f"  {parting.text}", "fault"), link=cause))
+        lines.append(_blamed_row(cause, parting.row, parting.instruction, parting.text))
+    elif (fault := run.fault_of_cause) and fault.listing and fault.listing.function:
+        lines.append(_blamed_row(cause, fault.row, fault.listing.function.row_text(fault.row), _mistake(fault)))
     for phase, deviation in cause.behaviours.items():
         glyph, role = GOOD if deviation is None else BAD
         link = Cause(CauseKind.PASS, "", phase, cause.function)
         lines.append(line((f"  {glyph} ", role), f"{phase:<22}", (deviation or NO_DEVIATION, "muted"), link=link))
     return lines
+
+
+def _blamed_row(cause: Cause, row: int, instruction: str, wrong: str) -> Line:
+    """Later passes may move the row, so it says whose it is."""
+    return line((f"  row {row + 1} of that pass  ", "muted"), instruction, (f"  {wrong}", "fault"), link=cause)
 
 
 def trial_line(trial: Trial) -> Line:
@@ -249,25 +197,14 @@ def no_arc(run: DualRun) -> str:
     return f"ARC IR is unavailable: {why}"
 
 
-def excerpt(lines: Sequence[Line], start: int, count: int, *, indent: str = "", advice: str = "") -> list[Line]:
-    """It says how many lines are left out before it and after it. `advice` follows the second."""
-    shown = list(lines[start : start + count])
-    later = len(lines) - start - len(shown)
-    if start:
-        shown.insert(0, line((f"{indent}… {start:,} earlier lines", "muted")))
-    if later > 0:
-        shown.append(line((indent + and_more(later) + advice, "muted")))
-    return shown
-
-
 def _output_lines(run: DualRun, ran: Run | None, verbose: bool) -> Sequence[Line]:
     differing = run.differing_line
     other = run.results.interpreter if ran is run.results.aot else run.results.aot
     if verbose:
-        return Transcript(ran, other).lines(differing)
+        return Transcript.of(ran, other).lines(differing)
     if run.results.has_only_tests or run.verdict is DualVerdict.BUILD_FAILED or run.program.refused:
         return []
-    return Transcript(ran, other).brief(differing, _SHOWN_LINES, "; --verbose shows all")
+    return Transcript.of(ran, other).brief(differing, _SHOWN_LINES, "; --verbose shows all")
 
 
 def _arc_lines(run: DualRun, verbose: bool) -> list[Line]:
@@ -287,12 +224,13 @@ def dual_report(run: DualRun, trials: list[Trial], verbose: bool, *, with_ir: bo
         yield from _output_lines(run, ran, verbose)
     sections: dict[str, Sequence[Line]] = {
         "tests": suite_lines(results, verbose),
+        "where it is printed": native.printing_lines(run),
         "memory": native.memory_lines(run, verbose),
         "ARC IR": _arc_lines(run, verbose) if with_ir else [],
         "LLVM IR": llvm_lines(run.llvm) if with_ir and verbose and run.llvm else [],
         "RC counts": count_lines(run),
         "audit": audit_lines(run),
-        "cause": cause_lines(results.cause) if results.cause else [],
+        "cause": cause_lines(run),
         "sweep": list(map(trial_line, trials)),
     }
     for title, lines in sections.items():

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from itertools import islice, pairwise
 from typing import assert_never
 
-from arctui.machine.history import NO_ROW, HeapEvent, HeapHistory, Site
+from arctui.machine.history import NEVER, NO_ROW, HeapEvent, HeapHistory, Site
 from arctui.report.styled import LazyLines, Line, Span, line
 
 SHOWN_OBJECTS = 60
@@ -61,6 +61,19 @@ def _role_of(kind: HeapEvent) -> str:
 def site_text(site: Site) -> str:
     function, row = site
     return f"@{function}" if row == NO_ROW else f"@{function} row {row + 1}"
+
+
+def landmarks(history: HeapHistory, subject: int | None) -> tuple[tuple[Site, str], ...]:
+    """Where an object is born and freed or, if it never is, last changed. On a shared row the later one is told."""
+    if subject is None:
+        return ()
+    life = history.lives[subject]
+    words = {life.events[0]: "is born here"}
+    if life.end != NEVER:
+        words[life.end] = "is freed here"
+    elif (last := history.last_change(subject)) not in words:
+        words[last] = "last changes here"
+    return tuple((site, f"#{subject} {word}") for event, word in words.items() if (site := history.sites[event]))
 
 
 def life_lines(history: HeapHistory, subject: int, position: int) -> LazyLines:

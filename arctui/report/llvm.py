@@ -49,7 +49,10 @@ def _span(part: str, token: str) -> Span:
 def llvm_line(dump: LlvmDump, number: int, lexed: bool = True) -> Line:
     text = shortened(dump.lines[number], 2000)
     kind = dump.rc_calls.get(number)
-    spans = [(f"{kind:<6}", _call_role(kind)) if kind else (" " * 6, "")]
+    spans = [
+        (f"{number + 1:>{len(str(len(dump.lines)))}} ", "muted"),
+        (f"{kind:<6}", _call_role(kind)) if kind else (" " * 6, ""),
+    ]
     if lexed:
         spans += (_span(part, str(token)) for _, token, part in _lexer().get_tokens_unprocessed(text + "\n"))
     else:

@@ -4,11 +4,15 @@ from msgspec import Struct
 
 from arctui.captures.model import Diagnostic, DiagnosticCode
 from arctui.dual.model import DualRun
+from arctui.dual.verdict import DualVerdict
 from arctui.engines.runs import CodePlace, MemoryChecker, MemoryFault
 from arctui.report.marks import BAD, GOOD, OPEN, marked
+from arctui.report.outputs import printed_line
 from arctui.report.styled import Line, Span, first_lines, line, message
+from arctui.support.text import shortened
 
 _SHOWN = 8
+_QUOTED = 40
 
 
 class LlvmLink(Struct, frozen=True):
@@ -36,8 +40,10 @@ def llvm_line_of(run: DualRun, place: CodePlace | None) -> int | None:
 
 def _linked(run: DualRun, place: CodePlace | None, *parts: Span | str) -> Line:
     number = llvm_line_of(run, place)
-    if number is None:
-        return line(*parts)
+    return line(*parts) if number is None else _leading_to(number, *parts)
+
+
+def _leading_to(number: int, *parts: Span | str) -> Line:
     return line(*parts, (f"  → LLVM line {number + 1}", "muted"), link=LlvmLink(number))
 
 
@@ -58,6 +64,8 @@ def memory_lines(run: DualRun, verbose: bool = True) -> list[Line]:
     lines = [entry for fault in aot.faults for entry in _fault_lines(run, fault)]
     if not lines and aot.checked_by is MemoryChecker.VALGRIND and aot.ending.is_normal:
         return [line(marked(GOOD, "valgrind found nothing"))]
+    if lines and has_wrong_result(run):
+        lines.insert(0, line(("It also leaks, which does not change its result:", "muted")))
     return lines if verbose else first_lines(lines, 2 * _SHOWN)
 
 
@@ -71,10 +79,27 @@ def crash_lines(run: DualRun) -> list[Line]:
     return [entry for entry in lines if entry.link]
 
 
+def printing_lines(run: DualRun) -> list[Line]:
+    """With no pass to blame for a wrong line of output, the code that has its text is the place to start."""
+    expected = run.results.interpreter
+    if not has_wrong_result(run) or run.results.cause or not run.llvm or not expected or run.differing_line is None:
+        return []
+    use = run.llvm.only_use_of_part(printed_line(expected.stdout, run.differing_line) or "")
+    if not use:
+        return []
+    said = f"line {run.differing_line + 1} should have “{shortened(use.text, _QUOTED)}”, which is used in "
+    return [_leading_to(use.line, said, (use.function.name, "callee"))]
+
+
+def has_wrong_result(run: DualRun) -> bool:
+    """Its memory faults are then only leaks, which change no result."""
+    return run.results.verdict is not None and run.main.verdict is DualVerdict.MISMATCH
+
+
 def first_link(run: DualRun) -> LlvmLink | None:
     """To the code that is most to blame."""
-    links = (entry.link for entry in (*crash_lines(run), *memory_lines(run)))
-    return next((link for link in links if isinstance(link, LlvmLink)), None)
+    evidence = printing_lines(run) if has_wrong_result(run) else crash_lines(run) + memory_lines(run)
+    return next((entry.link for entry in evidence if isinstance(entry.link, LlvmLink)), None)
 
 
 def lack_lines(run: DualRun) -> list[Line]:

@@ -53,7 +53,7 @@ def headline(blamed: Blamed) -> str:
     return f"{' and '.join(mistakes)}, so {finding.message}"
 
 
-def edit_remarks(blamed: Blamed) -> dict[int, str]:
+def edit_remarks(blamed: Blamed, *, named: bool = True) -> dict[int, str]:
     """For the rows that its repair touches."""
     function = blamed.listing.function if blamed.listing else None
     if not blamed.repair or not function:
@@ -62,9 +62,8 @@ def edit_remarks(blamed: Blamed) -> dict[int, str]:
     for edit in blamed.repair.edits:
         match edit:
             case Add():
-                remarks[function.written_row(edit.row)] = (
-                    f"{_noun(edit)} of {function.var_name(edit.instr.args[0])} missing above"
-                )
+                whose = f" of {function.var_name(edit.instr.args[0])}" if named else ""
+                remarks[function.written_row(edit.row)] = f"{_noun(edit)}{whose} missing above"
             case Remove():
                 remarks[edit.row] = "one too many"
             case Relocate():

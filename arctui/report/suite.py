@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from arctui.dual.model import Results
 from arctui.dual.suite_verdict import TestPair, TestVerdict, worst_first
-from arctui.dual.verdict import first_difference
 from arctui.engines.suites import TestResult
 from arctui.report.marks import OPEN, QUIET, marked, verdict_mark
-from arctui.report.styled import Line, Span, first_lines, line, message, paragraph
-from arctui.support.text import plural, shortened
+from arctui.report.outputs import Transcript
+from arctui.report.styled import Line, Span, first_lines, line, message
+from arctui.support.text import plural
 
 _SHOWN_OUTPUT = 6
 _INDENT = "    "
@@ -53,16 +53,20 @@ def _message_lines(pair: TestPair) -> Iterator[Line]:
 
 
 def _output_lines(pair: TestPair, verbose: bool) -> Iterator[Line]:
-    outputs = {"interpreter printed:": pair.interpreter.output or "", "LLVM printed:": pair.llvm.output or ""}
-    start = 0 if verbose else first_difference(*outputs.values())
-    for side, output in outputs.items():
-        rows = output.removesuffix("\n").split("\n")[start:] if output else []
-        lines = [line(shortened(row, 2000)) for row in rows] or paragraph("(nothing more)", "muted")
+    for side, output in zip(("interpreter printed:", "LLVM printed:"), transcripts_of(pair), strict=True):
+        start = 0 if verbose else pair.differing_line or 0
+        lines = list(output.lines(pair.differing_line)[start:])
         if not verbose:
             lines = first_lines(lines, _SHOWN_OUTPUT)
         if start:
-            lines.insert(0, line((f"… {plural(start, 'earlier line')}", "muted")))
+            lines.insert(0, line((f"  … {plural(start, 'earlier line')}", "muted")))
         yield from _said(side, lines)
+
+
+def transcripts_of(pair: TestPair) -> list[Transcript]:
+    """The interpreter's, then LLVM's."""
+    interpreted, compiled = pair.interpreter.output or "", pair.llvm.output or ""
+    return [Transcript(interpreted, compiled), Transcript(compiled, interpreted)]
 
 
 def _blocker(pair: TestPair) -> str:

@@ -1,17 +1,25 @@
 """A running function as the debugger and the replay show it: with the user's names, and beside its source."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import PurePath
 
 from arctui.captures.model import Program
 from arctui.ir.listing import Listing
 from arctui.ir.model import Function, SourceRange
+from arctui.machine.history import NO_ROW, Site
 from arctui.report.naming import Naming
 from arctui.report.side_by_side import Column
 from arctui.report.steps import source_lines
 from arctui.report.styled import Line
 from arctui.sessions.views import Memo, PaneView, label
+
+Labels = tuple[tuple[Site, str], ...]
+_KEPT_LISTINGS = 64
+
+
+def _by_row(name: str, labels: Labels) -> dict[int, str]:
+    return {row: text for (function, row), text in labels if function == name and row != NO_ROW}
 
 
 class Code:
@@ -20,7 +28,7 @@ class Code:
         self._listings = listings
         self._memo = Memo()
         self.naming = cache(self._naming)
-        self.lines = cache(self._lines)
+        self.lines = lru_cache(_KEPT_LISTINGS)(self._lines)
 
     def _function(self, name: str) -> Function:
         function = self._listings[name].function
@@ -30,11 +38,12 @@ class Code:
     def _naming(self, name: str) -> Naming:
         return Naming(self._program, self._function(name))
 
-    def _lines(self, name: str, faulty_row: int | None = None, fault: str = "") -> Sequence[Line]:
+    def _lines(self, name: str, path: Labels = (), faults: Labels = ()) -> Sequence[Line]:
         column = Column(self._function(name))
-        column.marks.names = self.naming(name).comments()
-        if faulty_row is not None:
-            column.marks.faults = {faulty_row: fault}
+        marks = column.marks
+        marks.names = self.naming(name).comments()
+        marks.faults = _by_row(name, faults)
+        marks.path = {row: text for row, text in _by_row(name, path).items() if row not in marks.faults}
         return column.lines()
 
     def name_of(self, function: Function, var: int) -> str:

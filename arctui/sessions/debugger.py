@@ -22,7 +22,7 @@ from arctui.machine.objects import Allocation, objects_in
 from arctui.machine.preview import preview
 from arctui.machine.timeline import Timeline
 from arctui.report.fitting import ASIDE
-from arctui.report.heap import heap_lines, life_lines, listed_objects
+from arctui.report.heap import heap_lines, landmarks, life_lines, listed_objects
 from arctui.report.runs import outcome_line, outcome_span, outcome_story
 from arctui.report.styled import LazyLines, Line, Span, line
 from arctui.sessions.code import Code
@@ -265,7 +265,8 @@ class DebuggerSession(TimeTravel[DebuggerView | None]):
         frame, running_row = frames[self.depth]
         name = frame.function.name
         ending = timeline if self.time == self.end and not self.depth else None
-        code = self._memo(_code_lines, self._code.lines(name), name, running_row, self.breakpoints, ending)
+        listing = self._code.lines(name, landmarks(self.history, self.watched))
+        code = self._memo(_code_lines, listing, name, running_row, self.breakpoints, ending)
         return DebuggerView(
             PaneView(label(f"@{name}"), code, self.row),
             self._code.source_pane(name, self.row) if self._code.has_source else None,
@@ -337,13 +338,14 @@ def _code_lines(
 ) -> LazyLines:
     def make(row: int) -> Line:
         entry = listing[row]
-        entry.spans[0] = ("●", "fault") if (name, row) in breakpoints else (" ", "")
+        if (name, row) in breakpoints:
+            entry.spans[0] = "●", "fault"
         if row == running_row:
             entry.spans[2] = "▶", "changed"
             entry.tone = "changed_row"
             if ended:
                 word, role = outcome_span(ended.outcome)
-                code = [span for span in entry.spans if span[1] != "comment"]
+                code = [span for span in entry.spans if span[1] != "comment" and not span[1].startswith(ASIDE)]
                 entry.spans = [*code, (f" ◂ {word}", f"{ASIDE} {role}")]
         return entry
 

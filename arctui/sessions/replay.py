@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from arctui.captures.comparison import Comparison
 from arctui.captures.model import Origin
-from arctui.dual.model import Cause, DualRun
+from arctui.dual.model import Cause, DualRun, Parting
 from arctui.dual.recording import save_recording
 from arctui.dual.replay import Replay
 from arctui.dual.runner import DualRequest, complete_trace, run_dual
@@ -23,12 +23,12 @@ from arctui.machine.history import NO_ROW, HeapEvent, HeapHistory, Site
 from arctui.reduce.model import ReduceRequest
 from arctui.report import dual as report
 from arctui.report import native
-from arctui.report.heap import heap_lines, life_lines, listed_objects, site_text
+from arctui.report.heap import landmarks, life_lines, site_text
 from arctui.report.llvm import llvm_lines
 from arctui.report.native import LlvmLink
-from arctui.report.styled import Line, Span, line, paragraph
-from arctui.report.suite import suite_lines
-from arctui.sessions.code import Code
+from arctui.report.styled import Line, Span
+from arctui.sessions.code import Code, Labels
+from arctui.sessions.replay_lines import Outputs, cause_label, object_lines, outputs_of, result_lines
 from arctui.sessions.routes import Lead, ToStepper
 from arctui.sessions.session import NotReady, Remark, Reply, aside
 from arctui.sessions.suite import next_differing
@@ -99,7 +99,8 @@ class ReplaySession(TimeTravel[ReplayView | None]):
         self._llvm_alone = False
         self._narrow = False
         self._code: Code | None = None
-        self._parting: Site | None = None
+        self._cause: Site | None = None
+        """The row to open on, if no event is at it."""
 
     @property
     def finished_run(self) -> DualRun:
@@ -139,14 +140,14 @@ class ReplaySession(TimeTravel[ReplayView | None]):
         self.history = self.replay.history if self.replay else HeapHistory()
         self.end = self.replay.end if self.replay else 0
         self._code = Code(self.run.program, self.run.program.at())
-        self._parting = self.replay.site_of_parting() if self.replay else None
+        self._cause = self.replay.cause_site if self.replay and self.replay.shows_cause_elsewhere else None
         self.trials = []
         self._test = None
         if unmoved or not self.replay:
             self.time, self.watched = self._opening_moment()
         self.travel(self.time)
-        if unmoved and self._parting:
-            self._show_code(*self._parting)
+        if unmoved and self._cause:
+            self._show_code(*self._cause)
         if self.tab not in self._tabs():
             self.tab = ReplayTab.RESULT
         if not self._is_traced:
@@ -190,11 +191,13 @@ class ReplaySession(TimeTravel[ReplayView | None]):
         if self._show_blamed_llvm(run):
             self.tab = ReplayTab.RESULT
             self._llvm_alone = True
+            if native.has_wrong_result(run):
+                return Remark("This LLVM IR has text from the line that differs.", "fault")
             return Remark("This is the LLVM IR at fault.", "fault")
         if self._is_traced and (not run.results.tests or run.main.verdict.exit_code is ExitCode.FAULT):
             return self._go_to_trouble()
-        if self._parting:
-            return self._go_to_parting(self._parting)
+        if self._cause:
+            return self._go_to_cause(self._cause)
         self.tab = ReplayTab.RESULT
         if run.exit_code is ExitCode.CLEAN:
             return Remark("Nothing went wrong in this run.", "clean")
@@ -202,16 +205,22 @@ class ReplaySession(TimeTravel[ReplayView | None]):
 
     def _go_to_trouble(self) -> Reply:
         reply = super().go_to_fault()
-        if self._parting:
-            return self._go_to_parting(self._parting)
+        if self._cause:
+            return self._go_to_cause(self._cause)
         if self.replay and self.replay.has_leaked and self.watched is not None:
             return Remark(f"#{self.watched} is never freed; this is its last change.", "fault")
         return reply
 
-    def _go_to_parting(self, site: Site) -> Reply:
+    def _go_to_cause(self, site: Site) -> Reply:
         self._llvm_alone = False
         self._show_code(*site)
+        if not self._parting:
+            return Remark("This is where the blamed pass loses the reference.", "fault")
         return Remark("This is where the run first parts from that of the IR before the blamed pass.", "fault")
+
+    @property
+    def _parting(self) -> Parting | None:
+        return self.run.results.cause.parting if self.run and self.run.results.cause else None
 
     def is_blamed(self, link: object) -> bool:
         """Whether a row of the result is about what `go_to_fault` reached."""
@@ -401,14 +410,13 @@ class ReplaySession(TimeTravel[ReplayView | None]):
         run, replay = self.run, self.replay
         if not run:
             return None
-        differing = replay.differing_line if replay else None
         printed = replay.lines_printed(self.time) if replay else None
-        outputs = self._memo(_outputs, run)
-        interpreter, compiled = self._memo(_output_panes, run, outputs, differing, printed)
+        outputs = self._memo(outputs_of, run, self._test)
+        interpreter, compiled = self._memo(Outputs.panes, outputs, printed)
         position = self.position_at(self.time)
         is_traced = self._is_traced
         arc, llvm = self._code_panes(run)
-        heap = PaneView(label("Heap"), self._memo(_object_lines, self.history, position, self.watched))
+        heap = PaneView(label("Heap"), self._memo(object_lines, self.history, position, self.watched))
         audit = self._memo(report.audit_lines, run)
         code = self._source()
         return ReplayView(
@@ -417,7 +425,7 @@ class ReplaySession(TimeTravel[ReplayView | None]):
             arc,
             llvm,
             PaneView(label("Audit"), audit, prose=True) if audit else None,
-            max(_AUDIT_ROWS if audit else 1, len(audit), *(output.height for output in outputs)),
+            max(_AUDIT_ROWS if audit else 1, len(audit), outputs.height),
             code.source_line(self._function, self.arc_row) if code else None,
             heap if is_traced else None,
             self._extra_pane(run, position),
@@ -457,20 +465,24 @@ class ReplaySession(TimeTravel[ReplayView | None]):
         if function:
             title.append((f" @{self._function}", "accent"))
         site = self._site()
-        if self._parting == (self._function, self.arc_row) and site != self._parting:
-            title.append((" · where it parts, before this event", "unverified"))
+        if self._cause == (self._function, self.arc_row) and site != self._cause:
+            said = "where it parts, before this event" if self._parting else "where it leaks, after this event"
+            title.append((f" · {said}", "unverified"))
         elif site and site[1] == NO_ROW:
             title.append((f" · this event is somewhere in {site_text(site)}", "unverified"))
         elif self.replay and self.time < self.end and not site:
             title.append((" · this event is not tied to it", "unverified"))
         if not function or not self._code:
             return PaneView(title, [])
-        cause = self.run.results.cause if self.run else None
-        if cause and cause.parting and self._parting and self._parting[0] == self._function:
-            lines = self._code.lines(self._function, self._parting[1], cause.parting.text)
-        else:
-            lines = self._code.lines(self._function)
+        lines = self._code.lines(self._function, landmarks(self.history, self.watched), self._fault_labels())
         return PaneView(title, lines, self.arc_row)
+
+    def _fault_labels(self) -> Labels:
+        if not self.replay:
+            return ()
+        site = self.replay.cause_site
+        cause = (site, cause_label(self.replay.run)) if site else None
+        return tuple(filter(None, [cause, self.replay.fault_label()]))
 
     def _extra_pane(self, run: DualRun, position: int) -> PaneView:
         start = None
@@ -485,7 +497,7 @@ class ReplaySession(TimeTravel[ReplayView | None]):
     def _tab_lines(self, run: DualRun, position: int) -> Sequence[Line]:
         match self.tab:
             case ReplayTab.RESULT:
-                return self._memo(_result_lines, run)
+                return self._memo(result_lines, run)
             case ReplayTab.SOURCE:
                 code = self._source()
                 return code.source_pane(self._function, self.arc_row).lines if code else []
@@ -503,49 +515,5 @@ class ReplaySession(TimeTravel[ReplayView | None]):
                 assert_never(self.tab)
 
 
-def _outputs(run: DualRun) -> list[report.Transcript]:
-    interpreted = run.results.interpreter
-    compiled = run.results.aot
-    return [report.Transcript(interpreted, compiled), report.Transcript(compiled, interpreted)]
-
-
-def _output_panes(
-    run: DualRun, outputs: list[report.Transcript], differing: int | None, printed: int | None
-) -> list[PaneView]:
-    sides = {"interpreter": run.results.interpreter, "compiled": run.results.aot}
-    panes = []
-    for (name, ran), output in zip(sides.items(), outputs, strict=True):
-        lines = output.lines(differing, printed)
-        start = len(lines) if differing is None else differing
-        panes.append(PaneView([*label(name), *report.run_title(ran)], lines, start=start))
-    return panes
-
-
 def _has_both_irs(run: DualRun) -> bool:
     return bool(run.program.at() and run.llvm)
-
-
-def _object_lines(history: HeapHistory, position: int, watched: int | None) -> Sequence[Line]:
-    def describe(subject: int) -> list[Span]:
-        life = history.lives[subject]
-        spans = [(f"#{subject} {life.label}", "")]
-        if site := history.sites[life.events[0]]:
-            spans.append((f"  from {site_text(site)}", "muted"))
-        return spans
-
-    return heap_lines(history, position, listed_objects(history, position, watched), watched, describe)
-
-
-def _result_lines(run: DualRun) -> list[Line]:
-    results = run.results
-    lines = paragraph(results.reason) if results.reason else []
-    lines += native.crash_lines(run)
-    lines += native.memory_lines(run)
-    if results.cause:
-        lines += report.cause_lines(results.cause)
-    lines += suite_lines(results)
-    if results.trace and results.trace.remark:
-        lines.append(line((results.trace.remark, "unverified")))
-    lines += native.warning_lines(run)
-    lines += native.lack_lines(run)
-    return lines

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from bisect import bisect_left
 
-from arctui.machine.history import NEVER, HeapEvent, HeapHistory
+from arctui.machine.history import NEVER, HeapHistory
 from arctui.report.heap import Sparkline
 from arctui.report.styled import Line, line
 from arctui.sessions.session import NotReady, Remark, Reply, Session, View, aside
@@ -109,8 +109,5 @@ class TimeTravel(Session[View]):
         if life.end != NEVER:
             self.travel(self.moment_of(life.end))
             return Remark(f"#{subject} is freed here.")
-        last = life.events[-1]
-        if self.history.kind_of(last) is HeapEvent.FAULT and len(life.events) > 1:
-            last = life.events[-2]
-        self.travel(self.moment_of(last))
+        self.travel(self.moment_of(self.history.last_change(subject)))
         return Remark(f"#{subject} is never freed; this is its last change.")

@@ -3,7 +3,7 @@ import pytest
 from arctui.dual.verdict import compare
 from arctui.engines.runs import Limit, MemoryFault, Run
 from arctui.machine.endings import Ending
-from arctui.report.dual import Transcript
+from arctui.report.outputs import Transcript
 
 QUICK = Run(Ending.RETURNED, 0, seconds=0.1)
 SLOW = Run(Ending.RETURNED, 0, seconds=0.11)
@@ -35,6 +35,6 @@ def test_long_output_keeps_both_ends_of_both_streams():
     def numbered(word):
         return "".join(f"{word} {number}\n" for number in range(100))
 
-    lines = Transcript(Run(Ending.PANICKED, 1, numbered("out"), numbered("err"))).brief(None, 2)
+    lines = Transcript.of(Run(Ending.PANICKED, 1, numbered("out"), numbered("err"))).brief(None, 2)
     shown = [entry.text.strip() for entry in lines]
     assert shown == ["out 0", "… 98 lines left out", "out 99", "err 0", "… 98 lines left out", "err 99"]

@@ -242,7 +242,7 @@ def test_findings_number_their_ir_as_the_stepper_does(report):
 def test_every_leaked_object_is_marked_and_comes_first(report, write):
     source = write("many.ori", LEAKS_IN_A_LOOP)
     page = report("dual", source, "--plant", "drop-release")
-    leaked = int(re.search(r"(\d+) objects leaked", page.locator("#answer").inner_text())[1])
+    leaked = int(re.search(r"(\d+) objects leaked", page.locator("main").inner_text())[1])
     assert page.locator("#heap .life.fault").count() == leaked > 1
     assert "fault" in page.locator("#heap .life").first.get_attribute("class")
 

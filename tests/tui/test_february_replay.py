@@ -1,3 +1,5 @@
+import re
+
 from arctui.dual.runner import DualRequest
 from arctui.engines.protocol import Options
 from arctui.targets.target import Target
@@ -48,3 +50,17 @@ async def test_a_good_run_clears_the_old_error(toolchain, monkeypatch):
         await ui.until(lambda: "No such file" in ui.text)
         toolchain.source.write_text(SOURCE)
         await ui.until(lambda: "No such file" not in ui.text)
+
+
+async def test_a_wrong_result_opens_on_the_code_with_its_text_and_not_on_a_leak(february):
+    async with drive(replay(FEBRUARY / "parcels-wrong-result.ori"), size=(120, 35)) as ui:
+        assert "stdout differs from line 6: compiled prints “stops: 861”, not “stops: 273”" in ui.text
+        number, _, code = ui.screen.llvm.current.text.partition(" ")
+        constant = re.search(r"@str\.data\.\d+", code)[0]
+        assert any(f"{constant} = " in entry.text and 'c"stops' in entry.text for entry in ui.screen.llvm.lines)
+        assert ui.text.index(f"→ LLVM line {number}") < ui.text.index("definitely lost")
+
+
+async def test_the_answer_has_what_the_build_logged(february):
+    async with drive(replay(FEBRUARY / "template-dropped.ori"), size=(120, 35)) as ui:
+        assert "✗ mismatch: stdout differs from line 1; the build logged WARN unresolved method call" in ui.text

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from arctui.dual.runner import DualRequest
@@ -74,8 +76,44 @@ async def test_a_wrong_result_leads_to_the_branch_in_the_replay_and_in_the_stepp
         assert walk.row == row
 
 
-async def test_a_leak_opens_at_the_last_change_to_the_leaked_object():
-    async with drive(replay(TOUR, plant="drop-release")) as ui:
+LEAKS_IN_A_CALLEE = """\
+@count (words: [str]) -> int = words[0].len()
+@main () -> void = {
+    let words = ["a word that is too long to be inline"];
+    print(msg: `{count(words: words)}`);
+    print(msg: words[0]);
+}
+"""
+
+
+@pytest.mark.parametrize("is_recorded", [False, True])
+async def test_a_leak_opens_where_the_release_is_missing(cli, write, tmp_path, is_recorded):
+    source = write("a.ori", LEAKS_IN_A_CALLEE)
+    screen = replay(source, plant="drop-release")
+    if is_recorded:
+        cli("dual", source, "--plant", "drop-release", "--save", tmp_path / "run.json")
+        screen = replay(tmp_path / "run.json")
+    async with drive(screen, (120, 35)) as ui:
         session = ui.screen.session
-        *_, last, found = session.history.lives[session.watched].events
-        assert session.time == session.moment_of(last) < session.moment_of(found)
+        assert "from realize_rc_reuse in @count: a release of %" in ui.text
+        assert "ARC IR @count · where it leaks" in ui.text
+        assert ui.screen.arc.current.text.endswith("◂ release missing above")
+        assert session.replay.site(session.time)[0] == "count"
+        assert session.history.sites[session.history.last_change(session.watched)][0] == "main"
+        await ui.press("plus")
+        assert ui.screen.arc.current.text.endswith(f"◂ #{session.watched} is born here")
+        await ui.press("f")
+        assert ui.screen.arc.current.text.endswith("◂ release missing above")
+
+
+def test_the_text_of_a_dual_run_names_the_instruction(cli):
+    printed = cli("dual", TOUR, "--plant", "early-release").out
+    assert re.search(r"row \d+ of that pass  RcDec %\d+.*is in the wrong place", printed)
+
+
+async def test_an_early_release_and_the_use_after_it_are_labelled():
+    async with drive(replay(TOUR, plant="early-release")) as ui:
+        subject = ui.screen.session.watched
+        assert ui.screen.arc.current.text.endswith(f"◂ use-after-free of #{subject}")
+        await ui.press("minus")
+        assert re.search(r"RcDec .*◂ in the wrong place$", ui.screen.arc.current.text)

@@ -21,3 +21,19 @@ async def test_the_tests_that_differ_come_first_and_f_reaches_each(toolchain):
         path, line = ui.screen.session.location()
         assert path.read_text().splitlines()[line - 1].startswith("@wordy")
         await ui.press("enter")
+
+
+async def test_the_outputs_are_those_of_the_test_that_differs(toolchain):
+    def prints(interpreted, compiled):
+        return suites.Body("()", {"stdout": f"same\n{interpreted}\n"}, {"stdout": f"same\n{compiled}\n"})
+
+    tests = [("fine", suites.PRINTS), ("first", prints("one", "uno")), ("second", prints("two", "dos"))]
+    toolchain.script(**suites.script_of(tests))
+    toolchain.source.write_text(suites.source_of(tests))
+    async with drive(replay(toolchain.source)) as ui:
+        await ui.until(lambda: ui.screen.session.replay)
+        panes = ui.screen.interpreter, ui.screen.compiled
+        assert [pane.current.text for pane in panes] == ["≠ one", "≠ uno"]
+        await ui.press("f", "f")
+        assert [pane.current.text for pane in panes] == ["≠ two", "≠ dos"]
+        assert "compiled second" in ui.text

@@ -3,10 +3,9 @@
 from msgspec.structs import asdict
 
 from arctui.blame.aftermath import biography
-from arctui.blame.judge import Blamed, Judgement
-from arctui.blame.repairs import Mender
+from arctui.blame.judge import Blamed
 from arctui.captures.comparison import Side
-from arctui.dual.cause import execution_of_main
+from arctui.dual.cause import execution_of_main, judged
 from arctui.dual.model import Cause, CauseKind, DualRun, Parting
 from arctui.dual.replay import Replay
 from arctui.dual.runner import DualRequest, complete_trace
@@ -44,7 +43,7 @@ def _entry(cause: Cause, run: DualRun, request: DualRequest, listings: Listings,
         _add_machine_fault(entry, run, request, job)
     if cause.parting and side:
         _add_parting(entry, cause.parting, side)
-    if faults and _is_about(faults[0], cause):
+    if faults and cause.is_about(faults[0]):
         first = entry.findings[0]
         entry.instruction = first.instruction
         entry.source = first.source
@@ -87,14 +86,9 @@ def _add_parting(entry: CauseEntry, parting: Parting, side: Side) -> None:
     entry.fault = spot
 
 
-def _is_about(fault: Blamed, cause: Cause) -> bool:
-    return (fault.history.name, fault.phase) == (cause.function, cause.phase)
-
-
 def _faults(cause: Cause, run: DualRun, request: DualRequest, job: Job) -> list[Blamed]:
-    builtins = request.target.config.builtins
-    judgement = Mender(builtins, job).explain(Judgement(run.capture, builtins, job))
-    return sorted(judgement.faults, key=lambda fault: (not _is_about(fault, cause), fault.is_latent))
+    faults = judged(run, request.target.config, job).faults
+    return sorted(faults, key=lambda fault: (not cause.is_about(fault), fault.is_latent))
 
 
 def _side_of(cause: Cause, run: DualRun) -> Side | None:

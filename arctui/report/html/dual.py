@@ -1,8 +1,7 @@
 """The report of a dual run."""
 
-from arctui.blame.judge import Judgement
-from arctui.blame.repairs import Mender
 from arctui.captures.comparison import Comparison, Track
+from arctui.dual.cause import judged
 from arctui.dual.model import Cause, DualRun
 from arctui.dual.replay import Replay
 from arctui.dual.sweep import Trial
@@ -15,6 +14,7 @@ from arctui.report.html.page import Page, Section
 from arctui.report.html.pages import FINDINGS, judged_page
 from arctui.report.html.stepper import add_fault, anchor
 from arctui.report.llvm import llvm_lines
+from arctui.report.outputs import Transcript
 from arctui.report.styled import Line, line, message, paragraph
 from arctui.report.suite import suite_lines
 from arctui.support.config import Config
@@ -23,12 +23,14 @@ from arctui.support.text import plural
 
 _SHOWN_OUTPUT = 5000
 _LEXED_LLVM_LINES = 4000
+_LLVM_ROWS_BEFORE = 3
+_LLVM_ROWS_AFTER = 10
 
 
 def dual_page(run: DualRun, trials: list[Trial], command: str, config: Config, job: Job) -> Page:
     replay = Replay(run)
     tracks = list(Comparison(run.capture))
-    judgement = Mender(config.builtins, job).explain(Judgement(run.capture, config.builtins, job))
+    judgement = judged(run, config, job)
     page = judged_page(f"dual {run.program.name}", command, tracks, [judgement])
     page.verdict = dual.verdict_span(run)
     page.answer = dual.answer_spans(run)
@@ -43,8 +45,13 @@ def dual_page(run: DualRun, trials: list[Trial], command: str, config: Config, j
         _output_section("Compiled", run.results.aot, run.results.interpreter, replay.differing_line),
     ]
     audit_section = Section("Audit", dual.audit_lines(run))
-    evidence = [Section("Result", _result_lines(run, tracks)), Section("Memory", _unlinked(native.memory_lines(run)))]
+    memory = Section("Memory", _unlinked(native.memory_lines(run)))
+    evidence = [Section("Result", _result_lines(run, tracks))]
     rest = [Section("Build warnings", native.warning_lines(run)), Section("RC counts", dual.count_lines(run))]
+    if native.has_wrong_result(run):
+        rest.append(memory)
+    else:
+        evidence.append(memory)
     if run.verdict is DualVerdict.MISMATCH or not run.program.functions:
         evidence += outputs
     else:
@@ -53,7 +60,7 @@ def dual_page(run: DualRun, trials: list[Trial], command: str, config: Config, j
         evidence.append(audit_section)
     else:
         rest.append(audit_section)
-    page.sections = [*evidence, Section("Sweep", list(map(dual.trial_line, trials)))]
+    page.sections = [*evidence, _blamed_llvm(run), Section("Sweep", list(map(dual.trial_line, trials)))]
     page.appendix = [*checker_sections, *rest, *page.appendix]
     _mark_parting(page, run.results.cause)
     culprit = replay.trace.culprit if replay.trace else None
@@ -62,6 +69,17 @@ def dual_page(run: DualRun, trials: list[Trial], command: str, config: Config, j
         lines = llvm_lines(run.llvm, lexed=len(run.llvm.lines) <= _LEXED_LLVM_LINES)
         page.appendix.append(Section("LLVM IR", lines, open=False))
     return page
+
+
+def _blamed_llvm(run: DualRun) -> Section:
+    """With no ARC IR there is no stepper, and this is the code to look at."""
+    link = native.first_link(run)
+    if not link or not run.llvm or run.program.functions:
+        return Section("", [])
+    start = max(0, link.line - _LLVM_ROWS_BEFORE)
+    lines = llvm_lines(run.llvm)[start : link.line + _LLVM_ROWS_AFTER + 1]
+    lines[link.line - start].tone = "path_row"
+    return Section(f"LLVM IR at line {link.line + 1:,}", lines)
 
 
 def _mark_parting(page: Page, cause: Cause | None) -> None:
@@ -81,16 +99,16 @@ def _result_lines(run: DualRun, tracks: list[Track]) -> list[Line]:
     for remark in filter(None, remarks):
         lines += message(remark) if run.program.failed or results.crash else paragraph(remark)
     if results.cause:
-        lines += _cause_lines(results.cause, tracks)
-    return lines + suite_lines(results)
+        lines += _cause_lines(run, results.cause, tracks)
+    return lines + _unlinked(native.printing_lines(run)) + suite_lines(results)
 
 
 def _unlinked(lines: list[Line]) -> list[Line]:
     return [Line(entry.spans) for entry in lines]
 
 
-def _cause_lines(cause: Cause, tracks: list[Track]) -> list[Line]:
-    lines = dual.cause_lines(cause)
+def _cause_lines(run: DualRun, cause: Cause, tracks: list[Track]) -> list[Line]:
+    lines = dual.cause_lines(run)
     if cause.phase:
         function = cause.function or "main"
         number = next((at for at, track in enumerate(tracks) if track.name == function), 0)
@@ -99,6 +117,6 @@ def _cause_lines(cause: Cause, tracks: list[Track]) -> list[Line]:
 
 
 def _output_section(side: str, ran: Run | None, other: Run | None, differing: int | None) -> Section:
-    shown = dual.Transcript(ran, other).brief(differing, _SHOWN_OUTPUT)
+    shown = Transcript.of(ran, other).brief(differing, _SHOWN_OUTPUT)
     title = side + Line(dual.run_title(ran)).text
     return Section(title, shown or [line(("No output.", "muted"))], half=True)
