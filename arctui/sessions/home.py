@@ -56,7 +56,7 @@ class HomeSession(Session[HomeView]):
         self._folder = folder
         self._options = options
         self._found: Found | None = None
-        self._files: dict[Path, Target] = {}
+        self._files: dict[Path, tuple[Verb, Target]] = {}
         self._glances: dict[Path, Glance] = {}
         self._is_checking = True
         self._name_filter = ""
@@ -76,7 +76,7 @@ class HomeSession(Session[HomeView]):
     def take(self, found: Found) -> None:
         self._found = found
         offers = found.here.offers
-        self._files = {offer.path: self._target(offer) for offer in offers if _has_a_verdict(offer)}
+        self._files = {offer.path: (offer.verb, self._target(offer)) for offer in offers if _has_a_verdict(offer)}
         self._glances = {}
         self._is_checking = True
         self._settle_cursor()
@@ -86,8 +86,8 @@ class HomeSession(Session[HomeView]):
         from arctui.sessions.glance import glance_at, not_loaded  # noqa: PLC0415 - it loads the checker
         from arctui.support.pool import in_parallel  # noqa: PLC0415 - not needed for the first paint
 
-        files = {path: target for path, target in self._files.items() if path not in self._glances}
-        paths = list(files) if asked else _needing_no_compiler(list(files.values())[:_UNASKED])
+        files = {path: opening for path, opening in self._files.items() if path not in self._glances}
+        paths = list(files) if asked else _needing_no_compiler([target for _, target in files.values()][:_UNASKED])
         glances = in_parallel(glance_at, [files[path] for path in paths], job, seconds=_GLANCE_SECONDS)
         for path, glance in zip(paths, glances, strict=True):
             on_glance(path, not_loaded(glance) if isinstance(glance, Exception) else glance)
@@ -132,8 +132,8 @@ class HomeSession(Session[HomeView]):
         return no_more(direction, "entry") if self._cursor == before else None
 
     def next_fault(self) -> Reply:
-        faulty = {path for path, glance in self._glances.items() if glance.verdict is Verdict.FAULT}
-        places = [at for at, offer in self._list.places.items() if offer.path in faulty and not offer.opened_with]
+        glances = {at: glance_of(offer, self._glances) for at, offer in self._list.places.items()}
+        places = [at for at, glance in glances.items() if glance and glance.verdict is Verdict.FAULT]
         if not places:
             return aside("No fault has been found in what is listed.")
         self._cursor = next((at for at in places if at > self._cursor), places[0])
@@ -222,7 +222,8 @@ class HomeSession(Session[HomeView]):
 
 
 def _has_a_verdict(offer: Offer) -> bool:
-    return offer.verb is Verb.STEP and offer.path.is_file()
+    """A link that leads nowhere is tried too, to say so. A pipe would never end."""
+    return offer.verb in (Verb.STEP, Verb.DUAL) and (offer.path.is_file() or not offer.path.exists())
 
 
 def _needing_no_compiler(targets: list[Target]) -> list[Path]:

@@ -12,8 +12,8 @@ from arctui.report.highlight import source_spans
 from arctui.report.styled import LazyLines, Line, line
 from arctui.report.table import TableColumn, table_row
 from arctui.support.files import decode
-from arctui.targets.offers import SEARCH_CUT, Offer, Offers, tour
-from arctui.targets.registry import compiler_of_file
+from arctui.targets.offers import SEARCH_CUT, Offer, Offers, Verb, tour
+from arctui.targets.registry import compiler_of_file, source_suffixes
 
 if TYPE_CHECKING:
     from arctui.sessions.glance import Glance
@@ -22,8 +22,9 @@ _PREVIEWED_BYTES = 4096
 
 
 def glance_of(offer: Offer, glances: Mapping[Path, "Glance"]) -> "Glance | None":
-    """Verdicts are got with the folder's own settings, so one says nothing of the file under others."""
-    return None if offer.opened_with else glances.get(offer.path)
+    """Verdicts are got with the folder's own settings, and with no run, so one says nothing of any other opening."""
+    is_to_be_run = offer.verb is Verb.DUAL and offer.path.suffix in source_suffixes()
+    return None if offer.opened_with or is_to_be_run else glances.get(offer.path)
 
 
 class OfferList:

@@ -12,7 +12,9 @@ from tests.helpers import drive
 from tests.samples import (
     LEAKY,
     MERGE_PROGRAM,
+    TOUR,
 )
+from tests.tui.screens import replay
 
 
 async def test_what_is_opened_from_home_keeps_the_engine(toolchain, write, monkeypatch):
@@ -97,3 +99,19 @@ async def test_a_recent_target_opens_with_its_options_and_is_not_counted_as_the_
         assert ui.screen.offers.current.text.endswith("--plant swap-branch")
         await ui.press("enter")
         assert "PLANTED FAULT swap-branch" in ui.text
+
+
+async def test_a_recording_and_a_dangling_link_get_verdicts(cli, folder):
+    cli("dual", TOUR, "--plant", "drop-release", "--save", folder / "run.json")
+    (folder / "gone.arc").symlink_to("nowhere.arc")
+    async with drive(home(), (120, 35)) as ui:
+        assert "✗ memory-fault, from realize_rc_reuse in @visit" in row_of(ui, "run.json")
+        assert "No such file" in row_of(ui, "gone.arc")
+        assert "✗ 2 with a fault" in ui.text
+
+
+async def test_a_recent_dual_run_does_not_take_the_checkers_verdict(folder):
+    async with drive(replay(Path("sound.ori"))) as ui:
+        await ui.press("H")
+        recent, listed = (entry.text for entry in ui.screen.offers.lines if "sound.ori" in entry.text)
+        assert ("dual" in recent, "✓" in recent, "✓" in listed) == (True, False, True)
