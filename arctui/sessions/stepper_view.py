@@ -65,6 +65,7 @@ class StepperView(Struct, frozen=True):
     details: PaneView
     side_width: int
     reveal: Reveal | None = None
+    is_history: bool = False
 
 
 class StepperPresenter:
@@ -85,15 +86,15 @@ class StepperPresenter:
         marks = self._memo(_marks, step, walk.value, state.verdicts, state.selected)
         titles = _title(state, walk, step.before, older=True), _title(state, walk, step.after, older=False)
         passes, cursor = pass_lines(walk, self.value_history(walk), state.verdicts)
+        is_history = isinstance(walk.comparison.capture, HistoryCapture)
         return StepperView(
             self._functions(state, walk),
-            PaneView(
-                label("Commits" if isinstance(walk.comparison.capture, HistoryCapture) else "Passes"), passes, cursor
-            ),
+            PaneView(label("Commits" if is_history else "Passes"), passes, cursor),
             self.layout.panes(step, titles, marks, code_width, self._identities(walk)),
             self._details(state, walk, marks[1]),
             side_width,
             reveal,
+            is_history,
         )
 
     def _identities(self, walk: Walk) -> Identities:

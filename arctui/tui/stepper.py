@@ -78,6 +78,9 @@ class Stepper(Workbench[StepperView]):
         self.passes.present(view.passes)
         self.view.present(view.diff, view.reveal)
         present_details(self.details, view.details)
+        if view.is_history:
+            hints = {names: word for names, word in self.HINTS.items() if names not in ("execute", "reduce")}
+            self.status.show_hints(hints | {"backward forward": "commit"})
 
     def own_actions(self) -> dict[str, Handler]:
         session = self.session
