@@ -36,7 +36,7 @@ def alias_changes(diff: FunctionDiff) -> list[AliasChange]:
         origins = sorted(ancestors[root])
         row = new.function.definitions.get(root)
         if len(origins) > 1:
-            text = f"aliases joined: {_show(old, origins)} are now one value, {_show(new, [root])}"
+            text = f"aliases joined: the old {_show(old, origins)} are now one value, {_show(new, [root])}"
             changes.append(AliasChange(AliasChangeKind.JOINED, text, None, row))
         elif _is_shared(new, root) and not any(_is_shared(old, origin) for origin in origins):
             changes.append(
@@ -46,7 +46,7 @@ def alias_changes(diff: FunctionDiff) -> list[AliasChange]:
         heirs = sorted(successors[root])
         row = old.function.definitions.get(root)
         if len(heirs) > 1:
-            text = f"aliases split: {_show(old, [root])} became {_show(new, heirs)}"
+            text = f"aliases split: the old {_show(old, [root])} became {_show(new, heirs)}"
             changes.append(AliasChange(AliasChangeKind.SPLIT, text, row, None))
         elif _is_shared(old, root) and not any(_is_shared(new, heir) for heir in heirs):
             changes.append(AliasChange(AliasChangeKind.LOST, f"alias class lost: {_show(old, [root])}", row, None))

@@ -217,7 +217,7 @@ class _Namer:
             new = new_items[new_row]
             if type(old) is Block and type(new) is Block:
                 if self._parameters_differ(old, new) or _marks_differ(old, new):
-                    lists = f"from ({_listed(old, self.before)}) to ({_listed(new, self.after)})"
+                    lists = f"from the old ({_listed(old, self.before)}) to ({_listed(new, self.after)})"
                     text = f"parameters of {self.after.block_name(new.id)} changed {lists}"
                     yield Change(Status.CHANGED, ChangeKind.BLOCK_PARAMETERS_CHANGED, text, row, new_row, counted=False)
             elif isinstance(old, ops.Node) and isinstance(new, ops.Node) and self._is_edited(old, new):
@@ -273,12 +273,9 @@ class _Namer:
         if self._parameters_differ(old, new) or (old.returns, old.attributes) != (new.returns, new.attributes):
             flips.append((ChangeKind.SIGNATURE_CHANGED, "signature changed"))
         if self._entry_moved():
-            flips.append(
-                (
-                    ChangeKind.ENTRY_CHANGED,
-                    f"entry changed from {old.block_name(old.entry)} to {new.block_name(new.entry)}",
-                )
-            )
+            became = self._relabel(old.entry)
+            origin = _former(old.block_name(old.entry), None if became is None else new.block_name(became))
+            flips.append((ChangeKind.ENTRY_CHANGED, f"entry changed from {origin} to {new.block_name(new.entry)}"))
         if flips:
             kind, _ = flips[0]
             yield Change(Status.CHANGED, kind, "; ".join(text for _, text in flips), 0, 0)
@@ -314,7 +311,7 @@ class _Namer:
         host = self.after.block_at(survivor) if survivor else None
         name = self.before.block_name(block.id)
         if host:
-            text = f"blocks merged: {name} is now part of {self.after.block_name(host.id)}"
+            text = f"blocks merged: the old {name} is now part of the new {self.after.block_name(host.id)}"
             return Change(Status.REMOVED, ChangeKind.BLOCKS_MERGED, text, row, None, counted=False)
         return Change(Status.REMOVED, ChangeKind.BLOCK_REMOVED, f"block removed: {name}", row, None, counted=False)
 
@@ -347,13 +344,10 @@ class _Namer:
         noun = _noun(new)
         retargeted = self._retargeted(old, new)
         if isinstance(new, ops.RcOp) and retargeted:
-            was = self.alignment.vars.get(old.args[0])
-            origin = self.before.var_name(old.args[0])
-            if was is not None and self.after.var_name(was) != origin:
-                origin = f"{self.after.var_name(was)} ({origin} before)"
-            return ChangeKind(
-                f"{noun}-retargeted"
-            ), f"{noun} retargeted from {origin} to {self.after.var_name(new.var)}"
+            became = self._rename(old.args[0])
+            origin = _former(self.before.var_name(old.args[0]), None if became is None else self.after.var_name(became))
+            kind = ChangeKind(f"{noun}-retargeted")
+            return kind, f"{noun} retargeted from {origin} to {self.after.var_name(new.var)}"
         is_other_text = type(old) is ops.String and type(new) is ops.String and old.text != new.text
         if is_other_text and same_shape(old, new, self.after.dialect):
             return ChangeKind.INSTRUCTION_CHANGED, f"literal changed past the part that is printed: {text}"
@@ -367,6 +361,13 @@ class _Namer:
             if type(old) is type(new) and old.targets and same_name(old, new):
                 return ChangeKind.EDGE_CHANGED, f"edge changed: {text}"
         return noun.kind(Status.CHANGED), f"{noun} changed: {text}"
+
+
+def _former(then: str, now: str | None) -> str:
+    """A variable or a block of the older side, in a sentence whose other names are the newer side's."""
+    if now is None:
+        return f"the old {then}"
+    return now if now == then else f"{now} ({then} before)"
 
 
 def _remarked(old: ops.Calling, new: ops.Calling, function: Function) -> tuple[ChangeKind, str]:

@@ -174,3 +174,28 @@ def test_the_first_block_stays_when_a_call_loses_or_gains_its_unwind_edge():
     fused = f"%1: int = Apply @g(%0 [borrow]); {rest}"
     assert kinds(split, fused) == ["instruction-changed", "block-removed", "instruction-removed", "blocks-merged"]
     assert kinds(fused, split) == ["instruction-changed", "block-added", "instruction-added", "block-added"]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "told"),
+    [
+        (
+            "Jump bb1; bb1:; Branch %0 ? bb2 : bb3; bb2:; %1: int = 1; Jump bb4; bb4:; Return %1; bb3:; Resume",
+            "Jump bb1; bb1:; Branch %0 ? bb4 : bb3; bb4:; %1: int = 1; Return %1; bb3:; Resume",
+            "blocks merged: the old bb4 is now part of the new bb4",
+        ),
+        (
+            '%1: str = "a"; %2: [int] = Construct List(); RcDec %1; Resume',
+            "%1: [int] = Construct List(); RcDec %1; Resume",
+            "release retargeted from the old %1 to %1",
+        ),
+        (
+            '%1: str = "a"; %2: str = "b"; RcDec %1; Resume',
+            '%2: str = "a"; %1: str = "b"; RcDec %1; Resume',
+            "release retargeted from %2 (%1 before) to %1",
+        ),
+    ],
+)
+def test_a_change_that_names_both_sides_says_whose_each_number_is(before, after, told):
+    diff = FunctionDiff(function(before, "%0: bool [own]"), function(after, "%0: bool [own]"))
+    assert told in [change.text for change in diff.changes]
