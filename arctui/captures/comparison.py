@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from itertools import pairwise
 from typing import TypeVar
 
 from msgspec import Struct
@@ -121,6 +122,17 @@ class Track(Struct):
     def short_title(self) -> str:
         shortened = (step.side.program.dialect.short_name(self.name) for step in self.steps)
         return self.sigil + next(shortened, self.name)
+
+    def diffs_between(self, first: int, last: int) -> Iterator[FunctionDiff]:
+        """From the IR that one step shows to the IR that a later one does, through each version on the way."""
+        shown = [step for step in self.steps[first : last + 1] if step.side.checkpoint.function]
+        for earlier, later in pairwise(shown):
+            old = earlier.side.checkpoint.function
+            new = later.side.checkpoint.function
+            if old is not new:
+                # Two steps may show one version, and the diff of either will do.
+                own = (step.diff for step in (later, *self.steps) if step.side.checkpoint.function is new)
+                yield next((diff for diff in own if diff.before is old), None) or FunctionDiff(old, new)
 
 
 class _Tally(Struct, frozen=True):

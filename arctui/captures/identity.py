@@ -64,15 +64,8 @@ class Identities:
         return number if number < self.counted else None
 
 
-def diffs_along(track: Track) -> Iterator[FunctionDiff]:
-    """Each step's diff and, where that does not start from the last IR, one that does."""
-    last: Function | None = None
-    for step in track.steps:
-        shown = step.side.checkpoint.function
-        if not shown:
-            continue
-        diff = step.diff if step.has_ir else FunctionDiff(shown, shown)
-        if last and last is not diff.before and last is not shown:
-            yield FunctionDiff(last, shown)
-        yield diff
-        last = shown
+def diffs_along(track: Track) -> list[FunctionDiff]:
+    """Each step's diff, and those that join one step's IR to the next where its own does not."""
+    shown = [(step, function) for step in track.steps if (function := step.side.checkpoint.function)]
+    own = [step.diff if step.has_ir else FunctionDiff(function, function) for step, function in shown]
+    return list(dict.fromkeys([*own, *track.diffs_between(0, len(track.steps) - 1)]))

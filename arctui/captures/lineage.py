@@ -5,34 +5,17 @@ from collections.abc import Callable, Iterator
 from arctui.analysis.values import FollowedValue
 from arctui.captures.comparison import Step, Track
 from arctui.diff.changes import Change, FunctionDiff
-from arctui.ir.model import Function
 
 
 def _hops(
     track: Track, start: int, end: int, mapping: Callable[[FunctionDiff], dict[int, int]]
 ) -> Iterator[dict[int, int]]:
     """The renamings that lead from the newer side of one step to the newer side of another."""
-    forwards = end > start
-    indexes = range(start + 1, end + 1) if forwards else range(start - 1, end - 1, -1)
-    current = track.steps[start].side.checkpoint.function
-    for index in indexes:
-        following = track.steps[index].side.checkpoint.function
-        if not following:
-            continue
-        if current and current is not following:
-            if forwards:
-                yield mapping(_diff(track, index, current, following))
-            else:
-                yield {new: old for old, new in mapping(_diff(track, index + 1, following, current)).items()}
-        current = following
-
-
-def _diff(track: Track, likely: int, old: Function, new: Function) -> FunctionDiff:
-    """A step's own diff, if one compares these two. `likely` is the step to try first."""
-    for step in (track.steps[likely], *track.steps):
-        if step.side.checkpoint.function is new and step.diff.before is old:
-            return step.diff
-    return FunctionDiff(old, new)
+    if end > start:
+        yield from map(mapping, track.diffs_between(start, end))
+        return
+    for diff in reversed(list(track.diffs_between(end, start))):
+        yield {new: old for old, new in mapping(diff).items()}
 
 
 def nearest_partner(partners: dict[int, int], row: int) -> int:

@@ -1,7 +1,9 @@
 from itertools import pairwise
 
 from arctui.captures.identity import Identities, diffs_along
+from arctui.captures.lineage import carry_row
 from arctui.engines.protocol import Options
+from arctui.ir import ops
 from arctui.support.job import Job
 from arctui.targets.request import Request
 from arctui.targets.target import Target
@@ -28,3 +30,26 @@ def test_parameters_stay_apart_and_the_same_in_every_pass():
         numbers = [[identities.of(version, param.var) for param in version.params] for version in versions]
         assert all(earlier == later for earlier, later in pairwise(numbers))
         assert len(set(numbers[0])) == len(numbers[0])
+
+
+def test_a_value_is_joined_across_steps_whose_own_diffs_do_not_meet():
+    older, newer = (Target(SAMPLES / "tour.ori", Options(plant=plant)) for plant in (None, "drop-release"))
+    for track in Request(newer, older).load(Job()):
+        identities = Identities(diffs_along(track))
+        last = len(track.steps) - 1
+        first, final = (track.steps[at].side.checkpoint.function for at in (0, last))
+        for was, became in zip(first.params, final.params, strict=True):
+            assert identities.of(first, was.var) == identities.of(final, became.var)
+
+
+def test_a_row_is_carried_there_and_back():
+    moved = 0
+    for track in tour():
+        last = len(track.steps) - 1
+        first, final = (track.steps[at].side.checkpoint.function for at in (0, last))
+        for row, instr in first.instrs:
+            if isinstance(instr, ops.String):
+                there = carry_row(track, 0, last, row)
+                assert (final.instr_at(there).text, carry_row(track, last, 0, there)) == (instr.text, row)
+                moved += there != row
+    assert moved
