@@ -81,7 +81,7 @@ def run(
 
 
 def _print(request: "RunRequest", capture: "Capture", execution: "Execution", output: Output) -> ExitCode:
-    from arctui.blame.aftermath import unreleased_by
+    from arctui.blame.aftermath import Biographer, unreleased_by
     from arctui.captures.model import Capture
     from arctui.machine.machine import MAX_STEPS
     from arctui.report.notices import notices
@@ -90,11 +90,16 @@ def _print(request: "RunRequest", capture: "Capture", execution: "Execution", ou
     job = output.job()
     max_steps = request.max_steps or MAX_STEPS
     memory_mib = request.target.options.memory_mib
-    machine, outcome = execution.run(request.arguments, job, max_steps=max_steps, memory_mib=memory_mib)
-    subject = outcome.culprit if request.subject is None and (output.as_json or output.html) else request.subject
-    life = None if subject is None else execution.life_of(subject, request.arguments, job, max_steps, memory_mib)
+    biographer = None if request.subject is None else Biographer(request.subject)
+    machine, outcome = execution.run(
+        request.arguments, job, max_steps=max_steps, memory_mib=memory_mib, biographer=biographer
+    )
+    life = None if biographer is None else biographer.biography()
     if request.subject is not None and not life:
-        raise ArctuiError(f"--object: this run makes no object #{subject}; they are numbered from 0, as they are made")
+        numbering = "they are numbered from 0, as they are made"
+        raise ArctuiError(f"--object: this run makes no object #{request.subject}; {numbering}")
+    if not life and outcome.culprit is not None and (output.as_json or output.html):
+        life = execution.life_of(outcome.culprit, request.arguments, job, max_steps, memory_mib)
 
     def text() -> "Iterator[Line]":
         yield from notices(Capture(capture.origin, [], capture.problems))
