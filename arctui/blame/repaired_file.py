@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from arctui.blame.judge import FunctionJudgement, Judgement
 from arctui.blame.repairs import Mender
-from arctui.captures.model import RECORDED, Program
+from arctui.captures.model import RECORDED, History, Program
 from arctui.engines.protocol import Options
 from arctui.ir import ops
 from arctui.ir.dialect import Dialect
@@ -34,7 +34,7 @@ class RepairedFile(Struct, frozen=True):
     path: Path
     is_written: bool
     repairs: int = 0
-    unrepaired: tuple[str, ...] = ()
+    unrepaired: tuple[History, ...] = ()
     """The functions that are as faulty as they were."""
     rules_to_name: str = ""
     """Those of the verdict, if the file does not show them by itself."""
@@ -59,7 +59,7 @@ def guard(out: Path, target: Target, report: Path | None) -> None:
 def write_repaired(out: Path, target: Target, judgement: Judgement, mender: Mender) -> RepairedFile:
     """Nothing is written unless something was repaired."""
     finals = mender.finals(judgement)
-    unrepaired = tuple(judged.history.name for judged, result in finals if not isinstance(result, Mended))
+    unrepaired = tuple(judged.history for judged, result in finals if not isinstance(result, Mended))
     repaired = [(judged, result) for judged, result in finals if isinstance(result, Mended)]
     if not repaired:
         return RepairedFile(out, is_written=False, unrepaired=unrepaired)
@@ -121,12 +121,12 @@ def _whole_program(judgement: Judgement, member: FunctionJudgement, mended: Mapp
     ]
 
 
-def _heading(judgement: Judgement, rules: RuleChoice | None, unrepaired: tuple[str, ...], dialect: Dialect) -> str:
+def _heading(judgement: Judgement, rules: RuleChoice | None, unrepaired: Iterable[History], dialect: Dialect) -> str:
     """No compiler made this text, so it says who did."""
     lines = [f"repaired by arctui, from IR of: {hide_home_in_message(judgement.capture.origin.label)}"]
     if rules and not rules.is_open:
         lines.insert(0, f"{RULES_COMMENT}{rules.candidates[0].name}")
-    lines += [f"not repaired: {dialect.sigil}{name}" for name in unrepaired]
+    lines += [f"not repaired: {history.title}" for history in unrepaired]
     return "".join([f"{dialect.comment} {printable(line)}\n" for line in lines]) + dialect.declarations + "\n"
 
 

@@ -235,6 +235,8 @@ class Program(Struct):
     imported: dict[str, str] = {}
     """The text of each source that it imports, by the path that the listings of that source's functions have."""
     names: SourceNames | None = None
+    saved_in: str = ""
+    """The saved capture that it was read from. The files that it names may since have changed."""
 
     def source_behind(self, listing: Listing | None) -> tuple[str, str]:
         """The path and the text of the source in which a function is written."""

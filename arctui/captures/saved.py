@@ -138,7 +138,7 @@ def thaw(saved: SavedCapture, path: Path, traits: EngineTraits, dialect_of: Call
         dialect = dialect_of(next(texts, "")).knowing(program.declarations)
         is_the_engines = traits.rules.is_the_engines and not is_recorded
         rules = _thaw_rules(program, dialect, traits.rules if is_the_engines else None)
-        programs.append(_thaw_program(program, dialect, rules))
+        programs.append(replace(_thaw_program(program, dialect, rules), saved_in=str(path)))
     origin = replace(saved.origin, saved_in=str(path)).with_traits(traits)
     return Capture(origin, programs, saved.problems)
 

@@ -56,6 +56,8 @@ class FaultName(Struct, frozen=True):
     kind: "FindingKind"
     function: str
     path: str
+    title: str
+    """The function's name as its dialect writes it."""
 
 
 class CommitVerdict(Struct):

@@ -153,7 +153,7 @@ class Reader:
             for history in program.functions:
                 index = history.with_ir()
                 if index is None:
-                    reading.problems.append(f"{self._names[path, blob]}: only counts are known of @{history.name}")
+                    reading.problems.append(f"{self._names[path, blob]}: only counts are known of {history.title}")
                 else:
                     self._sides.append((reading, (history.name, seen[history.name]), Side(program, history, index)))
                     seen[history.name] += 1

@@ -74,7 +74,8 @@ def _entry(turn: Turn, verdict: Verdict | None, findings: Findings) -> CommitVer
 
 
 def _names(faults: Iterable[Blessing], path: str) -> list[FaultName]:
-    return list({FaultName(fault.finding.kind, fault.member.side.history.name, path): None for fault in faults})
+    named = ((fault.finding.kind, fault.member.side.history) for fault in faults)
+    return list(dict.fromkeys(FaultName(kind, history.name, path, history.title) for kind, history in named))
 
 
 def _event(version: Version, findings: Findings) -> FileEvent | None:

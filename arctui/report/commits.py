@@ -89,6 +89,4 @@ def _details(entry: CommitVerdict) -> Iterator[Line]:
 
 
 def _fault_line(verb: str, role: str, fault: FaultName) -> Line:
-    return line(
-        (f"    {verb} a {fault.kind} fault", role), f" in @{fault.function}", (f"  {fault.path}", "muted paths")
-    )
+    return line((f"    {verb} a {fault.kind} fault", role), f" in {fault.title}", (f"  {fault.path}", "muted paths"))

@@ -8,7 +8,7 @@ _SHOWN_NAMES = 10
 
 
 def repaired_file_lines(done: RepairedFile) -> list[Line]:
-    names = ", ".join(first_of([f"@{name}" for name in done.unrepaired], _SHOWN_NAMES))
+    names = ", ".join(first_of([history.title for history in done.unrepaired], _SHOWN_NAMES))
     if not done.is_written:
         why = f"there is no repair for {names}" if names else "there is no fault to repair"
         return message(f"{done.path} was not written: {why}", "unverified")

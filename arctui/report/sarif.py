@@ -1,13 +1,9 @@
 """The findings of `check` as SARIF 2.1.0, with what GitHub's code scanning requires."""
 
 import hashlib
-import os
 import re
 from collections import Counter
-from contextlib import suppress
 from pathlib import Path
-from typing import Any
-from urllib.parse import quote
 
 from msgspec import Struct
 from msgspec.structs import asdict
@@ -16,21 +12,21 @@ from arctui import __version__
 from arctui.analysis.findings import FindingKind
 from arctui.captures.model import Origin
 from arctui.report.documents.check import CheckDocument
-from arctui.report.documents.findings import FindingEntry
-from arctui.report.documents.spots import SourceLine, Spot
+from arctui.report.documents.findings import FindingEntry, ListingEntry
+from arctui.report.documents.spots import Spot
 from arctui.report.findings import LATENT
-from arctui.support.errors import ArctuiError
-from arctui.support.files import ancestors, read_text, refuse_foreign, write_atomic
+from arctui.report.sarif_places import Json, Places
+from arctui.support.files import refuse_foreign, write_atomic
 from arctui.support.sharing import hide_home_in_message
 from arctui.support.stored import encode_json
 from arctui.support.text import plural
 
-Json = dict[str, Any]
 SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _SIGNATURE = f'{{"$schema":"{SCHEMA}","version":"2.1.0","runs":[{{"tool":{{"driver":{{"name":"arctui"'
 MAX_RESULTS = 5000
 """GitHub shows no more."""
-_NUMBER = re.compile(r"(%|\bbb)\d+")
+_NUMBER = re.compile(r"(?<=[%a-z_.#])\d+\b")
+"""One that ends a name, as in `%3`, `bb3`, `x_3` and `left.3`."""
 _LINK = re.compile(r"\[([^\[\]]*)\]\(")
 
 
@@ -76,17 +72,18 @@ def guard(path: Path) -> None:
 
 def write_sarif(path: Path, document: CheckDocument, command: str, *, hints: bool) -> None:
     guard(path)
-    write_atomic(path, encode_json(sarif_log(document, command, hints=hints)) + "\n")
+    write_atomic(path, encode_json(_log(document, command, hints=hints)) + "\n")
 
 
-def sarif_log(document: CheckDocument, command: str, *, hints: bool) -> Json:
+def _log(document: CheckDocument, command: str, *, hints: bool) -> Json:
     listed = [(finding, "error") for finding in document.findings]
     if hints:
         listed += ((hint, "note") for hint in document.hints)
-    results = _Results(_repository_root())
+    results = _Results(document.listings)
     gaps = [("error", problem) for problem in document.problems]
     gaps += (
-        ("warning", f"@{each.function} in {each.file} is unverified: {each.message}") for each in document.unverified
+        ("warning", f"{each.title} in {each.saved_in or each.file} is unverified: {each.message}")
+        for each in document.unverified
     )
     if len(listed) > MAX_RESULTS:
         gaps.append(("warning", f"{plural(len(listed) - MAX_RESULTS, 'more result')} left out; --json has them all"))
@@ -129,20 +126,14 @@ def _message(text: str) -> Json:
     return {"text": _LINK.sub(r"\\[\1\\](", text.replace("{", "{{").replace("}", "}}"))}
 
 
-def _repository_root() -> Path:
-    """Code scanning finds a file by its path from here."""
-    folders = ancestors(Path.cwd())
-    return next((folder for folder in folders if (folder / ".git").exists()), folders[0])
-
-
 class _Results:
-    def __init__(self, root: Path) -> None:
-        self._root = root
-        self._lines: dict[str, list[str]] = {}
+    def __init__(self, listings: list[ListingEntry]) -> None:
+        self._listings = listings
+        self._places = Places()
         self._seen: Counter[tuple[str, str]] = Counter()
 
     def result(self, finding: FindingEntry, level: str) -> Json:
-        place = self._place(finding.file or "", finding.line or 1, finding.source)
+        place = self._place(finding, finding)
         result = {
             "ruleId": finding.kind,
             "ruleIndex": list(_RULES).index(finding.kind),
@@ -167,7 +158,7 @@ class _Results:
         return [
             {
                 "location": {
-                    "physicalLocation": self._place(spot.file, spot.line, spot.source),
+                    "physicalLocation": self._place(finding, spot),
                     "message": _message(f"{word}: {spot.instruction}"),
                 }
             }
@@ -178,36 +169,23 @@ class _Results:
     def _fingerprint(self, finding: FindingEntry, place: Json) -> str:
         """It outlasts renumbering, which rewrites most lines of a baseline."""
         uri = place["artifactLocation"]["uri"]
-        rows = [_NUMBER.sub(r"\1", spot.instruction) for spot in (finding.born, finding.fault) if spot]
+        rows = [_NUMBER.sub("", spot.instruction) for spot in (finding.born, finding.fault) if spot]
         digest = hashlib.sha256(encode_json([finding.kind, finding.function, rows]).encode()).hexdigest()[:16]
         self._seen[uri, digest] += 1
         return f"{digest}:{self._seen[uri, digest]}"
 
-    def _place(self, file: str, line: int, source: SourceLine | None) -> Json:
-        """The line of IR if that is in a file, and otherwise the line of source."""
-        if source and (source.file == file or not os.path.isfile(file)):
-            return self._region(source.file, source.line, source.column, source.end_column)
-        text = "".join(self._lines_of(file)[line - 1 : line])
-        return self._region(file, line, len(text) - len(text.lstrip()) + 1, len(text) + 1)
-
-    def _lines_of(self, file: str) -> list[str]:
-        if file not in self._lines:
-            self._lines[file] = []
-            if os.path.isfile(file):
-                with suppress(ArctuiError):
-                    self._lines[file] = read_text(Path(file).absolute()).split("\n")
-        return self._lines[file]
-
-    def _region(self, file: str, line: int, column: int, end_column: int) -> Json:
-        path = Path(os.path.realpath(file))
-        uri = quote(os.fsencode(path.relative_to(self._root))) if path.is_relative_to(self._root) else path.as_uri()
-        region = {"startLine": line, "startColumn": column, "endLine": line, "endColumn": end_column}
-        return {"artifactLocation": {"uri": uri}, "region": region}
+    def _place(self, finding: FindingEntry, row: FindingEntry | Spot) -> Json:
+        if not finding.saved_in:
+            return self._places.in_text(row.file or "", row.line or 1, row.source)
+        ir = None if finding.listing is None else self._listings[finding.listing].ir
+        return self._places.in_capture(finding.saved_in, ir or row.instruction or "", row.ir_line if ir else 1)
 
 
 def _story(finding: FindingEntry) -> str:
     """Only its first sentence is shown where there is little room."""
-    sentences = [f"In @{finding.function}, {finding.message}."]
+    sentences = [f"In {finding.title}, {finding.message}."]
+    if finding.saved_in and finding.file:
+        sentences.append(f"This is a saved capture, of what was then {finding.file}:{finding.line}.")
     if finding.introduced_by:
         sentences.append(f"Introduced by: {finding.introduced_by}.")
     if finding.latent:

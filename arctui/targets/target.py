@@ -60,6 +60,8 @@ class Target:
         if path.suffix != self.source_suffix:
             return Target(path, self.options.limits_only())
         inner = Target(path, self.options)
+        if inner._has_only_baselines():
+            return Target(path, replace(self.options.limits_only(), engine=RECORDED.name))
         if self.compiles:
             inner.engine = self.engine
             inner.config = self.config
@@ -110,6 +112,10 @@ class Target:
         baselines = self.compiler.baselines()
         return baselines is not None and bool(baselines.beside(self.path))
 
+    def _has_only_baselines(self) -> bool:
+        """Baselines are a program, under their source's name, even if that is not there."""
+        return not self.path.exists() and self.has_baselines()
+
     @cached_property
     def _stdin(self) -> str:
         return read_text(STDIN)
@@ -130,7 +136,8 @@ class Target:
             capture = self._folder(job)
         elif self.is_source:
             # A source that cannot be read is said to be so before any engine is looked for.
-            read_text(self.path)
+            if self.options.engine != RECORDED.name or not self._has_only_baselines():
+                read_text(self.path)
             program = self._compiled(self.path, job)
             capture = Capture(self.engine.origin, [program])
         else:
@@ -227,8 +234,7 @@ class Target:
         if baselines and (files or path.suffix == self.source_suffix):
             return Capture(_FROM_FILE, [baselines.read_program(path, files)])
         capture = self._file(path, job)
-        if capture.origin.saved_in:
-            # Its source may be in the folder too, and may have changed since.
-            for program in capture.programs:
-                program.name = str(path)
+        # A log or a capture names its source, which may be in the folder too, and may have changed since.
+        for program in capture.programs:
+            program.name = str(path)
         return capture

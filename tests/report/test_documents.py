@@ -148,6 +148,30 @@ def test_a_findings_command_names_its_own_file_of_a_folder(valid, cli, write):
     assert finding["source"] is None
 
 
+@pytest.mark.parametrize("engine", ["builtin", "recorded"])
+def test_a_findings_command_opens_the_log_or_the_baselines_and_not_a_source_that_they_name(valid, cli, write, engine):
+    source = write("many/a.ori", PROGRAM)
+    write(f"many/{AFTER}", FINAL)
+    write("many/a.log", f"=== ARC IR after lowering: {source} ===\n{LEAKY}=== END ARC IR ===\n")
+    for stem in ("gone", "also gone"):
+        write(f"many/{stem}.main.realize_rc_reuse.after.arc", LEAKY.replace("a greeting", stem))
+    found = valid("check", source.parent, "--engine", engine)
+    assert len(found["findings"]) == 3
+    for finding in found["findings"]:
+        (function,) = cli(*shlex.split(finding["command"])[1:], "--json").json["functions"]
+        assert [point["ir"] for point in function["checkpoints"]] == [found["listings"][finding["listing"]]["ir"]]
+    assert "No such file" in valid("check", source.with_name("gone.ori"), "--engine", "builtin")["error"]
+
+
+def test_a_move_in_lean_counts_only_the_lines_that_are_written(valid, write):
+    rows = ["def f (x_1 : obj) : tagged :=", "dec x_1;", "let x_2 : tagged := g x_1;", "ret x_2"]
+    text = "def g (x_1 : @& obj) : tagged :=\n  let x_2 : tagged := 0;\n  ret x_2\n" + "\n  ".join(rows) + "\n"
+    found = valid("check", write("a.lcnf", text))
+    (edit,) = found["findings"][0]["repair"]["edits"]
+    lines = [row.strip() for row in found["listings"][0]["ir"].splitlines()]
+    assert (lines[edit["ir_line"] - 1], lines[edit["to_ir_line"] - 1]) == ("dec x_1;", "ret x_2")
+
+
 def test_ir_with_no_positions_is_traced_to_its_declaration(valid, toolchain):
     toolchain.script(final=LEAKY)
     source = valid("check", toolchain.source)["findings"][0]["source"]

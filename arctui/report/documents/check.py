@@ -84,7 +84,8 @@ def _function(judged: FunctionJudgement) -> CheckedFunction:
 
 def _repaired(done: "RepairedFile") -> RepairedEntry:
     file = str(done.path) if done.is_written else None
-    return RepairedEntry(file, done.repairs, list(done.unrepaired), done.rules_to_name or None, done.cut_literals)
+    unrepaired = [history.name for history in done.unrepaired]
+    return RepairedEntry(file, done.repairs, unrepaired, done.rules_to_name or None, done.cut_literals)
 
 
 def check_document(

@@ -85,9 +85,13 @@ class FindingWriter:
         sighting = self._sighting(blamed, finding, blamed.row)
         sighting.message = headline(blamed)
         sighting.latent = blamed.is_latent
+        compiled_as = own_name(blamed.history)
+        is_copy = finding.kind is FindingKind.COPY
+        function = program.dialect.written_as(compiled_as) if is_copy else compiled_as
         entry = FindingEntry(
             **asdict(sighting),
-            function=own_name(blamed.history),
+            function=function,
+            title=program.dialect.sigil + function,
             phase=blamed.phase,
             file=listing.file if listing else None,
             introduced_by=blamed.introduced_by or None,
@@ -97,11 +101,10 @@ class FindingWriter:
             consequences=[self._sighting(blamed, other, other.row) for other in blamed.consequences],
             listing=self._listings.index_of(program, blamed.history, blamed.index) if finding.is_fault else None,
             command=self._reopen(program, blamed.history.name, blamed.phase),
-            in_loop=finding.in_loop if finding.kind is FindingKind.COPY else UNSET,
+            saved_in=program.saved_in or UNSET,
+            in_loop=finding.in_loop if is_copy else UNSET,
+            compiled_as=UNSET if function == compiled_as else compiled_as,
         )
-        definition = program.dialect.written_as(entry.function)
-        if finding.kind is FindingKind.COPY and definition != entry.function:
-            entry.function, entry.compiled_as = definition, entry.function
         if isinstance(blamed, BlamedCommit):
             entry.blessed_by = commit_entry(blamed.blessed_by)
             entry.may_be_older = blamed.may_be_older
@@ -183,7 +186,7 @@ def _edit(edit: Edit, listing: Listing, function: Function) -> EditEntry:
         instruction=text_of(edit.instr, function),
         text=advice(edit, function),
         to_line=listing.file_line(edit.before) if isinstance(edit, Relocate) else UNSET,
-        to_ir_line=edit.before + 1 if isinstance(edit, Relocate) else UNSET,
+        to_ir_line=function.line_of(edit.before) if isinstance(edit, Relocate) else UNSET,
     )
 
 

@@ -80,6 +80,8 @@ class Sighting(Struct):
 class FindingEntry(Sighting):
     function: str
     """The name in the IR, which several functions may share."""
+    title: str
+    """`function` as its compiler writes it, such as `@main`."""
     phase: str
     """The checkpoint that its lines refer to. For a fault, the first that has it."""
     file: str | None
@@ -94,6 +96,8 @@ class FindingEntry(Sighting):
     """For a fault: the index, in the document's `listings`, of its function's IR."""
     command: str
     """Opens the function at that checkpoint."""
+    saved_in: str | UnsetType = UNSET
+    """The saved capture that holds the IR. `file` and `source` are then as they were when it was saved."""
     in_loop: bool | UnsetType = UNSET
     """Only on a `copy` hint."""
     compiled_as: str | UnsetType = UNSET

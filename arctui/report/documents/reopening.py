@@ -22,6 +22,4 @@ class Reopener:
 
     def _opening(self, path: Path) -> ShellCommand:
         target = self._target
-        if target.path.is_dir() and path.is_relative_to(target.path) and path.is_file():
-            target = target.document(path)
-        return command_for("step", [target])
+        return command_for("step", [target.document(path) if target.path.is_dir() else target])
