@@ -114,10 +114,8 @@ class Judgement:
         for judge in judges:
             self.functions += judge.judge()
         if only is not None:
-            made_for = {id(each): program.dialect.written_as(each.name) for program, each in capture.functions}
-            self.functions = [
-                each for each in self.functions if each.history.name in only or made_for[id(each.history)] in only
-            ]
+            named = histories_named(capture, only)
+            self.functions = [each for each in self.functions if id(each.history) in named]
         self.unlisted: Counter[Verdict] = Counter()
         """How many more functions were checked and not kept, by their verdicts."""
         self.left_out = len(capture.functions) - len(self.functions)
@@ -159,6 +157,15 @@ class Judgement:
         if self.gaps:
             verdicts.append(Verdict.UNVERIFIED)
         return worst(verdicts)
+
+
+def histories_named(capture: Capture, names: Collection[str]) -> set[int]:
+    """By their `id`. A definition's name also stands for the functions that the compiler made from it."""
+    return {
+        id(history)
+        for program, history in capture.functions
+        if history.name in names or program.dialect.written_as(history.name) in names
+    }
 
 
 _Version = tuple[FunctionJudgement, int]

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from msgspec.structs import replace
 
 from arctui.analysis.findings import Verdict
-from arctui.blame.judge import Blamed, Judgement
+from arctui.blame.judge import Blamed, Judgement, histories_named
 from arctui.captures.model import Capture
 from arctui.history.model import Commit, HistoryCapture
 from arctui.support.config import BuiltinEffect
@@ -28,8 +28,11 @@ class HistoryJudgement(Judgement):
         # There is nothing left to check.
         super().__init__(Capture(capture.origin, []), {}, Job())
         self.capture = capture
+        named = histories_named(capture, only) if only else None
         # Looking for repairs changes what is blamed, and the capture may be judged again.
-        chosen = {id(each.history): replace(each) for each in capture.judged if not only or each.history.name in only}
+        chosen = {
+            id(each.history): replace(each) for each in capture.judged if named is None or id(each.history) in named
+        }
         self._by_history = chosen
         self.functions = [chosen[id(each.history)] for each in capture.standing if id(each.history) in chosen]
         self.left_out = len(capture.standing) - len(self.functions)

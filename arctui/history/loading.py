@@ -2,6 +2,7 @@
 
 from collections.abc import Container
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -12,6 +13,7 @@ from arctui.history.blessings import trace_blessings
 from arctui.history.model import HistoryCapture
 from arctui.history.reading import Reader, Reading
 from arctui.history.repository import LINK, Repository
+from arctui.history.revisions import Revisions
 from arctui.history.selection import Selection
 from arctui.history.timeline import Timeline, mainline
 from arctui.history.tracks import TrackMaker, lineage
@@ -43,10 +45,12 @@ class _Loader:
         selection = self._selection
         every_turn = replay(self._timeline.entries, selection.places)
         wanted = _with_ancestors([each for turn in every_turn for each in turn.made if each.path in selection.own])
-        turns = _up_to(every_turn, until) if until else every_turn
+        revisions = Revisions(self._repository, (turn.commit for turn in every_turn))
+        reached = revisions.with_ancestors(until) if until else None
+        turns = [turn for turn in every_turn if reached is None or turn.commit.id in reached]
         versions = [version for turn in turns for version in turn.made if version in wanted]
         if not versions:
-            raise ArctuiError(self._nothing_found(until))
+            raise ArctuiError("\n".join([self._nothing_found(until), *selection.unread]))
         readings = self._read(versions, _tips(every_turn))
         findings = Findings(readings, trace_blessings(versions, readings), selection.shown, selection.is_one_file)
         end = turns[-1].commit
@@ -55,7 +59,10 @@ class _Loader:
         )
         path = self._target.path
         commits = commit_verdicts(turns, findings)
-        capture = HistoryCapture(Origin.of(traits), [], target=str(path), commits=commits, judged=[], standing=[])
+        label_of = partial(revisions.label_of, {entry.commit for entry in commits})
+        capture = HistoryCapture(
+            Origin.of(traits), [], target=str(path), commits=commits, label_of=label_of, judged=[], standing=[]
+        )
         if path.is_dir():
             capture.folder = str(path).removesuffix(".")
         boundaries = dict.fromkeys(version.commit.label for version in versions if version.commit.is_boundary)
@@ -129,19 +136,6 @@ def _with_ancestors(versions: list[Version]) -> Container[Version]:
                 found.add(parent)
                 pending.append(parent)
     return found
-
-
-def _up_to(turns: list[Turn], name: str) -> list[Turn]:
-    """The turns of a commit and its ancestors."""
-    named = [turn.commit.id for turn in turns if turn.commit.id.startswith(name) or turn.commit.label == name]
-    if len(named) != 1:
-        how_many = "several commits" if named else "no commit up to HEAD"
-        raise ArctuiError(f"with --history, --at takes the start of a commit's id, and {name} is that of {how_many}")
-    reached = set(named)
-    for turn in reversed(turns):
-        if turn.commit.id in reached:
-            reached.update(turn.commit.parents)
-    return [turn for turn in turns if turn.commit.id in reached]
 
 
 def _tips(turns: list[Turn]) -> list[Version]:

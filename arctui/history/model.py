@@ -1,5 +1,6 @@
 """A capture whose checkpoints are commits."""
 
+from collections.abc import Callable
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
@@ -94,6 +95,8 @@ class HistoryCapture(Capture, kw_only=True):
     target: str
     commits: list[CommitVerdict]
     """Each comes after its parents."""
+    label_of: Callable[[str], str]
+    """From any name of a commit to the label of the one of `commits` that it has the files of."""
     judged: "list[FunctionJudgement]"
     """One for each function. Which commits are checkpoints depends on the findings, so they come with the capture."""
     standing: "list[FunctionJudgement]"
@@ -101,10 +104,7 @@ class HistoryCapture(Capture, kw_only=True):
 
 
 def checkpoint_named(capture: Capture, name: str | None) -> str | None:
-    """A commit may be named by more or less of its id than its label has."""
-    commits = capture.commits if name and isinstance(capture, HistoryCapture) else []
-    labels = [entry.commit.label for entry in commits if entry.commit.id.startswith(name or "")]
-    return labels[0] if len(labels) == 1 else name
+    return capture.label_of(name) if name and isinstance(capture, HistoryCapture) else name
 
 
 def as_recorded(side: "Side") -> "Side":

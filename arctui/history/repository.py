@@ -12,7 +12,7 @@ from msgspec import Struct
 from arctui.history.model import Commit
 from arctui.support import process
 from arctui.support.errors import ArctuiError
-from arctui.support.files import MAX_BYTES, ancestors, decode, read_if_present
+from arctui.support.files import MAX_BYTES, ancestors, decode, read_bytes, read_if_present
 from arctui.support.job import Job
 
 SECONDS = 600.0
@@ -104,6 +104,11 @@ class Repository:
         words = _words(self._output(["diff", *_RAW, self.head, "--", *patterns]))
         return [_change(word, words) for word in words]
 
+    def commit_named(self, revision: str) -> str | None:
+        """Its id, if git knows it."""
+        asked = self._run(["rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}"])
+        return None if asked.code else decode(asked.stdout).strip()
+
     def blob_of(self, content: bytes) -> str:
         """The id that git would give it."""
         algorithm = "sha1" if len(self.head) == 40 else "sha256"
@@ -126,6 +131,24 @@ class Repository:
                 contents[name] = output[start : start + int(size[0])]
                 at += int(size[0]) + 1
         return contents
+
+
+def top_of(path: Path) -> Path | None:
+    """Of the working tree that a path lies in, found without running git."""
+    return next((folder for folder in ancestors(path) if (folder / ".git").exists()), None)
+
+
+def reflog_of(path: Path) -> Path | None:
+    """git adds to it at each commit and checkout."""
+    top = top_of(Path(os.path.realpath(path)))
+    if not top:
+        return None
+    home = top / ".git"
+    if home.is_file():
+        # A linked worktree or a submodule has only a pointer here.
+        home = top / os.fsdecode(read_bytes(home)).removeprefix("gitdir: ").rstrip("\r\n")
+    reflog = Path(os.path.realpath(home / "logs/HEAD"))
+    return reflog if reflog.is_file() else None
 
 
 def _complaint(finished: process.Finished) -> str:

@@ -5,8 +5,9 @@ from pathlib import Path
 from arctui.captures.comparison import Comparison
 from arctui.captures.model import RECORDED, Program
 from arctui.history.loading import load_history
+from arctui.history.repository import reflog_of
 from arctui.support.errors import ArctuiError
-from arctui.support.files import STDIN, ancestors
+from arctui.support.files import STDIN
 from arctui.support.job import Job
 from arctui.support.shell import ShellCommand
 from arctui.targets.command import add_settings
@@ -46,9 +47,8 @@ class HistoryRequest(Request, frozen=True):
     def inputs(self) -> list[Path]:
         path = self.target.path
         files = [path] if path.is_dir() else [path, path.with_name(f"*{self.target.compiler.signs.ir_suffix}")]
-        # git adds to this at each commit and checkout.
-        reflogs = (folder / ".git/logs/HEAD" for folder in ancestors(path))
-        return files + [reflog for reflog in reflogs if reflog.is_file()][:1]
+        reflog = reflog_of(path)
+        return [*files, reflog] if reflog else files
 
     def command(self, function: str | None = None, at: str | None = None) -> str:
         command = history_command("step", [self.target])

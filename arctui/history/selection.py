@@ -7,11 +7,13 @@ from pathlib import Path, PurePosixPath
 
 from msgspec import Struct
 
-from arctui.history.repository import LogEntry
+from arctui.history.repository import LogEntry, top_of
 from arctui.support.walk import is_passed_over, walk
 from arctui.targets.inputs import find_inputs
 from arctui.targets.registry import ir_suffixes
 from arctui.targets.target import Target
+
+_OWN_REPOSITORY = "this is a git repository of its own; name it as a target to read its history"
 
 
 class Place(Struct, frozen=True):
@@ -57,8 +59,11 @@ class Selection:
         """Whether or not git knows them."""
         if self._is_folder:
             inputs = find_inputs(self._real)
-            self.unread = inputs.unread
-            files = inputs.ir_files
+            tops = {folder: top_of(folder) for folder in {path.parent for path in inputs.ir_files}}
+            inner = {top for top in tops.values() if top and top != self._root and top.is_relative_to(self._real)}
+            names = sorted(self.shown(top.relative_to(self._root).as_posix()) for top in inner)
+            self.unread = [*inputs.unread, *(f"{name}: {_OWN_REPOSITORY}" for name in names)]
+            files = [path for path in inputs.ir_files if tops[path.parent] not in inner]
         else:
             siblings = [path for path in self._real.parent.glob("*") if self._is_ir(path.name)]
             named = [] if self._target.is_source else [self._real]

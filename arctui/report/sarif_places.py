@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from arctui.history.repository import top_of
 from arctui.report.documents.spots import SourceLine
 from arctui.support.errors import ArctuiError
-from arctui.support.files import ancestors, read_text
+from arctui.support.files import read_text
 from arctui.support.stored import encode_json
 
 Json = dict[str, Any]
@@ -18,8 +19,7 @@ class Places:
     """Makes SARIF's physical locations."""
 
     def __init__(self) -> None:
-        folders = ancestors(Path.cwd())
-        self._root = next((folder for folder in folders if (folder / ".git").exists()), folders[0])
+        self._root = top_of(Path.cwd()) or Path.cwd()
         """Code scanning finds a file by its path from here."""
         self._texts: dict[str, str] = {}
         self._lines: dict[str, list[str]] = {}

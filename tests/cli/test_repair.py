@@ -156,6 +156,11 @@ def test_faults_that_are_left_in_the_new_file_are_named(cli, write, tmp_path):
     assert "it still has the faults of @g" in result.out
 
 
+def test_a_function_with_no_repair_is_named_as_its_dialect_writes_it(cli, write, tmp_path):
+    path = write("a.lcnf", "def f (x_1 : obj) : obj :=\n  jmp block_9 x_1\n")
+    assert "there is no repair for f\n" in cli("check", path, "--repair", tmp_path / "out.lcnf").out
+
+
 def test_a_fault_with_no_repair_says_why(cli, write):
     path = write("a.arc", arc('%1: str = "text"; RcDec %1; %2: int = Apply @mystery(%1 [borrow]); Return %2'))
     (finding,) = cli("check", path, "--json").json["findings"]

@@ -420,6 +420,52 @@ def test_what_has_no_history_says_why(repo, cli, write, tmp_path, monkeypatch):
     assert "cannot run git" in complaint("check", FILE)
 
 
+def test_at_takes_any_name_that_git_does(repo, check, cli):
+    good = repo.commit("add", {FILE: FINAL})
+    repo.git("tag", "--annotate", "--message", "first", "v1")
+    bad = repo.commit("bless", {FILE: LEAKY})
+    repo.commit("unrelated", {"README.md": "words"})
+    repo.commit("fix", {FILE: FINAL})
+    for name, code, commit in (("v1", 0, good), ("HEAD~1", 1, bad), (bad[:6], 1, bad)):
+        assert check("corpus", "--at", name).code == code
+        (function,) = cli("step", "corpus", "--history", "--at", name, "--json").json["functions"]
+        assert [point["commit"]["id"] for point in function["checkpoints"]] == [commit]
+    repo.git("checkout", good)
+    for verb in ("check", "step"):
+        for name in ("main", "nonsense", "--all", "uncommitted"):
+            assert "no commit up to HEAD" in cli(verb, "corpus", "--history", f"--at={name}", "--json").json["error"]
+
+
+def test_a_repository_inside_the_folder_is_named_and_not_taken_for_an_edit(repo, check, cli):
+    repo.commit("add", {FILE: FINAL})
+    inner = Repo(repo.root / "corpus/inner")
+    bad = inner.commit("bless", {f"deep/{NAME}": LEAKY})
+    repo.commit("add a submodule")
+    result = check()
+    assert (result.code, result.verdicts) == (3, [("add", "clean")])
+    assert result.json["problems"][0].startswith("corpus/inner: this is a git repository of its own")
+    assert check("corpus/inner").blamed == [bad]
+
+
+def test_a_linked_worktree_is_read_and_watched_by_its_own_head(repo, check):
+    repo.commit("add", {FILE: FINAL})
+    repo.git("worktree", "add", "linked")
+    repo.write({f"linked/{FILE}": LEAKY})
+    watched = HistoryRequest(Target(repo.root / "linked/corpus", Options())).inputs()[-1]
+    before = watched.read_bytes()
+    repo.git("-C", "linked", "commit", "--all", "--message", "bless")
+    assert watched.read_bytes() != before
+    assert check("linked/corpus").blamed == [repo.git("rev-parse", "linked")]
+
+
+def test_lean_keeps_its_own_names(repo, check, cli):
+    clean = "def f._boxed (x_1 : obj) : tagged :=\n  dec x_1;\n  let x_2 : tagged := 0;\n  ret x_2\n"
+    repo.commit("add", {"corpus/a.lcnf": clean})
+    bad = repo.commit("bless", {"corpus/a.lcnf": clean.replace("  dec x_1;\n", "")})
+    assert "blessed a leak fault in f._boxed " in cli("check", "corpus", "--history").out
+    assert check("corpus", "--function", "f").blamed == [bad]
+
+
 def test_a_long_history_takes_four_processes(repo, check, monkeypatch):
     repo.load([([at - 1] if at else [], {FILE: padded(LEAKY if at >= 120 else FINAL, at)}) for at in range(200)])
     verbs = []
