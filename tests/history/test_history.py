@@ -420,6 +420,30 @@ def test_what_has_no_history_says_why(repo, cli, write, tmp_path, monkeypatch):
     assert "cannot run git" in complaint("check", FILE)
 
 
+def test_a_merge_that_undoes_a_fix_brings_the_old_fault_back(repo, check):
+    bad = repo.commit("bless", {FILE: LEAKY})
+    repo.git("checkout", "-b", "side")
+    repo.commit("shift", {FILE: padded(LEAKY)})
+    repo.git("checkout", "main")
+    repo.commit("fix", {FILE: FINAL})
+    repo.merge("side", {FILE: padded(LEAKY, 8)})
+    result = check()
+    assert (result.blamed, result.json["findings"][0]["fixed_by"]) == ([bad], None)
+
+
+def test_a_baseline_of_another_program_and_function_is_new_though_git_pairs_them(repo, check):
+    repo.commit("add", {FILE: LEAKY})
+    other = LEAKY.replace("@main", "@other")
+    bad = repo.commit("replace", {FILE: None, "corpus/b.other.realize_rc_reuse.after.arc": other})
+    assert repo.git("show", "--format=", "--name-status").startswith("R")
+    assert check().blamed == [bad]
+
+
+def test_every_version_is_held_to_the_rules_that_are_named(repo, check):
+    repo.commit("add", {FILE: FINAL})
+    assert [check("corpus", "--rules", name).json["rules"] for name in ("april", "latest")] == ["april", "latest"]
+
+
 def test_at_takes_any_name_that_git_does(repo, check, cli):
     good = repo.commit("add", {FILE: FINAL})
     repo.git("tag", "--annotate", "--message", "first", "v1")

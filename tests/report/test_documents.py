@@ -263,6 +263,21 @@ def test_a_run_has_the_life_of_the_object_at_fault_and_its_callers(valid):
     assert f"@{found['stopped']['function']}(" in found["callers"][0]["instruction"]
 
 
+def test_a_deep_stack_is_cut_and_counted(valid, write):
+    body = "%1: int = 0; %2: bool = %0 > %1; Branch %2 ? bb1 : bb2; bb1:; %3: int = 1; %4: int = %0 - %3"
+    body += (
+        "; %5: int = Apply @f(%4 [own]); Return %5; bb2:; %6: [int] = Construct List(); RcDec %6; RcDec %6; Return %0"
+    )
+    found = valid("run", write("a.arc", arc(body, "%0: int [own]")), "--function", "f", "--arg", "60")
+    assert (found["outcome"], len(found["callers"]), found["callers_left_out"]) == ("double-free", 50, 10)
+
+
+def test_a_private_variable_is_in_no_origin(valid, toolchain):
+    toolchain.script(final=LEAKY)
+    found = valid("check", toolchain.source, "--env", "ORI_API_TOKEN=hunter2")
+    assert "ORI_API_TOKEN" in found["origins"][0]["env"] and "hunter2" not in json.dumps(found)
+
+
 def test_any_objects_life_can_be_asked_for_and_a_long_one_keeps_its_ends(valid, cli, write, monkeypatch):
     path = write(
         "a.arc", FINAL.replace("    RcDec", "    RcInc %0 [FatPtr]\n    RcDec %0 [FatPtr]\n" * 5 + "    RcDec")

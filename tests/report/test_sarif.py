@@ -149,6 +149,16 @@ def test_what_was_not_verified_or_not_listed_is_said(scan, write, monkeypatch):
     assert "d.arc" in unread and "unverified" in doubt and "1 more result" in cut
 
 
+def test_the_home_folder_is_not_named(scan, toolchain, write, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    toolchain.script(final=LEAKY)
+    write("many/a.arc", FINAL)
+    log = scan(toolchain.source, write("many/b.arc", "words").parent)
+    (run,) = log["runs"]
+    assert run["results"] and run["properties"]["origins"][0]["binary"].startswith("~/")
+    assert not run["invocations"][0]["executionSuccessful"] and str(tmp_path) not in json.dumps(log)
+
+
 def test_it_replaces_only_its_own_files(scan, cli, write):
     path = write("a.arc", LEAKY)
     assert results(scan(path)) and not results(scan(write("b.arc", FINAL)))
