@@ -188,6 +188,20 @@ def test_a_planted_fault_is_repaired_from_the_json_of_dual(valid, cli, write):
     assert_sound(cli, write, TOUR, cause["phase"], repaired(cause["findings"], found["listings"]))
 
 
+def test_a_causes_own_fault_comes_before_one_that_never_ran(valid, toolchain):
+    toolchain.script(final=LEAKY.replace("@main", "@idle") + LEAKY, aot=LEAK)
+    cause = valid("dual", toolchain.source)["cause"]
+    assert [each["function"] for each in cause["findings"]] == ["main", "idle"]
+    assert cause["repair"] == cause["findings"][0]["repair"] is not None
+
+
+def test_a_diff_of_folders_says_whose_function_differs(valid, write):
+    for name, text in {"old/a.arc": FINAL, "old/b.arc": FINAL, "new/a.arc": FINAL, "new/b.arc": LEAKY}.items():
+        last = write(name, text)
+    (function,) = valid("diff", last.parent.with_name("old"), last.parent)["functions"]
+    assert (function["name"], function["program"]) == ("main", str(last))
+
+
 def test_a_wrong_result_has_its_parting_and_brief_keeps_it(valid):
     found = valid("dual", TOUR, "--plant", "swap-branch", "--brief")
     cause = found["cause"]

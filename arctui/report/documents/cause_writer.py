@@ -73,6 +73,11 @@ def _add_compiled_run(entry: CauseEntry, run: DualRun, request: DualRequest, job
         spots = {event.event: event.at for event in entry.life.events}
         entry.born = spots.get(HeapEvent.ALLOC.label)
         entry.freed = spots.get(HeapEvent.FREE.label)
+    _quote_the_fault(entry)
+
+
+def _quote_the_fault(entry: CauseEntry) -> None:
+    """A leak may have no place but its birth."""
     if here := entry.fault or entry.born:
         entry.instruction = here.instruction
         entry.source = here.source
@@ -109,9 +114,7 @@ def _add_machine_fault(entry: CauseEntry, run: DualRun, request: DualRequest, jo
     entry.born = spots.get("born")
     entry.freed = spots.get("freed") or spots.get("changed")
     entry.fault = spots.get("stopped")
-    if here := entry.fault or entry.born:
-        entry.instruction = here.instruction
-        entry.source = here.source
+    _quote_the_fault(entry)
     if outcome.culprit is not None:
         life = execution.life_of(outcome.culprit, arguments, job)
         entry.life = life_entry(run.program, execution.listings, life) if life else None

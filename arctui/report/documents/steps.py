@@ -102,6 +102,8 @@ class DifferingCheckpoint(Struct):
 
 class DifferingFunction(Struct):
     name: str
+    program: str
+    """In B, or else in A. It tells apart the namesakes of a folder."""
     first_differs_at: str
     checkpoints: list[DifferingCheckpoint]
 
@@ -178,7 +180,7 @@ def _function_diff(track: Track) -> list[DifferingFunction]:
     if not parted:
         return []
     steps = [DifferingCheckpoint(step.phase, change_entries(step), alias_change_entries(step)) for step in parted]
-    return [DifferingFunction(track.name, parted[0].phase, steps)]
+    return [DifferingFunction(track.name, track.program, parted[0].phase, steps)]
 
 
 def _checkpoint(step: Step) -> CheckpointEntry:
