@@ -246,7 +246,7 @@ class Comparison:
         self._tallies = []
 
     def describe(self, chosen: list[int], description: Callable[[Track], list[T]]) -> list[T]:
-        """Each function's description, in order. A large comparison is shared among the cores."""
+        """The descriptions of the functions that may differ, in order. A large comparison is shared among the cores."""
         if len(chosen) < len(self):
             return [item for index in chosen for item in description(self[index])]
         size = sum(len(text) for capture in self.captures for each in capture.programs for text in _texts(each))
@@ -257,6 +257,8 @@ class Comparison:
         return [item for items, _ in results for item in items]
 
     def _describe_share(self, description: Callable[[Track], list[T]], share: list[int]) -> tuple[list[T], _Tally]:
+        # Most functions of two builds are twins, and making their steps would take longer than finding that out.
+        share = [index for index in share if self._only_phase or not _are_twins(*self._pairs[index])]
         tracks = [self[index] for index in share]
         items = [item for track in tracks for item in description(track)]
         points = (point for index in share for side in self._pairs[index] if side for point in side[1].checkpoints)
@@ -306,6 +308,18 @@ class Comparison:
             summaries = [tally.summary for tally in self._tallies]
             return {status: sum(summary[status] for summary in summaries) for status in summaries[0]}
         return _summary(map(self.__getitem__, chosen))
+
+
+def _are_twins(old: _Member | None, new: _Member | None) -> bool:
+    """Whether both have the same checkpoints, and the texts alone show the same whole IR at each."""
+    if not old or not new or len(old[1].checkpoints) != len(new[1].checkpoints):
+        return False
+    for before, after in zip(old[1].checkpoints, new[1].checkpoints, strict=True):
+        if before.phase != after.phase or not before.listing or not after.listing:
+            return False
+        if not before.listing.is_twin_of(after.listing):
+            return False
+    return True
 
 
 def _differ(tracks: Iterable[Track]) -> bool:

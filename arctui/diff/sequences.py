@@ -9,6 +9,8 @@ from operator import ne
 Pairs = list[tuple[int, int]]
 _PIECE = 2000
 _MATRIX_CELLS = 10**8
+_FEW_CELLS = 64
+"""Such as the RC ops between two instructions. Hundreds of these take less time than loading rapidfuzz."""
 
 
 def common(old: Sequence[Hashable], new: Sequence[Hashable]) -> Pairs:
@@ -60,6 +62,8 @@ def _longest(old: Sequence[Hashable], new: Sequence[Hashable]) -> Pairs:
         return []
     if (pairs := _around_one_run(old, new)) is not None:
         return pairs
+    if len(old) * len(new) <= _FEW_CELLS:
+        return _by_table(old, new)
     from rapidfuzz.distance import Indel, Levenshtein  # noqa: PLC0415 - slow to load, and often not needed
 
     codes: dict[Hashable, int] = {}
@@ -71,10 +75,30 @@ def _longest(old: Sequence[Hashable], new: Sequence[Hashable]) -> Pairs:
     return [(run.a + at, run.b + at) for run in edits.as_matching_blocks() for at in range(run.size)]
 
 
+def _by_table(old: Sequence[Hashable], new: Sequence[Hashable]) -> Pairs:
+    """Equal ends are paired with each other. Between them, each cell has the best pairs for a start of each side."""
+    start = _equal_start(old, new)
+    end = _equal_start(old[start:][::-1], new[start:][::-1])
+    columns = range(start, len(new) - end)
+    first = [(at, at) for at in range(start)]
+    above = [first] * (len(columns) + 1)
+    for left in range(start, len(old) - end):
+        row = [first]
+        for at, right in enumerate(columns):
+            paired = [*above[at], (left, right)] if old[left] == new[right] else []
+            row.append(max(above[at + 1], row[at], paired, key=len))
+        above = row
+    return above[-1] + [(len(old) - back, len(new) - back) for back in range(end, 0, -1)]
+
+
+def _equal_start(old: Sequence[Hashable], new: Sequence[Hashable]) -> int:
+    return next(compress(count(), map(ne, old, new)), min(len(old), len(new)))
+
+
 def _around_one_run(old: Sequence[Hashable], new: Sequence[Hashable]) -> Pairs | None:
     """The pairs, if all that happened is that one run of items was added or removed."""
     shorter = min(len(old), len(new))
-    start = next(compress(count(), map(ne, old, new)), shorter)
+    start = _equal_start(old, new)
     old_resumes = len(old) - shorter + start
     new_resumes = len(new) - shorter + start
     if old[old_resumes:] != new[new_resumes:]:

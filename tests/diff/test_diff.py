@@ -1,10 +1,12 @@
 import random
 import re
+from itertools import product
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from arctui.diff import sequences
 from arctui.diff.alias_changes import alias_changes
 from arctui.diff.changes import FunctionDiff, summarise
 from arctui.diff.sequences import common
@@ -151,6 +153,13 @@ def test_a_literal_that_becomes_its_neighbours_twin_is_one_change(seed, size):
     changed = sum(old != new for old, new in zip(lines, edited, strict=True))
     diff = FunctionDiff(parse(lines), parse(renumbered(edited, rng)))
     assert summarise([diff]) == {"added": 0, "removed": 0, "changed": changed, "moved": 0}
+
+
+def test_short_sequences_are_paired_as_long_ones_are(monkeypatch):
+    words = [word for size in range(5) for word in product("abc", repeat=size)]
+    by_table = [common(old, new) for old, new in product(words, words)]
+    monkeypatch.setattr(sequences, "_FEW_CELLS", 0)
+    assert by_table == [common(old, new) for old, new in product(words, words)]
 
 
 def test_long_sequences_keep_all_that_they_share():
