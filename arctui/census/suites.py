@@ -29,7 +29,8 @@ def case_of_test(file: str, run: DualRun, pair: TestPair, gate: Gate) -> Case:
     if unchecked:
         evidence.append(f"memory was not checked: {unchecked}")
     case = Case(f"{file}::{pair.name}", _bucket(pair, gate, checked=not unchecked), evidence=evidence)
-    reason = pair.llvm.message or pair.interpreter.message or unchecked or statuses
+    otherwise = "the output differs" if pair.outputs_differ else statuses
+    reason = pair.llvm.message or pair.interpreter.message or unchecked or otherwise
     return give_cause(case, gate, hide_home_in_message(reason), of_test(run, pair))
 
 
