@@ -45,3 +45,8 @@ type Parcel = { label: str, status: Status }
     print(msg: parcel.label)
 }
 """
+COPIES = """\
+@once (xs: [int]) -> int = { let ys = xs.push(1); xs.len() + ys.len() }
+@often (xs: [int]) -> int = { let n = 0; for i in 0..3 do { n = n + xs.push(i).len() }; n }
+@main () -> int = once(xs: [1]) + often(xs: [2]);
+"""

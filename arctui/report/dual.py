@@ -66,7 +66,7 @@ def answer_spans(run: DualRun) -> list[Span]:
     if cause and cause.parting:
         spans.append((f": {parting_text(cause.parting)}", ""))
     elif fault := run.fault_of_cause:
-        spans.append((f": {_mistake(fault)}", ""))
+        spans.append((f": {fault.finding.kind}: {_mistake(fault)}", ""))
     elif reason := run.results.reason.partition("\n")[0]:
         spans.append((f": {reason}", "paths" if run.program.failed or run.results.crash else ""))
         spans += _detail_of_mismatch(run)

@@ -200,6 +200,26 @@ def fault_answer(faults: list[Blamed], position: int = 0) -> list[Span]:
     return [*spans, (f": {headline(blamed)}", "")]
 
 
+def copies_of(judgement: Judgement) -> list[Blamed]:
+    """Those in loops first."""
+    return in_order(each for each in judgement.blamed if each.finding.kind is FindingKind.COPY)
+
+
+def copy_answer(verdict: Verdict, copies: list[Blamed], position: int = 0) -> list[Span]:
+    """With no fault, a copy is what there is to tell."""
+    blamed = copies[position]
+    glyph, role = GLYPHS[verdict]
+    count = f" ({position + 1} of {len(copies):,})" if len(copies) > 1 else ""
+    return [
+        (f"{glyph} {verdict}", role),
+        (", but a ", ""),
+        (f"copy{count}", "unverified"),
+        (" in ", ""),
+        (title_of(blamed), "accent"),
+        (f": {blamed.finding.message}", ""),
+    ]
+
+
 def verdict_line(judgement: Judgement) -> Line:
     counts = judgement.counts
     glyph, role = GLYPHS[judgement.verdict]
@@ -214,6 +234,8 @@ def verdict_line(judgement: Judgement) -> Line:
     if past := [each for each in judgement.blamed if isinstance(each, BlamedCommit) and each.repaired_by]:
         labels = first_of(list(dict.fromkeys(each.blessed_by.label for each in past)), _SHOWN_COMMITS)
         text += f"; {plural(len(past), 'earlier fault')}, blessed by {', '.join(labels)}"
+    if copies := copies_of(judgement):
+        text += f"; {plural(len(copies), 'copy hint')}"
     if judgement.rules:
         text += f"; rules: {short_rules(judgement.rules)}"
     return line((f"{glyph} {judgement.verdict}", role), text)

@@ -20,7 +20,7 @@ from arctui.sessions.session import NotReady, Question, Remark, Reply, Session, 
 from arctui.sessions.stepper_lists import matching_functions
 from arctui.sessions.stepper_view import StepperPresenter, StepperState, StepperTab, StepperView, difference_answer
 from arctui.sessions.views import tab_after, tab_named
-from arctui.sessions.walk import Base, Walk
+from arctui.sessions.walk import Base, Walk, first_with_rc_ops
 from arctui.support.errors import ArctuiError
 from arctui.support.job import Job
 from arctui.targets.offers import Verb
@@ -96,7 +96,8 @@ class StepperSession(Session[StepperView]):
         chosen = comparison.choose(self._wanted_function, self._wanted_phase)
         seeks_difference = bool(comparison.other) and not self._wanted_function and not self._wanted_phase
         parting = comparison.first_parting() if seeks_difference else None
-        self.state.walk = Walk(comparison, parting[0] if parting else chosen[0], self._wanted_phase)
+        function = parting[0] if parting else first_with_rc_ops(comparison, chosen)
+        self.state.walk = Walk(comparison, function, self._wanted_phase)
         self.state.stale = ""
         self.walk.go_to_first_change()
         shown = self.walk.shown
@@ -138,7 +139,7 @@ class StepperSession(Session[StepperView]):
             return
         self.state.verdicts = verdicts
         if self._opened_at == self._here():
-            self._select(verdicts.next_fault(self.walk.step.side.history, None, only_here=bool(self._wanted_function)))
+            self._select(verdicts.opening(self.walk.step.side.history, only_here=bool(self._wanted_function)))
 
     # What the screen shows
 
@@ -436,10 +437,14 @@ class StepperSession(Session[StepperView]):
             self.go_to(self._verdicts.place_of(finding, self.walk.function))
 
     def next_fault(self) -> Reply:
-        self._select(self._verdicts.next_fault(self.walk.step.side.history, self.state.selected))
-        if self._parting and not self.state.selected:
+        """With none, the next copy."""
+        verdicts, selected = self._verdicts, self.state.selected
+        fault = verdicts.next_fault(self.walk.step.side.history, selected)
+        if self._parting and not fault:
+            self._select(None)
             self.go_to(self._parting)
             return Remark("The checker finds no fault. This is where the run first goes wrong.", "fault")
+        self._select(fault or verdicts.next_copy(selected))
         self.state.tab = StepperTab.FINDINGS
         return None if self.state.selected else Remark("No fault was found.")
 

@@ -19,6 +19,8 @@ from arctui.repair.model import Failure
 from arctui.report.findings import (
     GLYPHS,
     contract_lines,
+    copies_of,
+    copy_answer,
     fault_answer,
     finding_lines,
     in_order,
@@ -45,7 +47,7 @@ class Verdicts:
     def __init__(self, comparison: Comparison, builtins: Mapping[str, BuiltinEffect], job: Job) -> None:
         mender = Mender(builtins, job)
         self._judgements = [mender.explain(judgement_of(capture, builtins, job)) for capture in comparison.captures]
-        self._copies = in_order(each for each in self._judgements[-1].blamed if each.finding.kind is FindingKind.COPY)
+        self._copies = copies_of(self._judgements[-1])
         self.faults = self._judgements[-1].faults
         blessed = [each for each in self._judgements[-1].blamed if isinstance(each, BlamedCommit)]
         self._stops = self.faults or blessed
@@ -68,10 +70,13 @@ class Verdicts:
         return self._of(side.history).at.get(side.index, [])
 
     def answer(self, selected: Blamed | None) -> list[Span]:
-        if not self.faults:
-            return verdict_line(self._judgements[-1]).spans
-        position = next((at for at, fault in enumerate(self.faults) if fault is selected), 0)
-        return fault_answer(self.faults, position)
+        judgement = self._judgements[-1]
+        if self.faults:
+            return fault_answer(self.faults, _position(self.faults, selected) or 0)
+        position = _position(self._copies, selected)
+        if position is None:
+            return verdict_line(judgement).spans
+        return copy_answer(judgement.verdict, self._copies, position)
 
     def faulty_vars(self, side: Side, row: int) -> list[int]:
         """The values that the faults on a row are about. An RC op already names the one that matters."""
@@ -122,15 +127,10 @@ class Verdicts:
         name = side.history.name
         own = in_order(blamed for blamed in judged.blamed if not blamed.is_conservative_contract)
         elsewhere = [blamed for blamed in self.faults + self._copies if blamed.history is not side.history]
-        lines = []
+        lines = finding_lines(own, name)
         if judged.verdict is Verdict.CLEAN:
-            lines.append(
-                line(
-                    ("✓ clean: ", "clean"),
-                    f"no path through {side.history.title} leaks, frees twice or uses freed memory",
-                )
-            )
-        lines += finding_lines(own + elsewhere[:_SHOWN_ELSEWHERE], name)
+            lines.append(line(("✓ clean: ", "clean"), "no path through it leaks, frees twice or uses freed memory"))
+        lines += finding_lines(elsewhere[:_SHOWN_ELSEWHERE], name)
         if len(elsewhere) > _SHOWN_ELSEWHERE:
             lines.append(line((and_more(len(elsewhere) - _SHOWN_ELSEWHERE), "muted")))
         return lines + rules_lines([judged.rules] if judged.rules else [])
@@ -177,6 +177,19 @@ class Verdicts:
             return self._stops[0]
         return None
 
+    def next_copy(self, selected: Blamed | None) -> Blamed | None:
+        if not self._copies:
+            return None
+        position = _position(self._copies, selected)
+        return self._copies[0 if position is None else (position + 1) % len(self._copies)]
+
+    def opening(self, history: History, *, only_here: bool) -> Blamed | None:
+        """A fault or, with none, a copy in a loop."""
+        if self._stops:
+            return self.next_fault(history, None, only_here=only_here)
+        costly = (copy for copy in self._copies if copy.finding.in_loop)
+        return next((copy for copy in costly if copy.history is history or not only_here), None)
+
     def place_of(self, blamed: Blamed, current_function: int) -> Place:
         comparison = self.comparison
         functions = (at for at in range(len(comparison)) if comparison.subject(at)[1] is blamed.history)
@@ -203,7 +216,7 @@ class Verdicts:
         blocks_left = 0
         for position, row in enumerate(rows, 1):
             if row == finding.row:
-                remark = finding.message if position == len(rows) else "passed safely this time"
+                remark = "passed safely this time" if finding.is_fault and position < len(rows) else finding.message
             elif row in marked:
                 remark = marked[row]
             else:
@@ -212,6 +225,10 @@ class Verdicts:
             if row in block_ends:
                 blocks_left += 1
         return stops
+
+
+def _position(findings: list[Blamed], selected: Blamed | None) -> int | None:
+    return next((at for at, finding in enumerate(findings) if finding is selected), None)
 
 
 def _fault_remark(fault: Blamed) -> str:

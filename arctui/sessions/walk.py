@@ -16,6 +16,9 @@ from arctui.ir.model import Function, SourceRange
 from arctui.report.accounts import remarks_by_row, tells_something_new
 from arctui.report.places import Place
 
+_SEARCHED_FUNCTIONS = 10
+"""Each may have to be parsed before the first paint."""
+
 
 class Base(StrEnum):
     """What a step is compared with."""
@@ -30,6 +33,14 @@ class _Anchor(Struct, frozen=True):
     step: int
     row: int
     value: int | None
+
+
+def first_with_rc_ops(comparison: Comparison, chosen: list[int]) -> int:
+    """The first function that a pass gave RC ops or, with none near the top, the first of all."""
+    if comparison.other or isinstance(comparison.capture, HistoryCapture):
+        return chosen[0]
+    near = chosen[:_SEARCHED_FUNCTIONS]
+    return next((at for at in near if any(step.adds_rc_ops for step in comparison[at].steps)), chosen[0])
 
 
 class Walk:
@@ -112,9 +123,15 @@ class Walk:
         self._carried = None
 
     def go_to_first_change(self) -> None:
-        """Or, if that row was removed, to the one above it."""
+        """Or, if that row was removed, to the one above it. Where RC ops are placed, to the first of them."""
         if not self.step.changed:
             return
+        shown = self.shown
+        if shown and self.step.adds_rc_ops and not self.comparison.other:
+            added = (row.after for row in self.step.diff.rows if row.status is Status.ADDED and row.after)
+            if placed := next((row for row in added if isinstance(shown.instr_at(row), ops.RcOp)), None):
+                self.row = placed
+                return
         row = 0
         for aligned in self.step.diff.rows:
             if aligned.after is not None:

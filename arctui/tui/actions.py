@@ -57,7 +57,7 @@ ACTIONS = {
     "sort": Action("full_stop", "Sort the table by its next column; a click on a title sorts by it, or reverses"),
     "reverse": Action("comma", "Reverse the order of the table"),
     "next_tab": Action("t", "Show the next tab"),
-    "fault": Action("f", "Go to the fault, or the next one"),
+    "fault": Action("f", "Go to the fault, or the next one; with none, to the next copy"),
     "reduce": Action("Y", "Shrink this failure to a small test, and offer to save it"),
     # The machine and the replay
     "over": Action("o", "Step over a call"),

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from tests.helpers import SAMPLES, arc
-from tests.samples import PARCELS
+from tests.samples import COPIES, PARCELS
 from tests.scenes import SCENES, picture_path
 from tests.standins import FINAL
 
@@ -251,3 +251,14 @@ def test_a_wrong_result_opens_where_the_run_parts(report, write):
     page = report("dual", write("parcels.ori", PARCELS), "--plant", "swap-branch")
     assert "as before the pass" in page.locator("#answer").inner_text()
     assert re.search(r"Branch.*as before the pass", page.locator(".row.here").inner_text(), re.DOTALL)
+
+
+def test_with_no_fault_it_opens_on_a_copy_in_a_loop(report, write):
+    page = report("step", write("a.ori", COPIES))
+    assert "but a copy in @often" in page.locator("#answer").inner_text()
+    assert "@push" in page.locator(".row.here").text_content()
+
+
+def test_with_nothing_to_tell_it_opens_on_the_first_function_with_rc_ops(report, write):
+    source = "@pick (a: bool) -> int = if a then 1 else 2;\n@main () -> void = print(msg: `{pick(a: true)} of them`);"
+    assert "RcDec" in report("step", write("a.ori", source)).locator("#code").text_content()

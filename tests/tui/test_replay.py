@@ -95,7 +95,7 @@ async def test_a_leak_opens_where_the_release_is_missing(cli, write, tmp_path, i
         screen = replay(tmp_path / "run.json")
     async with drive(screen, (120, 35)) as ui:
         session = ui.screen.session
-        assert "from realize_rc_reuse in @count: a release of %" in ui.text
+        assert "from realize_rc_reuse in @count: leak: a release of %" in ui.text
         assert "ARC IR @count · where it leaks" in ui.text
         assert ui.screen.arc.current.text.endswith("◂ release missing above")
         assert session.replay.site(session.time)[0] == "count"

@@ -5,6 +5,7 @@ from arctui.targets.target import Target
 from arctui.tui.actions import ACTIONS
 from arctui.tui.stepper import Stepper
 from tests.helpers import SAMPLES, arc, drive
+from tests.samples import COPIES
 from tests.standins import FINAL, LOWERED, SOURCE
 from tests.tui.screens import stepper
 
@@ -70,6 +71,7 @@ async def test_a_small_screen_is_unified_and_keeps_the_origin():
     async with drive(stepper(LOG, function="rename", phase="final"), size=(80, 24)) as ui:
         assert not ui.screen.view.old.display
         assert "recorded" in ui.text
+        await ui.press("g")
         assert "(%2 [own])" in ui.text
         assert "(%2 [borrow])" in ui.text
 
@@ -186,3 +188,26 @@ async def test_the_mouse_moves_follows_and_switches_tabs():
         assert (ui.screen.session.walk.track.name, ui.screen.session.walk.value) == ("visit", 0)
         await click("#details", "Source")
         assert "▐Source▌" in ui.text
+
+
+async def test_with_no_fault_it_opens_on_the_first_function_with_rc_ops(write):
+    source = write("a.ori", "@two () -> int = 2;\n@main () -> void = print(msg: `{two()} is the number of them`);")
+    async with drive(stepper(source)) as ui:
+        walk = ui.screen.session.walk
+        assert (walk.track.name, walk.step.phase) == ("main", "realize_rc_reuse")
+        assert "RcDec" in ui.screen.view.new.current.text
+
+
+async def test_with_no_fault_it_opens_on_a_copy_in_a_loop_and_f_visits_each_copy(write):
+    async with drive(stepper(write("a.ori", COPIES)), (120, 35)) as ui:
+        assert "✓ clean, but a copy (1 of 2) in @often" in ui.text
+        assert "@push" in ui.screen.view.new.current.text
+        await ui.press("f")
+        assert "copy (2 of 2) in @once" in ui.text
+        await ui.press("w", "m")
+        assert "@once has no fault to repair" in ui.text
+
+
+async def test_a_copy_outside_a_loop_is_only_counted(write):
+    async with drive(stepper(write("a.ori", COPIES.partition("\n")[0])), (120, 35)) as ui:
+        assert "✓ clean: 1 function (1 clean); 1 copy hint" in ui.text

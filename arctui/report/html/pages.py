@@ -15,7 +15,7 @@ from arctui.machine.endings import Ending
 from arctui.machine.history import HeapHistory
 from arctui.machine.machine import Outcome
 from arctui.report.commits import commit_lines
-from arctui.report.findings import GLYPHS, diagnostic, fault_answer, in_order, verdict_line
+from arctui.report.findings import GLYPHS, copies_of, copy_answer, diagnostic, fault_answer, in_order, verdict_line
 from arctui.report.html.heap import heap_chart
 from arctui.report.html.page import Page, Section
 from arctui.report.html.stepper import anchor, stepper_data
@@ -79,9 +79,10 @@ def judged_page(
         Section("Compiler output", [entry for capture in captures for entry in notices(capture)]),
     ]
     faults = [fault for judgement in judgements for fault in judgement.faults]
-    page.answer = fault_answer(faults) if faults else []
-    if faults:
-        first = faults[0]
+    copies = [copy for judgement in judgements for copy in copies_of(judgement) if copy.finding.in_loop]
+    if told := faults or copies:
+        page.answer = fault_answer(faults) if faults else copy_answer(verdict, copies)
+        first = told[0]
         for number, track in enumerate(tracks):
             if any(step.side.history is first.history for step in track.steps):
                 page.start = anchor(number, track.name, first.phase, first.row)

@@ -171,7 +171,8 @@ function goToDefinition() {
 }
 
 function openFirstPlace() {
-  openTrack(Math.max(0, tracks.findIndex((t) => t.steps.some((s) => s.changed))));
+  const counted = tracks.findIndex((t) => t.steps.some((s) => s.counts));
+  openTrack(counted >= 0 ? counted : Math.max(0, tracks.findIndex((t) => t.steps.some((s) => s.changed))));
   if (tracks.some((t) => t.steps.some((s) => s.faults?.length))) {
     at.cursor = -1;
     nextFault();
