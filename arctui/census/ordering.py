@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from enum import StrEnum
-from typing import assert_never
+from operator import attrgetter
 
 from arctui.census.model import Case
 
@@ -19,6 +19,9 @@ class Order(StrEnum):
     REASON = "reason"
 
 
+_FIELDS = {Order.NAME: "id", Order.SIZE: "lines", Order.PASS: "phase", Order.FUNCTION: "function", Order.REASON: "why"}
+
+
 def by_cause(cases: Iterable[Case]) -> dict[str, list[Case]]:
     """Smallest first, both within a cause and among causes. Cases with no known cause are under the empty one."""
     causes: dict[str, list[Case]] = defaultdict(list)
@@ -27,19 +30,5 @@ def by_cause(cases: Iterable[Case]) -> dict[str, list[Case]]:
     return dict(causes)
 
 
-def in_order(cases: Iterable[Case], order: Order) -> list[Case]:
-    match order:
-        case Order.CAUSE:
-            return sorted(cases, key=lambda case: case.signature)
-        case Order.NAME:
-            return sorted(cases, key=lambda case: case.id)
-        case Order.SIZE:
-            return sorted(cases, key=lambda case: case.lines)
-        case Order.PASS:
-            return sorted(cases, key=lambda case: case.phase)
-        case Order.FUNCTION:
-            return sorted(cases, key=lambda case: case.function)
-        case Order.REASON:
-            return sorted(cases, key=lambda case: case.why)
-        case _:
-            assert_never(order)
+def in_order(cases: Iterable[Case], column: Order) -> list[Case]:
+    return sorted(cases, key=attrgetter(_FIELDS[column]))
