@@ -172,7 +172,8 @@ class Stepper(Workbench[StepperView]):
         if not message.pane.twin or not self.session.state.walk:
             return
         is_older = message.pane is self.view.old
-        var = self.session.variable_named(message.word, self.view.current, on_older_side=is_older)
+        named = partial(self.session.variable_named, message.word, self.view.current, on_older_side=is_older)
+        var = await self.in_session(named)
         if var is not None:
             message.prevent_default()
             await self.act(self.session.follow, var)
