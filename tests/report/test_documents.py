@@ -188,11 +188,13 @@ def test_a_planted_fault_is_repaired_from_the_json_of_dual(valid, cli, write):
     assert_sound(cli, write, TOUR, cause["phase"], repaired(cause["findings"], found["listings"]))
 
 
-def test_a_causes_own_fault_comes_before_one_that_never_ran(valid, toolchain):
-    toolchain.script(final=LEAKY.replace("@main", "@idle") + LEAKY, aot=LEAK)
+def test_a_cause_tells_of_the_fault_that_a_run_can_see_before_a_latent_one(valid, toolchain):
+    toolchain.script(
+        final=LEAKY.replace("%0", "%7").replace("  bb0:\n", '  bb0:\n    %0: str [FatVal] = "short"\n'), aot=LEAK
+    )
     cause = valid("dual", toolchain.source)["cause"]
-    assert [each["function"] for each in cause["findings"]] == ["main", "idle"]
-    assert cause["repair"] == cause["findings"][0]["repair"] is not None
+    assert [each["latent"] for each in cause["findings"]] == [False, True]
+    assert cause["repair"]["edits"][0]["instruction"] == "RcDec %7 [FatPtr]"
 
 
 def test_a_diff_of_folders_says_whose_function_differs(valid, write):
@@ -286,9 +288,12 @@ def test_a_deep_stack_is_cut_and_counted(valid, write):
     assert (found["outcome"], len(found["callers"]), found["callers_left_out"]) == ("double-free", 50, 10)
 
 
-def test_a_private_variable_is_in_no_origin(valid, toolchain):
-    toolchain.script(final=LEAKY)
-    found = valid("check", toolchain.source, "--env", "ORI_API_TOKEN=hunter2")
+def test_a_private_variable_is_in_no_origin_even_if_a_capture_holds_it(valid, cli, write, tmp_path):
+    saved = tmp_path / "saved.json"
+    cli("step", write("a.arc", LEAKY), "--save", saved)
+    capture = json.loads(saved.read_text())
+    capture["body"]["origin"]["env"] = {"ORI_API_TOKEN": "hunter2"}
+    found = valid("check", write("saved.json", json.dumps(capture)))
     assert "ORI_API_TOKEN" in found["origins"][0]["env"] and "hunter2" not in json.dumps(found)
 
 
