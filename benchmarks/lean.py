@@ -85,16 +85,18 @@ def _repair(drawn):
 
 
 def copies(_options):
-    made = confirming.copies_made()
-    print(f"{len(confirming.cases())} cases, of which {len(made)} copy when they run")
-    with tempfile.TemporaryDirectory() as folder:
-        plain = Path(folder, "copies.lean")
-        plain.write_text(confirming.unwatched())
-        tallies = [confirming.tally(confirming.hints_in(path), made) for path in (plain, confirming.PROGRAM)]
-    for title, tally in zip(("as written", "with dbgTraceIfShared in"), tallies, strict=True):
-        counts = ", ".join(f"{len(cases)} {outcome}" for outcome, cases in tally.items())
-        print(f"{title}: {counts} {tally['wrong'] + tally['missed']}")
-    return not any(tally["wrong"] for tally in tallies)
+    wrong = 0
+    for program in confirming.PROGRAMS:
+        made = confirming.copies_made(program)
+        print(f"{program.name}: {len(confirming.cases(program))} cases, of which {len(made)} copy when they run")
+        with tempfile.TemporaryDirectory() as folder:
+            plain = Path(folder, program.name)
+            plain.write_text(confirming.unwatched(program))
+            outcomes = confirming.tally(plain, made)
+        for outcome, cases in outcomes.items():
+            print(f"  {len(cases):>3} {outcome} {'' if outcome == 'right' else ' '.join(cases)}")
+        wrong += len(outcomes["wrong"])
+    return not wrong
 
 
 def main():

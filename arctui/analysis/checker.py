@@ -1,6 +1,7 @@
 """Check the functions of one program at one checkpoint."""
 
 from collections.abc import Collection, Container, Mapping
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
@@ -17,12 +18,13 @@ from arctui.analysis.scope import Scope
 from arctui.analysis.sensitivity import depends_on_rules
 from arctui.analysis.structure import check_structure
 from arctui.analysis.summaries import infer_summaries, promised
-from arctui.analysis.updates import Updates
 from arctui.ir.model import Function
 from arctui.ir.rules import RuleChoice, Rules
-from arctui.support.cached import cached
 from arctui.support.crew import Gather, alone
 from arctui.support.job import Job
+
+if TYPE_CHECKING:
+    from arctui.analysis.object_copies import ObjectCopies
 
 
 class Subject(Struct, frozen=True):
@@ -87,6 +89,7 @@ class Checker:
         self._subjects = {name: Subject() for name in scope.functions.names} if subjects is None else subjects
         self._job = job or Job()
         self._gives_hints = gives_hints
+        self._copies: ObjectCopies | None = None
 
     def draft(self, share: Collection[str] | None = None, gather: Gather | None = None) -> Drafts:
         """Of a share of the program's functions, while other processes do the rest. By default, of them all."""
@@ -160,19 +163,19 @@ class Checker:
         if not self._gives_hints:
             return remarks
         if convention.rules.uniform_objects and not any(finding.is_fault for finding in ownership):
-            remarks += self._copies(aliases)
+            remarks += self._copies_in(aliases.function)
         if not (ownership or remarks) or verdict_of(ownership + remarks) is Verdict.CLEAN:
             remarks += redundancy_hints(aliases, convention)
         return remarks
 
-    def _copies(self, aliases: Aliases) -> list[Finding]:
-        from arctui.analysis.object_copies import object_copy_hints  # noqa: PLC0415 - only some rules need it
+    def _copies_in(self, function: Function) -> list[Finding]:
+        from arctui.analysis.object_copies import ObjectCopies  # noqa: PLC0415 - only some rules need it
 
-        return object_copy_hints(aliases, self.scope, self._updates)
+        self._copies = self._copies or ObjectCopies(self.scope, function, self._is_counted)
+        return self._copies.hints(function.name)
 
-    @cached
-    def _updates(self) -> Updates:
-        return Updates(self.scope)
+    def _is_counted(self, name: str) -> bool:
+        return name in self._subjects and bool(self._subjects[name].counted)
 
 
 def _phase_doubts(subject: Subject) -> list[Finding]:

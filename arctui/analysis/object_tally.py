@@ -58,7 +58,6 @@ class ObjectTally:
         self.first_names: dict[int, int] = {}
         """For each projection of a field that another has read."""
         self.held: dict[int, int] = {}
-        self.block = order[0]
         self._order = order
         self._bare: frozenset[int] = frozenset()
         self._answers: dict[int, bool] = {}
@@ -141,11 +140,7 @@ class ObjectTally:
 
     # Instructions
 
-    def begin(self, block: Block) -> None:
-        self.block = block
-
     def _run_block(self, block: Block, edge: _Edge) -> None:  # noqa: C901
-        self.begin(block)
         self.held = edge.held
         self._bare = edge.bare
         self._answers = edge.answers

@@ -1,4 +1,8 @@
-"""Hold the copy hints for `copies.lean` against what `dbgTraceIfShared` says when it runs."""
+"""Hold the copy hints for the programs in `copies/` against what `dbgTraceIfShared` says when they run.
+
+Each namespace is one case. Its update is watched by a `dbgTraceIfShared` with the case's name, and `main` gives it
+values that nothing else holds. Its hint belongs on the line that ends in `-- here`.
+"""
 
 import re
 import subprocess
@@ -11,34 +15,41 @@ from arctui.engines.protocol import Options
 from arctui.support.job import Job
 from arctui.targets.target import Target
 
-PROGRAM = Path(__file__).with_name("copies.lean")
+PROGRAMS = sorted(Path(__file__).with_name("copies").glob("*.lean"))
+OUTCOMES = ("right", "wrong", "misplaced", "unreached", "missed")
+_UNREACHED = {"guardedCallee"}
+"""Its callee is given a shared array, and updates it only for data that this run does not have."""
 _WATCH = re.compile(r'dbgTraceIfShared "(\w+)" ')
 
 
-def cases():
-    return set(_WATCH.findall(PROGRAM.read_text()))
+def cases(program):
+    return set(_WATCH.findall(program.read_text()))
 
 
-def unwatched():
-    """The programs as a user would write them."""
-    return _WATCH.sub("", PROGRAM.read_text()).replace("simp [dbgTraceIfShared]", "simp")
+def unwatched(program):
+    """As a user would write it."""
+    return _WATCH.sub("", program.read_text()).replace("simp [dbgTraceIfShared]", "simp")
 
 
-def copies_made():
+def copies_made(program):
     """How often each case's update finds its value shared."""
-    done = subprocess.run(["lean", "--run", PROGRAM], capture_output=True, text=True, check=True)
+    done = subprocess.run(["lean", "--run", program], capture_output=True, text=True, check=True)
     return Counter(re.findall(r"(?m)^shared RC (\w+)", done.stderr))
 
 
-def hints_in(path):
-    """Each with its case."""
-    blamed = Judgement(Target(path, Options()).capture(Job()), {}, Job()).blamed
-    hints = [each for each in blamed if each.finding.kind is FindingKind.COPY]
-    return [(each.listing.dialect.written_as(each.history.name).partition(".")[0], each) for each in hints]
-
-
-def tally(hints, made):
-    """A hint is right if its case copies, and does so more than once just if the hint says that it is in a loop."""
-    right = [case for case, hint in hints if made[case] and hint.finding.in_loop == (made[case] > 1)]
-    wrong = [case for case, hint in hints if not made[case] or hint.finding.in_loop != (made[case] > 1)]
-    return {"right": sorted(right), "wrong": sorted(wrong), "missed": sorted(made.keys() - set(right))}
+def tally(path, made):
+    """The cases with each outcome. A hint must say "in a loop" just if its case copies more than once."""
+    lines = path.read_text().split("\n")
+    outcomes = {outcome: [] for outcome in OUTCOMES}
+    unhinted = set(made)
+    for hint in Judgement(Target(path, Options()).capture(Job()), {}, Job()).blamed:
+        if hint.finding.kind is not FindingKind.COPY:
+            continue
+        case = hint.listing.dialect.written_as(hint.history.name).partition(".")[0]
+        unhinted.discard(case)
+        if not made[case] or hint.finding.in_loop != (made[case] > 1):
+            outcome = "unreached" if case in _UNREACHED else "wrong"
+        else:
+            outcome = "right" if lines[hint.listing.file_line(hint.row) - 1].endswith("-- here") else "misplaced"
+        outcomes[outcome].append(case)
+    return {**outcomes, "missed": sorted(unhinted)}

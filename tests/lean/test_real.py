@@ -7,6 +7,8 @@ import subprocess
 import textwrap
 from pathlib import Path
 
+import pytest
+
 from arctui.analysis.findings import Verdict
 from arctui.analysis.ownership import OwnershipCheck
 from arctui.blame.imports import judge_modules
@@ -70,7 +72,7 @@ def test_a_lake_project_gives_its_imports_and_its_options(cli, write):
     assert not any("_eval" in function["name"] for function in result.json["functions"])
     (hint,) = result.json["hints"]
     assert (hint["function"], hint["line"], hint["in_loop"]) == ("use", 6, False)
-    assert "when grow gets to Array.push" in hint["message"]
+    assert "if grow gets to Array.push" in hint["message"]
 
 
 def test_a_toolchain_that_cannot_run_the_script_is_read_by_its_trace(cli, write):
@@ -83,14 +85,12 @@ def test_a_toolchain_that_cannot_run_the_script_is_read_by_its_trace(cli, write)
     assert "instructions marked" not in result.out
 
 
-def test_no_copy_hint_is_wrong(write):
-    made = confirming.copies_made()
-    hints = confirming.hints_in(write("copies.lean", confirming.unwatched()))
-    tally = confirming.tally(hints, made)
-    assert (tally["wrong"], tally["missed"]) == ([], ["returnedTwice", "throughClosure"])
-    source = confirming.PROGRAM.read_text().split("\n")
-    for case, hint in hints:
-        assert re.search(rf'"{case}"|{case}\.(?!run)', source[hint.listing.file_line(hint.row) - 1])
+@pytest.mark.parametrize("program", confirming.PROGRAMS, ids=lambda program: program.stem)
+def test_each_copy_is_found_on_its_line_and_no_hint_is_wrong(program, write):
+    outcomes = confirming.tally(write(program.name, confirming.unwatched(program)), confirming.copies_made(program))
+    assert outcomes.pop("right")
+    known = {"missed": ["replicated"], "unreached": ["guardedCallee"] * 2} if program.stem == "programs" else {}
+    assert {outcome: cases for outcome, cases in outcomes.items() if cases} == known
 
 
 def test_part_of_the_library_is_clean_and_its_mutants_are_found():

@@ -1,14 +1,13 @@
 """What a program relies on and does not define: its callees' signatures and its constructors' layouts.
 
 As text, a signature is an `extern` line as Lean prints it, and a layout is `-- scalar NAME` or `-- boxed NAME`.
-`-- updates NAME POSITION PRIMITIVE` says that a callee may change that argument in place.
+The IR of a callee from another module, which only the copy hints read, has `-- | ` before each line.
 """
 
 import re
 from functools import lru_cache
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from arctui.ir.dialect import CallHabits
 from arctui.ir.types import TypeKind
@@ -19,7 +18,8 @@ from arctui.support.config import BuiltinEffect
 
 _EXTERN = re.compile(rf"(?m)^[ \t]*extern ({NAME})((?: \(.*\))? : \S+)[ \t]*$")
 _LAYOUT = re.compile(rf"(?m)^[ \t]*-- (scalar|boxed) ({NAME})[ \t]*$")
-_UPDATE = re.compile(rf"(?m)^[ \t]*-- updates ({NAME}) (\d{{1,4}}) ({NAME})[ \t]*$")
+_QUOTE = "-- | "
+_BODY = re.compile(rf"(?m)^-- \| def ({NAME}).*\n(?:-- \|  .*\n)+")
 _CORE_LAYOUTS = {
     **dict.fromkeys(["List.nil", "Option.none", "PUnit.unit", "Bool.false", "Bool.true"], True),
     **dict.fromkeys(["List.cons", "Option.some", "Prod.mk", "Except.ok", "Except.error"], False),
@@ -40,7 +40,7 @@ class Declarations:
     def __init__(self, text: str = "") -> None:
         self._callees: dict[str, _Callee] = {}
         self._bare: dict[str, bool] = {}
-        self._updates: dict[str, dict[int, str]] = {}
+        self.bodies: dict[str, str] = {}
         self.learn(text)
 
     def learn(self, text: str) -> None:
@@ -48,8 +48,8 @@ class Declarations:
         for name, signature in _EXTERN.findall(text):
             self.declare(name, signature)
         self._bare.update((name, layout == "scalar") for layout, name in _LAYOUT.findall(text))
-        for name, position, builtin in _UPDATE.findall(text):
-            self.declare_update(name, int(position), builtin)
+        for found in _BODY.finditer(text):
+            self.bodies[found[1]] = found[0].replace(f"\n{_QUOTE}", "\n").removeprefix(_QUOTE)
 
     def declare(self, name: str, signature: str) -> None:
         self._callees[name] = _callee(signature)
@@ -57,14 +57,10 @@ class Declarations:
     def declare_layout(self, variant: str, *, is_bare: bool) -> None:
         self._bare.setdefault(variant, is_bare)
 
-    def declare_update(self, name: str, position: int, builtin: str) -> None:
-        self._updates.setdefault(name, {})[position] = builtin
-
     def text(self) -> str:
         lines = [f"extern {name}{callee.text}\n" for name, callee in self._callees.items()]
         lines += [f"-- {'scalar' if is_bare else 'boxed'} {name}\n" for name, is_bare in self._bare.items()]
-        for name, updates in self._updates.items():
-            lines += [f"-- updates {name} {position} {builtin}\n" for position, builtin in updates.items()]
+        lines += [f"{_QUOTE}{line}\n" for body in self.bodies.values() for line in body.rstrip().split("\n")]
         return "".join(lines)
 
     def is_bare(self, variant: str) -> bool | None:
@@ -76,13 +72,10 @@ class Declarations:
         return with_result(name, callee.effect) if callee else ALWAYS_KNOWN.get(name)
 
     def habits(self, name: str) -> CallHabits:
-        callee = self._callees.get(name)
-        is_pure = callee is not None and callee.is_pure
         if name in HABITS:
-            return replace(HABITS[name], is_pure=is_pure)
-        if name in self._updates:
-            return CallHabits(passes_on=tuple(self._updates[name].items()), is_pure=is_pure)
-        return _PURE if is_pure else _NO_HABITS
+            return HABITS[name]
+        callee = self._callees.get(name)
+        return _PURE if callee and callee.is_pure else _NO_HABITS
 
 
 @lru_cache(maxsize=1 << 15)

@@ -10,11 +10,13 @@ from arctui.ir.model import Function
 from arctui.ir.receivers import BuiltinKey, Receiver
 from arctui.ir.rules import RuleChoice, Rules
 from arctui.ir.types import VarType
-from arctui.lean.dialect import notation, phases, printer, source
+from arctui.lean.dialect import library, notation, phases, printer, source
 from arctui.support.cached import cached
 from arctui.support.config import BuiltinEffect
 
 if TYPE_CHECKING:
+    from arctui.analysis.object_dialect import ObjectDialect
+    from arctui.analysis.outlines import Outlines
     from arctui.lean.dialect.declarations import Declarations
 
 RULES = RuleChoice((Rules(name="lean", uniform_objects=True),), is_the_engines=True)
@@ -36,6 +38,7 @@ class LeanDialect:
     var_name = staticmethod(notation.var_name)
     block_name = staticmethod(notation.block_name)
     unwritten_rows = staticmethod(notation.unwritten_rows)
+    slot_of = staticmethod(notation.slot_of)
     gap_in = staticmethod(notation.gap_in)
     phase_rank = staticmethod(phases.rank)
     phase_of = staticmethod(phases.phase_of)
@@ -59,6 +62,12 @@ class LeanDialect:
     def _known(self) -> "Declarations":
         return _declared("")
 
+    @cached
+    def imports(self) -> "Outlines":
+        from arctui.lean.dialect.imports import outlines_of  # noqa: PLC0415 - start-up
+
+        return outlines_of(self._known.bodies, LeanDialect(self._known))
+
     @property
     def declarations(self) -> str:
         return self._known.text()
@@ -77,6 +86,9 @@ class LeanDialect:
 
     def call_habits(self, name: str, receiver: VarType) -> CallHabits:
         return self._known.habits(name)
+
+    def comparison(self, builtin: str) -> Callable[[int, int], bool] | None:
+        return library.COMPARISONS.get(builtin)
 
     def is_bare(self, variant: str) -> bool | None:
         return self._known.is_bare(variant)
@@ -112,4 +124,4 @@ def _declared(text: str) -> "Declarations":
     return Declarations(text)
 
 
-LEAN: Dialect = LeanDialect()
+LEAN: "ObjectDialect" = LeanDialect()

@@ -1,5 +1,7 @@
 """What some functions of Lean's own library do, beyond what their signatures say."""
 
+import operator
+
 from msgspec.structs import replace
 
 from arctui.ir.dialect import CallHabits
@@ -23,12 +25,18 @@ _UPDATES = {
 """By the position of what they change in place, or copy if it is shared."""
 _VIEWS = {"Array.getInternalBorrowed": 1, "Array.ugetBorrowed": 1, "Array.get!InternalBorrowed": 2}
 """Out of bounds, the last gives its default a reference that is never released, so that needs no keeper."""
-_PARTS = {"Array.getInternal": 1, "Array.uget": 1, "Array.get!Internal": 2, "dbgTraceIfShared": 2}
+_PARTS = {"Array.getInternal": 1, "Array.uget": 1, "Array.get!Internal": 2, "dbgTraceIfShared": 2, "panicCore": 1}
 
 HABITS = {
     **{name: CallHabits(copies_on_write=True, subject=at) for at, names in _UPDATES.items() for name in names.split()},
     **{name: CallHabits(gives_part=True, subject=at) for name, at in (_VIEWS | _PARTS).items()},
-    "ST.Prim.Ref.get": CallHabits(reads_cell=True, subject=2),
+    "ST.Prim.Ref.get": CallHabits(reads_cell=True, subject=2, is_pure=True),
+    **dict.fromkeys(("ST.Prim.Ref.take", "ST.Prim.Ref.swap"), CallHabits(reads_cell=True, subject=2)),
+}
+COMPARISONS = {
+    f"{number}.{test}": comparison
+    for number in ("Nat", "USize", "UInt8", "UInt16", "UInt32", "UInt64")
+    for test, comparison in (("decEq", operator.eq), ("decLt", operator.lt), ("decLe", operator.le))
 }
 VIEW_WRAPPERS = frozenset(f"{name}._boxed" for name in _VIEWS)
 """Each releases its array and returns the view. The interpreter allows for that, and a closure's caller does not."""

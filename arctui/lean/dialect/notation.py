@@ -4,11 +4,13 @@ Lean prints a function as a tree, and it is read as blocks in the order of the t
 the entry's label and the definition of `◾`, the jump over a join point's body, and the label after that body.
 """
 
+import re
 from collections.abc import Sequence
 from enum import Enum, auto
 
 from msgspec import Struct
 
+from arctui.ir import ops
 from arctui.ir.model import Function
 
 ERASED = 0
@@ -84,6 +86,14 @@ def var_name(function: Function, var: int) -> str:
 def block_name(function: Function, block: int) -> str:
     place = notation_of(function).places.get(block)
     return place.name if place else f"block_{block}"
+
+
+def slot_of(instr: ops.Project | ops.Set) -> int:
+    """A scalar is known by its offset in bytes, and a `USize` by its index, as a field is."""
+    found = re.search(r"\[(\d{1,5})(?:, (\d{1,9}))?\]", instr.form) if instr.field == ops.SCALAR_AREA else None
+    if not found:
+        return instr.field
+    return ops.SCALAR_AREA + int(found[2]) if found[2] else int(found[1])
 
 
 def gap_in(function: Function) -> str:

@@ -167,8 +167,13 @@ def _constant(text: str, dst: int, ty: VarType) -> Instr:
         return ops.Primitive(dst=dst, ty=ty, operator=Unrecognised(text), form=text)
     if text.startswith("ctor_") and "." in text.partition("[")[0]:
         # It has only scalar fields, which are written next.
-        return ops.Construct(dst=dst, ty=ty, constructor=StructOf(text), form=text)
-    return ops.Literal(dst=dst, ty=ty, value=Unrecognised(text), spelling=text, form=text)
+        return ops.Construct(dst=dst, ty=ty, constructor=StructOf(_variant(text)), form=text)
+    return ops.Literal(dst=dst, ty=ty, value=Unrecognised(_variant(text)), spelling=text, form=text)
+
+
+def _variant(text: str) -> str:
+    """The constructor's name in `ctor_1[List.cons]`, as an arm has it. Other text is left as it is."""
+    return text.partition("[")[2][:-1] if text.startswith("ctor_") and text.endswith("]") else text
 
 
 def _closure_call(words: list[str], keyword: str, binder: str, ty: VarType, names: Names) -> Instr:
@@ -188,14 +193,16 @@ def _operation(head: str, words: list[str], binder: str, ty: VarType, names: Nam
     if head in ("reuse", "reuse!") and words[1:2] == ["in"] and len(words) > 2:
         args = tuple(map(names.use, [words[0], *words[3:]]))
         form = f"{head} {HOLE} in {words[2]}{_OPERAND * len(words[3:])}"
-        return ops.Reuse(dst=names.define(binder), ty=ty, args=args, constructor=StructOf(words[2]), form=form)
+        return ops.Reuse(
+            dst=names.define(binder), ty=ty, args=args, constructor=StructOf(_variant(words[2])), form=form
+        )
     if head.startswith("sproj["):
         head = f"{head} {words.pop(0)}"
     args = tuple(map(names.use, words))
     form = head + _OPERAND * len(args)
     dst = names.define(binder)
     if head.startswith("ctor_") and head[5:6].isdigit():
-        return ops.Construct(dst=dst, ty=ty, args=args, constructor=StructOf(head), form=form)
+        return ops.Construct(dst=dst, ty=ty, args=args, constructor=StructOf(_variant(head)), form=form)
     if len(args) == 1 and (instr := _on_one(head, dst, ty, args[0], form)):
         return instr
     if head.endswith("]") or head == "◾":

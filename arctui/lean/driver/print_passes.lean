@@ -10,6 +10,8 @@ structure Seen where
   latest : NameMap (Decl .impure) := {}
   callees : NameSet := {}
   layouts : NameMap Bool := {}
+  uses : NameMap NameSet := {}
+  unfoldings : NameMap NameSet := {}
 
 def noteUses (seen : IO.Ref Seen) (code : Code .impure) : CompilerM Unit :=
   code.forM fun
@@ -42,9 +44,37 @@ def watched (seen : IO.Ref Seen) (pass : Pass) : Pass :=
         withPhase .impure <| decls.forM fun decl => record seen pass.name (h ▸ decl)
       return decls }
 
+def constantsIn (decl : Decl pu) : IO NameSet := do
+  let found ← IO.mkRef {}
+  decl.value.forCodeM fun code => code.forM fun
+    | .let { value := .const name .., .. } _ => found.modify (·.insert name)
+    | _ => pure ()
+  found.get
+
+/-- What a constant can leave in its caller's IR, which is how a call there is traced to a word of the source. -/
+partial def noteUnfolding (seen : IO.Ref Seen) (name : Name) : CoreM Unit := do
+  if (← seen.get).unfoldings.contains name then return
+  let mut inner : NameSet := {}
+  if let some other := getImplementedBy? (← getEnv) name then
+    inner := inner.insert other
+  else if let some decl ← getBaseDecl? name then
+    if let .code code := decl.value then
+      if code.sizeLe 1 || (← decl.isTemplateLike) then inner ← constantsIn decl
+  seen.modify fun s => { s with unfoldings := s.unfoldings.insert name inner }
+  for each in inner do noteUnfolding seen each
+
+def readUses (seen : IO.Ref Seen) (first : Pass) : Pass :=
+  { first with run := fun decls => do
+      for decl in decls do
+        let constants ← constantsIn decl
+        seen.modify fun s => { s with uses := s.uses.insert decl.name constants }
+        for each in constants do noteUnfolding seen each
+      first.run decls }
+
 def watchPasses (seen : IO.Ref Seen) (env : Environment) : Environment :=
   passManagerExt.modifyState env fun (installers, passes) =>
     (installers, { passes with
+      basePasses := passes.basePasses.modify 0 (readUses seen)
       monoPassesNoLambda := passes.monoPassesNoLambda.map (watched seen)
       impurePasses := passes.impurePasses.map (watched seen) })
 
@@ -52,33 +82,35 @@ def signatureOf (env : Environment) (name : Name) : Option String := do
   let decl ← IR.findEnvDecl env name
   return IR.declToString (.extern name decl.params decl.resultType default)
 
-partial def calleesOf (found : Array Name) : IR.FnBody → Array Name
-  | .vdecl _ _ (.fap callee arguments) rest => calleesOf (if arguments.isEmpty then found else found.push callee) rest
-  | .jdecl _ _ body rest => calleesOf (calleesOf found body) rest
-  | .case _ _ _ arms => arms.foldl (calleesOf · ·.body) found
-  | code => if code.isTerminal then found else calleesOf found code.body
+partial def Seen.noteImported (seen : Seen) : IR.FnBody → Seen
+  | .vdecl _ _ (.fap callee _) rest => { seen with callees := seen.callees.insert callee }.noteImported rest
+  | .jdecl _ _ body rest => (seen.noteImported body).noteImported rest
+  | .case _ _ _ arms => arms.foldl (init := seen) fun seen arm =>
+    match arm with
+    | .ctor info body => { seen with layouts := seen.layouts.insert info.name info.isScalar }.noteImported body
+    | .default body => seen.noteImported body
+  | code => if code.isTerminal then seen else seen.noteImported code.body
 
 def importedDecl (env : Environment) (name : Name) : Option IR.Decl := do
   let index ← env.getModuleIdxFor? name
   let search (decls : Array IR.Decl) := decls.binSearch (.extern name #[] default default) (·.name.quickLt ·.name)
   search (IR.declMapExt.getModuleIREntries env index) <|> search (IR.declMapExt.getModuleEntries env index)
 
-/-- The nearest imported functions that can be handed a value, which may end up changed in place. -/
-def importedBodies (env : Environment) (callees : NameSet) (limit := 1000) : Array String := Id.run do
-  let mut met := callees
-  let mut queue := callees.toArray
-  let mut bodies := #[]
-  let mut next := 0
-  while next < queue.size && bodies.size < limit do
-    if let some decl@(.fdecl _ params _ body _) := importedDecl env queue[next]! then
-      if params.any fun param => !param.borrow && param.ty.isPossibleRef then
-        bodies := bodies.push (IR.declToString decl)
-        for callee in calleesOf #[] body do
-          unless met.contains callee do
-            met := met.insert callee
-            queue := queue.push callee
-    next := next + 1
-  return bodies
+/-- The nearest imported functions that can be handed an object, as many as fit in `room` bytes. -/
+def importedBodies (env : Environment) (seen : Seen) (room := 400000) : List (String × Json) × Seen := Id.run do
+  let mut (bodies, seen, room) := ([], seen, room)
+  let mut met : NameSet := {}
+  while room > 0 && met.size < seen.callees.size do
+    for name in seen.callees do
+      if room == 0 || met.contains name then continue
+      met := met.insert name
+      if let some decl@(.fdecl _ params _ body _) := importedDecl env name then
+        if params.any (·.ty.isPossibleRef) then
+          let text := IR.declToString decl
+          room := room - text.utf8ByteSize
+          bodies := (toString name, toJson text) :: bodies
+          seen := seen.noteImported body
+  return (bodies, seen)
 
 def definitions (env : Environment) : Array Json :=
   env.constants.foldStage2 (s := #[]) fun found name _ =>
@@ -87,6 +119,9 @@ def definitions (env : Environment) : Array Json :=
         name: $(toString name), line: $(at'.pos.line), column: $(at'.pos.column), endColumn: $(at'.endPos.column),
         lastLine: $(range.endPos.line) }
     | none => found
+
+def graph (edges : NameMap NameSet) : Json :=
+  Json.mkObj <| edges.toList.map fun (name, others) => (toString name, toJson (others.toList.map toString))
 
 def describe (message : Message) : IO Json :=
   return json% { text: $(← message.toString), line: $(message.pos.line), error: $(message.severity == .error) }
@@ -112,13 +147,14 @@ unsafe def main (arguments : List String) : IO Unit := do
     let start := Elab.Command.mkState (watchPasses seen env) messages options
     let final := (← Elab.IO.processCommands input parserState start).commandState
     pure (final.env, final.messages)
-  let { checkpoints, callees, layouts, .. } ← seen.get
   -- A `module` is not shown the bodies of what it imports.
   let whole ← if env.header.isModule then importModules env.imports {} <|> pure env else pure env
+  let (imported, { checkpoints, callees, layouts, uses, unfoldings, .. }) := importedBodies whole (← seen.get)
   let said ← messages.toList.filter (·.severity != .information) |>.mapM describe
   let result := json% {
-    checkpoints: $checkpoints, definitions: $(definitions env), messages: $said,
-    imported: $(importedBodies whole callees),
-    signatures: $(callees.toList.filterMap (signatureOf env)),
+    checkpoints: $checkpoints, messages: $said,
+    evidence: { definitions: $(definitions env), uses: $(graph uses), unfoldings: $(graph unfoldings) },
+    imported: $(Json.mkObj imported),
+    signatures: $(callees.toList.filterMap fun name => signatureOf env name <|> signatureOf whole name),
     layouts: $(Json.mkObj (layouts.toList.map fun (name, isScalar) => (toString name, toJson isScalar))) }
   IO.println s!"\narctui passes: {result.compress}"

@@ -7,18 +7,15 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from arctui.analysis.scope import Scope
-from arctui.analysis.updates import Updates
 from arctui.captures.model import Checkpoint, History
 from arctui.ir.dialect import Dialect
 from arctui.ir.listing import Listing
-from arctui.ir.table import FunctionTable
 from arctui.lean.dialect.declarations import Declarations
-from arctui.lean.dialect.definition import LEAN, LeanDialect
+from arctui.lean.dialect.definition import LeanDialect
 from arctui.lean.dialect.notation import APART
 from arctui.lean.dialect.source import is_by_the_way, written_as
 from arctui.lean.dialect.statements import words_of
-from arctui.lean.driver.placing import Definition, Placer
+from arctui.lean.driver.placing import Evidence, Placer
 
 _SIGN = b"\narctui passes: "
 _SEPARATOR = re.compile(r"(«[^»]*»|[ \n();\[])")
@@ -46,10 +43,10 @@ class Message(Struct):
 
 class Printout(Struct):
     checkpoints: list[_Checkpoint]
-    definitions: list[Definition]
+    evidence: Evidence
     messages: list[Message]
     signatures: list[str]
-    imported: list[str]
+    imported: dict[str, str]
     """The final IR of some callees from other modules, and of their callees."""
     layouts: dict[str, bool]
     """Whether each constructor that is tested is a scalar."""
@@ -74,11 +71,9 @@ def functions_of(printout: Printout, path: str, source: str) -> tuple[Dialect, l
     known = Declarations("\n".join(line for line in printout.signatures if words_of(line)[1] not in by_function))
     for variant, is_bare in printout.layouts.items():
         known.declare_layout(variant, is_bare=is_bare)
-    _learn_updates(printout, known)
+    known.bodies.update(printout.imported)
     lines = {name: points[0].line for name, points in by_function.items()}
-    placer = Placer(
-        source, printout.definitions, lines, {name: points[-1].text for name, points in by_function.items()}
-    )
+    placer = Placer(source, printout.evidence, lines, {name: points[-1].text for name, points in by_function.items()})
     dialect = LeanDialect(known, placer.place)
     histories = [_history(name, points, dialect, path, placer.line_of(name)) for name, points in by_function.items()]
 
@@ -87,14 +82,6 @@ def functions_of(printout: Printout, path: str, source: str) -> tuple[Dialect, l
         return is_by_the_way(name), lines[name], not name.endswith(written_as(name))
 
     return dialect, sorted(histories, key=rank)
-
-
-def _learn_updates(printout: Printout, known: Declarations) -> None:
-    """Of the imported functions that are called, which hand an argument on to be changed in place."""
-    listings = {words_of(text.partition("\n")[0])[1]: Listing(LEAN, text) for text in printout.imported}
-    for (name, position), builtin in Updates(Scope(FunctionTable(listings))).changers.items():
-        if known.effect(name):
-            known.declare_update(name, position, builtin)
 
 
 def _history(name: str, points: list[_Checkpoint], dialect: Dialect, path: str, line: int) -> History:

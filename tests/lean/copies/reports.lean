@@ -1,5 +1,4 @@
-/- Each namespace is one case. Its update is watched by a `dbgTraceIfShared` with the case's name, and `main` gives it
-values that nothing else holds. A case that ends in `Fixed` is its neighbour with the copy taken out. -/
+/- The shapes of copies that Lean's users have reported. A case that ends in `Fixed` is its neighbour with no copy. -/
 
 @[noinline] def fresh (n : Nat) : Array Nat := Array.range n
 @[noinline] def freshBytes (n : Nat) : ByteArray := ByteArray.mk ((Array.range n).map Nat.toUInt8)
@@ -12,7 +11,7 @@ def oldArray.run (n : Nat) : Nat := Id.run do
   let mut total := 0
   for i in [0:n] do
     let old := xs
-    xs := (dbgTraceIfShared "oldArray" xs).set! i 7
+    xs := (dbgTraceIfShared "oldArray" xs).set! i 7 -- here
     total := total + xs[0]! + old[i]!
   return total + xs.size
 
@@ -28,7 +27,7 @@ def oldBytes.run (n : Nat) : Nat := Id.run do
   let mut bytes := freshBytes n
   let mut total := 0
   for i in [0:n] do
-    let next := (dbgTraceIfShared "oldBytes" bytes).push i.toUInt8
+    let next := (dbgTraceIfShared "oldBytes" bytes).push i.toUInt8 -- here
     total := total + next.size + bytes.size
     bytes := next
   return total
@@ -38,7 +37,7 @@ def oldText.run (n : Nat) : Nat := Id.run do
   let mut history := []
   for _ in [0:n] do
     history := text :: history
-    text := (dbgTraceIfShared "oldText" text).push 'b'
+    text := (dbgTraceIfShared "oldText" text).push 'b' -- here
   return history.length + text.length
 
 def oldTextFixed.run (n : Nat) : Nat := Id.run do
@@ -49,13 +48,13 @@ def oldTextFixed.run (n : Nat) : Nat := Id.run do
 
 def once.run (n : Nat) : Nat :=
   let xs := fresh n
-  let ys := (dbgTraceIfShared "once" xs).push 1
+  let ys := (dbgTraceIfShared "once" xs).push 1 -- here
   ys.size + ys[0]! + xs.foldl (· + ·) ys.size
 
 def selfSlice.run (n : Nat) : Nat := Id.run do
   let mut bytes := freshBytes n
   for _ in [0:n] do
-    bytes := bytes.copySlice 0 (dbgTraceIfShared "selfSlice" bytes) bytes.size 1
+    bytes := bytes.copySlice 0 (dbgTraceIfShared "selfSlice" bytes) bytes.size 1 -- here
   return bytes.size
 
 -- The update is in a callee, and a read in one arm of an `if` comes after the call (lean4#2218).
@@ -67,7 +66,7 @@ def lateRead.run (n : Nat) : Nat := Id.run do
   let mut xs := fresh n
   for i in [0:n] do
     let before := xs
-    xs := lateRead.shift xs 1
+    xs := lateRead.shift xs 1 -- here
     let step := if xs[0]! + i < 3 then before.size else 0
     xs := lateRead.shift xs step
   return xs[0]!
@@ -87,7 +86,7 @@ def lateReadFixed.run (n : Nat) : Nat := Id.run do
 
 @[noinline] def blanked.go (actions : Array (IO Nat)) (i : Nat) : IO (Array (IO Nat)) := do
   if h : i < actions.size then
-    let emptied := (dbgTraceIfShared "blanked" actions).set! i (pure 0)
+    let emptied := (dbgTraceIfShared "blanked" actions).set! i (pure 0) -- here
     if emptied.size == 0 then return emptied
     let result ← actions[i]
     blanked.go (emptied.set! i (pure result)) (i + 1)
@@ -111,7 +110,7 @@ structure Search where
 def wholeKept.close (search : Search) : List Nat → Search
   | [] => search
   | state :: rest =>
-    let states := wholeKept.insert search.states state
+    let states := wholeKept.insert search.states state -- here
     if states.size > wholeKept.weigh search + 100 then search else wholeKept.close { search with states } rest
 
 def wholeKept.run (n : Nat) : Nat := (wholeKept.close ⟨fresh n, fresh (n + 1)⟩ (List.range n)).states.size
@@ -131,7 +130,7 @@ def wholeKeptFixed.run (n : Nat) : Nat := (wholeKeptFixed.close ⟨fresh n, fres
 def staleState.go (current : Search) : Nat → Nat
   | 0 => current.states.size
   | fuel + 1 =>
-    let expanded := staleState.expand current fuel
+    let expanded := staleState.expand current fuel -- here
     staleState.go ⟨expanded.states, current.updates⟩ fuel
 
 def staleState.run (n : Nat) : Nat := staleState.go ⟨fresh n, fresh (n + 1)⟩ n
@@ -152,7 +151,7 @@ def staleStateFixed.run (n : Nat) : Nat := staleStateFixed.go ⟨fresh n, fresh 
 def row.run (n : Nat) : Nat := Id.run do
   let mut table := (fresh n).map fresh
   for i in [0:n] do
-    table := table.set! i ((dbgTraceIfShared "row" table[i]!).push i)
+    table := table.set! i ((dbgTraceIfShared "row" table[i]!).push i) -- here
   return table[0]!.size
 
 def rowFixed.run (n : Nat) : Nat := Id.run do
@@ -165,7 +164,7 @@ def rowFixed.run (n : Nat) : Nat := Id.run do
 
 def getThenSet.note (i : Nat) : StateRefT Search IO Unit := do
   let search ← get
-  set { search with states := (dbgTraceIfShared "getThenSet" search.states).push i }
+  set { search with states := (dbgTraceIfShared "getThenSet" search.states).push i } -- here
 
 def getThenSet.run (n : Nat) : IO Nat := do
   let ((), search) ← (List.range n).forM getThenSet.note |>.run ⟨fresh n, fresh (n + 1)⟩
@@ -188,14 +187,14 @@ def emptiedRef.run (n : Nat) : IO Nat := do
 
 -- A parameter is marked as borrowed, and a closure has captured the array.
 
-@[noinline] def borrowed.grow (xs : @& Array Nat) : Array Nat := (dbgTraceIfShared "borrowed" xs).push 1
+@[noinline] def borrowed.grow (xs : @& Array Nat) : Array Nat := (dbgTraceIfShared "borrowed" xs).push 1 -- here
 def borrowed.run (n : Nat) : Nat := (borrowed.grow (fresh n)).size
 
 @[noinline] def captured.apply (f : Nat → Nat) (xs : Array Nat) : Nat := f xs.size
 def captured.run (n : Nat) : Nat :=
   let xs := fresh n
   let lookup := fun i => xs[i % 2]! + i
-  captured.apply lookup ((dbgTraceIfShared "captured" xs).push 1)
+  captured.apply lookup ((dbgTraceIfShared "captured" xs).push 1) -- here
 
 -- It is kept on one branch only, and the update is on the other.
 
@@ -210,12 +209,12 @@ def otherBranch.run (n : Nat) : Nat := Id.run do
 
 @[noinline] def throughClosure.twice (f : Array Nat → Array Nat) (xs : Array Nat) : Nat := xs[(f xs).size - 2]!
 def throughClosure.run (n : Nat) : Nat :=
-  throughClosure.twice (fun xs => (dbgTraceIfShared "throughClosure" xs).push n) (fresh n)
+  throughClosure.twice (fun xs => (dbgTraceIfShared "throughClosure" xs).push n) (fresh n) -- here
 
 @[noinline] def returnedTwice.pair (xs : Array Nat) : Array Nat × Array Nat := (xs, xs)
 def returnedTwice.run (n : Nat) : Nat :=
   let (left, right) := returnedTwice.pair (fresh n)
-  let grown := (dbgTraceIfShared "returnedTwice" left).push 1
+  let grown := (dbgTraceIfShared "returnedTwice" left).push 1 -- here
   grown.size + right[grown.size - 2]!
 
 def main (arguments : List String) : IO Unit := do
