@@ -16,7 +16,7 @@ from arctui.blame.judge import Judgement
 from arctui.blame.repairs import Mender
 from arctui.captures.model import RECORDED, Capture, Origin
 from arctui.lean.driver.modules import stream_modules
-from arctui.lean.driver.toolchain import find_toolchain, script
+from arctui.lean.driver.toolchain import find_toolchain
 from arctui.support.job import Job
 from tests.lean import confirming, mutants
 
@@ -43,7 +43,7 @@ def _timed(command, **streams):
 
 
 def library(options):
-    printing = ["lean", "--run", script("print_modules.lean"), options.module]
+    printing = find_toolchain(Path(), {}).running("print_modules.lean", options.module)
     _, lean_wall, lean_cpu = _timed(printing, stdout=subprocess.DEVNULL)
     checking = [sys.executable, "-c", _OWN_COST, "check", "--module", options.module, "--json"]
     done, wall, cpu = _timed(checking, capture_output=True)

@@ -147,6 +147,6 @@ def _quote(function: Function, row: int) -> str:
     """A callee goes by the name of what it was made from."""
     instr = function.instr_at(row)
     text = function.row_text(row)
-    if isinstance(instr, ops.Apply | ops.PartialApply):
+    if type(instr) is ops.Apply:
         return text.replace(instr.callee.name, function.dialect.made_from(instr.callee.name), 1)
     return text

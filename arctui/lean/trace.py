@@ -16,6 +16,7 @@ from arctui.lean.dialect.definition import RULES, LeanDialect
 from arctui.lean.dialect.parser import read_header
 from arctui.lean.dialect.statements import NAME
 from arctui.lean.dialect.types import TYPES
+from arctui.lean.view_wrappers import ViewWrappers
 from arctui.support.errors import ArctuiError, error_at
 from arctui.support.text import CONFLICT, conflict_line, strip_colour
 
@@ -72,6 +73,7 @@ def read_trace(text: str, path: Path) -> tuple[list[Program], list[str]]:
         histories[key].checkpoints.append(Checkpoint(printed.phase, listing))
     for history in histories.values():
         history.complete = phases.are_all(history.phases)
+    ViewWrappers().read(histories.values(), text)
     program = Program(str(path), dialect, list(histories.values()), rules=RULES)
     if not can_be_shown([program]):
         raise ArctuiError(f"{path}: no function is in here; {_HOW}")

@@ -51,5 +51,11 @@ def test_a_view_wrapper_is_at_fault_only_if_a_closure_is_made_of_it(check):
     assert check(WRAPPER, CLOSURE).code == 1
 
 
+def test_a_view_wrapper_in_a_trace_is_held_to_the_same_rule_and_no_other_wrapper_is(cli, write):
+    assert cli("check", write("a.lcnf", WRAPPER)).code == 0
+    assert cli("check", write("a.lcnf", WRAPPER + CLOSURE)).code == 1
+    assert cli("check", write("a.lcnf", WRAPPER.replace("def Array.uget", "def Array.my"))).code == 1
+
+
 def test_a_printout_that_stops_short_is_an_error(check):
     assert check(SWAP, CALLER, end="").code == 2

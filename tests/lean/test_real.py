@@ -112,6 +112,12 @@ def test_part_of_the_library_is_clean_and_its_mutants_are_found():
     assert not any(harmless.why_harmless(*mutant.site()) for mutant in drawn[:100] if mutant not in missed)
 
 
+def test_the_fault_in_a_view_wrapper_is_leans_own():
+    program = Path(__file__).with_name("view_closure.lean")
+    done = subprocess.run(["lean", "--run", program], capture_output=True, text=True, check=True)
+    assert done.stdout == "uget: #[kept 0]\nugetBorrowed: #[kept 0!]\n"
+
+
 def test_a_module_that_is_not_there_is_an_error(cli):
     result = cli("check", "--module", "No.Such")
     assert result.code == 2

@@ -23,13 +23,18 @@ _UPDATES = {
     2: "ByteArray.copySlice",
 }
 """By the position of what they change in place, or copy if it is shared."""
-_VIEWS = {"Array.getInternalBorrowed": 1, "Array.ugetBorrowed": 1, "Array.get!InternalBorrowed": 2}
-"""Out of bounds, the last gives its default a reference that is never released, so that needs no keeper."""
+VIEWS = {"Array.getInternalBorrowed": 1, "Array.ugetBorrowed": 1, "Array.get!InternalBorrowed": 2}
+"""Each returns an element of the array at that position, with no reference. Out of bounds, the last gives its default a
+reference that is never released, so that needs no keeper.
+
+Lean's compiler knows this only at a direct call. It builds a wrapper from the signature alone, so the wrapper of
+every primitive in this table releases the array and returns the view. Only a closure ever calls a wrapper.
+"""
 _PARTS = {"Array.getInternal": 1, "Array.uget": 1, "Array.get!Internal": 2, "dbgTraceIfShared": 2, "panicCore": 1}
 
 HABITS = {
     **{name: CallHabits(copies_on_write=True, subject=at) for at, names in _UPDATES.items() for name in names.split()},
-    **{name: CallHabits(gives_part=True, subject=at) for name, at in (_VIEWS | _PARTS).items()},
+    **{name: CallHabits(gives_part=True, subject=at) for name, at in (VIEWS | _PARTS).items()},
     "ST.Prim.Ref.get": CallHabits(reads_cell=True, subject=2, is_pure=True),
     **dict.fromkeys(("ST.Prim.Ref.take", "ST.Prim.Ref.swap"), CallHabits(reads_cell=True, subject=2)),
 }
@@ -38,8 +43,6 @@ COMPARISONS = {
     for number in ("Nat", "USize", "UInt8", "UInt16", "UInt32", "UInt64")
     for test, comparison in (("decEq", operator.eq), ("decLt", operator.lt), ("decLe", operator.le))
 }
-VIEW_WRAPPERS = frozenset(f"{name}._boxed" for name in _VIEWS)
-"""Each releases its array and returns the view. The interpreter allows for that, and a closure's caller does not."""
 ALWAYS_KNOWN = {
     "Array.push": BuiltinEffect((1, 2)),
     "Array.pop": BuiltinEffect((1,)),
@@ -50,10 +53,15 @@ ALWAYS_KNOWN = {
     "ByteArray.set!": BuiltinEffect((0,)),
     "String.push": BuiltinEffect((0,)),
     "String.append": BuiltinEffect((0,)),
-    **dict.fromkeys(_VIEWS, BuiltinEffect(result=CallResult.VIEW)),
+    **dict.fromkeys(VIEWS, BuiltinEffect(result=CallResult.VIEW)),
 }
 """The runtime's primitives that a pasted trace needs to show a copy. A signature from Lean itself outranks these."""
 
 
+def wrapper_of(function: str) -> str:
+    """What a closure of it calls, which owns every argument."""
+    return f"{function}._boxed"
+
+
 def with_result(name: str, effect: BuiltinEffect) -> BuiltinEffect:
-    return replace(effect, result=CallResult.VIEW) if name in _VIEWS else effect
+    return replace(effect, result=CallResult.VIEW) if name in VIEWS else effect

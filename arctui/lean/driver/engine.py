@@ -16,18 +16,16 @@ from arctui.engines.protocol import Assumption, Engine, EngineDescription, Modul
 from arctui.lean.dialect import phases
 from arctui.lean.dialect.definition import LEAN, RULES
 from arctui.lean.driver.modules import stream_modules
-from arctui.lean.driver.printout import functions_of, read_printout
-from arctui.lean.driver.toolchain import HOW_TO_GET, LAKE_FILES, Toolchain, find_toolchain, script
+from arctui.lean.driver.printout import Printout, functions_of, read_printout
+from arctui.lean.driver.toolchain import HOW_TO_GET, LAKE_FILES, Toolchain, find_toolchain, what_it_said
 from arctui.lean.trace import read_trace
 from arctui.lean.traits import DRIVER
 from arctui.support.errors import ArctuiError, error_at
 from arctui.support.files import decode, read_bytes, read_text
 from arctui.support.job import Job
 from arctui.support.process import Finished, run
-from arctui.support.text import cut_in_middle
 
 _SECONDS = 600
-_SHOWN_CHARACTERS = 4000
 _STDIN_MODULE = "_stdin"
 """What Lean calls a module with no name. Private names hold it, so two files' functions can then be compared."""
 _IMPORT = re.compile(r"(?m)^(?:(?:public|private|meta) +)*import +(?:all +)?([\w.]+)")
@@ -79,7 +77,6 @@ class LeanEngine(Engine):
         if self._target.is_dir():
             # Each project below a folder has a toolchain of its own.
             return LeanEngine(source, self.options).capture(source, job)
-        toolchain = self._toolchain
         text = read_text(source)
         program = Program(str(source), LEAN, source=text, source_path=str(source), rules=RULES)
         with tempfile.TemporaryDirectory(prefix="arctui-") as scratch:
@@ -88,9 +85,7 @@ class LeanEngine(Engine):
             copy.write_text(text, encoding="utf-8", errors="replace")
             setup = self._setup(source, Path(scratch), job)
             job.progress(f"compiling {source.name}")
-            arguments = [str(copy), os.path.abspath(source), _STDIN_MODULE, *setup]
-            done = self._run([*toolchain.lean, "--run", script("print_passes.lean"), *arguments], job)
-        printout = read_printout(done.stdout)
+            printout = self._printout(str(copy), os.path.abspath(source), setup, job)
         if not printout:
             return self._traced(source, program, job)
         program.dialect, program.functions = functions_of(printout, str(source), text)
@@ -101,6 +96,10 @@ class LeanEngine(Engine):
         program.failed = bool(errors)
         program.error_location = (source, errors[0].line) if errors else None
         return program
+
+    def _printout(self, copy: str, source: str, setup: list[str], job: Job) -> Printout | None:
+        command = self._toolchain.running("print_passes.lean", copy, source, _STDIN_MODULE, *setup)
+        return read_printout(self._run(command, job).stdout)
 
     def _setup(self, source: Path, scratch: Path, job: Job) -> list[str]:
         """As an editor does, this has Lake build the file's imports and say which options apply to it."""
@@ -159,8 +158,7 @@ class LeanEngine(Engine):
         with tempfile.NamedTemporaryFile("w", suffix=LEAN.source_suffix) as probe:
             probe.write("def probe (xs : Array Nat) := xs.push 1\n")
             probe.flush()
-            command = [*toolchain.lean, "--run", script("print_passes.lean"), probe.name, probe.name, _STDIN_MODULE]
-            printout = read_printout(self._run(command, job).stdout)
+            printout = self._printout(probe.name, probe.name, [], job)
         works = bool(printout and printout.checkpoints)
         can = ["IR after every pass from toImpure on", "the final IR of compiled modules, with check --module"]
         return EngineDescription(
@@ -174,5 +172,4 @@ class LeanEngine(Engine):
 
 
 def _said(done: Finished) -> str:
-    said = (done.stdout + done.stderr).decode(errors="replace").strip()
-    return cut_in_middle(said, _SHOWN_CHARACTERS) or f"it ended with {done.code}"
+    return what_it_said(done.stdout + done.stderr, done.code)

@@ -11,26 +11,22 @@ from arctui.captures.model import Checkpoint, History, Program
 from arctui.ir.listing import Listing
 from arctui.lean.dialect.declarations import Declarations
 from arctui.lean.dialect.definition import RULES, LeanDialect
-from arctui.lean.dialect.library import VIEW_WRAPPERS
 from arctui.lean.dialect.statements import NAME
-from arctui.lean.driver.toolchain import Toolchain, script
+from arctui.lean.driver.toolchain import Toolchain, what_it_said
+from arctui.lean.view_wrappers import ViewWrappers
 from arctui.support.errors import ArctuiError
 from arctui.support.job import Job
-from arctui.support.text import cut_in_middle
 
 PHASE = "result"
 _START = b"-- module "
 _END = b"-- end\n"
 _CHUNK = 1 << 20
 _FUNCTION = re.compile(rf"(?m)^def ({NAME})(.*) :=\n(?:  .*\n)*")
-_VIEW_CLOSURE = re.compile(r":= pap (Array\.\S*Borrowed\._boxed)")
-_NO_CLOSURE = "that harms only a closure of this wrapper, and none of these modules makes one"
-_SHOWN_CHARACTERS = 4000
 
 
 def stream_modules(toolchain: Toolchain, names: Sequence[str], job: Job) -> Iterator[Program]:
     """If arctui ends first, the pipe closes and `lean` ends on its next write."""
-    command = [*toolchain.lean, "--run", script("print_modules.lean"), *names]
+    command = toolchain.running("print_modules.lean", *names)
     with tempfile.TemporaryFile() as stderr:
         try:
             child = subprocess.Popen(
@@ -50,10 +46,9 @@ def stream_modules(toolchain: Toolchain, names: Sequence[str], job: Job) -> Iter
             except EOFError as error:
                 child.wait()
                 stderr.seek(0)
-                said = f"{error}{stderr.read().decode(errors='replace')}".strip() or f"it ended with {child.returncode}"
+                said = what_it_said(str(error).encode() + stderr.read(), child.returncode)
                 hint = "; has `lake build` been run?" if toolchain.is_lake else ""
-                message = f"Lean could not print {', '.join(names)}{hint}\n{cut_in_middle(said, _SHOWN_CHARACTERS)}"
-                raise ArctuiError(message) from None
+                raise ArctuiError(f"Lean could not print {', '.join(names)}{hint}\n{said}") from None
             finally:
                 child.kill()
 
@@ -62,7 +57,7 @@ def read_modules(stream: IO[bytes], job: Job) -> Iterator[Program]:
     """Raises `EOFError`, with whatever was no module, if the printout is not whole."""
     known = Declarations()
     dialect = LeanDialect(known)
-    wrappers: dict[str, History] = {}
+    wrappers = ViewWrappers()
     for text in _sections(stream):
         name = text[len(_START) : text.index("\n")]
         job.progress(f"checking {name}")
@@ -79,12 +74,7 @@ def read_modules(stream: IO[bytes], job: Job) -> Iterator[Program]:
             line += found[0].count("\n")
             end = found.end()
         known.learn("".join(rest) + text[end:])
-        for history in histories:
-            if history.name in VIEW_WRAPPERS:
-                history.out_of_reach = _NO_CLOSURE
-                wrappers[history.name] = history
-        for wrapper in wrappers.keys() & _VIEW_CLOSURE.findall(text):
-            wrappers[wrapper].out_of_reach = ""
+        wrappers.read(histories, text)
         yield Program(name, dialect, histories, rules=RULES)
 
 

@@ -16,6 +16,7 @@ from arctui.lean.dialect.notation import APART
 from arctui.lean.dialect.source import is_by_the_way, written_as
 from arctui.lean.dialect.statements import words_of
 from arctui.lean.driver.placing import Evidence, Placer
+from arctui.lean.view_wrappers import ViewWrappers
 
 _SIGN = b"\narctui passes: "
 _SEPARATOR = re.compile(r"(«[^»]*»|[ \n();\[])")
@@ -73,9 +74,11 @@ def functions_of(printout: Printout, path: str, source: str) -> tuple[Dialect, l
         known.declare_layout(variant, is_bare=is_bare)
     known.bodies.update(printout.imported)
     lines = {name: points[0].line for name, points in by_function.items()}
-    placer = Placer(source, printout.evidence, lines, {name: points[-1].text for name, points in by_function.items()})
+    finals = {name: points[-1].text for name, points in by_function.items()}
+    placer = Placer(source, printout.evidence, lines, finals)
     dialect = LeanDialect(known, placer.place)
     histories = [_history(name, points, dialect, path, placer.line_of(name)) for name, points in by_function.items()]
+    ViewWrappers().read(histories, "\n".join(finals.values()))
 
     def rank(history: History) -> tuple[bool, int, bool]:
         name = history.name

@@ -9,9 +9,11 @@ from msgspec import Struct
 
 from arctui.support.errors import ArctuiError
 from arctui.support.files import ancestors
+from arctui.support.text import cut_in_middle
 
 LAKE_FILES = ("lakefile.toml", "lakefile.lean")
 HOW_TO_GET = "install it with elan, or as conda-forge's lean4 package; a pasted trace opens without it"
+_SHOWN_CHARACTERS = 4000
 
 
 class Toolchain(Struct, frozen=True):
@@ -25,6 +27,10 @@ class Toolchain(Struct, frozen=True):
     @property
     def lean(self) -> list[str]:
         return [self.program, "env", "lean"] if self.is_lake else [self.program]
+
+    def running(self, script: str, *arguments: str) -> list[str]:
+        """The command for one of the scripts in this folder."""
+        return [*self.lean, "--run", str(Path(__file__).with_name(script)), *arguments]
 
     @property
     def reason(self) -> str:
@@ -43,5 +49,6 @@ def find_toolchain(target: Path, env: Mapping[str, str]) -> Toolchain:
     return Toolchain(os.path.abspath(program), folder, project is not None, env)
 
 
-def script(name: str) -> str:
-    return str(Path(__file__).with_name(name))
+def what_it_said(output: bytes, code: int | None) -> str:
+    """Of a run that failed."""
+    return cut_in_middle(output.decode(errors="replace").strip(), _SHOWN_CHARACTERS) or f"it ended with {code}"
