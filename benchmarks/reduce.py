@@ -24,7 +24,7 @@ from arctui.engines.protocol import Options
 from arctui.reduce.model import ReduceRequest
 from arctui.reduce.reducer import support_for
 from arctui.reduce.search import Trial
-from arctui.reduce.source_probe import probe_for
+from arctui.reduce.source_start import probe_for
 from arctui.support.files import decode
 from arctui.support.job import Job
 from arctui.targets.target import Target

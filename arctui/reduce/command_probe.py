@@ -13,6 +13,8 @@ from arctui.support.job import Job
 from arctui.support.process import Finished, run
 from arctui.support.text import last_of
 
+BY_TEST = "the test exits 0"
+"""In place of a signature."""
 _FIRST_SECONDS = 600.0
 _LEAST_SECONDS = 5.0
 _SLOWEST = 10

@@ -18,7 +18,7 @@ T = TypeVar("T")
 Functions = Mapping[str, Function]
 
 
-def is_call_of(instr: Instr, name: str, caller: Function) -> bool:
+def _is_call_of(instr: Instr, name: str, caller: Function) -> bool:
     names = caller.dialect.printed_name(name), caller.dialect.called_as(name)
     return isinstance(instr, ops.DirectCall | ops.PartialApply) and instr.callee.name in names
 
@@ -29,7 +29,7 @@ def header_edits(
     """None for a function that is made into a closure, whose calls cannot be told."""
     function = functions[name]
     for caller in functions.values():
-        if any(type(instr) is ops.PartialApply and is_call_of(instr, name, caller) for _, instr in caller.instrs):
+        if any(type(instr) is ops.PartialApply and _is_call_of(instr, name, caller) for _, instr in caller.instrs):
             return
     if function.returns.kind is not TypeKind.UNIT and not any(_reads_result(name, each) for each in functions.values()):
         yield "result", lambda: _in_each({**functions, name: edits.giving_nothing()}, partial(_given_nothing, name))
@@ -49,7 +49,7 @@ def _without(items: Sequence[T], at: int) -> tuple[T, ...]:
 
 
 def _results(callee: str, caller: Function) -> set[int]:
-    return {instr.dst for _, instr in caller.instrs if is_call_of(instr, callee, caller)}
+    return {instr.dst for _, instr in caller.instrs if _is_call_of(instr, callee, caller)}
 
 
 def _reads_result(callee: str, caller: Function) -> bool:
@@ -70,7 +70,7 @@ def _given_nothing(callee: str, caller: Function) -> Function:
 
 def _passing_fewer(callee: str, at: int, caller: Function) -> Function:
     def rewritten(instr: Instr) -> list[Instr]:
-        if not isinstance(instr, ops.DirectCall) or not is_call_of(instr, callee, caller):
+        if not isinstance(instr, ops.DirectCall) or not _is_call_of(instr, callee, caller):
             return [instr]
         return [changed(instr, args=_without(instr.args, at), marks=_without(instr.marks, at))]
 

@@ -53,10 +53,10 @@ def cause_of(signature: str) -> str:
 
 def of_finding(blamed: Blamed) -> str:
     function = blamed.listing.function if blamed.listing else None
-    return f"{blamed.finding.kind} in {blamed.phase}: {shape_of(blamed.finding, function)}"
+    return f"{blamed.finding.kind} in {blamed.phase}: {_shape_of(blamed.finding, function)}"
 
 
-def shape_of(finding: Finding, function: Function | None) -> str:
+def _shape_of(finding: Finding, function: Function | None) -> str:
     """What a fault is about, whichever pass made it."""
     if term := finding.term:
         return f"{term.dimension} is inferred as {term.inferred} and realized as {term.realized}"

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from arctui.engines.reducing import chunks
-from arctui.ori.reducing.editing import Edit, Replacements, edit, is_entry, keeping_meaning, names_declared, roots_of
+from arctui.ori.reducing.editing import Edit, Replacements, edit, keeping_meaning
+from arctui.ori.reducing.reach import is_entry, names_declared, roots_of
 from arctui.ori.reducing.survey import UNUSED, Survey, given_params, pair_up
 from arctui.ori.reducing.tree import ABSENT, Kind, Node, field_patterns, names_bound, words
 from arctui.ori.reducing.types import VOID
@@ -73,12 +74,7 @@ class Dropping:
 
     def _words(self, node: Node) -> Iterator[Edit]:
         """Only of what was not recognised. Types and patterns have edits of their own."""
-        parent = self._survey.parents[node]
-        while parent.kind in (Kind.GROUP, Kind.WORDS):
-            node_above, parent = parent, self._survey.parents[parent]
-            if _is_type_or_pattern(node_above, parent):
-                return
-        if _is_type_or_pattern(node, parent):
+        if self._header_part_round(node):
             return
         yield from self._in_chunks(node.kids, 0.1)
         kids = node.kids
@@ -90,11 +86,16 @@ class Dropping:
                 yield edit("unwrap", node, node.with_kids([*kids[:at], *kid.kids[0].kids, *kids[at + 1 :]]), 2, 0.1)
 
     def _group(self, node: Node) -> Iterator[Edit]:
-        owner, parent = node, self._survey.parents[node]
-        while parent.kind in (Kind.GROUP, Kind.WORDS):
-            owner, parent = parent, self._survey.parents[parent]
-        if not _is_type_or_pattern(owner, parent) or "derive" in owner.names:
+        part = self._header_part_round(node)
+        if not part or "derive" in part.names:
             yield from self._items(node)
+
+    def _header_part_round(self, node: Node) -> Node:
+        """The type, pattern or other part of a header that these words are in. `ABSENT` if they are in none."""
+        parent = self._survey.parents[node]
+        while parent.kind in (Kind.GROUP, Kind.WORDS):
+            node, parent = parent, self._survey.parents[parent]
+        return node if _is_header_part(node, parent) else ABSENT
 
     def _members(self, node: Node) -> Iterator[Edit]:
         uncalled = [member for member in node.kids[1:] if not self._survey.calls.get(member)]
@@ -230,8 +231,7 @@ class Dropping:
             yield edit("unlabel", node, Node(node.kind, re.sub(r":\w+", "", node.text), node.kids, node.serial), 2, 0.5)
 
 
-def _is_type_or_pattern(node: Node, parent: Node) -> bool:
-    """Or another part of a header."""
+def _is_header_part(node: Node, parent: Node) -> bool:
     if parent.kind in (Kind.FUNCTION, Kind.LET, Kind.LAMBDA):
         return node is not parent.kids[-1]
     return parent.kind is Kind.TYPE or (parent.kind in _STARTS_WITH_ONE and node is parent.kids[0])

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from arctui.ori.reducing.editing import Edit, Replacements, is_atom, is_entry, replaced
+from arctui.ori.reducing.editing import Edit, Replacements, is_atom, replaced
+from arctui.ori.reducing.reach import is_entry
 from arctui.ori.reducing.survey import Binding, Survey, given_params, pair_up
 from arctui.ori.reducing.tree import ABSENT, Kind, Node, block, field_patterns, let, literal, sole_name
 from arctui.ori.reducing.types import LIST

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from arctui.ori.driver.imports import files_meant
 from arctui.ori.reducing.declarations import read_file
-from arctui.ori.reducing.editing import is_entry
+from arctui.ori.reducing.reach import is_entry
 from arctui.ori.reducing.tree import Kind, Node
 from arctui.support.files import read_text
 

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from functools import partial
 
-from arctui.ori.reducing.editing import Edit, Replacements, edit, is_atom, is_entry, names_declared
+from arctui.ori.reducing.editing import Edit, Replacements, edit, is_atom
 from arctui.ori.reducing.printing import printed
+from arctui.ori.reducing.reach import is_entry, names_declared
 from arctui.ori.reducing.survey import UNUSED, Survey
 from arctui.ori.reducing.tree import UNIT, Kind, Node, block, literal, words
 from arctui.ori.reducing.types import INT, STR, UNKNOWN, VOID, Type

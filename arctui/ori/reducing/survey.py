@@ -111,10 +111,9 @@ class Survey:
                 self._visit(kids[0], scope, wanted)
             case Kind.LET:
                 self._let(node, scope)
-            case Kind.WORDS:
-                self._each(kids, scope)
             case (
                 Kind.ABSENT
+                | Kind.WORDS
                 | Kind.GROUP
                 | Kind.FILE
                 | Kind.PARAMS

@@ -121,9 +121,6 @@ class Node:
         kids[index] = kid
         return self.with_kids(kids)
 
-    def without(self, *dropped: "Node") -> "Node":
-        return self.with_kids(kid for kid in self.kids if kid not in dropped)
-
     def copy(self) -> "Node":
         """For a second place in one tree."""
         return Node(self.kind, self.text, [kid.copy() for kid in self.kids]) if self else self

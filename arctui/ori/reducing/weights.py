@@ -1,6 +1,6 @@
 """How much of a program would go with each node: the node, and its share of all that it refers to."""
 
-from arctui.ori.reducing.editing import names_declared
+from arctui.ori.reducing.reach import names_declared
 from arctui.ori.reducing.survey import Survey
 from arctui.ori.reducing.tree import Kind, Node
 
@@ -14,7 +14,7 @@ class Weights:
             name: kid for kid in survey.file.kids if kid.kind is not Kind.MEMBERS for name in names_declared(kid)
         }
         self._known: dict[Node, float] = {}
-        self.total = survey.file.size
+        self._total = survey.file.size
 
     def of(self, node: Node, depth: int = 0) -> float:
         if node not in self._known:
@@ -22,7 +22,7 @@ class Weights:
             self._known[node] = node.size
             if depth < _DEEPEST:
                 inside = sum([self.of(kid, depth + 1) - kid.size for kid in node.kids if kid.names])
-                self._known[node] = min(self.total, node.size + inside + self._share(node, depth))
+                self._known[node] = min(self._total, node.size + inside + self._share(node, depth))
         return self._known[node]
 
     def _share(self, node: Node, depth: int) -> float:
