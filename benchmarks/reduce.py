@@ -23,8 +23,7 @@ import psutil
 from arctui.engines.protocol import Options
 from arctui.reduce.model import ReduceRequest
 from arctui.reduce.reducer import support_for
-from arctui.reduce.search import Trial
-from arctui.reduce.source_start import probe_for
+from arctui.reduce.source_start import start_of
 from arctui.support.files import decode
 from arctui.support.job import Job
 from arctui.targets.target import Target
@@ -59,7 +58,7 @@ class Referee(socketserver.TCPServer):
     def __init__(self, target):
         super().__init__(("127.0.0.1", 0), Question)
         self.support = support_for(target)
-        self.probe, _ = probe_for(ReduceRequest(target), self.support, Job())
+        self.probe = start_of(ReduceRequest(target), self.support, Job()).probe
         self.best = target.path.read_text()
         self.answers = {}
         self.refunded = 0.0
@@ -77,7 +76,7 @@ class Referee(socketserver.TCPServer):
             started, spent = time.monotonic(), own_cpu()
             holds = False
             with suppress(Exception):
-                holds = self.probe.holds(Trial(text), Job())
+                holds = self.probe.shown_by(text, Job()) is not None
             wall, spent = time.monotonic() - started, own_cpu() - spent
             if holds or wall < STARVED_SECONDS or spent > wall / 8:
                 break
@@ -119,7 +118,7 @@ def run_peer(command, target, cap):
             "seconds": round(seconds, 1),
             "tries": len(referee.answers),
             "capped": is_capped,
-            "confirmed": referee.probe.without_shortcuts.holds(Trial(referee.best), Job()),
+            "confirmed": referee.probe.without_shortcuts.shown_by(referee.best, Job()) is not None,
             "text": referee.best,
         }
 
@@ -156,7 +155,14 @@ def main():
     given = parser.parse_args()
     peers = {
         "C-Vise": [given.cvise, "--not-c", "-n", "1", "--timeout", "300"],
-        "Shrink Ray": [given.shrinkray, "--parallelism=1", "--ui=basic", "--formatter=none", "--timeout=300"],
+        "Shrink Ray": [
+            given.shrinkray,
+            "--parallelism=1",
+            "--ui=basic",
+            "--formatter=none",
+            "--no-history",
+            "--timeout=300",
+        ],
     }
     kept = json.loads(given.kept.read_text()) if given.kept and given.kept.exists() else {}
     rows = []

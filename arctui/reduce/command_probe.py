@@ -7,6 +7,7 @@ from msgspec import Struct
 from arctui.reduce.model import NothingToKeep
 from arctui.reduce.scratch import Scratch
 from arctui.reduce.search import Trial
+from arctui.reduce.sighting import Sighting
 from arctui.support.errors import ArctuiError
 from arctui.support.files import decode
 from arctui.support.job import Job
@@ -41,13 +42,13 @@ class CommandProbe(Struct, frozen=True):
         if first.code:
             raise NothingToKeep(f"--test exits with {first.code}, and must exit 0 while the failure remains{said}")
         probe = CommandProbe(script, scratch, timeout or max(_LEAST_SECONDS, _SLOWEST * first.seconds))
-        if probe.holds(Trial(""), job):
+        if probe.sight(Trial(""), job):
             raise ArctuiError("--test also exits 0 for an empty file; it must look at the file that `{}` names")
         return probe
 
-    def holds(self, trial: Trial, job: Job) -> bool:
+    def sight(self, trial: Trial, job: Job) -> Sighting | None:
         finished = self._run(trial.text, job)
-        return not finished.code and not finished.stopped
+        return None if finished.code or finished.stopped else Sighting()
 
     def _run(self, text: str, job: Job) -> Finished:
         with self.scratch.holding(text) as path:

@@ -11,6 +11,7 @@ from arctui.blame.judge import Blamed, Judgement
 from arctui.reduce.ir_draft import IrDraft
 from arctui.reduce.scratch import Scratch
 from arctui.reduce.search import Trial
+from arctui.reduce.sighting import Sighting
 from arctui.reduce.signature import of_finding
 from arctui.support.errors import ArctuiError
 from arctui.support.job import Job
@@ -26,6 +27,9 @@ class IrProbe(Struct, frozen=True):
     """Its settings apply."""
     tolerated: Mapping[str, int] | None = None
     """The faults and doubts that the first draft had, once repaired. No later one may have more."""
+
+    def sight(self, trial: Trial, job: Job) -> Sighting | None:
+        return Sighting() if self.holds(trial, job) else None
 
     def holds(self, trial: Trial, job: Job) -> bool:
         judgement = self.judged(trial.text, job)

@@ -1,6 +1,5 @@
 """Reduce a target, in the way that its kind calls for."""
 
-
 from arctui.engines.compiler import Ability
 from arctui.engines.reducing import ReducingSupport
 from arctui.reduce.model import ReduceRequest, Reduction

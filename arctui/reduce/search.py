@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from arctui.engines.reducing import Draft, Move
 from arctui.reduce.lessons import Lessons
+from arctui.reduce.sighting import Sighting
 from arctui.support.errors import Cancelled
 from arctui.support.job import Job
 from arctui.support.pool import Pool, core_count
@@ -27,33 +28,36 @@ class Trial(Struct, frozen=True):
 class Probe(Protocol):
     """It is pickled, to be sent to the workers."""
 
-    def holds(self, trial: Trial, job: Job) -> bool: ...
+    def sight(self, trial: Trial, job: Job) -> Sighting | None:
+        """None if the text does not show the failure."""
 
 
 class _Work(Struct, frozen=True):
     probe: Probe
 
-    def __call__(self, trial: Trial, job: Job | None = None) -> bool:
+    def __call__(self, trial: Trial, job: Job | None = None) -> Sighting | None:
         try:
-            return self.probe.holds(trial, job or Job())
+            return self.probe.sight(trial, job or Job())
         except Cancelled:
             raise
         except Exception:
             # A text that nothing can make sense of is one more that does not show the failure.
-            return False
+            return None
 
 
 class Tries:
     """Tries each text once, on every core."""
 
-    def __init__(self, probe: Probe, job: Job, cores: int | None, known: dict[bytes, bool] | None = None) -> None:
+    def __init__(self, probe: Probe, job: Job, cores: int | None) -> None:
         self.count = 0
-        self.known = known or {}
+        self.known: dict[bytes, Sighting | None] = {}
+        self.last = Sighting()
+        """In the text that the search has come to."""
         self._work = _Work(probe)
         self._job = job
         self._cores = cores or core_count()
         self._started = time.monotonic()
-        self._pool: Pool[Trial, bool] | None = None
+        self._pool: Pool[Trial, Sighting | None] | None = None
         self._running: dict[int, bytes] = {}
 
     def has_room(self) -> bool:
@@ -80,7 +84,14 @@ class Tries:
             self._pool.collect()
             while self._pool.finished:
                 index, result = self._pool.finished.popitem()
-                self.known[self._running.pop(index)] = result is True
+                self.known[self._running.pop(index)] = result if isinstance(result, Sighting) else None
+
+    def has_held(self, key: bytes) -> bool:
+        sighting = self.known.get(key)
+        return sighting is not None and sighting.follows(self.last)
+
+    def go_on_from(self, draft: Draft) -> None:
+        self.last = self.known.get(key_of(draft.text)) or self.last
 
     def holds(self, draft: Draft) -> bool:
         while not self.has_room():
@@ -88,7 +99,7 @@ class Tries:
         key = self.begin(draft)
         while key not in self.known:
             self.wait()
-        return self.known[key]
+        return self.has_held(key)
 
     def stop(self) -> None:
         if self._pool:
@@ -109,6 +120,7 @@ def improvements(draft: Draft, tries: Tries, on_try: Callable[[], object]) -> It
     """Each draft that holds, smaller than the last. It ends when no single move improves on one."""
     lessons = Lessons()
     while True:
+        tries.go_on_from(draft)
         if better := _first_that_holds(draft, lessons, tries, on_try):
             draft = better
             lessons.go_on_from(draft)
@@ -135,10 +147,10 @@ def _first_that_holds(draft: Draft, lessons: Lessons, tries: Tries, on_try: Call
             first, key = waiting.popleft()
             if lessons.loses_the_failure(first.move, first.removed):
                 continue
-            if tries.known[key]:
+            if tries.has_held(key):
                 return first.draft
             lessons.learn(first.move, first.removed)
-        has_a_winner = any(tries.known.get(key) for _, key in waiting)
+        has_a_winner = any(tries.has_held(key) for _, key in waiting)
         if has_a_winner or not tries.has_room():
             tries.wait()
         elif candidate := next(candidates, None):

@@ -8,6 +8,7 @@ from arctui.engines.reducing import Draft, ReducingSupport
 from arctui.reduce.lines import PlainDraft
 from arctui.reduce.model import Reduction, Size
 from arctui.reduce.search import Probe, Tries, improvements, key_of
+from arctui.reduce.sighting import Sighting
 from arctui.support.errors import Cancelled
 from arctui.support.job import Job
 from arctui.support.text import plural
@@ -22,14 +23,15 @@ class Shrinking:
         self.interrupted = False
         self._cores = cores
         self._job = job
-        self._failed: dict[bytes, bool] = {}
+        self._failed: list[bytes] = []
         self._size_of = cache(lambda text: Size(len(text.splitlines()), support.count_tokens(text)))
         self._before = self._best = self._size_of(text)
 
-    def run(self, probe: Probe, drafts: Callable[[str], Iterable[Draft]]) -> None:
-        """From the last text. The probe is known to pass it."""
-        known = {**self._failed, key_of(self.texts[-1]): True}
-        tries = Tries(probe, self._job, self._cores, known)
+    def run(self, probe: Probe, drafts: Callable[[str], Iterable[Draft]], seen: Sighting | None = None) -> None:
+        """From the last text, in which the probe is known to see that."""
+        tries = Tries(probe, self._job, self._cores)
+        tries.last = seen or Sighting()
+        tries.known = {**dict.fromkeys(self._failed), key_of(self.texts[-1]): tries.last}
         try:
             self._run(tries, drafts)
         except Cancelled:
@@ -37,7 +39,7 @@ class Shrinking:
         finally:
             tries.stop()
             self.attempts += tries.count
-            self._failed = {key: False for key, holds in tries.known.items() if not holds}
+            self._failed = [key for key, sighting in tries.known.items() if not sighting]
 
     def _run(self, tries: Tries, drafts: Callable[[str], Iterable[Draft]]) -> None:
         for cut_up in (PlainDraft.of_lines, PlainDraft.of_words, None):

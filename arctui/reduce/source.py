@@ -12,7 +12,7 @@ from arctui.reduce.model import ReduceRequest, Reduction
 from arctui.reduce.scratch import Scratch
 from arctui.reduce.shrinking import Shrinking
 from arctui.reduce.source_probe import Shown, SourceProbe
-from arctui.reduce.source_start import probe_for
+from arctui.reduce.source_start import start_of
 from arctui.support.errors import ArctuiError
 from arctui.support.job import Job
 from arctui.targets.target import Target
@@ -20,18 +20,19 @@ from arctui.targets.target import Target
 
 def reduce_source(request: ReduceRequest, text: str, support: ReducingSupport, job: Job) -> Reduction:
     target = request.target
-    probe, others = probe_for(request, support, job)
+    start = start_of(request, support, job)
+    probe = start.probe
     shrinking = Shrinking(text, support, request.cores, job)
 
     def drafts(text: str) -> Iterable[Draft]:
         return support.drafts(target.path, text, stays_well_typed=True)
 
-    shrinking.run(probe, drafts)
+    shrinking.run(probe, drafts, start.sighting)
     thorough = probe.without_shortcuts
     reached = len(shrinking.texts)
     shown = _confirm(shrinking, probe.as_dual_would(target), target)
     if len(shrinking.texts) < reached and not shrinking.interrupted and thorough != probe:
-        shrinking.run(thorough, drafts)
+        shrinking.run(thorough, drafts, shown.sighting)
         shown = _confirm(shrinking, probe.as_dual_would(target), target)
     reduction = shrinking.result(probe.signature, target.engine.origin, is_ir=False)
     return replace(
@@ -40,7 +41,7 @@ def reduce_source(request: ReduceRequest, text: str, support: ReducingSupport, j
         function=shown.fault.history.name if shown.fault else None,
         interpreted=shown.interpreted,
         imports=_imports_left(reduction.text, probe.scratch, target),
-        others=tuple(others),
+        others=start.others,
     )
 
 

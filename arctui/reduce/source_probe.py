@@ -16,6 +16,7 @@ from arctui.machine.endings import Ending
 from arctui.machine.machine import MAX_STEPS
 from arctui.reduce.scratch import Scratch
 from arctui.reduce.search import Trial
+from arctui.reduce.sighting import Sighting, complaint_of, sighting_of
 from arctui.reduce.signature import cause_of, first_logged, of_crash, of_finding, signatures_of
 from arctui.support.errors import ArctuiError
 from arctui.support.job import Job
@@ -27,6 +28,7 @@ class Shown(Struct, frozen=True):
 
     interpreted: Run | None = None
     fault: Blamed | None = None
+    sighting: Sighting = Sighting()
 
 
 class SourceProbe(Struct, frozen=True, kw_only=True):
@@ -40,6 +42,8 @@ class SourceProbe(Struct, frozen=True, kw_only=True):
     arguments: tuple[str, ...]
     ending: Ending | None
     """The interpreter's."""
+    complaint: frozenset[str] = frozenset()
+    """Why the interpreter panicked, if it did. An edit can give it many another reason."""
     is_the_checkers: bool = False
     is_latent: bool = False
     harms_the_run: bool = False
@@ -61,15 +65,16 @@ class SourceProbe(Struct, frozen=True, kw_only=True):
         """With the user's own time limits too, which a busy machine does not run into."""
         return replace(self.without_shortcuts, building=target, interpreting=target, is_hasty=False)
 
-    def holds(self, trial: Trial, job: Job) -> bool:
-        return self.shown_by(trial.text, job) is not None
+    def sight(self, trial: Trial, job: Job) -> Sighting | None:
+        shown = self.shown_by(trial.text, job)
+        return shown.sighting if shown else None
 
     def shown_by(self, text: str, job: Job) -> Shown | None:
         with self.scratch.holding(text) as path:
             interpreted = None
             if self.building.compiler.has_main(text):
                 interpreted = self._interpret(path, job)
-                if interpreted.ending not in (self.ending, Ending.RETURNED):
+                if not self._ends_alike(interpreted):
                     return None
             elif self.harms_the_run:
                 return None
@@ -82,7 +87,12 @@ class SourceProbe(Struct, frozen=True, kw_only=True):
                 return Shown(interpreted)
             run = self._run(target, interpreted, job)
             is_shown = self._is_among(signatures_of(_judged(target, run.capture, job), run))
-            return Shown(interpreted) if is_shown else None
+            return Shown(interpreted, sighting=sighting_of(run, self.signature)) if is_shown else None
+
+    def _ends_alike(self, interpreted: Run) -> bool:
+        if interpreted.ending is Ending.RETURNED:
+            return True
+        return interpreted.ending is self.ending and self.complaint <= complaint_of(interpreted)
 
     def _interpret(self, path: Path, job: Job) -> Run:
         return require_back_ends(self.interpreting).interpret(path, RunSettings(path.parent, self.arguments), job)

@@ -3,6 +3,7 @@
 import time
 from pathlib import Path
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from arctui.blame.judge import Blamed, Judgement
@@ -14,6 +15,7 @@ from arctui.machine.endings import Ending
 from arctui.reduce.choosing import choose, faults_in
 from arctui.reduce.model import NothingToKeep, ReduceRequest
 from arctui.reduce.scratch import Scratch
+from arctui.reduce.sighting import Sighting, complaint_of, sighting_of
 from arctui.reduce.signature import cause_of, of_finding, of_main, signatures_of
 from arctui.reduce.source_probe import SourceProbe, steps_to_a_fault
 from arctui.support.errors import ArctuiError
@@ -26,8 +28,14 @@ _LEAST_TO_BUILD = 3.0
 _SPARE_STEPS = 50_000
 
 
-def probe_for(request: ReduceRequest, support: ReducingSupport, job: Job) -> tuple[SourceProbe, list[str]]:
-    """Runs the target, to find the failure to keep. Also gives the signatures of its others."""
+class Start(Struct, frozen=True):
+    probe: SourceProbe
+    sighting: Sighting
+    others: tuple[str, ...]
+    """The signatures of the target's other failures."""
+
+
+def start_of(request: ReduceRequest, support: ReducingSupport, job: Job) -> Start:
     target = request.target
     quick = target.with_options(env={**support.quick_env, **target.options.env})
     started = time.monotonic()
@@ -51,10 +59,12 @@ def probe_for(request: ReduceRequest, support: ReducingSupport, job: Job) -> tup
         arguments=request.arguments,
         ending=interpreted.ending if interpreted else None,
     )
+    if interpreted and interpreted.ending is Ending.PANICKED:
+        probe = replace(probe, complaint=complaint_of(interpreted, run.program.source))
     meant = [fault for fault in faults if of_finding(fault) == signature]
     probe = _of_a_finding(probe, meant, run, job) if meant else _of_a_run(probe, run, support, job)
     kept = (signature, of_main(run) if probe.harms_the_run else None)
-    return probe, [other for other in found if other not in kept]
+    return Start(probe, sighting_of(run, signature), tuple([other for other in found if other not in kept]))
 
 
 def _of_a_finding(probe: SourceProbe, faults: list[Blamed], run: DualRun, job: Job) -> SourceProbe:

@@ -23,7 +23,7 @@ PROGRAM = """\
 
 
 class Buggy(Engine, BackEnds):
-    """It ignores `by 3`, crashes on two operators, and overflows a buffer where it pleases."""
+    """It ignores `by 3`, takes `%` for `/`, returns from a panic, crashes on two operators, and overflows at will."""
 
     ignored_arguments = None
     origin = replace(Origin.of(DRIVER), binary="ori")
@@ -56,8 +56,10 @@ class Miscompiled:
 
     def run(self, settings, job):
         wrong = settings.folder / "wrong.ori"
-        wrong.write_text(self.text.replace(" by 3", ""))
+        wrong.write_text(self.text.replace(" by 3", "").replace(" % ", " / "))
         ran = self.compiler.interpret(wrong, settings, job)
+        if ran.ending is Ending.PANICKED:
+            ran = replace(ran, ending=Ending.RETURNED, exit_code=0, message="")
         if not settings.skips_valgrind:
             self.compiler.calls.append("valgrind")
             if self.compiler.overflows(self.text):
@@ -68,10 +70,10 @@ class Miscompiled:
 
 @pytest.fixture
 def reduced(cli, write, tmp_path, monkeypatch):
-    def run(last_statement, *arguments, overflows=lambda text: False):
+    def run(last_statement, *arguments, overflows=lambda text: False, program=PROGRAM):
         calls = []
         monkeypatch.setattr(OriCompiler, "choose_engine", lambda _, __, options, ___: Buggy(options, calls, overflows))
-        source = write("a.ori", PROGRAM % last_statement)
+        source = write("a.ori", program % last_statement)
         result = cli("reduce", source, "-o", tmp_path / "out.ori", "--json", "-j1", *arguments)
         return result.json, calls
 
@@ -95,6 +97,28 @@ def test_a_wrong_result_is_reduced_without_valgrind_and_saved_with_the_right_one
     assert "@steps" not in found["text"]
     assert calls.count("valgrind") == 2
     assert '// @expect-exit: 0\n// @expect-stdout: "3\\n"\n' in (tmp_path / "out.ori").read_text()
+
+
+@pytest.mark.parametrize(
+    ("statements", "first", "second"),
+    [
+        ("print(msg: str(steps(limit: 9))); print(msg: str(7 % 4))", " by 3", " % "),
+        ("print(msg: str(7 % 4)); print(msg: str(steps(limit: 9)))", " % ", " by 3"),
+    ],
+)
+def test_of_two_bugs_that_print_wrong_numbers_the_first_is_kept(reduced, statements, first, second):
+    found, _ = reduced(statements, program=PROGRAM.partition("\n")[0] + "\n@main () -> void = { %s }")
+    assert found["signature"] == "mismatch: the compiled program prints another number"
+    assert first in found["text"]
+    assert second not in found["text"]
+    assert found["text"].count("print") == 1
+
+
+def test_the_interpreter_goes_on_panicking_for_the_same_reason(reduced):
+    program = "@main () -> void = { let a = [1, 2]; let b: Option<int> = None; if a.len() > 1 then { %s } else todo() }"
+    found, _ = reduced("unreachable()", program=program)
+    assert found["signature"] == "mismatch: the interpreter panicked, the compiled program returned"
+    assert found["text"] == "@main () -> void = unreachable();\n"
 
 
 def test_a_slide_that_only_valgrind_sees_is_taken_back(reduced):

@@ -14,6 +14,7 @@ from arctui.ori.reducing.printing import print_file
 from arctui.ori.reducing.support import OriReducingSupport
 from arctui.ori.reducing.validity import Validity, validity_of
 from arctui.reduce.search import Tries, improvements
+from arctui.reduce.sighting import Sighting
 from arctui.support.job import Job
 from tests.helpers import SAMPLES
 
@@ -27,9 +28,9 @@ class Asking:
         self.question = question
         self.asked = []
 
-    def holds(self, trial, job):
+    def sight(self, trial, job):
         self.asked.append(trial.text)
-        return bool(self.question(trial.text))
+        return Sighting() if self.question(trial.text) else None
 
 
 def draft_of(text, *, typed=True):
@@ -155,7 +156,28 @@ def test_only_the_brackets_that_are_needed_are_printed(expression):
         # Hoisting, items and literals
         ("@main () -> int = if 1 < 2 then [4, 5, 6].len() + 30 else 0;", ["5", "len"], "@main () -> int = [5].len();"),
         (main('print(msg: `a {1} b {"some words".len()} c`)'), ["len"], '@main () -> int = "a".len();'),
+        # A part for what it does, and not for what it gives
+        ("@main () -> int = if [7].pop() == None then 0 else 1;", ["7].pop"], "@main () -> void = { [7].pop(); }"),
+        (
+            "@main () -> int = if [7].pop() == None then 0 else 1;",
+            ["7].pop", "int"],
+            "@main () -> int = { [7].pop(); 0 }",
+        ),
+        (main("{ let a = 1; todo(); }"), ["todo"], main("todo()")),
+        # One variable for another
+        (
+            "@main () -> int = { let i = 0; let n = 0; while i < 7 do { n += 2; i += 1 }; n }",
+            ["while i < 7", "n += 2; i += 1 }; n }|i += 1; i }"],
+            "@main () -> int = { let i = 0; while i < 7 do i += 1; i }",
+        ),
+        # A generic parameter is given no constant
+        (
+            "@same<T> (x: T) -> T = x;\n@main () -> int = same(x: 7);",
+            ["@same<T>", "-> T", "= same("],
+            "@same<T> (x: T) -> T = x; @main () -> int = same(x: 7);",
+        ),
         # Numbered names
+        (main("loop:v2 { break:v2 }"), ["loop:", "break:"], "@main () -> void = loop:a { break:a }"),
         ("@work7 (v12: int) -> int = v12 << v12;", ["<<", ": int"], "@a (b: int) -> int = 0 << 0;"),
     ],
 )
@@ -163,7 +185,10 @@ def test_each_kind_of_edit(before, needs, after):
     def has_lost_an_operand(text):
         return "7 << 8" in after and re.search(r"\b[012] <<|<< [012]\b|\([012]\)", text)
 
-    assert shrunk(before, lambda text: all(need in text for need in needs) and not has_lost_an_operand(text)) == after
+    def has_all_it_needs(text):
+        return all(any(choice in " ".join(text.split()) for choice in need.split("|")) for need in needs)
+
+    assert shrunk(before, lambda text: has_all_it_needs(text) and not has_lost_an_operand(text)) == after
 
 
 def test_colour_codes_are_no_part_of_a_source():

@@ -146,10 +146,10 @@ class Inlining:
             yield _inlining("into main", function, partial(dict, new), function.size - body.size, 0.5)
 
     def _constant_params(self, function: Node, call: Node) -> Iterator[Edit]:
-        """For a function that has to stay."""
+        """For a function that has to stay. No value is of a generic parameter's type."""
         for param, argument in pair_up(given_params(function), call.kids[1:]).items():
             bindings = self._survey.bindings[param]
-            if param.kind is Kind.PARAM and bindings[0].uses and not self._survey.free[argument]:
+            if self._survey.declared_type(param).is_whole and bindings[0].uses and not self._survey.free[argument]:
                 new = {param: None, argument: None, **_substituted(bindings[0], argument.value.copy())}
                 yield _inlining("constant", param, partial(dict, new), param.size + 2, 0.5)
 

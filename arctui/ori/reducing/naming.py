@@ -7,15 +7,17 @@ from arctui.ori.reducing.survey import Survey
 from arctui.ori.reducing.tree import Kind, Node
 
 _NUMBERED = re.compile(r"([A-Za-z]+)_?\d+")
-_NAMING = (Kind.WORD, Kind.NAME, Kind.STRUCT, Kind.FUNCTION, Kind.TYPE, Kind.VARIANT, Kind.PARAM, Kind.FIELD)
-_LABELS = (Kind.LABELLED, Kind.PUNNED)
+_NAMING = {Kind.WORD, Kind.NAME, Kind.STRUCT, Kind.FUNCTION, Kind.TYPE, Kind.VARIANT, Kind.PARAM, Kind.FIELD}
+_NAMING |= {Kind.LABELLED, Kind.PUNNED}
+_LOOPING = (Kind.FOR, Kind.WHILE, Kind.HEADED, Kind.JUMP)
 
 
 def with_plain_names(survey: Survey) -> Node:
-    named = [node for node in survey.file.walk() if node.kind in _NAMING + _LABELS]
+    named = [node for node in survey.file.walk() if _name_in(node)]
     taken = set(map(_name_in, named))
     declared = {binding.name for bindings in survey.bindings.values() for binding in bindings}
     declared.update(node.text for node in named if node.kind in (Kind.FUNCTION, Kind.TYPE, Kind.VARIANT, Kind.PARAM))
+    declared.update(_name_in(node) for node in named if node.kind in _LOOPING)
     renamed = {}
     for name in dict.fromkeys(map(_name_in, named)):
         if name in declared and (numbered := _NUMBERED.fullmatch(name)):
@@ -28,12 +30,15 @@ def with_plain_names(survey: Survey) -> Node:
 
 
 def _name_in(node: Node) -> str:
-    return node.text.strip(" $:")
+    """A loop's or a jump's is its label. Empty if it has none."""
+    if node.kind in _LOOPING:
+        return node.text.partition(":")[2].partition(" ")[0]
+    return node.text.strip(" $:") if node.kind in _NAMING else ""
 
 
 def _renamed(node: Node, names: dict[str, str]) -> Node:
     if not node:
         return node
     name = _name_in(node)
-    text = node.text.replace(name, names[name]) if node.kind in _NAMING + _LABELS and name in names else node.text
+    text = node.text.replace(name, names[name]) if name in names else node.text
     return Node(node.kind, text, [_renamed(kid, names) for kid in node.kids], node.serial)

@@ -1,4 +1,4 @@
-"""Edits that put something simpler in an expression's place: a part of it, or a plain value."""
+"""Edits that put something simpler in an expression's place: a part of it, a plain value or a variable."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -6,8 +6,8 @@ from functools import partial
 from arctui.ori.reducing.editing import Edit, Replacements, edit, is_atom
 from arctui.ori.reducing.printing import printed
 from arctui.ori.reducing.reach import is_entry, names_declared
-from arctui.ori.reducing.survey import UNUSED, Survey
-from arctui.ori.reducing.tree import UNIT, Kind, Node, block, literal, words
+from arctui.ori.reducing.survey import UNUSED, Binding, Survey
+from arctui.ori.reducing.tree import ABSENT, UNIT, Kind, Node, block, literal, sole_name, words
 from arctui.ori.reducing.types import INT, STR, UNKNOWN, VOID, Type
 from arctui.ori.reducing.values import HEAP_STRING, SHORT_STRING, is_on_the_heap, value_of
 from arctui.ori.reducing.weights import Weights
@@ -17,6 +17,7 @@ _ILL_TYPED = 0.02
 """The odds of what looks wrong, and may pass all the same."""
 _PLAIN_ENOUGH = 8
 _A_FEW_TOKENS = 3
+_NEAREST = 2
 
 
 class Replacing:
@@ -31,6 +32,7 @@ class Replacing:
             else:
                 yield from self._by_values(node)
                 yield from self._by_parts(node)
+                yield from self._by_variables(node)
         for function in (*self._survey.functions.values(), *self._survey.methods.values()):
             yield from self._by_another_result(function)
         for declaration in self._survey.file.kids:
@@ -73,23 +75,72 @@ class Replacing:
     def _by_parts(self, node: Node) -> Iterator[Edit]:
         survey = self._survey
         needed = self._needed(node)
+        plain = value_of(needed, survey, is_full=False) if self._is_last(node) else ABSENT
         for part, depth in self._parts(node):
             if not survey.free[part] <= survey.free[node]:
                 continue
-            gain = self._weights.of(node) - self._weights.of(part)
-            has = survey.has[part]
-            is_statement = survey.parents[part].kind is Kind.BLOCK and survey.parents[part] is node
-            name = f"hoist {part.serial}"
             if self._is_discarded(node) or needed == VOID:
-                if not is_atom(part) and part.kind is not Kind.LAMBDA and not (is_statement and len(node.kids) > 2):
-                    fits = self._is_discarded(node) or has == VOID
-                    yield edit(name, node, part if fits else block(part), gain, 0.8 / (1 + depth))
-            elif has.may_be(needed):
+                yield from self._by_a_statement(node, part, depth)
+                continue
+            has = survey.has[part]
+            if has.may_be(needed):
                 is_certain = has and needed
                 if (is_certain or not depth) and not (depth and part.kind is Kind.LITERAL):
-                    yield edit(name, node, part, gain, (0.8 if is_certain else 0.3) / (1 + depth))
+                    yield self._hoisting(node, part, part, (0.8 if is_certain else 0.3) / (1 + depth))
             elif not depth:
-                yield edit(name, node, part, gain, _ILL_TYPED if survey.wanted[node] else 0.2)
+                yield self._hoisting(node, part, part, _ILL_TYPED if survey.wanted[node] else 0.2)
+            # What a part does may matter, and not what it gives.
+            if plain and has != needed and not is_atom(part):
+                yield self._hoisting(node, part, block(part, value=plain), 0.3 / (1 + depth))
+
+    def _by_a_statement(self, node: Node, part: Node, depth: int) -> Iterator[Edit]:
+        has = self._survey.has[part]
+        is_among_statements = node.kind is Kind.BLOCK and len(node.kids) > 2 and part in node.kids
+        if is_atom(part) or is_among_statements:
+            return
+        odds = (0.1 if part.kind is Kind.LAMBDA else 0.8) / (1 + depth)
+        fits = self._is_discarded(node) or has == VOID
+        yield self._hoisting(node, part, part if fits else block(part), odds)
+        if not fits and not has and not depth:
+            yield self._hoisting(node, part, part, odds / 4)
+
+    def _hoisting(self, node: Node, part: Node, new: Node, odds: float) -> Edit:
+        name = f"{'hoist' if new is part else 'discard'} {part.serial}"
+        if self._survey.parents[node].kind is Kind.HEADED and new.kind is not Kind.BLOCK:
+            new = block(value=new)
+        return edit(name, node, new, self._weights.of(node) - self._weights.of(part), odds)
+
+    def _is_last(self, node: Node) -> bool:
+        parent = self._survey.parents[node]
+        return parent.kind in (Kind.FUNCTION, Kind.BLOCK) and node is parent.kids[-1]
+
+    def _by_variables(self, node: Node) -> Iterator[Edit]:
+        """Those that change as the program runs, for which no plain value can stand."""
+        survey = self._survey
+        has = survey.has[node]
+        own = survey.binding_of.get(node)
+        freed = self._only_for(node, own) if own else {}
+        if not has.is_whole or self._is_discarded(node) or (node.kind is Kind.NAME and not freed):
+            return
+        gain = node.size - 1 + sum(each.size for each in freed)
+        alike = [each for each in survey.scopes[node].values() if each.type == has and each is not own]
+        changing = [each for each in alike if each.is_fixed or each.owner.kind is not Kind.LET]
+        for binding in reversed(changing[-_NEAREST:]):
+            new = {**freed, node: Node(Kind.NAME, binding.name)}
+            yield Edit(frozenset([(binding.name, node.serial)]), partial(dict, new), gain, 0.1)
+
+    def _only_for(self, use: Node, binding: Binding) -> dict[Node, Node | None]:
+        """Takes away a variable's `let` and assignments, if this is all that reads it outside them."""
+        parents = self._survey.parents
+        if not binding.is_fixed:
+            return {}
+        assignments = [parents[each] for each in binding.uses if _is_assigned_to(each, parents[each])]
+        inside = {node for assignment in assignments for node in assignment.walk()}
+        is_let = binding.owner.kind is Kind.LET and sole_name(binding.owner.kids[0])
+        if not is_let or [each for each in binding.uses if each not in inside] != [use]:
+            return {}
+        gone = [binding.owner, *assignments]
+        return {each: None if parents[each].kind in (Kind.BLOCK, Kind.FILE) else literal(UNIT) for each in gone}
 
     def _by_another_result(self, function: Node) -> Iterator[Edit]:
         """A function may give a part of its body, or nothing, if no one uses what it gives."""
@@ -102,16 +153,21 @@ class Replacing:
             last = next((kid for kid in reversed(body.kids) if kid), body)
         if last not in survey.has:
             return
-        if survey.has[body] != VOID:
-            gain = self._weights.of(last) - 1
-            yield _retyped(result, VOID, {last: literal(UNIT)}, "nothing", gain)
+        gives_a_value = survey.has[body] != VOID
+        if gives_a_value:
+            yield _retyped(result, VOID, {last: literal(UNIT)}, "nothing", self._weights.of(last) - 1)
         for part, depth in [(last, -1), *self._parts(last)]:
+            if not survey.free[part] <= survey.free[last]:
+                continue
             has = survey.has[part]
+            gain = self._weights.of(last) - self._weights.of(part)
             can_be_given = has == INT and function.text == "main" if is_entry(function) else has.is_whole
-            if can_be_given and has != survey.has[body] and depth < 1 and survey.free[part] <= survey.free[last]:
+            if can_be_given and has != survey.has[body] and depth < 1:
                 new = body.with_kids([*body.kids[: body.kids.index(last)], part]) if last is not body else part
-                gain = self._weights.of(last) - self._weights.of(part) + 2
-                yield _retyped(result, has, {body: new}, f"give {part.serial}", gain)
+                yield _retyped(result, has, {body: new}, f"give {part.serial}", gain + 2)
+            elif gives_a_value and has != survey.has[body] and not is_atom(part):
+                new = part if has == VOID else block(part)
+                yield _retyped(result, VOID, {last: new}, f"discard {part.serial}", gain / (2 + depth))
 
     def _by_a_plain_type(self, declaration: Node) -> Iterator[Edit]:
         """Wherever a type is named or made."""
@@ -129,6 +185,10 @@ class Replacing:
                 else:
                     new[calls.get(node, node)] = value_of(ty, survey, is_full=True)
             yield Edit(frozenset([(ty.name, declaration.serial)]), partial(dict, new), declaration.size, odds)
+
+
+def _is_assigned_to(use: Node, parent: Node) -> bool:
+    return parent.kind is Kind.ASSIGN and parent.kids[0] is use
 
 
 def _retyped(result: Node, ty: Type, replacements: Replacements, name: str, gain: float) -> Edit:

@@ -63,6 +63,7 @@ class Survey:
         self.has: dict[Node, Type] = {}
         """For each expression that is a value, inner ones first."""
         self.wanted: dict[Node, Type] = {}
+        self.scopes: dict[Node, _Scope] = {}
         self.free: dict[Node, frozenset[Binding]] = {}
         """The bindings that it uses and does not make."""
         self.bindings: dict[Node, list[Binding]] = defaultdict(list)
@@ -78,7 +79,7 @@ class Survey:
         for kid in sorted(file.kids, key=lambda kid: kid.kind is not Kind.LET):
             self._visit(kid, constants, UNUSED)
             if kid.kind is Kind.LET:
-                constants |= {binding.name: binding for binding in self.bindings[kid]}
+                constants = constants | {binding.name: binding for binding in self.bindings[kid]}
 
     def fields_of(self, ty: Type) -> Sequence[Node]:
         definition = self.definitions.get(ty.name)
@@ -95,6 +96,7 @@ class Survey:
         if found is not None:
             self.has[node] = found
             self.wanted[node] = wanted
+            self.scopes[node] = scope
         return found or UNKNOWN
 
     def _type_of(self, node: Node, scope: _Scope, wanted: Type) -> Type | None:  # noqa: C901
@@ -288,11 +290,11 @@ class Survey:
     # Expressions
 
     def _block(self, node: Node, scope: _Scope, wanted: Type) -> Type:
-        inner = dict(scope)
+        inner = scope
         for statement in node.kids[:-1]:
             self._visit(statement, inner, UNUSED)
             if statement.kind is Kind.LET:
-                inner |= {binding.name: binding for binding in self.bindings[statement]}
+                inner = {**inner, **{binding.name: binding for binding in self.bindings[statement]}}
         return self._visit(node.kids[-1], inner, wanted)
 
     def _match(self, node: Node, scope: _Scope, wanted: Type) -> Type:
