@@ -93,13 +93,13 @@ class Tries:
     def go_on_from(self, draft: Draft) -> None:
         self.last = self.known.get(key_of(draft.text)) or self.last
 
-    def holds(self, draft: Draft) -> bool:
+    def shows_the_signature(self, draft: Draft) -> bool:
         while not self.has_room():
             self.wait()
         key = self.begin(draft)
         while key not in self.known:
             self.wait()
-        return self.has_held(key)
+        return self.known[key] is not None
 
     def stop(self) -> None:
         if self._pool:

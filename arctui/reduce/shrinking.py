@@ -43,7 +43,7 @@ class Shrinking:
 
     def _run(self, tries: Tries, drafts: Callable[[str], Iterable[Draft]]) -> None:
         for cut_up in (PlainDraft.of_lines, PlainDraft.of_words, None):
-            if start := next(filter(tries.holds, drafts(self.texts[-1])), None):
+            if start := next(filter(tries.shows_the_signature, drafts(self.texts[-1])), None):
                 self._accept(start.text)
                 self._descend(start, tries)
                 return

@@ -8,6 +8,7 @@ import re
 from msgspec import Struct
 
 from arctui.dual.model import DualRun
+from arctui.dual.verdict import DualVerdict
 from arctui.engines.runs import Run
 from arctui.reduce.signature import of_main, of_test
 
@@ -28,7 +29,7 @@ class Sighting(Struct, frozen=True):
 
 
 def sighting_of(run: DualRun, signature: str) -> Sighting:
-    if signature == of_main(run):
+    if signature == of_main(run) and run.main.verdict is DualVerdict.MISMATCH:
         places = _wrong_lines(run.results.interpreter, run.results.aot)
     else:
         places = [pair.name for pair in run.results.tests if of_test(run, pair) == signature]
@@ -37,7 +38,7 @@ def sighting_of(run: DualRun, signature: str) -> Sighting:
 
 def _wrong_lines(interpreter: Run | None, aot: Run | None) -> list[str]:
     """None where lines are missing or added, since it is then not known which stands for which."""
-    if not interpreter or not aot or aot.ending.is_memory_fault:
+    if not interpreter or not aot:
         return []
     expected, actual = interpreter.stdout.split("\n"), aot.stdout.split("\n")
     if len(expected) != len(actual):

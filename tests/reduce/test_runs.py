@@ -28,8 +28,8 @@ class Buggy(Engine, BackEnds):
     ignored_arguments = None
     origin = replace(Origin.of(DRIVER), binary="ori")
 
-    def __init__(self, options, calls, overflows):
-        self.options, self.calls, self.overflows = options, calls, overflows
+    def __init__(self, options, calls, overflows, leaks):
+        self.options, self.calls, self.overflows, self.leaks = options, calls, overflows, leaks
 
     def back_ends(self):
         return self
@@ -65,14 +65,20 @@ class Miscompiled:
             if self.compiler.overflows(self.text):
                 fault = MemoryFault(Ending.CORRUPTION, "invalid write of size 8")
                 ran = replace(ran, ending=fault.kind, faults=[fault], plain_ending=ran.ending)
+            elif self.compiler.leaks:
+                ran = replace(
+                    ran, ending=Ending.LEAK, faults=[MemoryFault(Ending.LEAK, "lost")], plain_ending=ran.ending
+                )
         return CompiledRun(ran)
 
 
 @pytest.fixture
 def reduced(cli, write, tmp_path, monkeypatch):
-    def run(last_statement, *arguments, overflows=lambda text: False, program=PROGRAM):
+    def run(last_statement, *arguments, overflows=lambda text: False, leaks=False, program=PROGRAM):
         calls = []
-        monkeypatch.setattr(OriCompiler, "choose_engine", lambda _, __, options, ___: Buggy(options, calls, overflows))
+        monkeypatch.setattr(
+            OriCompiler, "choose_engine", lambda _, __, options, ___: Buggy(options, calls, overflows, leaks)
+        )
         source = write("a.ori", program % last_statement)
         result = cli("reduce", source, "-o", tmp_path / "out.ori", "--json", "-j1", *arguments)
         return result.json, calls
@@ -111,6 +117,12 @@ def test_of_two_bugs_that_print_wrong_numbers_the_first_is_kept(reduced, stateme
     assert found["signature"] == "mismatch: the compiled program prints another number"
     assert first in found["text"]
     assert second not in found["text"]
+    assert found["text"].count("print") == 1
+
+
+def test_a_leak_that_only_valgrind_sees_does_not_change_which_lines_are_wrong(reduced):
+    found, _ = reduced("print(msg: str(7 % 4))", leaks=True)
+    assert found["signature"] == "mismatch: the compiled program prints another number"
     assert found["text"].count("print") == 1
 
 

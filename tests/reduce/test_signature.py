@@ -15,6 +15,7 @@ from arctui.engines.suites import TestResult, TestStatus
 from arctui.machine.endings import Ending
 from arctui.ori.dialect.definition import ORI
 from arctui.ori.native import OriNativeFormats
+from arctui.reduce.sighting import sighting_of
 from arctui.reduce.signature import cause_of, signatures_of
 from arctui.support.job import Job
 from arctui.targets.target import Target
@@ -120,6 +121,16 @@ def test_tests_that_fail_alike_share_one():
     assert signatures_of(None, dual(tests=pairs)) == [
         "mismatch: a test gives pass in the interpreter and fail compiled"
     ]
+
+
+def test_of_tests_that_fail_alike_an_edit_may_not_leave_only_a_later_one():
+    passed, failed = TestResult(TestStatus.PASS), TestResult(TestStatus.FAIL, "it was 3")
+
+    def seen(names):
+        run = dual(tests=[TestPair(name, passed, failed) for name in names])
+        return sighting_of(run, signature_of(None, run))
+
+    assert [seen(names).follows(seen("ab")) for names in ("a", "b", "xy")] == [True, False, True]
 
 
 def test_the_checkers_fault_comes_before_what_it_does_to_a_run_but_after_a_crash():
