@@ -11,6 +11,7 @@ from arctui.census.buckets import BucketFamily, rank
 from arctui.fuzz.model import Result
 from arctui.fuzz.reducing import reduce_all
 from arctui.fuzz.request import FuzzRequest
+from arctui.reduce.signature import is_a_hang
 from arctui.support.files import read_text
 from arctui.support.job import Job
 
@@ -75,12 +76,16 @@ def _why_not_to_reduce(request: FuzzRequest, example: Result) -> str:
 
 
 def _by_cause(results: Iterable[Result]) -> list[list[Result]]:
-    """Each starts with a short program of its worst bucket. It is an early one, so a longer run seldom changes it."""
     causes = defaultdict(list)
-    for result in sorted(results, key=lambda result: (rank(result.bucket), result.size // _SIZE_STEP, result.number)):
+    for result in sorted(results, key=_as_an_example):
         if result.signature:
             causes[result.cause].append(result)
     return list(causes.values())
+
+
+def _as_an_example(result: Result) -> tuple[float, ...]:
+    """The best is short, and no try at it waits for a time limit. It is early, so a longer run seldom changes it."""
+    return rank(result.bucket), is_a_hang(result.signature), result.size // _SIZE_STEP, result.number
 
 
 class _Splitter:
@@ -124,9 +129,14 @@ def _merged(parts: list[Group]) -> list[Group]:
     kept: list[Group] = []
     for part in reversed(parts):
         for later in kept:
-            if later.members[0].signature == part.members[0].signature and set(later.needs) < set(part.needs):
+            if _fail_alike(later.members[0], part.members[0]) and set(later.needs) < set(part.needs):
                 later.members += part.members
                 break
         else:
             kept.append(part)
     return kept
+
+
+def _fail_alike(one: Result, other: Result) -> bool:
+    """Of one cause. How a pass's mistake shows depends on the value and the instruction that it falls on."""
+    return bool(one.phase) or one.signature == other.signature

@@ -38,6 +38,8 @@ class Result(Struct, omit_defaults=True):
     """Empty unless it failed."""
     cause: str = ""
     """The part of the signature that one bug's many symptoms share."""
+    phase: str | None = None
+    """The pass to blame. Empty if one was looked for in vain."""
     why: str = ""
     """For one that could not be judged."""
     aim: str = ""

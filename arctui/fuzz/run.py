@@ -1,14 +1,15 @@
 """Write programs round by round, and send them through the census."""
 
+from collections.abc import Iterable
 from contextlib import closing
 
 from arctui.census.buckets import BucketFamily
-from arctui.census.model import Case, Judged
+from arctui.census.model import Judged
 from arctui.census.run import judge_all
+from arctui.fuzz.causes import blame_passes, cause_of_case
 from arctui.fuzz.model import LANES, Lane, Result, Setting, lane_of, lanes_of, number_of
 from arctui.fuzz.request import FuzzRequest
 from arctui.fuzz.steering import Aim, Steering, round_from
-from arctui.reduce.signature import cause_of
 from arctui.support.errors import ArctuiError
 from arctui.support.job import Job
 from arctui.support.text import shortened
@@ -42,8 +43,12 @@ class FuzzRun:
             try:
                 self._judge(aims, job)
             finally:
-                for lane in sorted(set(map(lane_of, aims))):
-                    self._folder.write_lane(lane, self._lanes[lane])
+                self._keep(aims)
+        self._keep(result.number for result in blame_passes(self._request, self.results, job))
+
+    def _keep(self, numbers: Iterable[int]) -> None:
+        for lane in sorted(set(map(lane_of, numbers))):
+            self._folder.write_lane(lane, self._lanes[lane])
 
     def _next_round(self) -> dict[int, Aim]:
         """By number, the programs that each lane has yet to judge of the round that it is in."""
@@ -87,14 +92,8 @@ def _result(number: int, size: int, aim: Aim, judged: Judged, earlier: list[Resu
         result.signature = result.cause = f"{case.bucket}: {shortened(why, _LONGEST_REASON)}"
     elif case.family and case.family.is_failure:
         result.signature = case.signature
-        result.cause = _cause(case)
+        result.cause = cause_of_case(case)
+        result.phase = case.phase or None
     elif case.family in _NOT_JUDGED:
         result.why = shortened(why, _LONGEST_REASON) or case.bucket
     return result
-
-
-def _cause(case: Case) -> str:
-    """A pass's one mistake shows at any value and instruction, and code that a build leaves out has any effect."""
-    if case.phase:
-        return case.signature.partition(": ")[0]
-    return cause_of(case.signature)

@@ -19,6 +19,7 @@ from arctui.ir.types import UNTYPED, TypeKind
 from arctui.machine.endings import Ending
 
 _LONGEST_MESSAGE = 120
+_HANGS = "does not end"
 _LOGGED = "logged: "
 _QUOTED = re.compile(r"""(?<!\w)(?:'[^'\n]*'|"(?:[^"\\\n]|\\.)*"|`[^`\n]*`)""")
 _NAME = re.compile(r"[%@][\w.$]+")
@@ -46,6 +47,10 @@ def cause_of(signature: str) -> str:
     """What the build logged, where that is part of the signature: one gap in a compiler has many symptoms."""
     _, is_logged, event = signature.partition(f"; {_LOGGED}")
     return _LOGGED + event if is_logged else signature
+
+
+def is_a_hang(signature: str) -> bool:
+    return _HANGS in signature
 
 
 # The checker's faults
@@ -156,7 +161,7 @@ def _difference(interpreter: Run, aot: Run) -> str:
 
 def _ending(ending: Ending, message: str) -> str:
     if ending.is_unfinished:
-        return "does not end"
+        return _HANGS
     return f"{ending}{_reason(message)}" if ending in (Ending.PANICKED, Ending.CRASHED) else str(ending)
 
 

@@ -37,6 +37,9 @@ def fuzzing_report(campaign: Campaign) -> Iterator[Line]:
 def _group_lines(group: Group) -> Iterator[Line]:
     yield line((f"{len(group.members):>6,} ", "strong"), (group.signature, bucket_role(group.members[0].bucket)))
     note = f"; not reduced: {group.not_reduced}" if group.not_reduced else ""
+    example = group.members[0]
+    if example.phase and example.phase not in example.signature:
+        note += f"; behaviour first changes in {example.phase}"
     if others := len(group.symptoms) - 1:
         note += f"; {plural(others, 'other symptom')} in the group"
     yield line("       ", (str(group.file), "paths"), (f"  {plural(group.lines, 'line')}{note}", "muted"))

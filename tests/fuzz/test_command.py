@@ -40,6 +40,18 @@ def test_a_planted_fault_is_found_grouped_and_reduced_to_a_file_that_shows_it(cl
     assert Path(group["file"]).read_text() == "// mine now\n"
 
 
+@pytest.mark.parametrize(
+    ("plant", "cause"),
+    [("swap-branch", "wrong result in merge_blocks"), ("drop-retain", "freed too soon in realize_rc_reuse")],
+)
+def test_the_symptoms_of_one_fault_have_one_cause(cli, tmp_path, plant, cause):
+    arguments = "fuzz", "-o", tmp_path / "out", "--count", 8, "--plant", plant, "--no-reduce", "--json"
+    [group] = cli(*arguments).json["groups"]
+    assert group["cause"] == cause
+    assert len({symptom.partition(" in ")[0] for symptom in group["symptoms"]}) > 1
+    assert cause in "".join(path.read_text() for path in (tmp_path / "out/lanes").glob("*/lane.json"))
+
+
 @pytest.mark.parametrize("kind", list(Mutation))
 def test_each_kind_of_planted_fault_shows_within_a_few_programs(write, kind):
     assert any(not is_passing(judged(write, program(f"0/{number}"), kind).bucket) for number in range(1, 11))

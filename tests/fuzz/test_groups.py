@@ -39,11 +39,12 @@ def reduced(monkeypatch):
 def group(tmp_path, reduced):
     request = FuzzRequest(Target(tmp_path, Options(engine="builtin")), 0, 0)
 
-    def grouped(*texts, signatures=None):
+    def grouped(*texts, signatures=None, phase=None):
         results = []
         for number, text in enumerate(texts, 1):
             request.folder.write_program(number, text)
-            results.append(Result(number, "divergence", len(text), (signatures or {}).get(number, WRONG), WRONG))
+            signature = (signatures or {}).get(number, WRONG)
+            results.append(Result(number, "divergence", len(text), signature, WRONG, phase))
         return groups.groups_of(request, results, Job())
 
     return grouped
@@ -66,6 +67,20 @@ def test_a_bug_that_needs_nothing_is_one_group(group):
 
 def test_what_one_example_kept_by_chance_makes_no_group(group):
     assert numbers(group(f"{BREAK}; {STEP}", STEP)) == {WRONG: [2, 1]}
+
+
+@pytest.mark.parametrize(("phase", "count"), [("a_pass", 1), (None, 2)])
+def test_one_mistake_of_a_pass_is_one_group_though_it_shows_otherwise_with_less(group, phase, count):
+    assert len(group(STEP, "f()", signatures={2: "another symptom"}, phase=phase)) == count
+
+
+def test_two_mistakes_of_one_pass_that_need_other_things_are_two_groups(group):
+    assert len(group(STEP, BREAK, phase="a_pass")) == 2
+
+
+def test_a_program_that_hangs_is_the_last_to_be_reduced(group, reduced):
+    group("f()", "f()", signatures={1: "mismatch: the interpreter returned, the compiled program does not end"})
+    assert reduced == [2]
 
 
 def test_a_cause_has_at_most_four_groups_and_loses_no_program(group):
@@ -96,6 +111,8 @@ def test_a_group_that_cannot_be_reduced_keeps_its_program_and_says_why(group):
         ("@main () -> void = {\n    let a = 1;\n    a = 2\n}", {"an assignment"}),
         ("@main () -> int = [1].iter().map(a -> a).count();", {"a closure", "`.map`", "`.count`"}),
         ("@main () -> int = { let f = (a: int) -> a; f(1) }", {"a closure"}),
+        ("@main () -> bool = [1].any(predicate: a -> a == 1);", {"a closure", "`.any`"}),
+        ("@main () -> void = loop:a { let m = { 1: 2 }; break:a }", {"`loop`", "a label", "a map", "`break`"}),
         ("@f (a: Option<int>) -> Option<int> = Some(a?);", {"`?`"}),
         ("type A = B | C;\n@main () -> int = None ?? 1;", {"a sum type", "`??`"}),
         ("type A = { b: int }\n@f<T> (a: T) -> T = a;", {"a struct", "a generic function"}),

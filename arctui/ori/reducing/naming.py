@@ -4,12 +4,11 @@ import re
 from string import ascii_lowercase
 
 from arctui.ori.reducing.survey import Survey
-from arctui.ori.reducing.tree import Kind, Node
+from arctui.ori.reducing.tree import TAKE_A_LABEL, Kind, Node
 
 _NUMBERED = re.compile(r"([A-Za-z]+)_?\d+")
 _NAMING = {Kind.WORD, Kind.NAME, Kind.STRUCT, Kind.FUNCTION, Kind.TYPE, Kind.VARIANT, Kind.PARAM, Kind.FIELD}
 _NAMING |= {Kind.LABELLED, Kind.PUNNED}
-_LOOPING = (Kind.FOR, Kind.WHILE, Kind.HEADED, Kind.JUMP)
 
 
 def with_plain_names(survey: Survey) -> Node:
@@ -17,7 +16,7 @@ def with_plain_names(survey: Survey) -> Node:
     taken = set(map(_name_in, named))
     declared = {binding.name for bindings in survey.bindings.values() for binding in bindings}
     declared.update(node.text for node in named if node.kind in (Kind.FUNCTION, Kind.TYPE, Kind.VARIANT, Kind.PARAM))
-    declared.update(_name_in(node) for node in named if node.kind in _LOOPING)
+    declared.update(_name_in(node) for node in named if node.kind in TAKE_A_LABEL)
     renamed = {}
     for name in dict.fromkeys(map(_name_in, named)):
         if name in declared and (numbered := _NUMBERED.fullmatch(name)):
@@ -31,7 +30,7 @@ def with_plain_names(survey: Survey) -> Node:
 
 def _name_in(node: Node) -> str:
     """A loop's or a jump's is its label. Empty if it has none."""
-    if node.kind in _LOOPING:
+    if node.kind in TAKE_A_LABEL:
         return node.text.partition(":")[2].partition(" ")[0]
     return node.text.strip(" $:") if node.kind in _NAMING else ""
 

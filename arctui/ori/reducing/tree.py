@@ -90,6 +90,7 @@ class Kind(Enum):
     """`break` or `continue`, with any label; [value]."""
 
 
+TAKE_A_LABEL = (Kind.FOR, Kind.WHILE, Kind.HEADED, Kind.JUMP)
 _MENTIONING = (Kind.WORD, Kind.NAME, Kind.STRUCT, Kind.WITH)
 
 

@@ -13,6 +13,8 @@ from arctui.targets.command import command_for
 
 class FuzzGroup(Struct):
     signature: str
+    cause: str
+    """What its programs have in common, such as a pass or a line of the build's log."""
     count: int
     file: str
     """The reduced example or, if `not_reduced` says why, the example as it was generated."""
@@ -48,6 +50,7 @@ class FuzzDocument(Document):
 def _group(group: Group, request: FuzzRequest) -> FuzzGroup:
     return FuzzGroup(
         signature=group.signature,
+        cause=group.members[0].cause,
         count=len(group.members),
         file=str(group.file),
         lines=group.lines,
