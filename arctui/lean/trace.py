@@ -20,7 +20,8 @@ from arctui.lean.view_wrappers import ViewWrappers
 from arctui.support.errors import ArctuiError, error_at
 from arctui.support.text import CONFLICT, conflict_line, strip_colour
 
-_HEADING = re.compile(r"\[(Compiler\.)?([A-Za-z_]+)\](?: size: \d+)?\s*(?=$|def )")
+_HEADING = re.compile(r"\[(Compiler\.)?([A-Za-z_]+)\](?: size: \d+)?[^\w\[]*(?=$|def )")
+"""An editor puts an arrow after it."""
 _HEADER = re.compile(rf"(.*?)(def {NAME}.* :=)\s*$")
 _CODE = re.compile(
     r"\s*(?:(?:let|ret|return|jmp|goto|cases?|jp|[ous]?set|setTag|del|\|) |(?:inc|dec)[ \[]|block_|⊥|\S+ →$)"
@@ -30,6 +31,7 @@ _BUILT = re.compile(r":= ctor_\d+(\.[\d.]+)?\[(\S+)\]([; ])")
 _ARM = re.compile(rf"\s*\| (?!_ )({NAME}) =>")
 _READS_FIELD = re.compile(r":= [ous]proj\[")
 _STAMP = re.compile(r"(?m)^(?:[^\t\n]*\t[^\t\n]*\t)?\d{4}-\d\d-\d\dT[\d:.]+Z ")
+_MARGINED = re.compile(r"(?m)^[ \t]*(\S.{0,120}?)[ \t]+def \S.* :=[ \t]*\n(.*)")
 _PURE = re.compile(r"\s*(?:fun |\| \S+ \S.* =>$|let .* # \d+;$)")
 """Only the passes before `toImpure` print these."""
 _HOW = (
@@ -50,7 +52,7 @@ class _Printed(Struct):
 def read_trace(text: str, path: Path) -> tuple[list[Program], list[str]]:
     if conflict := conflict_line(text):
         raise error_at(str(path), conflict, CONFLICT)
-    text = _STAMP.sub("", strip_colour(text)).replace("\xa0", " ")
+    text = _without_margin(_STAMP.sub("", strip_colour(text)).replace("\xa0", " "))
     known = Declarations(text)
     for scalars, variant, after in _BUILT.findall(text):
         known.declare_layout(variant, is_bare=not scalars and after == ";")
@@ -78,6 +80,16 @@ def read_trace(text: str, path: Path) -> tuple[list[Program], list[str]]:
     if not can_be_shown([program]):
         raise ArctuiError(f"{path}: no function is in here; {_HOW}")
     return [program], []
+
+
+def _without_margin(text: str) -> str:
+    """A quotation, a container's log and a numbered listing put the same before each line, digits aside."""
+    for found in _MARGINED.finditer(text):
+        words = [re.sub(r"\d+", r"\\d+", re.escape(word)) for word in found[1].split()]
+        margin = re.compile(r"(?m)^[ \t]*" + r"[ \t]+".join(words) + r"(?:[ \t]|$)")
+        if (start := margin.match(found[2])) and _CODE.match(found[2], start.end()):
+            return margin.sub("", text)
+    return text
 
 
 def _learn_layouts(lines: list[str], known: Declarations) -> None:

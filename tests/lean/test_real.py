@@ -13,6 +13,7 @@ from arctui.analysis.findings import Verdict
 from arctui.analysis.ownership import OwnershipCheck
 from arctui.blame.imports import judge_modules
 from arctui.captures.model import RECORDED, Origin
+from arctui.lean.dialect.library import ALWAYS_KNOWN
 from arctui.lean.dialect.phases import TRACED
 from arctui.lean.driver.modules import stream_modules
 from arctui.lean.driver.toolchain import find_toolchain
@@ -100,6 +101,11 @@ def test_part_of_the_library_is_clean_and_its_mutants_are_found():
     assert judgement.counts.total() > 10_000
     wrappers = {blamed.history.name for blamed in judgement.blamed}
     assert wrappers == {f"Array.{name}Borrowed._boxed" for name in ("getInternal", "get!Internal", "uget")}
+
+    signatures = re.findall(r"(?m)^extern (\S+)(.*)", modules[-1].dialect.declarations)
+    for name, signature in [(name, signature) for name, signature in signatures if name in ALWAYS_KNOWN]:
+        types = re.findall(r" : ([^()]+)\)", signature)
+        assert ALWAYS_KNOWN[name].consumes == tuple(at for at, ty in enumerate(types) if ty in ("obj", "tobj")), name
 
     drawn = mutants.draw(modules, 400, seed=1)
     score = mutants.score(drawn)

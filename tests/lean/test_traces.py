@@ -30,6 +30,10 @@ SAVED_AS = {
     "from Lake": lambda text: text.replace("[Compiler", "info: Tour.lean:8:4: [Compiler") + "Build completed.\n",
     "from CI": lambda text: textwrap.indent(text, "2026-03-01T10:00:00.1234567Z "),
     "with a log line inside": lambda text: text.replace("      | Tree.node", "[2/9] Built A\n      | Tree.node"),
+    "from an editor": lambda text: re.sub(r"size: \d+", "\\g<0> ▼", text),
+    "quoted": lambda text: re.sub(r"(?m)^", "> ", text).replace("> \n", ">\n"),
+    "from a container": lambda text: textwrap.indent(text, "build-1  | "),
+    "numbered": lambda text: "".join(f"{at:>6}\t{line}\n" for at, line in enumerate(text.split("\n"), 1)),
     "double spaced": lambda text: text.replace("\n", "\n\n"),
     "in a bug report": lambda text: (
         f"```lean\ndef g (x : UInt8) : UInt8 :=\n  x + 1\n```\nIt gives\n```\n{text}```\n  Why?"

@@ -43,16 +43,25 @@ COMPARISONS = {
     for number in ("Nat", "USize", "UInt8", "UInt16", "UInt32", "UInt64")
     for test, comparison in (("decEq", operator.eq), ("decLt", operator.lt), ("decLe", operator.le))
 }
+_TAKING = {
+    (): """
+        Nat.add Nat.sub Nat.mul Nat.div Nat.mod Nat.decEq Nat.decLt Nat.decLe Nat.shiftRight Nat.land Nat.lor
+        USize.ofNat USize.add USize.sub USize.land USize.decEq USize.decLt USize.decLe
+        Array.size Array.usize Array.uget Array.getInternal Array.mkEmpty Array.emptyWithCapacity
+        ByteArray.size ByteArray.get ByteArray.get! FloatArray.size FloatArray.get FloatArray.get!
+        String.length String.utf8ByteSize String.decEq ST.Prim.Ref.get ST.Prim.Ref.take
+    """,
+    (0,): """
+        ByteArray.push ByteArray.set ByteArray.set! FloatArray.push FloatArray.set FloatArray.set!
+        String.push String.append
+    """,
+    (1,): "Array.pop Array.swap Array.swapIfInBounds",
+    (1, 2): "Array.push",
+    (1, 3): "Array.set Array.set! Array.uset",
+    (3,): "ST.Prim.Ref.set ST.Prim.Ref.swap",
+}
 ALWAYS_KNOWN = {
-    "Array.push": BuiltinEffect((1, 2)),
-    "Array.pop": BuiltinEffect((1,)),
-    "Array.set!": BuiltinEffect((1, 3)),
-    "Array.uset": BuiltinEffect((1, 3)),
-    "Array.uget": BuiltinEffect(),
-    "ByteArray.push": BuiltinEffect((0,)),
-    "ByteArray.set!": BuiltinEffect((0,)),
-    "String.push": BuiltinEffect((0,)),
-    "String.append": BuiltinEffect((0,)),
+    **{name: BuiltinEffect(taken) for taken, names in _TAKING.items() for name in names.split()},
     **dict.fromkeys(VIEWS, BuiltinEffect(result=CallResult.VIEW)),
 }
 """The runtime's primitives that a pasted trace needs to show a copy. A signature from Lean itself outranks these."""
