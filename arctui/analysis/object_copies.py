@@ -7,8 +7,8 @@ from arctui.analysis.copies import later_use, most_telling
 from arctui.analysis.findings import Finding, FindingKind, Severity
 from arctui.analysis.loops import Loops
 from arctui.analysis.object_dialect import dialect_of
-from arctui.analysis.object_flow import Copy, Hold, Keeper, Site
-from arctui.analysis.outlines import Outlines
+from arctui.analysis.outline import Copy, Hold, Keeper, Site
+from arctui.analysis.outliner import Outliner
 from arctui.analysis.scope import Scope
 from arctui.analysis.shapes import holder_of
 from arctui.ir import ops
@@ -21,7 +21,7 @@ class ObjectCopies:
         self._scope = scope
         self._dialect = dialect = dialect_of(first)
         self._loops = Loops(scope)
-        self._outlines = Outlines(scope, is_counted, dialect.imports)
+        self._outlines = Outliner(scope, is_counted, dialect.imports)
         self._made_for: dict[str, list[str]] = defaultdict(list)
         """The functions of each definition whose hints are not found yet."""
         for name in scope.functions.names:

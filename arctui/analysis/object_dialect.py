@@ -8,12 +8,12 @@ from arctui.ir.dialect import Dialect
 from arctui.ir.model import Function
 
 if TYPE_CHECKING:
-    from arctui.analysis.outlines import Outlines
+    from arctui.analysis.outliner import Outliner
 
 
 class ObjectDialect(Dialect, Protocol):
     @property
-    def imports(self) -> "Outlines":
+    def imports(self) -> "Outliner":
         """Of the functions from outside the program whose IR came with it."""
 
     def comparison(self, builtin: str) -> Comparison | None:

@@ -6,7 +6,6 @@ does the call of a closure that a caller gives. Each call then sets its callee's
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from enum import Enum, auto
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -15,82 +14,21 @@ from arctui.analysis.aliases import Aliases
 from arctui.analysis.funding import habits_of
 from arctui.analysis.object_dialect import dialect_of
 from arctui.analysis.object_tally import ObjectTally
+from arctui.analysis.outline import Arms, Copy, Demand, Hold, Keeper, Outline, Site, within
 from arctui.analysis.scope import Scope
 from arctui.analysis.shapes import Shape, Translation, built, compared, holder_of, holding, one_of
 from arctui.ir import ops
-from arctui.ir.model import Block, Function
-from arctui.ir.types import TypeKind
+from arctui.ir.model import Block
 from arctui.ir.vocabulary import Blank, Mark, StructOf
 
 _MOST_DEMANDS = 32
 """In one outline."""
-_Arms = dict[Shape, tuple[ops.Switch, int]]
-"""For each value that has been tested, the test and the edge that was taken."""
-
-
-class Hold(Enum):
-    OWNED = auto()
-    BORROWED = auto()
-    IN_A_CELL = auto()
-    OPERAND = auto()
-    """The update itself takes it."""
-
-
-class Site(Struct, frozen=True, eq=False):
-    """A call."""
-
-    function: Function
-    row: int
-    instr: ops.Apply | ops.ApplyIndirect
-    operands: Sequence[Shape]
-
-
-class Keeper(Struct, frozen=True):
-    """A value that is alive throughout a call."""
-
-    shape: Shape
-    site: Site
-    var: int
-    hold: Hold
-
-
-class Demand(Struct, frozen=True):
-    """An update, or the call of a closure that is not known yet."""
-
-    subject: Shape
-    builtin: str = ""
-    """Empty for a closure."""
-    args: Sequence[Shape] = ()
-    """The closure's."""
-    steps: tuple[tuple[Site, Shape], ...] = ()
-    """The calls that lead to it, outermost first, each with the subject as its function knows it."""
-    keepers: Sequence[Keeper] = ()
-    arms: _Arms = {}
-
-
-class Outline(Struct):
-    """What a function does with what it is given."""
-
-    params: list[Shape]
-    is_pure: bool
-    result: Shape | None = None
-    """None until its function has been followed to the end."""
-    demands: list[Demand] = []
-    waiting: list[Callable[[], None]] = []
-    """What the calls that lead back to it have left to do by then."""
-
-
-class Copy(Struct, frozen=True):
-    update: Demand
-    keeper: Keeper
-    is_carried: bool
-    """Whether each turn of a loop leaves the value shared for the next."""
 
 
 class _Path(Struct):
     """What holds on every way to a place, beyond each variable's shape. None of its values is changed in place."""
 
-    arms: _Arms = {}
+    arms: Arms = {}
     written: dict[int, Shape] = {}
     """The variables whose object has been reused."""
     cells: dict[Shape, int] = {}
@@ -116,11 +54,6 @@ class _Holdings(ObjectTally):
 
     def _note(self, call: ops.Instr) -> None:
         self.during[call.dst] = [var for var in self.held if var >= 0 and var != call.dst]
-
-
-def empty_outline(function: Function) -> Outline:
-    params = [Shape(is_given=True) for _ in function.params]
-    return Outline(params, all(param.ty.kind is not TypeKind.WORLD for param in function.params))
 
 
 class Flow:
@@ -314,7 +247,7 @@ class Flow:
         result = translate(callee.result) if callee.result else Shape()
         if outer:
             for demand in callee.demands[:]:
-                self._meet(_within(outer, demand, translate))
+                self._meet(within(outer, demand, translate))
         return result
 
     def _apply_late(self, callee: Outline, here: Demand) -> None:
@@ -375,17 +308,3 @@ def _on_any_turn(param: Shape, given: Sequence[Shape]) -> Shape:
     if all(shape is param for shape in given):
         return param
     return param.element() if all(holder_of(shape, [param]) is not None for shape in given) else Shape()
-
-
-def _within(outer: Demand, inner: Demand, translate: Translation) -> Demand:
-    """A callee's demand, in its caller's terms."""
-    subject = translate(inner.subject)
-    (site, _), *between = outer.steps
-    return Demand(
-        subject,
-        inner.builtin,
-        [translate(arg) for arg in inner.args],
-        ((site, subject), *between, *inner.steps),
-        [*outer.keepers, *[replace(keeper, shape=translate(keeper.shape)) for keeper in inner.keepers]],
-        {**outer.arms, **{translate(shape): arm for shape, arm in inner.arms.items()}},
-    )

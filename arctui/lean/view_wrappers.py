@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable
 
 from arctui.captures.model import History
-from arctui.lean.dialect.library import VIEWS, wrapper_of
+from arctui.lean.dialect.library import VIEWS
+from arctui.lean.dialect.names import wrapper_of
 
 _WRAPPERS = frozenset(map(wrapper_of, VIEWS))
 _CLOSURE = re.compile(rf":= pap ({'|'.join(map(re.escape, sorted(_WRAPPERS)))})[ ;]")

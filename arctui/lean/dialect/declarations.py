@@ -12,7 +12,7 @@ from msgspec import Struct
 from arctui.ir.dialect import CallHabits
 from arctui.ir.types import TypeKind
 from arctui.ir.vocabulary import Mark
-from arctui.lean.dialect.library import ALWAYS_KNOWN, HABITS, with_result
+from arctui.lean.dialect.library import ALWAYS_KNOWN, CORE_LAYOUTS, HABITS, with_result
 from arctui.lean.dialect.statements import NAME, read_signature
 from arctui.support.config import BuiltinEffect
 
@@ -20,11 +20,6 @@ _EXTERN = re.compile(rf"(?m)^[ \t]*extern ({NAME})((?: \(.*\))? : \S+)[ \t]*$")
 _LAYOUT = re.compile(rf"(?m)^[ \t]*-- (scalar|boxed) ({NAME})[ \t]*$")
 _QUOTE = "-- | "
 _BODY = re.compile(rf"(?m)^-- \| def ({NAME}).*\n(?:-- \|  .*\n)+")
-_CORE_LAYOUTS = {
-    **dict.fromkeys(["List.nil", "Option.none", "PUnit.unit", "Bool.false", "Bool.true"], True),
-    **dict.fromkeys(["List.cons", "Option.some", "Prod.mk", "Except.ok", "Except.error"], False),
-    **dict.fromkeys(["EST.Out.ok", "EST.Out.error", "EStateM.Result.ok", "EStateM.Result.error"], False),
-}
 _NO_HABITS = CallHabits()
 _PURE = CallHabits(is_pure=True)
 
@@ -65,7 +60,7 @@ class Declarations:
 
     def is_bare(self, variant: str) -> bool | None:
         known = self._bare.get(variant)
-        return _CORE_LAYOUTS.get(variant) if known is None else known
+        return CORE_LAYOUTS.get(variant) if known is None else known
 
     def effect(self, name: str) -> BuiltinEffect | None:
         callee = self._callees.get(name)

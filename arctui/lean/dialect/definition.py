@@ -10,13 +10,13 @@ from arctui.ir.model import Function
 from arctui.ir.receivers import BuiltinKey, Receiver
 from arctui.ir.rules import RuleChoice, Rules
 from arctui.ir.types import VarType
-from arctui.lean.dialect import library, notation, phases, printer, source
+from arctui.lean.dialect import library, names, notation, phases, printer, source
 from arctui.support.cached import cached
 from arctui.support.config import BuiltinEffect
 
 if TYPE_CHECKING:
     from arctui.analysis.object_dialect import ObjectDialect
-    from arctui.analysis.outlines import Outlines
+    from arctui.analysis.outliner import Outliner
     from arctui.lean.dialect.declarations import Declarations
 
 RULES = RuleChoice((Rules(name="lean", uniform_objects=True),), is_the_engines=True)
@@ -45,9 +45,9 @@ class LeanDialect:
     has_run = staticmethod(phases.has_run)
     highlight_source = staticmethod(source.highlight_source)
     printed_name = called_as = staticmethod(notation.without_number)
-    short_name = staticmethod(source.short_name)
-    made_from = staticmethod(source.made_from)
-    written_as = staticmethod(source.written_as)
+    short_name = staticmethod(names.short_name)
+    made_from = staticmethod(names.made_from)
+    written_as = staticmethod(names.written_as)
     declaration = staticmethod(source.declaration)
 
     def __init__(
@@ -63,7 +63,7 @@ class LeanDialect:
         return _declared("")
 
     @cached
-    def imports(self) -> "Outlines":
+    def imports(self) -> "Outliner":
         from arctui.lean.dialect.imports import outlines_of  # noqa: PLC0415 - start-up
 
         return outlines_of(self._known.bodies, LeanDialect(self._known))

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 
-from arctui.analysis.outlines import Outlines
+from arctui.analysis.outliner import Outliner
 from arctui.analysis.scope import Scope
 from arctui.ir.dialect import Dialect
 from arctui.ir.listing import Listing
 from arctui.ir.table import FunctionTable
 
 
-def outlines_of(bodies: Mapping[str, str], dialect: Dialect) -> Outlines:
+def outlines_of(bodies: Mapping[str, str], dialect: Dialect) -> Outliner:
     listings = {name: Listing(dialect, text) for name, text in bodies.items()}
-    return Outlines(Scope(FunctionTable(listings)), is_counted=lambda _: True)
+    return Outliner(Scope(FunctionTable(listings)), is_counted=lambda _: True)

@@ -1,4 +1,4 @@
-"""What some functions of Lean's own library do, beyond what their signatures say."""
+"""What is known of Lean's own library, beyond what its signatures say or where a trace has none."""
 
 import operator
 
@@ -65,11 +65,12 @@ ALWAYS_KNOWN = {
     **dict.fromkeys(VIEWS, BuiltinEffect(result=CallResult.VIEW)),
 }
 """The runtime's primitives that a pasted trace needs to show a copy. A signature from Lean itself outranks these."""
-
-
-def wrapper_of(function: str) -> str:
-    """What a closure of it calls, which owns every argument."""
-    return f"{function}._boxed"
+CORE_LAYOUTS = {
+    **dict.fromkeys(["List.nil", "Option.none", "PUnit.unit", "Bool.false", "Bool.true"], True),
+    **dict.fromkeys(["List.cons", "Option.some", "Prod.mk", "Except.ok", "Except.error"], False),
+    **dict.fromkeys(["EST.Out.ok", "EST.Out.error", "EStateM.Result.ok", "EStateM.Result.error"], False),
+}
+"""Whether each constructor is a scalar."""
 
 
 def with_result(name: str, effect: BuiltinEffect) -> BuiltinEffect:

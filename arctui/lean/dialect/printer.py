@@ -9,6 +9,7 @@ from arctui.ir.dialect import Fragment
 from arctui.ir.model import Block, Function, Param
 from arctui.ir.ops import Instr
 from arctui.ir.vocabulary import Mark
+from arctui.lean.dialect.names import telling_end
 from arctui.lean.dialect.notation import (
     APART,
     ERASED,
@@ -20,7 +21,6 @@ from arctui.lean.dialect.notation import (
     notation_of,
     without_number,
 )
-from arctui.lean.dialect.source import telling_end
 
 _INDENT = "  "
 # Compiled when first used, since every command loads this.

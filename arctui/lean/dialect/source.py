@@ -1,9 +1,10 @@
-"""Lean source: its colours, and the definitions that compiled functions come from."""
+"""Lean source as a screen shows it: its colours, and where a definition is."""
 
 import re
 
 from arctui.ir.dialect import Fragment
 from arctui.ir.model import SourceRange
+from arctui.lean.dialect.names import written_as
 
 # Compiled when first used, since every command loads this.
 _TOKEN = r"""(?x)
@@ -14,10 +15,6 @@ _TOKEN = r"""(?x)
                       |if|then|else|match|do|for|in|while|repeat|return|import|open|namespace|section|end|deriving
                       |private|protected|public|partial|unsafe|mutual|by)\b)
       |(?P<type>\b[A-Z][\w.]*)"""
-_SPECIALISED_AT = r"\._at_?\."
-_PRIVATE = r"^_private\..*?\.0\."
-_MADE = r"(?:\.(?:_?spec_\d+|_(?:e?lam|e?lambda|closed|boxed_const)_\d+|_redArg|_rarg|_boxed|_unsafe_rec|_override))+$"
-_BY_THE_WAY = r"\.(?:_boxed|_(?:closed|boxed_const)_\d+)$|\.(?:ctorIdx|toCtorIdx|ctorElim|elim|noConfusion)\b"
 
 
 def highlight_source(text: str) -> list[Fragment]:
@@ -28,30 +25,6 @@ def highlight_source(text: str) -> list[Fragment]:
         fragments += Fragment(text[end : found.start()]), Fragment(found[0], found.lastgroup or "")
         end = found.end()
     return [fragment for fragment in (*fragments, Fragment(text[end:])) if fragment.text]
-
-
-def written_as(function: str) -> str:
-    """A specialisation counts as part of the definition that it was made for, whose loop body it often holds."""
-    return re.sub(_MADE, "", telling_end(function))
-
-
-def made_from(function: str) -> str:
-    return written_as(re.split(_SPECIALISED_AT, function)[0])
-
-
-def telling_end(function: str) -> str:
-    """Without what it is a specialisation of, or the module that it is private to."""
-    return re.sub(_PRIVATE, "", re.split(_SPECIALISED_AT, function)[-1])
-
-
-def short_name(function: str) -> str:
-    end = telling_end(function)
-    return end if end == function else f"…{end}"
-
-
-def is_by_the_way(function: str) -> bool:
-    """Whether it is a wrapper, a constant or a type's helper, which few want to see first."""
-    return bool(re.search(_BY_THE_WAY, function))
 
 
 def declaration(source: str, function: str) -> SourceRange | None:

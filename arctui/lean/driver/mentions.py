@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from msgspec import Struct
 
 from arctui.ir.model import SourceRange
-from arctui.lean.dialect.source import made_from
+from arctui.lean.dialect.names import made_from
 
 _QUOTED = re.compile(
     r"""(?sx) /-.*?-/ | --[^\n]* | (?<![\w'])'(?:\\.|[^'\\])'

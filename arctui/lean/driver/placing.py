@@ -13,9 +13,9 @@ from arctui.ir.cfg import search_tree
 from arctui.ir.listing import Listing
 from arctui.ir.model import Function, SourceRange
 from arctui.lean.dialect.definition import LEAN
-from arctui.lean.dialect.source import is_by_the_way, made_from, written_as
+from arctui.lean.dialect.names import is_by_the_way, is_lambda, made_from, reduced, written_as
+from arctui.lean.driver.call_order import Call, CallOrder, calls_in, is_a_turn
 from arctui.lean.driver.mentions import Definition, Source, word_for
-from arctui.lean.driver.sequence import Call, Sequence, calls_in, is_a_turn
 
 _MOST_COMPARED = 40
 """Calls of one callee in one definition. Each is compared with every other."""
@@ -46,7 +46,7 @@ class Placer:
             self._uses[written_as(name)].update(constants)
         self._finals: dict[str, list[str]] = defaultdict(list)
         for name, text in finals.items():
-            if not is_by_the_way(name) and f"{name}._redArg" not in finals:
+            if not is_by_the_way(name) and reduced(name) not in finals:
                 self._finals[written_as(name)].append(text)
         self._plans: dict[str, _Plan] = {}
 
@@ -70,8 +70,8 @@ class Placer:
     def _plan(self, name: str) -> "_Plan | None":
         if name in self._definitions and name not in self._plans:
             functions = [Listing(LEAN, text).function for text in self._finals[name]]
-            sequence = Sequence(filter(None, functions))
-            self._plans[name] = _Plan(sequence, self._source, self._mentions(name))
+            order = CallOrder(filter(None, functions))
+            self._plans[name] = _Plan(order, self._source, self._mentions(name))
         return self._plans.get(name)
 
     def _mentions(self, name: str) -> dict[str, list[set[SourceRange]]]:
@@ -94,16 +94,16 @@ class Placer:
 class _Plan:
     """The places of one definition's calls, found in its final IR."""
 
-    def __init__(self, sequence: Sequence, source: Source, mentions: Mapping[str, list[set[SourceRange]]]) -> None:
-        self._sequence = sequence
+    def __init__(self, order: CallOrder, source: Source, mentions: Mapping[str, list[set[SourceRange]]]) -> None:
+        self._order = order
         self._source = source
         by_callee: dict[str, list[Call]] = defaultdict(list)
         by_word: dict[str, list[Call]] = defaultdict(list)
         self._calls: dict[tuple[str, str], list[Call]] = defaultdict(list)
-        for call in sequence.calls:
+        for call in order.calls:
             callee = call.instr.callee.name
             self._calls[call.function.name, callee].append(call)
-            if not is_a_turn(call) and not is_by_the_way(callee) and "._lam_" not in callee:
+            if not is_a_turn(call) and not is_by_the_way(callee) and not is_lambda(callee):
                 by_callee[made_from(callee)].append(call)
                 by_word[word_for(callee)].append(call)
         self._spans: dict[Call, SourceRange] = {}
@@ -114,7 +114,7 @@ class _Plan:
             self._spans.update(self._match(list(calls), sorted(set().union(*sources)), are_all=all(sources)))
 
     def home_of(self, function: str) -> SourceRange | None:
-        return next(filter(None, map(self._spans.get, reversed(self._sequence.way_to(function)))), None)
+        return next(filter(None, map(self._spans.get, reversed(self._order.way_to(function)))), None)
 
     def spans_in(self, function: Function) -> dict[int, SourceRange]:
         """By each call's result. At an earlier pass, the calls of a callee are placed if there are as many."""
@@ -150,14 +150,14 @@ class _Plan:
         yield from self._by_order(rest, tuple([mention for mention in mentions if mention not in named.values()]))
 
     def _in_the_same_arms(self, call: Call, mentions: list[SourceRange]) -> tuple[SourceRange, ...]:
-        for variant, variants in self._sequence.arms_around(call) if len(mentions) > 1 else ():
+        for variant, variants in self._order.arms_around(call) if len(mentions) > 1 else ():
             if variant and not variant.startswith(_LIBRARY_MATCHES):
                 mentions = [each for each in mentions if not self._source.is_in_another_arm(each, variant, variants)]
         return tuple(mentions)
 
     def _by_order(self, calls: list[Call], mentions: tuple[SourceRange, ...]) -> _Placed:
         """Nothing shows which arm of an `if` was written first, so a call must be before or after every other."""
-        is_before = self._sequence.is_before
+        is_before = self._order.is_before
         for call in calls:
             earlier = [other for other in calls if is_before(other, call)]
             later = [other for other in calls if is_before(call, other)]

@@ -12,8 +12,8 @@ from arctui.ir.dialect import Dialect
 from arctui.ir.listing import Listing
 from arctui.lean.dialect.declarations import Declarations
 from arctui.lean.dialect.definition import LeanDialect
+from arctui.lean.dialect.names import is_by_the_way, written_as
 from arctui.lean.dialect.notation import APART
-from arctui.lean.dialect.source import is_by_the_way, written_as
 from arctui.lean.dialect.statements import words_of
 from arctui.lean.driver.placing import Evidence, Placer
 from arctui.lean.view_wrappers import ViewWrappers

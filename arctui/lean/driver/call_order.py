@@ -8,6 +8,7 @@ from msgspec import Struct
 from arctui.ir import ops
 from arctui.ir.cfg import search_tree
 from arctui.ir.model import Function
+from arctui.lean.dialect.names import is_lambda, is_specialised, unwrapped
 
 
 class Call(Struct, frozen=True, eq=False):
@@ -26,24 +27,20 @@ def calls_in(function: Function) -> Iterator[Call]:
                 yield Call(function, block.id, row, instr)
 
 
-def without_wrapping(function: str) -> str:
-    return function.removesuffix("._boxed").removesuffix("._redArg")
-
-
-class Sequence:
+class CallOrder:
     def __init__(self, functions: Iterable[Function]) -> None:
         self.calls = [call for function in functions for call in calls_in(function)]
         self._entries: dict[str, list[Call]] = defaultdict(list)
         for call in self.calls:
             if not is_a_turn(call):
-                self._entries[without_wrapping(call.instr.callee.name)].append(call)
+                self._entries[unwrapped(call.instr.callee.name)].append(call)
         self._reached: dict[tuple[str, int], set[int]] = {}
 
     def way_to(self, function: str) -> list[Call]:
         """The calls that lead to it, outermost first, as far back as there is only one."""
         way: list[Call] = []
-        while len(entries := self._entries[without_wrapping(function)]) == 1 and entries[0] not in way:
-            if "._lam" not in function and "._at_" not in function:
+        while len(entries := self._entries[unwrapped(function)]) == 1 and entries[0] not in way:
+            if not is_lambda(function) and not is_specialised(function):
                 break
             way.insert(0, entries[0])
             function = entries[0].function.name
@@ -84,4 +81,4 @@ class Sequence:
 def is_a_turn(call: Call) -> bool:
     """Of a loop from the library, so that the source has no word for it."""
     name = call.function.name
-    return "._at_" in name and call.instr.callee.name == name
+    return is_specialised(name) and call.instr.callee.name == name

@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Iterator
 
-from arctui.analysis.object_flow import Copy, Flow, Outline, empty_outline
+from arctui.analysis.object_flow import Flow
+from arctui.analysis.outline import Copy, Outline, empty_outline
 from arctui.analysis.scope import Scope
 from arctui.analysis.structure import check_structure
 from arctui.ir import ops
 from arctui.ir.model import Function
 
 
-class Outlines:
-    def __init__(self, scope: Scope, is_counted: Callable[[str], bool], imports: "Outlines | None" = None) -> None:
+class Outliner:
+    def __init__(self, scope: Scope, is_counted: Callable[[str], bool], imports: "Outliner | None" = None) -> None:
         """`is_counted` says whether a function has its RC ops."""
         self._scope = scope
         self._is_counted = is_counted
