@@ -127,11 +127,27 @@ class _CauseSearch:
             text = f"the IR already differs from the interpreter at {main.passes_between(None, main.phases.index(bad))}"
         if self._outcomes[bad].latent:
             text += " (on a value with no heap memory, which a real run may not notice)"
-        function = next((fault.history.name for fault in faults if fault.phase == bad), None)
+        function = self._faulty_in_the_run(bad, [fault for fault in faults if fault.phase == bad])
         if function is None and good:
             function = self._mended_by_reverting(good, bad)
         parting = self._parting(good, bad, function) if good else None
         return Cause(CauseKind.PASS, text, bad, parting.function if parting else function, parting=parting)
+
+    def _faulty_in_the_run(self, phase: str, faults: list[Blamed]) -> str | None:
+        """A pass often breaks several functions, and this run may have met only some of them."""
+        execution = execution_of_main(self._run, phase, self._config)
+        if not faults or not execution:
+            return None
+        outcome = self._outcomes[phase]
+        machine, _ = execution.run(self._run.results.arguments, self._job, max_steps=outcome.steps + 1, tracing=True)
+        handlers = {site[0] for site in (outcome.born, outcome.ended) if site}
+
+        def evidence(fault: Blamed) -> tuple[bool, bool, bool]:
+            name = fault.history.name
+            return fault.finding.row in machine.reached[name], name in handlers, not fault.is_latent
+
+        entered = [fault for fault in faults if machine.reached[fault.history.name]]
+        return max(entered, key=evidence).history.name if entered else None
 
     def _parting(self, good: str, bad: str, function: str | None) -> Parting | None:
         """A memory fault needs none: the machine stops at it."""
