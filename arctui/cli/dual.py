@@ -58,13 +58,13 @@ def dual(
 
     target = Target(file, options)
     as_text = tuple(argument.encode(errors="replace").decode() for argument in arguments)
-    request = DualRequest(target, as_text, verbose, keep_temp, sweeping)
+    request = DualRequest(target, as_text, verbose, keep_temp, sweeping, brief=brief)
     if target.is_source and file.exists():
         require_back_ends(target)
     if save:
         RECORDING.guard(save)
     if not output.opens_app:
-        return output.repeat(lambda: _print(request, save, brief, output), target.inputs)
+        return output.repeat(lambda: _print(request, save, output), target.inputs)
     from arctui.tui.replay import ReplayScreen
 
     screen = ReplayScreen(request, watch=output.watch, save=save)
@@ -73,7 +73,7 @@ def dual(
     return run.exit_code if run and run.results.verdict else ExitCode.UNVERIFIED
 
 
-def _print(request: "DualRequest", save: Path | None, brief: bool, output: Output) -> ExitCode:
+def _print(request: "DualRequest", save: Path | None, output: Output) -> ExitCode:
     from arctui.dual.recording import save_recording
     from arctui.dual.runner import complete_trace, run_dual
     from arctui.dual.sweep import require_switches, sweep
@@ -97,11 +97,11 @@ def _print(request: "DualRequest", save: Path | None, brief: bool, output: Outpu
     def document() -> "DualDocument":
         from arctui.report.documents.dual import dual_document
 
-        return dual_document(run, trials, request, job, brief=brief)
+        return dual_document(run, trials, request, job)
 
     output.emit(
         request.target.config,
-        text=lambda: dual_report(run, trials, request.verbose, with_ir=not brief),
+        text=lambda: dual_report(run, trials, request.verbose, with_ir=not request.brief),
         json=document,
         page=page,
         command=lambda: request.command,

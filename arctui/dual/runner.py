@@ -43,12 +43,14 @@ class DualRequest(Struct, frozen=True):
     sweep: bool = False
     in_bulk: bool = False
     skips_valgrind: bool = False
+    brief: bool = False
 
     @property
     def command(self) -> str:
         command = command_for("dual", [self.target])
         command.flag("--verbose", self.verbose)
         command.flag("--sweep", self.sweep)
+        command.flag("--brief", self.brief)
         command.program_arguments(self.arguments)
         return str(command)
 

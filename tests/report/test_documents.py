@@ -240,6 +240,7 @@ def test_brief_leaves_out_the_ir_and_nothing_else(valid, cli, toolchain):
     brief = valid("dual", toolchain.source, "--brief")
     assert whole["artifacts"]["arc"] == FINAL and LLVM in whole["artifacts"]["llvm"]
     assert brief["artifacts"] == whole["artifacts"] | {"arc": None, "llvm": None}
+    assert brief["command"] == f"{whole['command']} --brief"
     assert brief.keys() == whole.keys() and brief["runs"]["aot"]["stdout"] == HELLO
     text = cli("dual", toolchain.source, "--brief", "--verbose").out
     assert "fn @main" not in text and "define" not in text

@@ -135,9 +135,8 @@ class DualDocument(Document):
     brief: bool
 
 
-def dual_document(
-    run: DualRun, trials: list[Trial], request: DualRequest, job: Job, *, brief: bool = False
-) -> DualDocument:
+def dual_document(run: DualRun, trials: list[Trial], request: DualRequest, job: Job) -> DualDocument:
+    brief = request.brief
     results = run.results
     counts = convert(rc_counts(run), list[RcCounts])
     document = DualDocument(
