@@ -8,7 +8,8 @@ from tests.samples import LEAK
 TEXT = '%0: str [FatVal] = "a string that is too long to be inline"'
 END = "%9: () [Scalar] = (); Return %9"
 LEAKS = f"{TEXT}; {END}"
-LEAKS_IF_FALSE = f"""{TEXT}; %1: bool [Scalar] = true; Branch %1 ? bb1 : bb2
+LEAKS_IF_FALSE = f"""{TEXT}; %1: int [Scalar] = 1; %2: int [Scalar] = %1 * %1; %3: bool [Scalar] = %1 == %2
+Branch %3 ? bb1 : bb2
 bb1:; RcDec %0 [FatPtr]; {END}
 bb2:; %8: () [Scalar] = (); Return %8"""
 LEAKS_NO_MEMORY = f'%0: str [FatVal] = "short"; {END}'
