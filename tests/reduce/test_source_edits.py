@@ -9,9 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from arctui.ori.builtin.front import check_source, lower
+from arctui.ori.fuzzing.programs import program
 from arctui.ori.reducing.declarations import read_file
 from arctui.ori.reducing.printing import print_file
 from arctui.ori.reducing.support import OriReducingSupport
+from arctui.ori.reducing.tree import Kind
 from arctui.ori.reducing.validity import Validity, validity_of
 from arctui.reduce.search import Tries, improvements
 from arctui.reduce.sighting import Sighting
@@ -61,6 +63,16 @@ def test_laying_a_program_out_anew_keeps_its_ir(path):
         assert lowered(text) == lowered(path.read_text())
 
 
+def test_a_generated_program_is_read_whole_and_prints_as_the_same_program():
+    for seed in range(150):
+        source = program(f"x{seed}")
+        text = print_file(read_file(source))
+        assert lowered(text) == lowered(source), source
+        assert print_file(read_file(text)) == text, source
+        blocks = [node for node in read_file(text).walk() if node.kind is Kind.BLOCK]
+        assert Kind.WORDS not in {statement.kind for block in blocks for statement in block.kids}, source
+
+
 @pytest.mark.parametrize(
     "expression",
     [
@@ -68,6 +80,8 @@ def test_laying_a_program_out_anew_keeps_its_ir(path):
         "-(a + b) ** c",
         "(a ?? b) ?? c ?? d",
         "(t.0).1",
+        "(a?)? ?? b",
+        "match a { _ -> b }.len() + match c { _ -> d }[0]",
         "(x -> x)(1)",
         "(a: int, b) -> int = a >> b",
         "if (P { x: 1 }.x == 1) then { if a then b } else c",

@@ -185,7 +185,9 @@ class _Parser:
             return Node(Kind.PREFIX, self._take().text, [self._binary(precedence.PREFIX)])
         if self._peek().kind is TokenKind.KEYWORD and (read := _BY_KEYWORD.get(self._peek().text)):
             return read(self)
-        node = self._primary()
+        return self._with_postfixes(self._primary())
+
+    def _with_postfixes(self, node: Node) -> Node:
         while longer := self._postfix(node):
             node = longer
         return node
@@ -298,10 +300,7 @@ class _Parser:
         subject = self._in(_Place.HEAD)
         if self._peek().text != "{" or self._peek().inside is None:
             raise _Unrecognised
-        node = Node(Kind.MATCH, kids=[subject, *_listed(self._take(), _Parser._arm)])
-        while self._peek().text in (".", "?"):
-            node = self._postfix(node)
-        return node
+        return self._with_postfixes(Node(Kind.MATCH, kids=[subject, *_listed(self._take(), _Parser._arm)]))
 
     def _arm(self) -> Node:
         pattern = read_words(self._until("if", "->", ","))

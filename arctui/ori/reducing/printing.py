@@ -72,7 +72,7 @@ def printed(node: Node) -> str:  # noqa: C901
         case Kind.INDEX:
             return f"{_operand(kids[0], precedence.POSTFIX)}[{printed(kids[1])}]"
         case Kind.POSTFIX:
-            return _operand(kids[0], precedence.POSTFIX) + node.text
+            return _postfix(node)
         case Kind.PREFIX:
             return node.text + _operand(kids[0], precedence.PREFIX + 1)
         case Kind.BINARY:
@@ -163,6 +163,12 @@ def _hole(node: Node) -> str:
 
 def _operand(node: Node, level: int) -> str:
     return printed(node) if level_of(node) >= level else f"({printed(node)})"
+
+
+def _postfix(node: Node) -> str:
+    """`??` is an operator of its own."""
+    operand = _operand(node.kids[0], precedence.POSTFIX)
+    return f"({operand})?" if operand.endswith("?") and node.text == "?" else operand + node.text
 
 
 def _field(node: Node) -> str:
