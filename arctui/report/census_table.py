@@ -30,7 +30,7 @@ class CaseTable:
             TableColumn(Order.NAME, _width(Order.NAME, (case.id for case in cases), longest_name), keeps_end=True),
             TableColumn(Order.SIZE, 6 if any(case.lines for case in cases) else 0, "muted", is_number=True),
             TableColumn(Order.PASS, _width(Order.PASS, (case.phase for case in cases), width // 6)),
-            TableColumn(Order.FUNCTION, _width(Order.FUNCTION, map(_function, cases), width // 7), "callee"),
+            TableColumn(Order.FUNCTION, _width(Order.FUNCTION, map(function_of, cases), width // 7), "callee"),
             TableColumn(Order.REASON, len(Order.REASON) + 1 if has_reasons else 0),
         ]
         self.orders = [Order.CAUSE, *(Order(column.title) for column in self._columns if column.width)]
@@ -49,9 +49,9 @@ class CaseTable:
         if isinstance(case, Line):
             return case
         mark = case_mark(self._standing, case) if self._has_marks else ("  ", "")
-        texts = case.id, f"{case.lines:,}" if case.lines else "", case.phase, _function(case)
+        texts = case.id, f"{case.lines:,}" if case.lines else "", case.phase, function_of(case)
         return line(mark, *table_row(self._columns[:-1], texts, [(case.why, "muted")]), link=case)
 
 
-def _function(case: Case) -> str:
+def function_of(case: Case) -> str:
     return f"@{case.function}" if case.function else ""

@@ -49,6 +49,11 @@ def state_mark(snapshot: Snapshot) -> Span:
             assert_never(state)
 
 
+def fault_mark(snapshot: Snapshot) -> Span | None:
+    """It outranks the state of a snapshot that is not yet decided."""
+    return ("✗", "fault") if not snapshot.decision and snapshot.assessment.adds_fault else None
+
+
 def _explanation(status: SnapshotStatus) -> str:
     match status:
         case SnapshotStatus.PASSED:
@@ -100,16 +105,19 @@ def assessment_lines(snapshot: Snapshot) -> list[Line]:
 
 
 def likeness_text(likeness: Likeness) -> str:
-    return ", ".join(first_of(list(likeness), 4))
+    return ", ".join(first_of(list(likeness), 3))
 
 
 def survey_spans(survey: QueueSurvey) -> list[Span]:
-    """What is most worth knowing about a queue."""
-    count = len(survey.ordered)
-    spans = [(f"{plural(count, 'snapshot')} to review; none adds a fault", "strong")]
-    if faulty := survey.adding_faults:
-        spans = [(f"✗ {faulty:,} of {plural(count, 'snapshot')} {'adds' if faulty == 1 else 'add'} a fault", "fault")]
-    for likeness, size in survey.sizes.most_common(1):
+    """What is most worth knowing about the snapshots that wait for a decision."""
+    waiting = [snapshot for snapshot in survey.ordered if snapshot.decision in (None, Decision.REFUSED)]
+    if not waiting:
+        return [(f"None of the {len(survey.ordered):,} is left to decide", "strong")]
+    count = f"{plural(len(waiting), 'snapshot')} to review"
+    spans = [(f"{count}; none adds a fault", "strong")]
+    if faulty := sum(snapshot.assessment.adds_fault for snapshot in waiting):
+        spans = [(f"✗ {faulty:,} of {count} {'adds' if faulty == 1 else 'add'} a fault", "fault")]
+    for likeness, size in Counter(filter(None, map(survey.likeness, waiting))).most_common(1):
         if size > 1:
             spans.append((f"; {size:,} differ only by {likeness_text(likeness)}", ""))
     return spans

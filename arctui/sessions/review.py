@@ -329,7 +329,7 @@ class ReviewSession(Session[ReviewView]):
             reveal = Reveal(Place(after=0), first_change=1)
         self._shown = diff
         outdated, self._outdated = self._outdated, False
-        details = PaneView(tab_title(self.tab), self._detail_lines(), start=0, topic=self.tab)
+        details = PaneView(tab_title(self.tab), self._detail_lines(), start=0, topic=self.tab, prose=True)
         return ReviewView(self._queue_pane(), diff, details, side_width, reveal, outdated)
 
     def _queue_pane(self) -> PaneView:
@@ -392,8 +392,8 @@ def _widest_entry(items: list[Snapshot]) -> int:
 
 
 def _queue_line(item: Snapshot, is_surveyed: bool) -> Line:
-    if is_surveyed and not item.decision and item.assessment.adds_fault:
-        return line(("✗ ", "fault"), _name_of(item), (" fault", "right fault"))
+    if is_surveyed and (mark := report.fault_mark(item)):
+        return line(mark, " ", _name_of(item), (" fault", "right fault"))
     glyph, role = report.state_mark(item)
     state = report.state_of(item)
     word = "" if state is SnapshotStatus.CHANGED else f" {state}"

@@ -1,7 +1,5 @@
 """Snapshots that changed in the same way, and the order in which a review takes them."""
 
-from collections import Counter
-
 from arctui.diff.changes import Change, FunctionDiff, Status
 from arctui.ir.model import Function
 from arctui.snapshots.model import Snapshot, SnapshotStatus
@@ -40,8 +38,6 @@ class QueueSurvey:
 
     def __init__(self, snapshots: list[Snapshot]) -> None:
         self._likeness = {id(snapshot): likeness_of(snapshot) for snapshot in snapshots}
-        self.adding_faults = sum(snapshot.assessment.adds_fault for snapshot in snapshots)
-        self.sizes = Counter(filter(None, self._likeness.values()))
         firsts: dict[object, int] = {}
         for position, snapshot in enumerate(snapshots):
             firsts.setdefault(self.likeness(snapshot) or id(snapshot), position)

@@ -1,12 +1,13 @@
 import random
 import re
 import shutil
+from urllib.parse import parse_qs
 
 import pytest
 
 from tests.helpers import SAMPLES, arc
 from tests.samples import COPIES, PARCELS
-from tests.scenes import SCENES, picture_path
+from tests.scenes import SCENES, leak, picture_path, review, step, wrong_result
 from tests.standins import FINAL
 
 TOUR = SAMPLES / "tour.ori"
@@ -171,12 +172,18 @@ def test_the_ir_has_most_of_the_width_and_the_graph_stays(report, width):
     assert page.locator("#graph svg").is_visible()
 
 
+def is_in_view(page, selector):
+    box = page.locator(selector).first.bounding_box()
+    return 0 <= box["y"] <= page.viewport_size["height"] - box["height"]
+
+
 def test_the_path_is_walked_by_touch_and_the_graph_follows(report):
     page = report("check", SAMPLES / "rename.log", width=390, has_touch=True)
     for _ in range(3):
         page.get_by_role("button", name="walk path").tap()
     assert "RcDec %2" in page.locator(".row.here").inner_text()
     assert page.locator("#graph .current").text_content() == "~bb2"
+    assert is_in_view(page, ".row.here") and is_in_view(page, "#status")
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -225,7 +232,8 @@ def test_the_stepper_opens_at_the_pass_that_was_asked_for(report):
     assert "tail_calls" in page.locator("#passes .cursor_row").inner_text()
     assert page.evaluate("scrollY") == 0
     titles = report(*arguments, java_script_enabled=False).locator("noscript summary").all_inner_texts()
-    assert {title.partition(" at ")[2] for title in titles} == {"tail_calls"}
+    assert {title.partition(" at ")[2] for title in titles} == {"tail_calls", "realize_rc_reuse"}
+    assert titles[0].endswith("tail_calls")
 
 
 def test_findings_number_their_ir_as_the_stepper_does(report):
@@ -262,3 +270,59 @@ def test_with_no_fault_it_opens_on_a_copy_in_a_loop(report, write):
 def test_with_nothing_to_tell_it_opens_on_the_first_function_with_rc_ops(report, write):
     source = "@pick (a: bool) -> int = if a then 1 else 2;\n@main () -> void = print(msg: `{pick(a: true)} of them`);"
     assert "RcDec" in report("step", write("a.ori", source)).locator("#code").text_content()
+
+
+@pytest.mark.parametrize("make_scene", [step, leak, wrong_result, review])
+def test_with_scripts_off_each_link_leads_to_its_function_and_pass(report, write, toolchain, make_scene):
+    command, *rest = make_scene(write, toolchain).arguments
+    page = report("test" if command == "review" else command, *rest, java_script_enabled=False)
+    targets = set(page.eval_on_selector_all("a[id]", "(all) => all.map((a) => `#${a.id}`)"))
+    links = page.eval_on_selector_all("a[href]", "(all) => all.map((a) => a.getAttribute('href'))")
+    assert links and set(links) <= targets
+    place = parse_qs(links[0][1:])
+    page.locator("a[href]").first.click()
+    assert page.locator(":target ~ details summary").first.inner_text() == f"@{place['fn'][0]} at {place['pass'][0]}"
+
+
+def test_an_event_of_a_leaked_object_leads_to_its_row(report):
+    page = report("dual", TOUR, "--plant", "drop-release")
+    life = page.locator(".life.fault").first
+    life.get_by_role("link").first.click()
+    row = re.search(r"row (\d+)", life.inner_text())[1]
+    assert page.locator(".row.here .gutter").last.get_attribute("data-text").split()[0] == row
+    assert "realize_annotations" in page.locator("#titles").inner_text()
+
+
+def test_a_census_is_a_table_that_sorts_and_goes_back_to_its_causes(report, write):
+    for name, padding in (("b", 0), ("c", 10), ("a", 2)):
+        corpus = write(f"corpus/{name}.ori", PARCELS + "// more\n" * padding).parent
+    page = report("census", corpus, "--engine", "builtin", "--plant", "drop-release")
+
+    def order_after(title):
+        page.get_by_role("button", name=title, exact=True).click()
+        return "".join(name[0] for name in page.locator("tr:not(.cause) td:nth-child(2)").all_inner_texts())
+
+    assert [order_after(title) for title in ("case", "case", "lines")] == ["abc", "cba", "bac"]
+    assert page.locator(".cause").count() == 0
+    assert (order_after("cause"), page.locator(".cause").count()) == ("bac", 1)
+    assert "realize_rc_reuse" in page.locator("tbody tr").last.inner_text()
+
+
+def test_a_test_report_shows_a_diff_at_once_and_marks_what_adds_a_fault(report, write, toolchain):
+    _, *rest = review(write, toolchain).arguments
+    page = report("test", *rest, width=1280)
+    assert is_in_view(page, ".row.here")
+    listed = page.locator("details", has_text="Snapshots").last.inner_text()
+    assert "✗ fault" in listed and "differ only by" in listed
+
+
+def test_a_diff_says_its_first_change(report, write):
+    old, new = (write(f"{mark}.arc", arc("Return %0", f"%0: int [{mark}]", "int")) for mark in ("own", "borrow"))
+    assert "borrow" in report("diff", old, new).locator("#answer").inner_text()
+
+
+def test_with_no_fault_its_button_goes_to_a_copy(report, write):
+    page = report("step", write("a.ori", "@main () -> int = { let a = [1]; let b = a.push(2); a.len() + b.len() }"))
+    page.get_by_role("button", name="fault").click()
+    assert "@push" in page.locator(".row.here").inner_text()
+    assert page.locator("#changes p").first.inner_text().startswith("◇ copy")

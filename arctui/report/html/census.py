@@ -1,10 +1,12 @@
 """The report of a census."""
 
 from arctui.census.buckets import Health, health_of, is_passing
-from arctui.census.ordering import by_cause
+from arctui.census.model import Case
+from arctui.census.ordering import Order, by_cause
 from arctui.census.standing import Standing
 from arctui.report import census
-from arctui.report.html.page import Page, Section
+from arctui.report.census_table import function_of
+from arctui.report.html.page import Page, Section, Table, TableRow
 from arctui.report.styled import line
 from arctui.support.text import plural
 
@@ -38,14 +40,10 @@ def census_page(standing: Standing, problems: list[str], title: str, command: st
 def _bucket_section(standing: Standing, bucket: str, largest: int) -> Section:
     cases = standing.buckets[bucket]
     lines = [line((census.bucket_meaning(standing, bucket), "muted"))]
-    for signature, alike in by_cause(cases).items():
-        if signature:
-            lines.append(census.cause_line(signature, alike))
-        for case in alike:
+    if is_passing(bucket):
+        for case in sorted(cases, key=lambda case: (case.lines, case.id)):
             size = f"  {plural(case.lines, 'line')}" if case.lines else ""
             lines.append(line(census.case_mark(standing, case), case.id, (size, "muted")))
-            if not is_passing(bucket):
-                lines += (line((f"        {text}", "muted")) for text in case.evidence)
     title = f"{len(cases):,} {bucket}"
     return Section(
         title,
@@ -53,4 +51,19 @@ def _bucket_section(standing: Standing, bucket: str, largest: int) -> Section:
         open=health_of(bucket) is Health.FAULTY,
         share=len(cases) / largest,
         role=census.bucket_role(bucket),
+        table=None if is_passing(bucket) else _table(standing, cases),
     )
+
+
+def _table(standing: Standing, cases: list[Case]) -> Table:
+    def row(case: Case) -> TableRow:
+        drift, role = census.case_mark(standing, case)
+        size = str(case.lines or ""), "muted"
+        where = (case.phase, ""), (function_of(case), "callee")
+        return TableRow([(drift.strip(), role), (case.id, ""), size, *where, (case.why, "")], case.evidence)
+
+    groups = [
+        (census.cause_line(signature, alike) if signature else None, list(map(row, alike)))
+        for signature, alike in by_cause(cases).items()
+    ]
+    return Table(list(Order), groups)

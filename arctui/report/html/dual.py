@@ -9,7 +9,7 @@ from arctui.dual.verdict import DualVerdict
 from arctui.engines.runs import Run
 from arctui.report import dual, native
 from arctui.report.findings import fault_answer
-from arctui.report.html.heap import heap_chart
+from arctui.report.html.heap import heap_chart, site_links
 from arctui.report.html.page import Page, Section
 from arctui.report.html.pages import FINDINGS, judged_page
 from arctui.report.html.stepper import add_fault, anchor
@@ -64,7 +64,7 @@ def dual_page(run: DualRun, trials: list[Trial], command: str, config: Config, j
     page.appendix = [*checker_sections, *rest, *page.appendix]
     _mark_parting(page, run.results.cause)
     culprit = replay.trace.culprit if replay.trace else None
-    page.heap = heap_chart(replay.history, culprit, leaked=replay.has_leaked)
+    page.heap = heap_chart(replay.history, culprit, site_links(tracks), leaked=replay.has_leaked)
     if run.llvm:
         lines = llvm_lines(run.llvm, lexed=len(run.llvm.lines) <= _LEXED_LLVM_LINES)
         page.appendix.append(Section("LLVM IR", lines, open=False))

@@ -1,5 +1,7 @@
 // The control-flow graph, in layers. An edge has a slot of its own in each layer that it passes, so it crosses no block.
-const BLOCK_WIDTH = 52;
+const LEAST_WIDTH = 52;
+const LETTER_PX = 6.7;
+const LONGEST_NAME = 10;
 const BLOCK_HEIGHT = 20;
 const LAYER_HEIGHT = 48;
 const SLOT_GAP = 14;
@@ -13,6 +15,16 @@ function shape(tag, attributes, ...children) {
   node.append(...children);
   return node;
 }
+
+// Where blocks are named after their arms, many have one name, so each has its row too.
+function labelOf(listing, [id, label]) {
+  const name = listing.blockNames?.[id].split(/\.(?=\D)/).at(-1);
+  if (name === undefined) return `bb${id}`;
+  return `${lineOf(listing, label)} ${visible(name.length > LONGEST_NAME ? `${name.slice(0, LONGEST_NAME - 1)}…` : name)}`;
+}
+
+// With room for the marks before it.
+const widthOf = (label) => Math.max(LEAST_WIDTH, (label.length + 2) * LETTER_PX);
 
 function reversePostorder(blocks, root, seen) {
   const order = [];
@@ -35,7 +47,7 @@ function nodesAndEdges(listing) {
   const reachable = reversePostorder(blocks, listing.entry, seen);
   const order = [...reachable, ...listing.blocks.flatMap(([id]) => reversePostorder(blocks, id, seen))];
   const nodes = new Map(order.map((block, rank) =>
-    [block[0], { block, rank, layer: 0, width: BLOCK_WIDTH, above: [], below: [], reachable: rank < reachable.length }]));
+    [block[0], { block, rank, layer: 0, width: widthOf(labelOf(listing, block)), above: [], below: [], reachable: rank < reachable.length }]));
   const edges = [];
   for (const from of nodes.values()) {
     from.block[3].forEach((target, position) => {
@@ -103,7 +115,7 @@ function layOut(listing) {
 const topOf = (slot) => slot.layer * LAYER_HEIGHT + (LAYER_HEIGHT - BLOCK_HEIGHT) / 2;
 
 function edgePath({ from, to, upper, slots }) {
-  if (from === to) return `M${from.x + BLOCK_WIDTH / 2} ${topOf(from) + 4}c12 -4 12 16 0 12`;
+  if (from === to) return `M${from.x + from.width / 2} ${topOf(from) + 4}c12 -4 12 16 0 12`;
   const goesBack = from !== upper;
   const portOf = (slot) => slot.x + (goesBack && slot.block ? 14 : 0);
   const points = slots.flatMap((slot) => [[portOf(slot), topOf(slot)], [portOf(slot), topOf(slot) + BLOCK_HEIGHT]]).slice(1, -1);
@@ -148,9 +160,9 @@ function drawGraph() {
   }
   for (const slot of graph.nodes.toSorted((a, b) => a.rank - b.rank)) {
     const [id, label] = slot.block;
-    const name = `${slot.reachable ? "" : "∅"}${edited.has(id) ? "~" : ""}${listing.blockNames?.[id].split(/\.(?=\D)/).at(-1).slice(0, 9) ?? `bb${id}`}`;
+    const name = `${slot.reachable ? "" : "∅"}${edited.has(id) ? "~" : ""}${labelOf(listing, slot.block)}`;
     const node = shape("g", { "data-block": id },
-      shape("rect", { x: slot.x - BLOCK_WIDTH / 2, y: topOf(slot), width: BLOCK_WIDTH, height: BLOCK_HEIGHT, rx: 5 }),
+      shape("rect", { x: slot.x - slot.width / 2, y: topOf(slot), width: slot.width, height: BLOCK_HEIGHT, rx: 5 }),
       shape("text", { x: slot.x, y: topOf(slot) + 14 }, name));
     node.classList.toggle("edited", edited.has(id));
     node.classList.toggle("witness", path.includes(id));

@@ -9,6 +9,7 @@ let rows = [];
 const track = () => tracks[at.track];
 const step = () => track().steps[at.step];
 const fault = () => step().faults?.[at.fault];
+const markOf = (found, text = "") => make("span", found?.hint ? "unverified" : "fault", found ? `${found.hint ? "◇" : "✗"}${text}` : "");
 const say = (text) => { $("status").textContent = text; };
 const visible = (text) => text.replace(/[\x00-\x1f\u202a-\u202e\u2066-\u2069]/g, (c) => JSON.stringify(c).slice(1, -1).replace(c, "\ufffd"));
 

@@ -1,6 +1,8 @@
 """The reports that are built around the checker's findings: those of `step`, `diff`, `check` and `run`."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -16,7 +18,7 @@ from arctui.machine.history import HeapHistory
 from arctui.machine.machine import Outcome
 from arctui.report.commits import commit_lines
 from arctui.report.findings import GLYPHS, copies_of, copy_answer, diagnostic, fault_answer, in_order, verdict_line
-from arctui.report.html.heap import heap_chart
+from arctui.report.html.heap import heap_chart, site_links
 from arctui.report.html.page import Page, Section
 from arctui.report.html.stepper import anchor, stepper_data
 from arctui.report.html.still import still_sections
@@ -63,10 +65,17 @@ def judged_page(
     hints: bool = False,
     sides: tuple[str, str] | None = None,
 ) -> Page:
+    faults = [fault for judgement in judgements for fault in judgement.faults]
+    copies = [copy for judgement in judgements for copy in copies_of(judgement)]
+    copies_at: dict[tuple[int, int], list[Blamed]] = defaultdict(list)
+    for copy in copies:
+        copies_at[id(copy.history), copy.index].append(copy)
+
     def faults_of(side: Side) -> list[Blamed]:
+        """With no fault in the end, the copies too."""
         for judgement in judgements:
             if judged := judgement.of(side.history):
-                return judged.faults_at(side.index)
+                return judged.faults_at(side.index) + ([] if faults else copies_at[id(side.history), side.index])
         return []
 
     captures = [judgement.capture for judgement in judgements]
@@ -78,16 +87,14 @@ def judged_page(
         Section("Commits", [entry for capture in captures for entry in commit_lines(capture)]),
         Section("Compiler output", [entry for capture in captures for entry in notices(capture)]),
     ]
-    faults = [fault for judgement in judgements for fault in judgement.faults]
-    copies = [copy for judgement in judgements for copy in copies_of(judgement) if copy.finding.in_loop]
-    if told := faults or copies:
-        page.answer = fault_answer(faults) if faults else copy_answer(verdict, copies)
+    if told := faults or [copy for copy in copies if copy.finding.in_loop]:
+        page.answer = fault_answer(told) if faults else copy_answer(verdict, told)
         first = told[0]
         for number, track in enumerate(tracks):
             if any(step.side.history is first.history for step in track.steps):
                 page.start = anchor(number, track.name, first.phase, first.row)
     page.stepper = stepper_data(tracks, faults_of, sides)
-    page.without_scripts = still_sections(tracks, with_last_ir=sides is None)
+    page.without_scripts = partial(still_sections, tracks, with_last_ir=sides is None)
     sources = {
         name: source_lines(program.dialect, text)
         for capture in captures
@@ -113,7 +120,7 @@ def comparison_page(
     page = judged_page(title, command, tracks, [Mender(config.builtins, job).explain(judgement)], sides=sides)
     if at and not comparison.other:
         page.start = _start_at(tracks, at)
-        page.without_scripts = still_sections(tracks, only=at)
+        page.without_scripts = partial(still_sections, tracks, only=at)
     if comparison.other:
         page.origin = joined_labels(side.origin for side in comparison.captures)
         parted = _parting_lines(tracks)
@@ -148,7 +155,8 @@ def _parting_lines(tracks: list[Track]) -> list[Line]:
         step = next((step for step in track.steps if step.changed), None)
         if step:
             link = anchor(number, track.name, step.phase, 0)
-            lines.append(line(f"{track.title} first differs at {step.phase}", link=link))
+            changes = [f": {change.text}" for change in step.diff.changes[:1]] if step.has_ir else []
+            lines.append(line(f"{track.title} first differs at {step.phase}", *changes, link=link))
     return lines
 
 
@@ -182,5 +190,6 @@ def run_page(
     page.verdict = outcome_span(outcome)
     page.answer = outcome_line(outcome).spans
     page.sections.insert(0, Section("Run", list(run_report(execution, outcome, page.origin))))
-    page.heap = heap_chart(history, outcome.culprit, leaked=outcome.outcome is Ending.LEAK)
+    links = site_links(tracks, execution.phase)
+    page.heap = heap_chart(history, outcome.culprit, links, leaked=outcome.outcome is Ending.LEAK)
     return page

@@ -1,6 +1,8 @@
 """The report of a corpus's snapshots."""
 
+from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 
 from arctui.analysis.findings import faults_among
 from arctui.blame.judge import Blamed
@@ -11,6 +13,8 @@ from arctui.report.html.still import still_sections
 from arctui.report.snapshots import (
     assessment_lines,
     corpus_verdict,
+    fault_mark,
+    likeness_text,
     raw_diff,
     state_mark,
     state_of,
@@ -28,17 +32,25 @@ _SHOWN_TEXT = 200
 def snapshots_page(results: Sequence[ProgramResult], corpus: Corpus, title: str, command: str) -> Page:
     survey = QueueSurvey([snapshot for result in results for snapshot in result.snapshots if snapshot.is_pending])
     pending = survey.ordered
+    sizes = Counter(map(survey.likeness, pending))
     lines = []
     for number, snapshot in enumerate(pending):
-        glyph, role = state_mark(snapshot)
+        likeness = survey.likeness(snapshot)
+        if sizes[likeness] > 1 and likeness and (not number or survey.likeness(pending[number - 1]) != likeness):
+            lines.append(line((f"{sizes[likeness]:,} differ only by {likeness_text(likeness)}", "strong")))
+        glyph, role = fault_mark(snapshot) or state_mark(snapshot)
+        state = "fault" if fault_mark(snapshot) else state_of(snapshot)
         link = anchor(number, snapshot.function, snapshot.phase, 0)
-        lines.append(line((f"{glyph} {state_of(snapshot):<8}", role), (str(snapshot.path), "paths"), link=link))
+        lines.append(line((f"{glyph} {state:<8}", role), (str(snapshot.path), "paths"), link=link))
         lines += indented(assessment_lines(snapshot), "    ")
         if snapshot.status is SnapshotStatus.CHANGED and not snapshot.step.has_ir:
             lines += indented(first_lines(raw_diff(snapshot), _SHOWN_TEXT), "    ")
     errors = [entry for result in results for error in result.errors for entry in message(error, "fault")]
     page = Page(title, corpus_verdict(results, corpus.unread), corpus.origin.label, command)
-    page.sections = [Section("Summary", summary_lines(results, corpus.unread) + errors), Section("Snapshots", lines)]
+    page.sections = [
+        Section("Summary", summary_lines(results, corpus.unread) + errors, is_index=bool(pending)),
+        Section("Snapshots", lines, is_index=True),
+    ]
     findings = {id(snapshot.step.after): snapshot.assessment.after or [] for snapshot in pending}
     tracks = [Track(snapshot.function, snapshot.path.name, [snapshot.step]) for snapshot in pending]
 
@@ -47,5 +59,5 @@ def snapshots_page(results: Sequence[ProgramResult], corpus: Corpus, title: str,
 
     page.answer = survey_spans(survey) if pending else []
     page.stepper = stepper_data(tracks, faults_of, ("baseline", "actual"))
-    page.without_scripts = still_sections(tracks)
+    page.without_scripts = partial(still_sections, tracks)
     return page

@@ -23,7 +23,7 @@ function drawLists() {
   $("functions").replaceChildren(...tracks.flatMap((t, i) => {
     if (!`${t.name} ${several ? t.program : ""}`.toLowerCase().includes(wanted)) return [];
     const name = make("span", "", visible(t.short), make("span", "muted", several ? ` ${visible(t.program.split("/").pop())}` : ""));
-    return [entry(i === at.track, () => openTrack(i), name, make("span", "fault", t.steps.findLast((s) => s.faults)?.faults.length ? "✗" : ""))];
+    return [entry(i === at.track, () => openTrack(i), name, markOf(t.steps.findLast((s) => s.faults)?.faults[0]))];
   }));
   const most = Math.max(1, ...track().steps.flatMap((s) => s.rc));
   $("passes").replaceChildren(entry(false, null, make("span", "muted", "pass"), make("span", "retain", "inc"), make("span", "release", "dec")),
@@ -31,7 +31,7 @@ function drawLists() {
       const chart = make("span", "chart", bar("retain", s.rc[0], most), bar("release", s.rc[1], most));
       chart.title = `${s.rc[0]} retains, ${s.rc[1]} releases${s.delta && ` (${s.delta.trim()})`}`;
       const name = make("span", s.changed || !i ? "" : "muted", `${at.value !== null && touches(s) ? "◆" : ""}${s.text ? "#" : ""}${s.phase}`);
-      return entry(i === at.step, () => goToStep(i), name, make("span", "fault", s.faults?.length ? "✗" : ""), make("span", "muted", s.rc.join("/")), chart);
+      return entry(i === at.step, () => goToStep(i), name, markOf(s.faults?.[0]), make("span", "muted", s.rc.join("/")), chart);
     }));
   const list = $("functions"), current = list.querySelector(".cursor_row");
   if (current) list.scrollTop = current.offsetTop - list.offsetTop - list.clientHeight / 2;
@@ -49,7 +49,7 @@ function draw() {
   const { faults = [], changes = [] } = step();
   rows = expand(step());
   $("changes").replaceChildren(
-    ...faults.map((found, i) => entry(false, () => showFault(at.track, at.step, i), make("span", "fault", `✗ ${visible(found.text)}`))),
+    ...faults.map((found, i) => entry(false, () => showFault(at.track, at.step, i), markOf(found, ` ${visible(found.text)}`))),
     ...changes.map(([text, before, after]) => entry(false, () => reveal(before, after), visible(text))));
   drawLists();
   drawGraph();
@@ -173,7 +173,7 @@ function goToDefinition() {
 function openFirstPlace() {
   const counted = tracks.findIndex((t) => t.steps.some((s) => s.counts));
   openTrack(counted >= 0 ? counted : Math.max(0, tracks.findIndex((t) => t.steps.some((s) => s.changed))));
-  if (tracks.some((t) => t.steps.some((s) => s.faults?.length))) {
+  if (tracks.some((t) => t.steps.some((s) => s.faults?.some((found) => !found.hint)))) {
     at.cursor = -1;
     nextFault();
   }
@@ -199,8 +199,13 @@ function openLink() {
     else if (row > 0 || fault()?.row === 0) reveal(null, row);
     if (stepIndex < 0 && link.has("pass")) say(`${tracks[index].sigil}${visible(name)} has no checkpoint ${visible(link.get("pass"))}.`);
   }
-  if (isAsked) $("stepper").scrollIntoView({ block: "nearest" });
+  if (isAsked) bringIntoView();
   else history.replaceState(null, "", location.pathname);
+}
+
+// On a narrow screen the stepper is taller than the window, and its tools and its IR come first.
+function bringIntoView() {
+  $("stepper").scrollIntoView({ block: $("stepper").offsetHeight > innerHeight ? "start" : "nearest" });
 }
 
 function rearrange(change) {
@@ -232,7 +237,7 @@ const KEYS = [
   ["{", "Previous pass that does", () => stepOn(-1, touches)],
   ["n", "Next change or match", () => nextChange(1)],
   ["N", "Previous change or match", () => nextChange(-1)],
-  ["f", "Next fault", nextFault],
+  ["f", "Next fault or, with none, next copy", nextFault],
   ["w", "Walk its path", walkWitness],
   ["d", "Jump target, callee or definition", goToDefinition],
   ["Enter", "Follow each of the row's values", followNext],
@@ -266,7 +271,7 @@ document.onkeydown = (event) => {
   say("");
   $("code").focus({ preventScroll: true });
   actionFor(event.key)();
-  $("stepper").scrollIntoView({ block: "nearest" });
+  bringIntoView();
 };
 
 function onClickInCode({ target }) {
@@ -295,6 +300,7 @@ if (tracks.length) {
     button.onclick = () => {
       say("");
       actionFor(button.dataset.key)();
+      if ($("tools").contains(button)) bringIntoView();
     };
   }
   window.onhashchange = openLink;

@@ -29,6 +29,10 @@ def anchor(number: int, function: str, phase: str, row: int) -> str:
     return "#" + urlencode({"fn": function, "n": number, "pass": phase, "line": row + 1})
 
 
+def without_row(link: str) -> str:
+    return link.rpartition("&line=")[0]
+
+
 def _shared_text(line: Line) -> str:
     return "".join(hide_home_in_message(text) if "paths" in roles else text for text, roles in line.spans)
 
@@ -57,6 +61,7 @@ def _fault_data(function: Function, fault: Blamed) -> dict[str, Any]:
     return {
         "text": f"{fault.finding.kind}: {headline(fault)}",
         "row": fault.row,
+        "hint": not fault.finding.is_fault,
         "path": fault.finding.path,
         "marks": remarks_of(fault),
         "stops": witness_rows(function, fault.finding),

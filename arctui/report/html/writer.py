@@ -15,7 +15,8 @@ from arctui.support.stored import encode_json
 from arctui.support.text import printable
 from arctui.support.themes import Theme, load_theme
 
-_SCRIPTS = "page.js", "code.js", "graph.js", "stepper.js"
+_SCRIPTS = "page.js", "code.js", "graph.js", "stepper.js", "table.js"
+_DEEPEST_INDENT = 8
 
 
 def _paints_background(role: str) -> bool:
@@ -65,16 +66,24 @@ def _spans(line: Line) -> Markup:
     return Markup("".join([_span(part, roles) for part, roles in line.spans]))
 
 
+def _hanging(line: Line) -> str:
+    """For an indented line, whose later rows must not start left of its first."""
+    text = line.text
+    indent = len(text) - len(text.lstrip(" +-<>"))
+    return Markup(f' style="--indent:{min(indent, _DEEPEST_INDENT)}ch"') if indent > 2 else ""
+
+
 def write_page(path: Path, page: Page, theme: str | None = None) -> None:
     guard(path)
     folder = Path(__file__).parent
     environment = Environment(loader=FileSystemLoader(folder), autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    environment.filters.update(text=_text, paths=_paths, spans=_spans, line=Line)
+    environment.filters.update(text=_text, paths=_paths, spans=_spans, line=Line, hanging=_hanging)
     # With no `<` in it, the data cannot end its script element or open a comment.
     data = encode_json(page.stepper).replace("<", "\\u003c")
     css = Markup((folder / "report.css").read_text(encoding="utf-8"))
     js = Markup("".join((folder / name).read_text(encoding="utf-8") for name in _SCRIPTS))
+    stills = page.without_scripts(page.links()) if page.without_scripts else []
     html = environment.get_template("report.html").render(
-        page=page, data=Markup(data), themes=_theme_css(theme), version=__version__, css=css, js=js
+        page=page, stills=stills, data=Markup(data), themes=_theme_css(theme), version=__version__, css=css, js=js
     )
     write_atomic(path, html)
