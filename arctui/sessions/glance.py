@@ -7,6 +7,7 @@ from msgspec import Struct
 from arctui.analysis.findings import Severity, Verdict
 from arctui.blame.judge import Judgement
 from arctui.blame.repairs import Mender
+from arctui.captures.model import Origin
 from arctui.dual.runner import DualRequest, run_dual
 from arctui.report.dual import answer_spans
 from arctui.report.findings import diagnostic, fault_answer, verdict_line
@@ -26,6 +27,7 @@ class Glance(Struct, frozen=True):
     """None if the file could not be read or built."""
     answer: list[Span]
     evidence: list[Line] = []
+    origin: Origin | None = None
 
 
 def not_loaded(problem: Exception) -> Glance:
@@ -45,7 +47,7 @@ def _of_recording(target: Target) -> Glance:
     run = run_dual(DualRequest(target), Job())
     verdicts = {ExitCode.CLEAN: Verdict.CLEAN, ExitCode.FAULT: Verdict.FAULT}
     evidence = [Line(entry.spans) for entry in result_lines(run)[:_SHOWN_LINES]]
-    return Glance(verdicts.get(run.exit_code, Verdict.UNVERIFIED), answer_spans(run), evidence)
+    return Glance(verdicts.get(run.exit_code, Verdict.UNVERIFIED), answer_spans(run), evidence, run.capture.origin)
 
 
 def _of_ir(target: Target) -> Glance:
@@ -55,4 +57,4 @@ def _of_ir(target: Target) -> Glance:
     answer = fault_answer(judgement.faults) if judgement.faults else verdict_line(judgement).spans
     first = next(iter(judgement.faults or doubts), None)
     evidence = [Line(entry.spans) for entry in islice(diagnostic(first), _SHOWN_LINES)] if first else []
-    return Glance(judgement.verdict, answer, evidence)
+    return Glance(judgement.verdict, answer, evidence, judgement.capture.origin)

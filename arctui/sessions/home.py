@@ -20,6 +20,7 @@ from arctui.support.job import Job
 from arctui.support.text import plural
 from arctui.targets.offers import Offer, Offers, Verb, offers_in
 from arctui.targets.recent import recent_offers
+from arctui.targets.registry import source_suffixes
 from arctui.targets.request import Request
 from arctui.targets.target import Target
 
@@ -42,7 +43,7 @@ class Found(Struct, frozen=True):
     here: Offers
     recent: list[Offer]
     engine: Origin | str
-    """Or why there is none."""
+    """That of the source nearest the top of the folder, or why there is none."""
 
 
 class HomeView(Struct, frozen=True):
@@ -66,12 +67,15 @@ class HomeSession(Session[HomeView]):
     # Looking
 
     def search(self, _job: Job) -> Found:
+        here = offers_in(self._folder)
+        sources = (offer.path for offer in here.offers if offer.path.suffix in source_suffixes())
+        nearest = min(sources, key=lambda path: len(path.parts), default=self._folder)
         engine: Origin | str
         try:
-            engine = Target(self._folder, self._options).engine.origin
+            engine = Target(nearest, self._options).engine.origin
         except ArctuiError as error:
             engine = str(error)
-        return Found(offers_in(self._folder), recent_offers()[:_RECENT], engine)
+        return Found(here, recent_offers()[:_RECENT], engine)
 
     def take(self, found: Found) -> None:
         self._found = found
@@ -196,7 +200,11 @@ class HomeSession(Session[HomeView]):
         return [("arctui  ", "strong"), (str(self._folder.resolve()), "muted")]
 
     def origin(self) -> str:
+        """A folder's files may have several engines, so one that has been checked shows its own."""
+        glance = glance_of(self._offer, self._glances) if self._offer else None
         engine = self._found.engine if self._found else ""
+        if glance and glance.origin and (isinstance(engine, str) or glance.origin.engine != engine.engine):
+            return glance.origin.label
         return engine if isinstance(engine, str) else f"{engine.label} · {engine.reason}"
 
     def answer(self) -> list[Span]:
@@ -204,6 +212,8 @@ class HomeSession(Session[HomeView]):
             return [("Looking…", "muted")]
         counts = Counter(glance.verdict for glance in self._glances.values())
         spans = [(f"{text.format(counts[kind])}  ", role) for kind, (text, role) in _TALLIES.items() if counts[kind]]
+        if counts[Verdict.FAULT]:
+            spans.append((f"{self.key_for('fault')} goes to each fault  ", "muted"))
         waiting = len(self._files) - len(self._glances)
         if waiting and self._is_checking:
             spans.append((f"checking {waiting:,} more…", "muted"))

@@ -115,3 +115,10 @@ async def test_a_recent_dual_run_does_not_take_the_checkers_verdict(folder):
         await ui.press("H")
         recent, listed = (entry.text for entry in ui.screen.offers.lines if "sound.ori" in entry.text)
         assert ("dual" in recent, "✓" in recent, "✓" in listed) == (True, False, True)
+
+
+async def test_each_file_is_shown_with_the_engine_that_judged_it(folder, write):
+    async with drive(home(), (120, 35)) as ui:
+        assert "builtin engine" in ui.text
+        await ui.press("f")
+        assert ("builtin engine" in ui.text, "recorded" in ui.text) == (False, True)
