@@ -102,6 +102,12 @@ def _refuse_conflicts(request: "CensusRequest", writes: _Writes) -> None:
         raise ArctuiError(
             f"{request.recording} is a recording, which is read-only; name the corpus, with an engine that can run it"
         )
+    options = request.target.options
+    if (options.plant or options.env or options.build_flags or options.valgrind) and request.recording:
+        raise ArctuiError(
+            f"{request.recording} is a recording, so nothing is built or run; "
+            "--plant, --env, --valgrind and build flags need the corpus, with an engine that can run it"
+        )
     if ("provenance" in writes.adopt) != (writes.generation is not None):
         raise click.UsageError("--adopt provenance and --generation N go together; 1 or more for what a model wrote")
 

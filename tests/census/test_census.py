@@ -198,6 +198,7 @@ def test_a_recording_opens_with_nothing_run(cli, folder, monkeypatch):
     monkeypatch.delattr(census_run.CensusRun, "run")
     assert cli("census", folder / "census", "--json").json["buckets"] == buckets
     assert cli("census", folder / "census", "--record").code == 2
+    assert "nothing is built or run" in cli("census", folder / "census", "--plant", "drop-release").err
 
 
 def test_revls_published_census(cli, corpus):
