@@ -26,6 +26,9 @@ class Reduced:
             keys += ", and ", (self._snapshot_key, "accent"), " saves it as a snapshot test with its expectation"
             others["bless"] = partial(self._ask_name, as_test=True)
         lines = [line(*keys, "."), line(), *reduction_lines(self._reduction)]
+        was, now = self._request.function, self._reduction.function
+        if was and now and was != now:
+            lines.append(line((f"The same failure was in @{was}, and is now in @{now}.", "unverified")))
         return Confirmation("Reduced", lines, partial(self._ask_name, as_test=False), others)
 
     def _ask_name(self, *, as_test: bool) -> Reply:

@@ -1,10 +1,14 @@
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from arctui.census.request import CensusRequest
 from arctui.engines.protocol import Options
 from arctui.reduce import reducer
+from arctui.reduce.model import ReduceRequest
+from arctui.sessions.reducing import Reduced
+from arctui.support.job import Job
 from arctui.targets.request import Request
 from arctui.targets.target import Target
 from arctui.tui.census import CensusScreen
@@ -72,3 +76,14 @@ def test_a_test_of_a_crash_has_something_for_a_census_to_build():
     support = Target(Path("a.ori"), Options()).compiler.reducing_support()
     texts = [support.snapshot_test(text, "a crash", None, None, None) for text in ("@f () -> int = 1;", SOURCE)]
     assert [text.count("@main ()") for text in texts] == [1, 1]
+
+
+def test_it_says_when_the_failure_ends_up_in_another_function(source):
+    request = ReduceRequest(Target(source, Options(**PLANTED)))
+    reduction = reducer.reduce(request, Job())
+
+    def last_line(function):
+        return Reduced(replace(request, function=function), reduction, "a").offer().lines[-1].text
+
+    assert last_line("double") == "The same failure was in @double, and is now in @main."
+    assert "is now in" not in last_line("main")
