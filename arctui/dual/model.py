@@ -13,6 +13,7 @@ from arctui.dual.verdict import DualVerdict, first_difference
 from arctui.engines.llvm_dump import LlvmDump
 from arctui.engines.runs import Artifact, Audit, Crash, NativeFormats, Run, Trace
 from arctui.machine.endings import Ending
+from arctui.machine.history import Site
 from arctui.support.exit_codes import ExitCode
 
 if TYPE_CHECKING:
@@ -44,12 +45,19 @@ class Parting(Struct, frozen=True):
     before: str
     after: str
     """The block that it went to, or the value that it gave."""
+    earlier_name: str = ""
+    """What the block that it used to go to was called, if the pass renamed it."""
 
     @property
     def text(self) -> str:
         did = "goes to" if self.kind is PartingKind.BRANCH else "gives"
         turn = f" on turn {self.turn:,}" if self.turn > 1 else ""
-        return f"{did} {self.after}{turn}, not {self.before} as before the pass"
+        renamed = f" (the old {self.earlier_name})" if self.earlier_name else ""
+        return f"{did} {self.after}{turn}, not {self.before}{renamed} as before the pass"
+
+    @property
+    def sentence(self) -> str:
+        return f"`{self.instruction}` {self.text}"
 
 
 class Cause(Struct, omit_defaults=True):
@@ -151,6 +159,22 @@ class DualRun(Struct, dict=True):
             return None
         faults = [fault for fault in self.judgement.faults if cause.is_about(fault)]
         return min(faults, key=lambda fault: fault.is_latent, default=None)
+
+    def cause_site(self) -> Site | None:
+        """Where the runs part, or else the row that the checker blames, in the final IR."""
+        cause = self.results.cause
+        blamed = cause.parting if cause and cause.parting else self.fault_of_cause
+        if not cause or not blamed:
+            return None
+        # Only a run that went wrong loads the diff.
+        from arctui.captures.comparison import Comparison  # noqa: PLC0415
+        from arctui.captures.lineage import carry_row  # noqa: PLC0415
+
+        for track in Comparison(self.capture):
+            phases = [step.phase for step in track.steps]
+            if track.name == cause.function and cause.phase in phases:
+                return track.name, carry_row(track, phases.index(cause.phase), len(phases) - 1, blamed.row)
+        return None
 
     @cached_property
     def llvm(self) -> LlvmDump | None:

@@ -58,9 +58,9 @@ def _parting(before: _Seen, after: _Seen, turn: int, function: Function, became:
     if before.block is None or after.block is None:
         return Parting(PartingKind.VALUE, function.name, after.row, text, turn, before.shown, after.shown)
     # The pass may have renumbered the blocks, and the user is looking at its result.
-    blocks = became[before.block], after.block
-    old, new = (function.row_text(function.label_rows[block]).partition(":")[0] for block in blocks)
-    return Parting(PartingKind.BRANCH, function.name, after.row, text, turn, old, new)
+    old, new = function.block_name(became[before.block]), function.block_name(after.block)
+    earlier_name = "" if before.shown == old else before.shown
+    return Parting(PartingKind.BRANCH, function.name, after.row, text, turn, old, new, earlier_name)
 
 
 def _differ(before: _Seen, after: _Seen, became: dict[int, int]) -> bool:
@@ -86,7 +86,7 @@ def _observe(execution: Execution, suspects: Collection[str], arguments: Sequenc
             _, following = timeline.site(time + 1)
             block = function.block_at(following)
             assert block
-            yield _Seen(name, row, block=block.id)
+            yield _Seen(name, row, function.block_name(block.id), block=block.id)
         elif time in results and not isinstance(instr, ops.IsShared | ops.Reset):
             value = results[time]
             if type(value) is BoxObj:

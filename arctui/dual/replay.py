@@ -5,8 +5,6 @@ from bisect import bisect_left, bisect_right
 from functools import cached_property
 from itertools import accumulate
 
-from arctui.captures.comparison import Comparison
-from arctui.captures.lineage import carry_row
 from arctui.dual.model import DualRun
 from arctui.machine.endings import Ending
 from arctui.machine.history import HeapEvent, HeapHistory, Site
@@ -80,17 +78,7 @@ class Replay:
 
     @cached_property
     def cause_site(self) -> Site | None:
-        """Where the runs part, or else the row that the checker blames, in the final IR."""
-        cause = self.run.results.cause
-        fault = self.run.fault_of_cause
-        blamed = cause.parting if cause and cause.parting else fault
-        if not cause or not blamed:
-            return None
-        for track in Comparison(self.run.capture):
-            phases = [step.phase for step in track.steps]
-            if track.name == cause.function and cause.phase in phases:
-                return track.name, carry_row(track, phases.index(cause.phase), len(phases) - 1, blamed.row)
-        return None
+        return self.run.cause_site()
 
     @property
     def shows_cause_elsewhere(self) -> bool:

@@ -14,6 +14,7 @@ from arctui.support.cached import cached
 _DEFINE = re.compile(r'\s*define [^@]*@(?:"([^"]*)"|([\w.$-]+))\(')
 _LABEL = re.compile(r'\s*("[^"]*"|[\w.$-]+):')
 _CALL = re.compile(r'\s*(?:%\S+ = )?(?:\w*tail )?(?:call|invoke) [^@;]*@"?(\w+)"?\(')
+_ENDING = re.compile(r"\s*(?:br|switch|ret) ")
 _STRING = re.compile(r'(@[\w.$-]+) = [^"]*\bconstant \[\d+ x i8\] c"([^"]*)"')
 _GLOBAL = re.compile(r"@[\w.$-]+")
 _ESCAPE = re.compile(rb"\\([0-9A-Fa-f]{2}|\\)")
@@ -122,13 +123,15 @@ class LlvmDump:
         return bare | {function.name.replace("@", "", 1): function for function in named}
 
     def line_of_row(self, native: LlvmFunction, function: Function, row: int) -> int:
-        """The label of a row's block or, if the block's RC ops and RC calls pair off, the call for that row."""
+        """A terminator's own line, an RC op's call if the block's ops and calls pair off, or the block's label."""
         block = function.block_at(row)
         start = native.blocks.get(f"bb{block.id}") if block else None
         if not block or start is None:
             return native.line
         later_blocks = (at for label, at in native.blocks.items() if at > start and label.startswith("bb"))
         end = min(later_blocks, default=native.end)
+        if isinstance(function.instr_at(row), ops.Branch | ops.Switch | ops.Jump | ops.Return):
+            return next((at for at in reversed(range(start, end)) if _ENDING.match(self.lines[at])), start)
         calls = [at for at in range(start, end) if self.rc_calls.get(at) in (RcCall.INC, RcCall.DEC)]
         rows = [at for at, instr in function.instrs_of(block) if isinstance(instr, ops.RcInc | ops.RcDec)]
         return calls[rows.index(row)] if row in rows and len(rows) == len(calls) else start

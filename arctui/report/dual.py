@@ -1,9 +1,10 @@
 """A dual run as lines."""
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import TYPE_CHECKING, assert_never
 
-from arctui.dual.model import NO_DEVIATION, Cause, CauseKind, DualRun, Parting, first_logged
+from arctui.dual.model import NO_DEVIATION, Cause, CauseKind, DualRun, first_logged
 from arctui.dual.sweep import SweepEffect, Trial
 from arctui.dual.verdict import DualVerdict, describe, ends_differently
 from arctui.engines.llvm_dump import COUNTED_CALLS, LlvmFunction
@@ -64,7 +65,7 @@ def answer_spans(run: DualRun) -> list[Span]:
         if cause.function:
             spans += (" in ", ""), (f"@{cause.function}", "accent")
     if cause and cause.parting:
-        spans.append((f": {parting_text(cause.parting)}", ""))
+        spans.append((f": {cause.parting.sentence}", ""))
     elif fault := run.fault_of_cause:
         spans.append((f": {fault.finding.kind}: {_mistake(fault)}", ""))
     elif reason := run.results.reason.partition("\n")[0]:
@@ -83,10 +84,6 @@ def _detail_of_mismatch(run: DualRun) -> list[Span]:
     if run.differing_line is None or ends_differently(results.interpreter, results.aot):
         return []
     return contrast(results.aot.stdout, results.interpreter.stdout, run.differing_line)
-
-
-def parting_text(parting: Parting) -> str:
-    return f"row {parting.row + 1} {parting.text}"
 
 
 def run_title(run: Run | None) -> list[Span]:
@@ -164,19 +161,23 @@ def cause_lines(run: DualRun) -> list[Line]:
     where = f", in @{cause.function}" if cause.function else ""
     lines = [line((cause.text, "strong"), (where, "accent"), link=cause)]
     if parting := cause.parting:
-        lines.append(_blamed_row(cause, parting.row, parting.instruction, parting.text))
+        lines.append(_blamed_row(run, parting.row, parting.instruction, parting.text))
     elif (fault := run.fault_of_cause) and fault.listing and fault.listing.function:
-        lines.append(_blamed_row(cause, fault.row, fault.listing.function.row_text(fault.row), _mistake(fault)))
-    for phase, deviation in cause.behaviours.items():
+        lines.append(_blamed_row(run, fault.row, fault.listing.function.row_text(fault.row), _mistake(fault)))
+    for deviation, alike in groupby(cause.behaviours, cause.behaviours.get):
+        phases = list(alike)
         glyph, role = GOOD if deviation is None else BAD
-        link = Cause(CauseKind.PASS, "", phase, cause.function)
-        lines.append(line((f"  {glyph} ", role), f"{phase:<22}", (deviation or NO_DEVIATION, "muted"), link=link))
+        span = phases[0] if len(phases) == 1 else f"{phases[0]} to {phases[-1]}"
+        link = Cause(CauseKind.PASS, "", phases[0], cause.function)
+        lines.append(line((f"  {glyph} ", role), f"{span}  ", (deviation or NO_DEVIATION, "muted"), link=link))
     return lines
 
 
-def _blamed_row(cause: Cause, row: int, instruction: str, wrong: str) -> Line:
-    """Later passes may move the row, so it says whose it is."""
-    return line((f"  row {row + 1} of that pass  ", "muted"), instruction, (f"  {wrong}", "fault"), link=cause)
+def _blamed_row(run: DualRun, row: int, instruction: str, wrong: str) -> Line:
+    """Later passes may move the row, and a replay shows the final IR."""
+    site = run.cause_site()
+    moved = f" of that pass, {site[1] + 1} of the final IR" if site and site[1] != row else ""
+    return line((f"  row {row + 1}{moved}  ", "muted"), instruction, (f"  {wrong}", "fault"), link=run.results.cause)
 
 
 def trial_line(trial: Trial) -> Line:

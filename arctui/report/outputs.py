@@ -1,13 +1,14 @@
 """What a program printed, as lines, with what differs from the other side's marked."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 from arctui.engines.runs import Run
 from arctui.report.styled import LazyLines, Line, Span, line, message, paragraph
 from arctui.support.text import and_more, left_out, shortened
 
 _LONGEST_LINE = 2000
-_CONTEXT = 16
+_CONTEXT = 12
 _QUOTED = 20
 """Characters from the first that differs, where two lines share one row."""
 
@@ -45,12 +46,29 @@ class Transcript:
         def make(at: int) -> Line:
             if at >= count:
                 return tail[at - count]
-            if at != differing:
+            other = None if differing is None else self._unlike(at, differing)
+            if other is None:
                 return line("  ", shortened(self._printed[at], _LONGEST_LINE))
-            marked = _difference(self._printed[at], printed_line(self._other, at) or "")
-            return line(("≠ ", "fault"), *marked, tone="removed_row")
+            return line(("≠ ", "fault"), *_difference(self._printed[at], other), tone="removed_row")
 
         return LazyLines(count + len(tail), make)
+
+    @cached_property
+    def _others(self) -> list[str]:
+        return _split(self._other)
+
+    @cached_property
+    def _known_to_other(self) -> set[str]:
+        return set(self._others)
+
+    def _unlike(self, at: int, first: int) -> str | None:
+        """What a line is to be set against, if it differs. Lines pair off only where neither side has more."""
+        other = self._others[at] if at < len(self._others) else ""
+        if at <= first:
+            return other if at == first else None
+        if len(self._others) == len(self._printed):
+            return None if other == self._printed[at] else other
+        return None if self._printed[at] in self._known_to_other else other
 
     def brief(self, differing: int | None, limit: int, advice: str = "") -> list[Line]:
         """The output and the last words are cut apart, so that a backtrace cannot push the output out."""

@@ -9,7 +9,7 @@ from arctui.analysis.values import FollowedValue
 from arctui.captures.identity import Identities
 from arctui.diff.align import Alignment
 from arctui.diff.changes import AlignedRow, FunctionDiff, Status
-from arctui.diff.sequences import common
+from arctui.diff.sequences import Pairs, common
 from arctui.ir.dialect import Fragment
 from arctui.ir.model import Function
 from arctui.report.arrows import Arrows
@@ -61,6 +61,13 @@ def _word(fragment: Fragment, alignment: Alignment | None = None) -> Hashable:
     if fragment.block is not None:
         return "block", alignment.blocks.get(fragment.block) if alignment else fragment.block
     return fragment.text
+
+
+def _kept(old: Sequence[Hashable], new: Sequence[Hashable]) -> Pairs:
+    """Place for place where that keeps as much, so that two operands that were swapped are both marked."""
+    pairs = common(old, new)
+    in_place = [(at, at) for at, (left, right) in enumerate(zip(old, new, strict=False)) if left == right]
+    return in_place if len(in_place) == len(pairs) else pairs
 
 
 def detail_role(fragment: Fragment) -> str:
@@ -148,18 +155,17 @@ class Column:
             return f"{status}_row"
         return "path_row" if row in self.marks.path else ""
 
+    def numbered(self, entry: Line, row: int | None) -> Line:
+        """By the number that findings, heap events and the stack give a row."""
+        number = "" if row is None else self.function.line_of(row)
+        entry.spans.insert(1, (f"{number:>{len(str(len(self.function.rows)))}}", "muted"))
+        return entry
+
     def lines(self) -> LazyLines:
-        """The function on its own, with the numbers by which heap events and the stack name its rows."""
+        """The function on its own."""
         height = len(self.function.rows)
         arrows = Arrows(self.function, dict(enumerate(range(height))), height)
-        digits = len(str(height))
-
-        def numbered(row: int) -> Line:
-            entry = self.line(row, arrows=arrows.at(row))
-            entry.spans.insert(1, (f"{row + 1:>{digits}}", "muted"))
-            return entry
-
-        return LazyLines(height, numbered)
+        return LazyLines(height, lambda row: self.numbered(self.line(row, arrows=arrows.at(row)), row))
 
 
 class SideBySide:
@@ -195,7 +201,7 @@ class SideBySide:
 
         old = alignment.before.dialect.highlight_row(alignment.before, before)
         new = alignment.after.dialect.highlight_row(alignment.after, after)
-        kept = common([_word(fragment, alignment) for fragment in old], [_word(fragment) for fragment in new])
+        kept = _kept([_word(fragment, alignment) for fragment in old], [_word(fragment) for fragment in new])
         old_kept = {left for left, _ in kept}
         new_kept = {right for _, right in kept}
         return (
@@ -207,7 +213,7 @@ class SideBySide:
         column = self.old if old else self.new
         index = row.before if old else row.after
         if column is None or index is None:
-            return Line([("   " + arrows, "muted")])
+            return Line([(" ", ""), ("  " + arrows, "muted")])
         words: Sequence[int] = ()
         if row.status is Status.CHANGED:
             old_words, new_words = self._words(row.before, row.after)
@@ -231,8 +237,26 @@ class SideBySide:
 
     def side(self, *, old: bool) -> LazyLines:
         rows = self.diff.rows
-        return LazyLines(len(rows), lambda y: self.line(rows[y], old=old, arrows=self._arrow_at(y, old=old)))
+        column = self.old if old else self.new
+
+        def make(y: int) -> Line:
+            entry = self.line(rows[y], old=old, arrows=self._arrow_at(y, old=old))
+            return column.numbered(entry, rows[y].before if old else rows[y].after) if column else entry
+
+        return LazyLines(len(rows), make)
 
     def unified(self) -> LazyLines:
+        """Only the newer side is numbered, so that a number means one row."""
         rows = self.unified_rows
-        return LazyLines(len(rows), lambda y: self.unified_line(rows[y], self._arrow_at(y, old=False, unified=True)))
+
+        def make(y: int) -> Line:
+            entry = self.unified_line(rows[y], self._arrow_at(y, old=False, unified=True))
+            return self.new.numbered(entry, rows[y].after) if self.new else entry
+
+        return LazyLines(len(rows), make)
+
+    def positions(self, rows: Sequence[AlignedRow]) -> dict[int, int]:
+        """Where among `rows` each of the newer side's numbers is."""
+        if not self.new:
+            return {}
+        return {self.new.function.line_of(row.after): y for y, row in enumerate(rows) if row.after is not None}

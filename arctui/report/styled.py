@@ -66,8 +66,10 @@ def wrapped(entry: Line, width: int) -> list[Line]:
     for text, roles in entry.spans:
         for word in re.findall(r"\s*\S+\s?|\s+", text):
             if used > len(indent) and used + len(word.rstrip()) > width:
+                rows[-1][-1] = rows[-1][-1][0].rstrip(), rows[-1][-1][1]
                 rows.append([(indent, "")])
                 used = len(indent)
+                word = word.lstrip()
             rows[-1].append((word, roles))
             used += len(word)
     return [Line(spans, entry.tone, entry.link) for spans in rows]

@@ -1,6 +1,7 @@
 """A step as two aligned columns that fold into one, for the stepper and the review."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from msgspec import Struct
 
@@ -61,13 +62,16 @@ class DiffLayout:
             old_lines, new_lines = self._memo(_stand_ins, step)
             old = None if step.alone else PaneView(old_title, old_lines)
             return DiffPanes(old, PaneView(new_title, new_lines, start=0))
+        columns = self._columns_of(step.diff, identities)
         if not step.alone and not self._unified:
-            old_rows, new_rows = self._memo(_two_columns, self._columns_of(step.diff, identities), *marks)
-            return DiffPanes(PaneView(old_title, old_rows), PaneView(new_title, new_rows), step.diff.rows)
+            old_lines, new_lines = self._memo(_two_columns, columns, *marks)
+            new = PaneView(new_title, new_lines, positions=partial(columns.positions, step.diff.rows))
+            return DiffPanes(PaneView(old_title, old_lines), new, step.diff.rows)
         if not step.alone:
             new_title = [*old_title, (" → ", "muted"), *new_title]
-        columns = self._columns_of(step.diff, identities)
-        return DiffPanes(None, PaneView(new_title, self._memo(_one_column, columns, *marks)), columns.unified_rows)
+        rows = columns.unified_rows
+        new = PaneView(new_title, self._memo(_one_column, columns, *marks), positions=partial(columns.positions, rows))
+        return DiffPanes(None, new, rows)
 
     def _columns_of(self, diff: FunctionDiff, identities: Identities | None) -> SideBySide:
         if diff not in self._columns:
@@ -77,7 +81,7 @@ class DiffLayout:
         return self._columns[diff]
 
 
-def _stand_ins(step: Step) -> tuple[list[Line], list[Line]]:
+def _stand_ins(step: Step) -> tuple[Sequence[Line], Sequence[Line]]:
     return without_ir(step.before), without_ir(step.after)
 
 

@@ -16,6 +16,7 @@ from arctui.dual.replay import Replay
 from arctui.dual.runner import DualRequest, complete_trace, run_dual
 from arctui.dual.suite_verdict import TestPair
 from arctui.dual.sweep import Trial, ranked, with_switch
+from arctui.dual.verdict import DualVerdict
 from arctui.engines.protocol import Options
 from arctui.engines.runs import Artifact
 from arctui.ir.model import Function
@@ -79,6 +80,8 @@ class ReplayView(Struct, frozen=True):
     chart: Line | None
     idle: frozenset[str]
     """The actions that have nothing to act on."""
+    is_about_output: bool
+    """Whether the outputs say more than the heap and the audit do."""
 
 
 class ReplaySession(TimeTravel[ReplayView | None]):
@@ -360,7 +363,7 @@ class ReplaySession(TimeTravel[ReplayView | None]):
             return Remark("There is no ARC IR to step through.")
         request, comparison = Request(self.request.target), Comparison(self.run.capture)
         if cause and cause.parting:
-            lead: Lead | None = Lead(cause.parting.row, f"`{cause.parting.instruction}` {cause.parting.text}")
+            lead: Lead | None = Lead(cause.parting.row, cause.parting.sentence)
             return ToStepper(request, comparison, cause.function, cause.phase, lead)
         if cause:
             lead = Lead() if cause is self.run.results.cause else None
@@ -431,6 +434,7 @@ class ReplaySession(TimeTravel[ReplayView | None]):
             self._extra_pane(run, position),
             self.chart(width, self._happening()) if is_traced else None,
             self._idle_actions(run),
+            run.results.verdict is DualVerdict.MISMATCH and not (run.results.audit and run.results.audit.findings),
         )
 
     def _source(self) -> Code | None:
@@ -443,7 +447,10 @@ class ReplaySession(TimeTravel[ReplayView | None]):
         title = [*label("LLVM IR"), (f" line {self.llvm_line + 1:,}", "muted")]
         llvm = PaneView(title, self._memo(llvm_lines, run.llvm), self.llvm_line) if run.llvm else None
         if self._narrow and arc and llvm:
-            return (None, llvm) if self._llvm_alone else (arc, None)
+            other = f" · {self.key_for('layout')} shows {'ARC' if self._llvm_alone else 'LLVM'}", "muted"
+            alone = llvm if self._llvm_alone else arc
+            alone.title.append(other)
+            return (None, alone) if self._llvm_alone else (alone, None)
         return arc, llvm
 
     def _idle_actions(self, run: DualRun) -> frozenset[str]:
@@ -461,12 +468,12 @@ class ReplaySession(TimeTravel[ReplayView | None]):
         return "end" if self.time == self.end else "output"
 
     def _arc_pane(self) -> PaneView:
-        function, title = self._shown_function(), label("ARC IR")
+        function, title = self._shown_function(), label("Final ARC IR")
         if function:
             title.append((f" @{self._function}", "accent"))
         site = self._site()
         if self._cause == (self._function, self.arc_row) and site != self._cause:
-            said = "where it parts, before this event" if self._parting else "where it leaks, after this event"
+            said = "parts here, earlier" if self._parting else "leaks here, later"
             title.append((f" · {said}", "unverified"))
         elif site and site[1] == NO_ROW:
             title.append((f" · this event is somewhere in {site_text(site)}", "unverified"))

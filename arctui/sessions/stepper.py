@@ -77,7 +77,7 @@ class StepperSession(Session[StepperView]):
         if state.walk:
             state.stale = comparison.outdated_since(state.walk.comparison)
             state.walk.reload(comparison)
-            self._opened_at = self._parting = None
+            self._opened_at = self._parting = state.wrong = None
         else:
             remark = self._open(comparison)
         state.request = request
@@ -104,6 +104,7 @@ class StepperSession(Session[StepperView]):
         if shown and self._lead and self._lead.row in range(len(shown.rows)):
             self.walk.row = self._lead.row or 0
             self._parting = self._here()
+            self.state.wrong = function
         elif self._lead or (not comparison.other and not self._wanted_phase):
             self._opened_at = self._here()
         if not seeks_difference or parting:

@@ -58,8 +58,14 @@ def _file_of(program: Program, comparison: Comparison) -> str:
 
 
 def function_lines(
-    comparison: Comparison, listed: Sequence[int], current: int, differing: Container[int], verdicts: "Verdicts | None"
+    comparison: Comparison,
+    listed: Sequence[int],
+    current: int,
+    differing: Container[int],
+    verdicts: "Verdicts | None",
+    wrong: int | None,
 ) -> LazyLines:
+    """`wrong` is the function in which a run went wrong, which the checker may well pass."""
     several = len(comparison.capture.programs) > 1
 
     def make(at: int) -> Line:
@@ -71,7 +77,9 @@ def function_lines(
             # Each of a function's baselines is listed, and their names differ only at the end.
             where = f" {point.recorded.checkpoint.phase}{where}"
         badge, role = (" ~", "changed") if index in differing else ("", "")
-        if verdicts:
+        if index == wrong:
+            badge, role = " ≠ ", "fault"
+        elif verdicts:
             verdict, role = verdicts.badge(history)
             badge += f" {verdict}"
         name = program.dialect.short_name(history.name)

@@ -56,6 +56,8 @@ class StepperState(Struct):
     """Between two captures: the functions that differ, once that is known."""
     verdicts: "Verdicts | None" = None
     selected: "Blamed | None" = None
+    wrong: int | None = None
+    """The function in which a run parted from the right one."""
 
 
 class StepperView(Struct, frozen=True):
@@ -109,7 +111,13 @@ class StepperPresenter:
         if not state.listed:
             return PaneView(title, hint(f"No match; {self._key_for('filter')} changes the filter."), 0)
         lines = self._memo(
-            function_lines, walk.comparison, state.listed, walk.function, state.differing or frozenset(), state.verdicts
+            function_lines,
+            walk.comparison,
+            state.listed,
+            walk.function,
+            state.differing or frozenset(),
+            state.verdicts,
+            state.wrong,
         )
         return PaneView(title, lines, self._memo(_position, state.listed, walk.function))
 

@@ -32,6 +32,8 @@ class PaneView(Struct, frozen=True):
     """Column titles, which do not scroll."""
     tallest: int | None = None
     """The most rows that it needs while this screen is open. It leaves the rest of its share to other panes."""
+    positions: Callable[[], dict[int, int]] | None = None
+    """Where the row with each number is, if its lines are not simply counted from 1."""
 
 
 class Memo:

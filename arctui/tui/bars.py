@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from arctui.report.styled import Line, Span, line
+from arctui.report.styled import Line, Span, line, wrapped
 from arctui.sessions.session import Remark
 from arctui.tui.strips import Strips
 
@@ -25,9 +25,17 @@ class Header(Bar):
         else:
             lines = [Line(spans), line((f" {origin}", role))]
         if answer:
-            lines.append(line(" ", *answer))
+            lines += _at_most_two_rows(line(" ", *answer), self.app.size.width)
         self.show(lines)
         self.styles.height = len(lines)
+
+
+def _at_most_two_rows(entry: Line, width: int) -> list[Line]:
+    """The second has all the rest, and is cut as any line is."""
+    first, *rest = wrapped(entry, width)
+    if not rest:
+        return [first]
+    return [first, line(" ", *(span for row in rest for span in [(" ", ""), *row.spans[1:]]))]
 
 
 class RemarkBar(Bar):

@@ -114,6 +114,10 @@ class Pane(Strips, can_focus=True):
         """Where the row at the cursor leads."""
         return self.current.link if self.current else None
 
+    def positions(self) -> dict[int, int]:
+        """Of each row, by its number."""
+        return self._view.positions() if self._view.positions else dict(enumerate(range(len(self.lines)), 1))
+
     @property
     def _sides(self) -> tuple["Pane", ...]:
         return (self, self.twin) if self.twin else (self,)

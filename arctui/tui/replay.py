@@ -42,6 +42,8 @@ class ReplayScreen(Workbench[ReplayView | None]):
     ReplayScreen.untraced #result { height: 1fr; }
     ReplayScreen #extra { width: 3fr; }
     ReplayScreen #heap { width: 2fr; }
+    ReplayScreen.wrong-result #heap { width: 1fr; }
+    ReplayScreen.wrong-result #interpreter, ReplayScreen.wrong-result #compiled { width: 2fr; }
     """
 
     def __init__(self, request: DualRequest, *, watch: bool = False, save: Path | None = None) -> None:
@@ -88,6 +90,7 @@ class ReplayScreen(Workbench[ReplayView | None]):
         self._code.display = bool(view.arc or view.llvm)
         self.extra.present(view.extra)
         self.set_class(not view.heap, "untraced")
+        self.set_class(view.is_about_output, "wrong-result")
         for bar, text in ((self.chart, view.chart), (self.source, view.source)):
             bar.display = text is not None
             bar.show([text] if text else [])

@@ -39,6 +39,8 @@ Handler = Callable[[], Awaitable[object]]
 _PAN_COLUMNS = 16
 _SHEET_WIDTH = 110
 _TOAST_SECONDS = 3
+_LOADING = ("load", "run", "look", "check", "compare")
+"""The jobs that reloading starts."""
 _ENDS_ZOOM = ("next_pane", "previous_pane", "next_tab", "lists", "widen", "narrow")
 """These act on panes that a zoom may hide."""
 
@@ -340,10 +342,12 @@ class Workbench(Screen[None], Generic[View], inherit_bindings=False):
         pane = self.pane
 
         async def go(text: str) -> None:
-            number = text.strip()
-            if number not in map(str, range(1, len(pane.lines) + 1)):
-                self.status.say(Remark(f"This pane has rows 1 to {len(pane.lines)}."))
-            elif pane.move(int(number) - 1 - pane.cursor):
+            positions = {str(number): position for number, position in pane.positions().items()}
+            position = positions.get(text.strip())
+            if position is None:
+                rows = f"rows 1 to {len(positions):,}" if positions else "no numbered rows"
+                self.status.say(Remark(f"This pane has {rows}."))
+            elif pane.move(position - pane.cursor):
                 await self.moved(pane)
 
         self.ask("Go to row", go)
@@ -402,8 +406,9 @@ class Workbench(Screen[None], Generic[View], inherit_bindings=False):
     async def _escape(self) -> None:
         key_for, can_leave = self.app.key_for, len(self.app.screen_stack) > 1
         if self.status.progress:
+            is_loading = any(map(self.jobs.is_running, _LOADING))
             self.jobs.cancel()
-            self.status.say(Remark(f"Cancelled. {key_for('reload')} starts again."))
+            self.status.say(Remark(f"Cancelled. {key_for('reload')} starts again." if is_loading else "Cancelled."))
         elif self.pane.search:
             self.pane.set_search(None)
         elif self.maximized:

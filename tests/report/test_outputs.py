@@ -2,7 +2,7 @@ import pytest
 
 from arctui.engines.llvm_dump import LlvmDump
 from arctui.ori.native import OriNativeFormats
-from arctui.report.outputs import contrast
+from arctui.report.outputs import Transcript, contrast
 from arctui.report.styled import Line
 
 
@@ -16,12 +16,22 @@ from arctui.report.styled import Line
         (
             f"a\n{'x' * 99}1{'y' * 99}\n",
             f"a\n{'x' * 99}2\n",
-            f": compiled prints “…{'x' * 16}1{'y' * 19}…”, not “…{'x' * 16}2”",
+            f": compiled prints “…{'x' * 12}1{'y' * 19}…”, not “…{'x' * 12}2”",
         ),
     ],
 )
 def test_two_lines_are_quoted_round_their_difference(wrong, right, said):
     assert Line(contrast(wrong, right, 1)).text == said
+
+
+@pytest.mark.parametrize(
+    ("printed", "other", "marked"),
+    [("a b c d", "a x c y", "b d"), ("a b c d e", "a c d", "b e"), ("a a b", "a b", "a")],
+    ids=["lines pair off", "lines were added", "a line was repeated"],
+)
+def test_every_line_that_differs_is_marked(printed, other, marked):
+    lines = Transcript(printed.replace(" ", "\n"), other.replace(" ", "\n")).lines(1)
+    assert [entry.text[2:] for entry in lines if entry.text.startswith("≠")] == marked.split()
 
 
 MODULE = r"""@a = private constant [6 x i8] c"total\00"

@@ -10,9 +10,9 @@ from arctui.tui.review import Review
 from arctui.tui.stepper import Stepper
 
 
-def stepper(path, other=None, **settings):
+def stepper(path, other=None, plant=None, **settings):
     older = Target(other, Options()) if other else None
-    return lambda: Stepper(Request(Target(path, Options()), older), **settings)
+    return lambda: Stepper(Request(Target(path, Options(plant=plant)), older), **settings)
 
 
 def review(folder, **options):

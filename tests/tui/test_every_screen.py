@@ -46,7 +46,7 @@ async def test_the_verdict_and_the_evidence_show_and_nothing_overlaps(screen_of,
         if path := picture_path(f"{make_scene.__name__}-{size[0]}.svg"):
             path.write_text(ui.app.export_screenshot(simplify=True))
         header = ui.screen.query_one("#header")
-        assert scene.verdict in header.lines[-1].text
+        assert scene.verdict in "".join(entry.text for entry in header.lines[-2:])
         assert re.search(scene.evidence, "\n".join(ui.text.splitlines()[header.size.height :]))
         shown = [part for part in ui.screen.query(Strips) if part.region and not isinstance(part, RemarkBar)]
         assert [(a.id, b.id) for a, b in combinations(shown, 2) if a.region.overlaps(b.region)] == []

@@ -1,10 +1,12 @@
 """What a user sees first, at the sizes of real terminals."""
 
+import re
 import shutil
 
 import pytest
 
 from tests.helpers import SAMPLES, arc, drive
+from tests.samples import PARCELS
 from tests.tui.screens import replay, review, stepper
 
 SIZES = [(80, 24), (120, 35), (200, 50)]
@@ -103,7 +105,7 @@ async def test_a_review_puts_faults_first(corpus, size):
     async with drive(review(corpus, plant="drop-release"), size) as app:
         faulty = [item.assessment.adds_fault for item in app.screen.session.queue.items]
         assert faulty == sorted(faulty, reverse=True)
-        assert f"✗ {sum(faulty)} of {len(faulty)} snapshots add a fault" in app.text
+        assert f"✗ {sum(faulty)} of {len(faulty)} snapshots to review add a fault" in app.text
         assert "clean → fault" in app.text
         await app.press("C")
         assert not any(item.is_written for item in app.screen.session.queue.items if item.assessment.adds_fault)
@@ -131,3 +133,54 @@ async def test_faults_come_before_harmless_changes_that_were_found_earlier(corpu
         as_found = [item.assessment.adds_fault for item in queue.pending]
         as_queued = [item.assessment.adds_fault for item in queue.items]
         assert as_found != as_queued == sorted(as_found, reverse=True)
+
+
+@pytest.mark.parametrize("size", SIZES)
+async def test_a_row_is_gone_to_by_the_number_beside_it(write, size):
+    before = write("a.arc", arc("%0: int = 1; %1: int = 2; %2: int = %0 + %1; Return %2"))
+    after = write("b.arc", arc("%0: int = 1; %2: int = %0 - %0; Return %2"))
+    async with drive(stepper(after, before), size) as app:
+        await app.answer("J", "5")
+        assert re.match(r" 5 .*Return %2", app.screen.view.new.current.text)
+        await app.answer("J", "6")
+        assert "This pane has rows 1 to 5." in app.text
+
+
+@pytest.mark.parametrize("width", range(100, 110))
+async def test_a_long_answer_goes_on_in_a_second_row_and_loses_no_letter(width):
+    async with drive(stepper(TOUR, plant="early-release"), (width, 35)) as app:
+        said = "".join(text for text, _ in app.screen.session.answer())
+        assert len(said) > width
+        assert said in " ".join(app.text.split())
+
+
+async def test_a_swapped_branch_is_shown_in_both_irs_and_told_in_both_numberings(write):
+    async with drive(replay(write("parcels.ori", PARCELS), plant="swap-branch"), (120, 35)) as app:
+        assert re.search(r"not bb\d+ \(the old bb\d+\) as before", " ".join(app.text.split()))
+        assert re.search(r"br i1 ", app.screen.llvm.current.text)
+        await app.press("P")
+        assert app.screen.functions.current.text.endswith("≠ ")
+
+
+async def test_both_of_two_swapped_operands_are_marked(write):
+    body = "%0: int = 1; %1: int = 2; %2: int = %0 - %1; Return %2"
+    before, after = write("a.arc", arc(body)), write("b.arc", arc(body.replace("%0 - %1", "%1 - %0")))
+    async with drive(stepper(after, before)) as app:
+        await app.answer("J", "5")
+        assert [text for text, roles in app.screen.view.new.current.spans if "word" in roles] == ["%1", "%0"]
+
+
+async def test_a_row_that_later_passes_move_is_given_by_both_its_numbers():
+    async with drive(replay(TOUR, plant="drop-release"), (120, 35)) as app:
+        assert re.search(rf"row \d+ of that pass, {app.screen.arc.cursor + 1} of the final IR", app.text)
+
+
+async def test_a_review_shows_a_whole_error_and_counts_only_what_is_left(corpus):
+    async with drive(review(corpus, env={"ORI_DISABLE_MERGE_BLOCKS": "1"}), (120, 35)) as app:
+        queue = app.screen.session.queue
+        waiting = len(queue.undecided)
+        await app.press("r")
+        assert f"{waiting - 1} snapshots to review" in app.text
+        await app.press("t")
+        error = next(error for result in queue.results for error in result.errors)
+        assert error.split()[-1] in app.text

@@ -96,7 +96,7 @@ async def test_a_leak_opens_where_the_release_is_missing(cli, write, tmp_path, i
     async with drive(screen, (120, 35)) as ui:
         session = ui.screen.session
         assert "from realize_rc_reuse in @count: leak: a release of %" in ui.text
-        assert "ARC IR @count · where it leaks" in ui.text
+        assert "Final ARC IR @count · leaks here" in ui.text
         assert ui.screen.arc.current.text.endswith("◂ release missing above")
         assert session.replay.site(session.time)[0] == "count"
         assert session.history.sites[session.history.last_change(session.watched)][0] == "main"
@@ -108,7 +108,7 @@ async def test_a_leak_opens_where_the_release_is_missing(cli, write, tmp_path, i
 
 def test_the_text_of_a_dual_run_names_the_instruction(cli):
     printed = cli("dual", TOUR, "--plant", "early-release").out
-    assert re.search(r"row \d+ of that pass  RcDec %\d+.*is in the wrong place", printed)
+    assert re.search(r"row \d+ of that pass.*  RcDec %\d+.*is in the wrong place", printed)
 
 
 async def test_an_early_release_and_the_use_after_it_are_labelled():

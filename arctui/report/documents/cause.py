@@ -20,6 +20,8 @@ class PartingEntry(Struct):
     before: str
     """The block that it went to, or the value that it gave, before the pass."""
     after: str
+    earlier_name: str
+    """What the block in `before` was called before the pass, if that renamed it."""
     text: str
     at: Spot | None
 
