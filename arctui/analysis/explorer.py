@@ -21,6 +21,7 @@ from arctui.analysis.witness import Sighting, Trail, Witnesses
 from arctui.ir import ops
 from arctui.ir.model import Block
 from arctui.ir.ops import Instr
+from arctui.support.courtesy import give_way
 
 MAX_STATES = 32
 """The budget: how many different states of one family may reach one block."""
@@ -84,6 +85,7 @@ class FamilyWalk:
         # States can also multiply where there is no join to count them.
         longest_queue = self._budget * len(self._survey.order)
         while queue:
+            give_way()
             state, trail = queue.popleft()
             try:
                 for target, arriving in self._successors(state, trail):

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from threading import Event
 
+from arctui.support.courtesy import give_way
 from arctui.support.errors import Cancelled
 
 
@@ -26,6 +27,7 @@ class Job:
         return Job(parent=self)
 
     def check(self) -> None:
+        give_way()
         if self.cancelled:
             raise Cancelled
 

@@ -6,12 +6,14 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
 from rich.style import Style
+from textual import events
 from textual.app import App
 from textual.screen import Screen
 from textual.theme import Theme as TextualTheme
 
 from arctui.sessions.routes import Route
 from arctui.support.config import Config
+from arctui.support.courtesy import note_key
 from arctui.support.errors import ArctuiError
 from arctui.support.themes import load_theme, theme_files
 from arctui.tui.actions import check_keymap, keys_of
@@ -55,6 +57,11 @@ class ArctuiApp(App[None], inherit_bindings=False):
         # Painting leaves cycles behind. Collecting them often, and never the imports, keeps each pause short.
         gc.freeze()
         gc.set_threshold(30_000, 20, 100)
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key | events.MouseScrollDown | events.MouseScrollUp):
+            note_key()
+        await super().on_event(event)
 
     def on_unmount(self) -> None:
         self.session_thread.shutdown(cancel_futures=True)

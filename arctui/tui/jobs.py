@@ -8,6 +8,7 @@ from typing import TypeVar
 from textual.message import Message
 from textual.widget import Widget
 
+from arctui.support.courtesy import begin_background_work
 from arctui.support.errors import ArctuiError, Cancelled
 from arctui.support.job import Job
 
@@ -69,6 +70,7 @@ class Jobs:
             await handle()
 
         def run() -> None:
+            begin_background_work()
             try:
                 handle = partial(done, task(job))
             except ArctuiError as error:
