@@ -1,6 +1,6 @@
 """Pair the blocks of two functions whose control flow differs, to put them in a comparable order."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Hashable
 
 from arctui.diff.sequences import landmarks, unique_pairs
@@ -10,6 +10,8 @@ from arctui.ir.cfg import predecessors
 from arctui.ir.dialect import Dialect
 from arctui.ir.model import Block
 from arctui.ir.ops import RC_OPS
+
+_INCIDENTAL = RC_OPS | {ops.Copy}
 
 
 def pair_blocks(old: list[Block], new: list[Block], dialect: Dialect) -> dict[int, int]:
@@ -32,6 +34,7 @@ class _Graph:
     """The blocks of one side."""
 
     def __init__(self, blocks: list[Block], dialect: Dialect) -> None:
+        self._dialect = dialect
         self.blocks = {block.id: block for block in blocks}
         self.first = blocks[0].id if blocks else None
         self.sources = predecessors(blocks)
@@ -52,6 +55,17 @@ class _Graph:
                 break
             block = above[0]
         return block
+
+    def fused_shapes(self, block: int) -> Counter[Hashable]:
+        """What a block would do once a merge had fused it with those after it. A merge adds copies."""
+        shapes: Counter[Hashable] = Counter()
+        for _ in self.blocks:
+            *body, end = self.blocks[block].instrs
+            shapes.update(shape(instr, self._dialect) for instr in body if type(instr) not in _INCIDENTAL)
+            if type(end) is not ops.Jump or end.target not in self.blocks or len(self.sources[end.target]) != 1:
+                break
+            block = end.target
+        return shapes
 
     def start_above(self, block: int) -> int:
         """The first block, if it is unpaired and only jumps and returning calls lead from it to this one."""
@@ -91,12 +105,18 @@ class _Pairing:
             if type(old_end) is not type(new_end) or len(old_end.targets) != len(new_end.targets):
                 continue
             arms = list(zip(old_end.targets, new_end.targets, strict=True))
-            swapped = zip(old_end.targets, reversed(new_end.targets), strict=True)
+            swapped = list(zip(old_end.targets, reversed(new_end.targets), strict=True))
             for old_arm, new_arm in (*arms, *swapped):
                 if self.old.contents.get(old_arm) == self.new.contents.get(new_arm):
                     self.pair(old_arm, new_arm)
+            if type(old_end) is ops.Branch and self._resemblance(swapped) > self._resemblance(arms):
+                arms = swapped
             for old_arm, new_arm in arms:
                 self.pair(old_arm, new_arm)
+
+    def _resemblance(self, arms: list[tuple[int, int]]) -> int:
+        free = [(left, right) for left, right in arms if self.old.is_free(left) and self.new.is_free(right)]
+        return sum((self.old.fused_shapes(left) & self.new.fused_shapes(right)).total() for left, right in free)
 
     def spread_backwards(self) -> None:
         while self._backward:

@@ -1,7 +1,7 @@
 """Which instruction became which, for following a run across a pass.
 
-A diff pairs by shape and position, so it reads a branch whose arms were swapped as two changed arms. Where a pass keeps
-its variables' numbers, an instruction with the very same text is the better partner.
+A diff pairs by shape and position, so it may read a branch whose arms were swapped as two changed arms. Where a pass
+keeps its variables' numbers, an instruction with the very same text is the better partner.
 """
 
 from collections import Counter
