@@ -85,6 +85,9 @@ def call_directly(now: Moment, call: _DirectCall, *, unwinding: bool = False) ->
         case None if now.scope.linker.has_namesakes(name, now.survey.function.dialect):
             message = f"several functions are named {now.title(name)}, and the arguments do not tell which is meant"
             return _call_unknown(now, call, verb, unwinding, doubt(DoubtReason.UNKNOWN_CALLEE, message, now.row))
+        case None if name in now.scope.known and now.rules.uniform_objects:
+            message = f"the IR of {now.title(name)} is not at hand, and only its header says what it borrows"
+            return _call_unknown(now, call, verb, unwinding, doubt(DoubtReason.UNKNOWN_CALLEE, message, now.row))
         case None if name in now.scope.known:
             marked = {at for at, mark in enumerate(call.marks) if mark is not Mark.BORROW}
             return _call_plainly(now, call, marked | now.survey.convention.summary(name).funded, verb, unwinding)

@@ -23,6 +23,8 @@ from arctui.support.text import CONFLICT, conflict_line, strip_colour
 _HEADING = re.compile(r"\[(Compiler\.)?([A-Za-z_]+)\](?: size: \d+)?[^\w\[]*(?=$|def )")
 """An editor puts an arrow after it."""
 _HEADER = re.compile(rf"(.*?)(def {NAME}.* :=)\s*$")
+_EXTERN_BODY = "extern"
+_DECLARED = re.compile(rf"\s*def ({NAME})(.*) :=\s*")
 _CODE = re.compile(
     r"\s*(?:(?:let|ret|return|jmp|goto|cases?|jp|[ous]?set|setTag|del|\|) |(?:inc|dec)[ \[]|block_|⊥|\S+ →$)"
 )
@@ -53,13 +55,12 @@ def read_trace(text: str, path: Path) -> tuple[list[Program], list[str]]:
     if conflict := conflict_line(text):
         raise error_at(str(path), conflict, CONFLICT)
     text = _without_margin(_STAMP.sub("", strip_colour(text)).replace("\xa0", " "))
-    known = Declarations(text)
-    for scalars, variant, after in _BUILT.findall(text):
-        known.declare_layout(variant, is_bare=not scalars and after == ";")
+    lines = text.expandtabs().split("\n")
+    known = _declared_by(text, lines)
     dialect = LeanDialect(known)
     histories: dict[str, History] = {}
     occurrences: Counter[str] = Counter()
-    for printed in _functions(text.expandtabs().split("\n")):
+    for printed in _functions(lines):
         if printed.phase is None:
             continue
         key = _key(printed.name, occurrences[printed.name])
@@ -80,6 +81,16 @@ def read_trace(text: str, path: Path) -> tuple[list[Program], list[str]]:
     if not can_be_shown([program]):
         raise ArctuiError(f"{path}: no function is in here; {_HOW}")
     return [program], []
+
+
+def _declared_by(text: str, lines: list[str]) -> Declarations:
+    known = Declarations(text)
+    for scalars, variant, after in _BUILT.findall(text):
+        known.declare_layout(variant, is_bare=not scalars and after == ";")
+    for line, following in pairwise(lines):
+        if following.strip() == _EXTERN_BODY and (extern := _DECLARED.fullmatch(line)):
+            known.declare(extern[1], extern[2])
+    return known
 
 
 def _without_margin(text: str) -> str:
@@ -115,7 +126,8 @@ def _functions(lines: list[str]) -> Iterator[_Printed]:
             phase = _phase_after(heading, phase)
         found = _HEADER.match(line) if line.rstrip().endswith(" :=") and not _CODE.match(line) else None
         header = read_header(found[2]) if found else None
-        if found and header and header.returns in TYPES:
+        is_extern = bool(header) and [following.strip() for following in lines[at + 1 : at + 2]] == [_EXTERN_BODY]
+        if found and header and header.returns in TYPES and not is_extern:
             body = _body(lines, at + 1, len(found[1]) if found[1].isspace() else 0)
             # Source that is pasted with its trace may have such a header too.
             if any(map(_ENDING.match, body)) or (not body and header.returns.islower()):

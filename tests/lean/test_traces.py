@@ -8,7 +8,7 @@ import pytest
 
 from arctui.lean.dialect.definition import LEAN
 from tests.helpers import SAMPLES, drive
-from tests.lean.helpers import PLANTED, SWAP, TOUR
+from tests.lean.helpers import PLANTED, SWAP, TOUR, function
 from tests.report.test_html import browser, report  # noqa: F401
 from tests.tui.screens import stepper
 
@@ -144,6 +144,9 @@ def test_each_command_that_runs_things_says_that_it_does_not_for_lean(target, cl
         assert re.search(r"arctui (does not|keeps no|takes no) .*Lean", result.err)
     assert "does not run Lean" in cli("run", PLANTED).err
     assert "does not generate Lean" in cli("fuzz", "--engine", "lean", "-o", tmp_path / "run").err
+    (tmp_path / "lakefile.toml").touch()
+    monkeypatch.chdir(tmp_path)
+    assert "does not generate Lean" in cli("fuzz", "-o", "run").err
 
 
 def test_with_no_lean_it_says_how_to_get_one(cli, monkeypatch):
@@ -170,6 +173,7 @@ async def test_the_stepper_shows_leans_text_and_follows_a_clicked_name():
         assert walk.shown.row_text(ui.screen.view.current.after) == "dec tree;"
         assert "retain of left.2 missing above" in ui.text
         assert not ORIS_WORDS.search(ui.text)
+        assert "execute" not in ui.text
         region = ui.screen.query_one("#after").region
         rows = [row[region.x : region.right] for row in ui.text.split("\n")[region.y : region.bottom]]
         y = next(y for y, row in enumerate(rows) if "inc right.4" in row)
@@ -185,3 +189,28 @@ def test_a_report_shows_leans_text_and_follows_a_value(report):  # noqa: F811
     assert set(page.locator("#code .lit").all_inner_texts()) == {"tree"}
     assert "resetjp.5" in page.locator("#graph").text_content()
     assert not ORIS_WORDS.search(page.locator("body").inner_text())
+
+
+EXTERN = """[Compiler.saveImpure] size: 0
+    def len (a : @&obj) : tobj :=
+      extern
+[Compiler.saveImpure] size: 2
+    def lent (a : @&obj) : tobj :=
+      let n : tobj := len a;
+      return n
+"""
+
+
+def test_an_extern_in_a_trace_is_a_signature(cli, write):
+    assert cli("check", write("a.log", EXTERN), "--json").json["verdict"] == "clean"
+    owning = EXTERN.replace("len (a : @&obj)", "len (a : obj)")
+    assert cli("check", write("a.log", owning), "--json").json["findings"][0]["kind"] == "double-free"
+
+
+def test_a_sound_trace_has_no_fault_wherever_it_is_cut(cli, write):
+    caller = function("(x_1 : @& obj)", "let x_2 : tobj := lent x_1;|ret x_2")
+    callee = function("(x_1 : @& obj)", "let x_2 : tobj := proj[0] x_1;|inc x_2;|ret x_2").replace("def f", "def lent")
+    lines = (caller + callee + SWAP).splitlines(keepends=True)
+    codes = [cli("check", write("a.log", "".join(lines[:end]))).code for end in range(1, len(lines) + 1)]
+    assert 1 not in codes
+    assert (codes[4], codes[-5], codes[-1]) == (3, 3, 0)

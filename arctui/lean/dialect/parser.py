@@ -201,6 +201,9 @@ class _Reader:
             fork = forks.pop()
             if not fork.targets:
                 raise IrError(self.line, "a `cases` has no arms")
+            # Lean takes away a test of a Bool that has only one arm left.
+            if len(fork.variants) == 1 and fork.variants[0] in _TRUTHS:
+                raise IrError(self.line, f"the function is cut off: a `cases` has only the arm {fork.variants[0]}")
             fork.origin.instrs.append(_switch(cases, fork.variants, tuple(fork.targets)))
 
 
