@@ -42,7 +42,7 @@ def _hint(survey: Survey, row: int, write: Write) -> Finding:
     in_loop = block.id in search_tree(block.terminator.targets, targets)
     names = {name for holder in write.holders for name in survey.aliases.reached(holder)}
     use = later_use(function, block, row, names)
-    how_often = ", each time round a loop," if in_loop else ""
+    how_often = ", in a loop," if in_loop else ""
     if use is None:
         why = "the caller or a container still holds it"
     else:

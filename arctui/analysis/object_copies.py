@@ -13,6 +13,7 @@ from arctui.analysis.scope import Scope
 from arctui.analysis.shapes import holder_of
 from arctui.ir import ops
 from arctui.ir.model import Function
+from arctui.ir.types import UNTYPED
 
 
 class ObjectCopies:
@@ -47,9 +48,9 @@ class ObjectCopies:
         is_whole = site.operands[position] is subject
         what = site.function.var_name(var) if is_whole else f"a part of {site.function.var_name(var)}"
         if copy.is_carried:
-            when = ", each time round a loop but the first,"
+            when = ", in a loop from its second turn on,"
         elif in_loop:
-            when = ", each time round a loop,"
+            when = ", in a loop,"
         else:
             when = ", the first time," if step and self._repeats(site) else ""
         why, use = self._reason(copy, site, var, is_whole=is_whole)
@@ -84,7 +85,8 @@ class ObjectCopies:
     def _how(self, copy: Copy, site: Site) -> str:
         builtin = self._dialect.made_from(copy.update.builtin)
         if site is copy.update.steps[-1][0]:
-            return f"by {builtin}"
+            is_certain = not self._dialect.call_habits(copy.update.builtin, UNTYPED).may_do_nothing
+            return f"by {builtin}" if is_certain else f"if {builtin} has anything to change"
         callee = self._dialect.made_from(site.instr.callee.name) if type(site.instr) is ops.Apply else "the closure"
         return f"if {callee} gets to {builtin}"
 

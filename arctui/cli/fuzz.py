@@ -7,6 +7,7 @@ import click
 
 from arctui.cli.options import engine_options, output_options, parse_shard, valgrind_option
 from arctui.cli.output import Output, complain
+from arctui.support.errors import ArctuiError
 from arctui.support.exit_codes import ExitCode
 
 if TYPE_CHECKING:
@@ -41,18 +42,23 @@ def fuzz(
 
     Run it again on the same DIR to resume, or with a larger --count to go on.
     """
+    from arctui.engines.compiler import Ability
     from arctui.fuzz.campaign import run_campaign
     from arctui.fuzz.folder import FuzzFolder
     from arctui.fuzz.model import LANES
     from arctui.fuzz.request import FuzzRequest
     from arctui.report.documents.fuzz import fuzz_document
     from arctui.report.fuzzing import fuzzing_report
+    from arctui.targets.registry import compiler_of_project
     from arctui.targets.target import Target
 
     if output.watch:
         raise click.UsageError("fuzz has no input to --watch")
     if shard and shard[1] > LANES:
         raise click.UsageError(f"a run has at most {LANES} shards; give further machines other seeds")
+    project = None if options.engine or options.ori else compiler_of_project(Path())
+    if project and not project.fuzz_support():
+        raise ArctuiError(f"{project.refusal(Ability.FUZZ)}. To fuzz another compiler from here, give --engine")
     target = Target(folder, options)
     if seed is None:
         held = FuzzFolder(folder, target.source_suffix).any_setting()

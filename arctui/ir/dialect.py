@@ -78,6 +78,8 @@ class CallHabits(Struct, frozen=True):
     stops_iterating: bool = False
     copies_on_write: bool = False
     """It changes its subject in place, unless that is shared."""
+    may_do_nothing: bool = False
+    """Some operands leave it nothing to change, and it then makes no copy."""
     subject: int = 0
     """The position of the operand that it changes, or that its result is a view of."""
     passes_on: tuple[tuple[int, str], ...] = ()

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from arctui.captures.comparison import Comparison
 from arctui.captures.model import Origin
 from arctui.diff.changes import AlignedRow
+from arctui.engines.compiler import Ability
 from arctui.engines.protocol import Options
 from arctui.history.model import HistoryCapture
 from arctui.report.places import Place
@@ -484,6 +485,8 @@ class StepperSession(Session[StepperView]):
 
     def review(self) -> Reply:
         source = self._source()
+        if source:
+            source.refuse_if_never_run(Ability.SNAPSHOT)
         if not source or not source.has_baselines():
             return Remark("There are no baselines beside this program; `arctui test DIR --bless` makes them.")
         return ToProgramReview(source)

@@ -24,6 +24,7 @@ from arctui.sessions.views import Memo, PaneView, filtered_title, hint, label, t
 from arctui.sessions.walk import Base, Walk
 from arctui.support.errors import FileLine
 from arctui.support.text import plural
+from arctui.targets.registry import compiler_of_dialect
 from arctui.targets.request import Request
 
 if TYPE_CHECKING:
@@ -68,6 +69,8 @@ class StepperView(Struct, frozen=True):
     side_width: int
     reveal: Reveal | None = None
     is_history: bool = False
+    can_run: bool = True
+    """Whether its IR can be executed, or reduced."""
 
 
 class StepperPresenter:
@@ -97,6 +100,7 @@ class StepperPresenter:
             side_width,
             reveal,
             is_history,
+            not is_history and compiler_of_dialect(step.side.program.dialect).runs_programs,
         )
 
     def _identities(self, walk: Walk) -> Identities:

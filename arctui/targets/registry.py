@@ -58,10 +58,19 @@ def compiler_of_engine(name: EngineName) -> Compiler:
     return next((compiler for compiler in COMPILERS if has_engine(compiler, name)), COMPILERS[0])
 
 
+def compiler_of_dialect(dialect: Dialect) -> Compiler:
+    return next(compiler for compiler in COMPILERS if compiler.dialect.source_suffix == dialect.source_suffix)
+
+
 def require_runnable(dialect: Dialect) -> None:
-    for compiler in COMPILERS:
-        if compiler.dialect.source_suffix == dialect.source_suffix and not compiler.runs_programs:
-            raise ArctuiError(compiler.refusal(Ability.RUN))
+    compiler = compiler_of_dialect(dialect)
+    if not compiler.runs_programs:
+        raise ArctuiError(compiler.refusal(Ability.RUN))
+
+
+def compiler_of_project(folder: Path) -> Compiler | None:
+    """The one whose project file is in that folder itself."""
+    return next((each for each in COMPILERS if any((folder / name).exists() for name in each.signs.project)), None)
 
 
 def compiler_of_file(path: Path) -> Compiler | None:

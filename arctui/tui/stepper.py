@@ -19,6 +19,8 @@ from arctui.tui.reducing import ReduceAction
 from arctui.tui.sides import present_details, sidebar_actions, size_sidebar
 from arctui.tui.workbench import Handler, Workbench
 
+_NEED_A_RUN = "execute", "reduce"
+
 
 class Stepper(Workbench[StepperView]):
     session: StepperSession
@@ -78,9 +80,8 @@ class Stepper(Workbench[StepperView]):
         self.passes.present(view.passes)
         self.view.present(view.diff, view.reveal)
         present_details(self.details, view.details)
-        if view.is_history:
-            hints = {names: word for names, word in self.HINTS.items() if names not in ("execute", "reduce")}
-            self.status.show_hints(hints | {"backward forward": "commit"})
+        hints = {names: word for names, word in self.HINTS.items() if view.can_run or names not in _NEED_A_RUN}
+        self.status.show_hints(hints | {"backward forward": "commit"} if view.is_history else hints)
 
     def own_actions(self) -> dict[str, Handler]:
         session = self.session

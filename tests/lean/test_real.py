@@ -128,3 +128,12 @@ def test_a_module_that_is_not_there_is_an_error(cli):
     result = cli("check", "--module", "No.Such")
     assert result.code == 2
     assert "Lean could not print No.Such" in result.err
+
+
+def test_an_update_that_may_have_nothing_to_do_says_so(cli, write):
+    source = "def joined (a b : Array Nat) := (a ++ b, a)\ndef pushed (a : Array Nat) := (a.push 1, a)\n"
+    hints = [
+        hint["message"].partition(", because")[0]
+        for hint in cli("check", write("A.lean", source), "--json").json["hints"]
+    ]
+    assert hints == ["a is copied if Array.append has anything to change", "a is copied by Array.push"]

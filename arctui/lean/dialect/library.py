@@ -5,6 +5,7 @@ import operator
 from msgspec.structs import replace
 
 from arctui.ir.dialect import CallHabits
+from arctui.lean.dialect.names import reduced
 from arctui.support.config import BuiltinEffect, CallResult
 
 _UPDATES = {
@@ -32,8 +33,19 @@ every primitive in this table releases the array and returns the view. Only a cl
 """
 _PARTS = {"Array.getInternal": 1, "Array.uget": 1, "Array.get!Internal": 2, "dbgTraceIfShared": 2, "panicCore": 1}
 
+_MAY_DO_NOTHING = """
+    Array.append Array.appendCore Array.reverse Array.shrink Array.setIfInBounds Array.swapIfInBounds
+    String.pushn String.Internal.pushn
+"""
+"""With nothing to add, or an index out of bounds, each returns its subject as it is."""
+_DOUBTFUL = {each for name in _MAY_DO_NOTHING.split() for each in (name, reduced(name))}
+
 HABITS = {
-    **{name: CallHabits(copies_on_write=True, subject=at) for at, names in _UPDATES.items() for name in names.split()},
+    **{
+        name: CallHabits(copies_on_write=True, subject=at, may_do_nothing=name in _DOUBTFUL)
+        for at, names in _UPDATES.items()
+        for name in names.split()
+    },
     **{name: CallHabits(gives_part=True, subject=at) for name, at in (VIEWS | _PARTS).items()},
     "ST.Prim.Ref.get": CallHabits(reads_cell=True, subject=2, is_pure=True),
     **dict.fromkeys(("ST.Prim.Ref.take", "ST.Prim.Ref.swap"), CallHabits(reads_cell=True, subject=2)),
@@ -49,14 +61,17 @@ _TAKING = {
         USize.ofNat USize.add USize.sub USize.land USize.decEq USize.decLt USize.decLe
         Array.size Array.usize Array.uget Array.getInternal Array.mkEmpty Array.emptyWithCapacity
         ByteArray.size ByteArray.get ByteArray.get! FloatArray.size FloatArray.get FloatArray.get!
-        String.length String.utf8ByteSize String.decEq ST.Prim.Ref.get ST.Prim.Ref.take
+        String.length String.utf8ByteSize String.decEq String.hash ST.Prim.Ref.get ST.Prim.Ref.take
+        Int.add Int.sub Int.mul Int.neg Int.natAbs Int.decEq Int.decLt Int.decLe Nat.pow Nat.shiftLeft
+        UInt8.ofNat UInt32.ofNat UInt64.ofNat UInt8.toNat UInt32.toNat UInt64.toNat USize.toNat Array.get!Internal
     """,
     (0,): """
         ByteArray.push ByteArray.set ByteArray.set! FloatArray.push FloatArray.set FloatArray.set!
-        String.push String.append
+        String.push String.append Int.ofNat
     """,
-    (1,): "Array.pop Array.swap Array.swapIfInBounds",
-    (1, 2): "Array.push",
+    (1,): "Array.mk Array.toList Array.pop Array.swap Array.swapIfInBounds",
+    (1, 2): "Array.push Array.replicate",
+    (2,): "ST.Prim.mkRef",
     (1, 3): "Array.set Array.set! Array.uset",
     (3,): "ST.Prim.Ref.set ST.Prim.Ref.swap",
 }

@@ -41,4 +41,6 @@ def read_ir(text: str, path: Path) -> tuple[list[Program], list[str]]:
         message = f"{file}: this build failed before it printed any IR:\n{errors}"
         raise ArctuiError(message, first_error_location(programs[0]))
     hint = "it has only LLVM IR" if programs[0].llvm else "no line starts with `fn @`, and a source must end in `.ori`"
+    if path == STDIN and not programs[0].llvm:
+        hint = "no line starts with `fn @`, and a source in any language must be named as a file"
     raise ArctuiError(f"{file}: no ARC IR found ({hint}); get some with `ORI_DUMP_AFTER_ARC=1 ori build FILE 2> log`")
