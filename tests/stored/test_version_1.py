@@ -1,6 +1,7 @@
 """Everything in `v1/` was written by the first release, and must open whole. Never regenerate it."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -54,7 +55,8 @@ def test_whole_literals_and_source_lines_are_kept(cli, name):
 
 def test_the_recording_replays_its_trace(cli):
     cli("dual", "recording.json", "--html", "replay.html")
-    assert "✗ #0 str: alloc in @main" in Path("replay.html").read_text()
+    shown = re.sub(r"<[^>]*>", "", Path("replay.html").read_text())
+    assert "✗ #0 str: alloc in @main row 3, fault in @main row 23" in shown
 
 
 @pytest.mark.parametrize("flags", [[], ["--merge", "shard-1.json", "--merge", "shard-2.json"]])
