@@ -111,8 +111,10 @@ def run_peer(command, target, cap):
         for process in [*peer.children(recursive=True), peer] if is_capped else ():
             with suppress(psutil.Error):
                 process.kill()
-        peer.wait()
+        status = peer.wait()
         referee.shutdown()
+        if status and not is_capped:
+            sys.exit(f"{command[0]} ended with status {status} on {target.path}")
         return {
             "tokens": referee.support.count_tokens(referee.best),
             "seconds": round(seconds, 1),
