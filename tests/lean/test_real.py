@@ -86,6 +86,18 @@ def test_a_toolchain_that_cannot_run_the_script_is_read_by_its_trace(cli, write)
     assert "instructions marked" not in result.out
 
 
+def test_a_file_that_ends_lean_midway_is_not_clean(cli, write):
+    source = write("A.lean", "def f (n : Nat) := n + n\n#eval (IO.Process.exit 0 : IO Unit)\ndef g := f 1\n")
+    result = cli("check", source)
+    assert result.code == 2
+    assert "Lean stopped before the end of the file" in result.err
+
+
+def test_a_definition_whose_compiling_is_postponed_is_checked(cli, write):
+    source = write("A.lean", "module\nset_option compiler.postponeCompile true in\npublic def f (n : Nat) := n + n\n")
+    assert "f" in [function["name"] for function in cli("check", source, "--json").json["functions"]]
+
+
 @pytest.mark.parametrize("program", confirming.PROGRAMS, ids=lambda program: program.stem)
 def test_each_copy_is_found_on_its_line_and_no_hint_is_wrong(program, write):
     outcomes = confirming.tally(write(program.name, confirming.unwatched(program)), confirming.copies_made(program))

@@ -16,7 +16,7 @@ from arctui.engines.protocol import Assumption, Engine, EngineDescription, Modul
 from arctui.lean.dialect import phases
 from arctui.lean.dialect.definition import LEAN, RULES
 from arctui.lean.driver.modules import stream_modules
-from arctui.lean.driver.printout import Printout, functions_of, read_printout
+from arctui.lean.driver.printout import ended_midway, functions_of, read_printout
 from arctui.lean.driver.toolchain import HOW_TO_GET, LAKE_FILES, Toolchain, find_toolchain, what_it_said
 from arctui.lean.trace import read_trace
 from arctui.lean.traits import DRIVER
@@ -29,6 +29,8 @@ _SECONDS = 600
 _STDIN_MODULE = "_stdin"
 """What Lean calls a module with no name. Private names hold it, so two files' functions can then be compared."""
 _IMPORT = re.compile(r"(?m)^(?:(?:public|private|meta) +)*import +(?:all +)?([\w.]+)")
+_POSTPONED = re.compile(r"(set_option\s+compiler\.postponeCompile\s+)true")
+"""It leaves the passes to a later run of Lean."""
 _TRACED = (
     *(f"-Dweak.trace.Compiler.{phase}=true" for phase in phases.TRACED),
     *("-Dweak.trace.compiler.ir=true", "-Dpp.letVarTypes=true", "-Dpp.funBinderTypes=true"),
@@ -82,10 +84,14 @@ class LeanEngine(Engine):
         with tempfile.TemporaryDirectory(prefix="arctui-") as scratch:
             # Lean reads neither a byte order mark nor a packed file.
             copy = Path(scratch, source.name)
-            copy.write_text(text, encoding="utf-8", errors="replace")
+            copy.write_text(_POSTPONED.sub(r"\1false", text), encoding="utf-8", errors="replace")
             setup = self._setup(source, Path(scratch), job)
             job.progress(f"compiling {source.name}")
-            printout = self._printout(str(copy), os.path.abspath(source), setup, job)
+            done = self._print_passes(str(copy), os.path.abspath(source), setup, job)
+        printout = read_printout(done.stdout)
+        if not printout and ended_midway(done.stdout):
+            reason = "Lean stopped before the end of the file, by a crash or at an #eval that exits"
+            raise ArctuiError(f"{source}: {reason}\n{what_it_said(done.stderr, done.code)}")
         if not printout:
             return self._traced(source, program, job)
         program.dialect, program.functions = functions_of(printout, str(source), text)
@@ -97,9 +103,8 @@ class LeanEngine(Engine):
         program.error_location = (source, errors[0].line) if errors else None
         return program
 
-    def _printout(self, copy: str, source: str, setup: list[str], job: Job) -> Printout | None:
-        command = self._toolchain.running("print_passes.lean", copy, source, _STDIN_MODULE, *setup)
-        return read_printout(self._run(command, job).stdout)
+    def _print_passes(self, copy: str, source: str, setup: list[str], job: Job) -> Finished:
+        return self._run(self._toolchain.running("print_passes.lean", copy, source, _STDIN_MODULE, *setup), job)
 
     def _setup(self, source: Path, scratch: Path, job: Job) -> list[str]:
         """As an editor does, this has Lake build the file's imports and say which options apply to it."""
@@ -158,7 +163,7 @@ class LeanEngine(Engine):
         with tempfile.NamedTemporaryFile("w", suffix=LEAN.source_suffix) as probe:
             probe.write("def probe (xs : Array Nat) := xs.push 1\n")
             probe.flush()
-            printout = self._printout(probe.name, probe.name, [], job)
+            printout = read_printout(self._print_passes(probe.name, probe.name, [], job).stdout)
         works = bool(printout and printout.checkpoints)
         can = ["IR after every pass from toImpure on", "the final IR of compiled modules, with check --module"]
         return EngineDescription(

@@ -126,6 +126,10 @@ def graph (edges : NameMap NameSet) : Json :=
 def describe (message : Message) : IO Json :=
   return json% { text: $(← message.toString), line: $(message.pos.line), error: $(message.severity == .error) }
 
+def say (what : String) : IO Unit := do
+  IO.println s!"\narctui {what}"
+  (← IO.getStdout).flush
+
 unsafe def main (arguments : List String) : IO Unit := do
   let copy :: file :: name :: setupFile := arguments | throw (.userError "expected two paths and a module's name")
   initSearchPath (← findSysroot)
@@ -145,7 +149,9 @@ unsafe def main (arguments : List String) : IO Unit := do
   let (env, messages) ← if messages.hasErrors then pure (env, messages) else do
     let options := compiler.postponeCompile.set (← Language.Lean.reparseOptions options) false
     let start := Elab.Command.mkState (watchPasses seen env) messages options
+    say "compiling"
     let final := (← Elab.IO.processCommands input parserState start).commandState
+    say "compiled"
     pure (final.env, final.messages)
   -- A `module` is not shown the bodies of what it imports.
   let whole ← if env.header.isModule then importModules env.imports {} <|> pure env else pure env
@@ -157,4 +163,4 @@ unsafe def main (arguments : List String) : IO Unit := do
     imported: $(Json.mkObj imported),
     signatures: $(callees.toList.filterMap fun name => signatureOf env name <|> signatureOf whole name),
     layouts: $(Json.mkObj (layouts.toList.map fun (name, isScalar) => (toString name, toJson isScalar))) }
-  IO.println s!"\narctui passes: {result.compress}"
+  say s!"passes: {result.compress}"

@@ -62,6 +62,11 @@ def read_printout(stdout: bytes) -> Printout | None:
         return None
 
 
+def ended_midway(stdout: bytes) -> bool:
+    """The script works, and it is the file that ended Lean."""
+    return b"\narctui compiling\n" in stdout and b"\narctui compiled\n" not in stdout
+
+
 def functions_of(printout: Printout, path: str, source: str) -> tuple[Dialect, list[History]]:
     """The user's definitions come before what the compiler adds to them."""
     by_function: dict[str, list[_Checkpoint]] = defaultdict(list)
