@@ -35,6 +35,7 @@ _PARAMETER_TYPE = r"%\d+: (.+?) \[(?:own|borrow)\]"
 _ERROR = r"error\[(E\d+)\]: [^\n]*(?:\n[ \t\d][^\n]*)*"
 _VERIFIER = r"ARC IR verification[^\n]*"
 _ESCAPE_IN_LITERAL = r'(?m)( = "[^\n\x1b]{0,40}\x1b[^\n]{0,39}")$'
+_LITERAL = r'(?ms)( = ".{0,40}?")$'
 
 _MAIN_DUMP = "ARC IR after lowering"
 _IGNORED = ""
@@ -49,7 +50,7 @@ _Event = tuple[int, re.Match[str], _Handler]
 
 def read_log(text: str, file: str, phase: str = phases.FINAL) -> tuple[list[Program], list[str]]:
     """One program for each build in the text, and what is wrong with it. Unframed functions are at `phase`."""
-    reader = _Reader(_without_colour(text), file, phase)
+    reader = _Reader(_with_plain_spaces(_without_colour(text)), file, phase)
     reader.read()
     return reader.programs, reader.problems
 
@@ -59,6 +60,14 @@ def _without_colour(text: str) -> str:
         return text
     parts = re.split(_ESCAPE_IN_LITERAL, text)
     return "".join(part if at % 2 else strip_colour(part) for at, part in enumerate(parts))
+
+
+def _with_plain_spaces(text: str) -> str:
+    """IR that is copied from a web page has no-break spaces. One in a string literal is the program's own."""
+    if "\xa0" not in text:
+        return text
+    parts = re.split(_LITERAL, text)
+    return "".join(part if at % 2 else part.replace("\xa0", " ") for at, part in enumerate(parts))
 
 
 class _Namesakes:

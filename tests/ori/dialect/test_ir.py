@@ -111,7 +111,9 @@ def test_a_jump_names_its_target_first():
     assert [(jump.targets, jump.args) for jump in jumps] == [((1,), (1,)), ((2,), (7,))]
 
 
-@pytest.mark.parametrize("content", ["a\nb", "\n", 'x"\ny', "a\n\n  b ", "%1 bb2", "\0%3", "\x1b[31mred", "fn @f(%0"])
+@pytest.mark.parametrize(
+    "content", ["a\nb", "\n", 'x"\ny', "a\n\n  b ", "%1 bb2", "\0%3", "\x1b[31mred", "fn @f(%0", "a\xa0b", "a\n\xa0"]
+)
 def test_unescaped_literals_survive(content):
     text = arc('%0: str [FatVal] = @; %1: str [FatVal] = "z"; Return %0').replace("= @", f'= "{content}"')
     listing = read_log(text, "f.arc")[0][0].at()["f"]

@@ -47,6 +47,8 @@ def test_a_log_keeps_counts_apart_from_ir(cli):
         lambda text: textwrap.indent(text, "\t  "),
         lambda text: re.sub(r"(?m)^ +", "", text),
         lambda text: re.sub(r"(?m)$", "  ", text),
+        lambda text: text.replace(" ", "\xa0"),
+        lambda text: text.replace("  ", "\xa0 ").replace("fn @", "fn\xa0@"),
         lambda text: re.sub(r"(%\d+|bb\d+|=)", "\x1b[1;32m\\1\x1b[0m", text),
         lambda text: f"$ ori build\n```\n{text}```\n   Compiling fn @x\nwarning: unused",
         lambda text: "".join(f"2026-05-01T10:{n % 60:02}:00.1Z {line}\n" for n, line in enumerate(text.splitlines())),
