@@ -9,6 +9,7 @@ import click
 
 from arctui.cli.modules import judge_modules_of, module_option, modules_command, project_of
 from arctui.cli.options import (
+    DESTINATION,
     TARGET,
     at_option,
     engine_options,
@@ -225,10 +226,8 @@ class _ModuleCheck(_Check):
 @full_option
 @history_option
 @click.option("--hints", is_flag=True, help="Also list contracts that are only conservative.")
-@click.option(
-    "--repair", "out", type=click.Path(path_type=Path), metavar="OUT", help="Write the IR with its repairs made."
-)
-@click.option("--sarif", type=click.Path(path_type=Path), metavar="FILE", help="Also write the findings as SARIF.")
+@click.option("--repair", "out", type=DESTINATION, metavar="OUT", help="Write the IR with its repairs made.")
+@click.option("--sarif", type=DESTINATION, metavar="FILE", help="Also write the findings as SARIF.")
 @engine_options
 @html_option
 @output_options

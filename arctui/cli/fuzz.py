@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from arctui.cli.options import engine_options, output_options, parse_shard, valgrind_option
+from arctui.cli.options import DESTINATION, engine_options, output_options, parse_shard, valgrind_option
 from arctui.cli.output import Output, complain
 from arctui.support.errors import ArctuiError
 from arctui.support.exit_codes import ExitCode
@@ -13,17 +13,20 @@ from arctui.support.exit_codes import ExitCode
 if TYPE_CHECKING:
     from arctui.engines.protocol import Options
 
-_FOLDER = click.Path(path_type=Path, readable=False)
-
 
 @click.command()
-@click.option("-o", "--output", "folder", required=True, type=_FOLDER, metavar="DIR", help="Where to keep the run.")
+@click.option("-o", "--output", "folder", required=True, type=DESTINATION, metavar="DIR", help="Where to keep the run.")
 @click.option("--seed", type=int, metavar="N", help="0, or that of the run in DIR.")
 @click.option(
     "--count", type=click.IntRange(0, 10**6), default=200, metavar="N", help="How many in all; 200 by default."
 )
 @click.option("--shard", callback=parse_shard, metavar="I/N", help="Run one part; copy the parts' folders together.")
-@click.option("--towards", type=_FOLDER, metavar="CORPUS", help="Aim at what this corpus's constructs ledger lists.")
+@click.option(
+    "--towards",
+    type=click.Path(path_type=Path, readable=False),
+    metavar="CORPUS",
+    help="Aim at what this corpus's constructs ledger lists.",
+)
 @click.option("--no-reduce", is_flag=True, help="Only find and group. A later run without it reduces.")
 @valgrind_option
 @engine_options

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import wraps
+from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,15 +15,25 @@ from arctui.support.exit_codes import ExitCode
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
+
+class _Destination(click.Path):
+    """click takes the next word as the value, so `--repair --json` would write a file named `--json`."""
+
+    def convert(self, value: str | PathLike[str], param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if isinstance(value, str) and value.startswith("--"):
+            self.fail(f"it takes a name to write to, and {value} looks like an option; for that name, write ./{value}")
+        return super().convert(value, param, ctx)
+
+
 Command = Callable[..., ExitCode]
 TARGET = click.Path(path_type=Path, allow_dash=True, readable=False)
-_FILE = click.Path(path_type=Path, readable=False)
+DESTINATION = _Destination(path_type=Path, readable=False)
 _OUTPUT_FLAGS = ("-o", "--output", "--out-dir", "--emit", "--lib", "--dylib", "--wasm")
 
 function_option = click.option("--function", metavar="NAME", help="Only this function.")
 at_option = click.option("--at", metavar="PHASE", help="Only this checkpoint.")
-save_option = click.option("--save", type=_FILE, metavar="FILE", help="Write a file that opens with no compiler.")
-html_option = click.option("--html", type=_FILE, metavar="FILE", help="Write a self-contained report.")
+save_option = click.option("--save", type=DESTINATION, metavar="FILE", help="Write a file that opens with no compiler.")
+html_option = click.option("--html", type=DESTINATION, metavar="FILE", help="Write a self-contained report.")
 valgrind_option = click.option("--valgrind", is_flag=True, help="Use valgrind even if the binary checks for leaks.")
 history_option = click.option("--history", is_flag=True, help="Take the git commits of baselines as the checkpoints.")
 full_option = click.option("--full", is_flag=True, help="Get IR at every checkpoint from the checkout's harness.")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from arctui.cli.options import TARGET, engine_options, full_option, output_options, valgrind_option
+from arctui.cli.options import DESTINATION, TARGET, engine_options, full_option, output_options, valgrind_option
 from arctui.cli.output import Output
 from arctui.support.errors import Cancelled
 from arctui.support.exit_codes import ExitCode
@@ -28,7 +28,7 @@ _STOPPING = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
     "-o",
     "--output",
     "out",
-    type=click.Path(path_type=Path, readable=False),
+    type=DESTINATION,
     required=True,
     metavar="OUT",
     help="Where to write the result. Name an .arc file to reduce a source's IR.",
