@@ -46,6 +46,7 @@ def reduce_ir(request: ReduceRequest, support: ReducingSupport, job: Job) -> Red
     shrinking = Shrinking(_text_of(target, judgement), support, request.cores, job)
     drafts = ir_drafts(target, judgement, fault, support, job)
     if start := next((draft for draft in drafts if probe.holds(Trial(draft.text), job)), None):
+        shrinking.start_from(start.text)
         shrinking.run(probe.tolerating(start, job), lambda _: [start])
     elif probe.holds(Trial(shrinking.texts[0]), job):
         # The fault rests on what a log says beside the IR, such as a contract.

@@ -56,7 +56,8 @@ class Reduction(Struct, frozen=True):
     before: Size
     after: Size
     attempts: int
-    origin: Origin
+    origin: Origin | None
+    """None if no engine ran, as for a source under the user's own test."""
     is_ir: bool
     interrupted: bool = False
     """The text is the best so far. It shows the failure all the same."""

@@ -27,6 +27,11 @@ class Shrinking:
         self._size_of = cache(lambda text: Size(len(text.splitlines()), support.count_tokens(text)))
         self._before = self._best = self._size_of(text)
 
+    def start_from(self, text: str) -> None:
+        """For a target whose own text would not show the failure in a file of another name."""
+        self.texts = [text]
+        self._best = self._size_of(text)
+
     def run(self, probe: Probe, drafts: Callable[[str], Iterable[Draft]], seen: Sighting | None = None) -> None:
         """From the last text, in which the probe is known to see that."""
         tries = Tries(probe, self._job, self._cores)
@@ -63,7 +68,7 @@ class Shrinking:
             self.texts.append(text)
             self._best = self._size_of(text)
 
-    def result(self, signature: str, origin: Origin, *, is_ir: bool) -> Reduction:
+    def result(self, signature: str, origin: Origin | None, *, is_ir: bool) -> Reduction:
         # IR can grow on its way to being simpler, as when a call gives way to the releases of its arguments.
         text = min(reversed(self.texts), key=lambda each: self._size_of(each).tokens) if is_ir else self.texts[-1]
         after = self._size_of(text)

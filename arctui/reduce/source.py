@@ -77,5 +77,5 @@ def reduce_source_by_test(
     probe = CommandProbe.checked(test, Scratch.for_source(target), text, target.options.timeout, job)
     shrinking = Shrinking(text, support, request.cores, job)
     shrinking.run(probe, lambda text: support.drafts(target.path, text, stays_well_typed=False))
-    reduction = shrinking.result(BY_TEST, target.engine.origin, is_ir=False)
+    reduction = shrinking.result(BY_TEST, None, is_ir=False)
     return replace(reduction, imports=_imports_left(reduction.text, probe.scratch, target))

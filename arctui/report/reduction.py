@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from arctui.captures.model import Origin
 from arctui.reduce.model import NothingToKeep, Reduction
 from arctui.report.styled import Line, first_lines, line, message, paragraph
 from arctui.support.text import first_of, plural
@@ -12,7 +13,7 @@ _SHOWN_OTHERS = 5
 
 def reduction_lines(reduction: Reduction, out: Path | None = None) -> list[Line]:
     """`out` is where it was written, if it was."""
-    lines = message(f"origin: {reduction.origin.label}", "muted")
+    lines = _origin_lines(reduction.origin)
     lines.append(line("kept: ", (reduction.signature, "fault")))
     lines += [line(), *first_lines(paragraph(reduction.text.rstrip("\n"), indent="  "), _SHOWN_LINES), line()]
     if reduction.imports:
@@ -26,8 +27,11 @@ def reduction_lines(reduction: Reduction, out: Path | None = None) -> list[Line]
 
 
 def refusal_lines(refusal: NothingToKeep) -> list[Line]:
-    origin = message(f"origin: {refusal.origin.label}", "muted") if refusal.origin else []
-    return origin + message(str(refusal), "unverified")
+    return _origin_lines(refusal.origin) + message(str(refusal), "unverified")
+
+
+def _origin_lines(origin: Origin | None) -> list[Line]:
+    return message(f"origin: {origin.label}", "muted") if origin else []
 
 
 def summary_of(reduction: Reduction) -> str:

@@ -76,6 +76,7 @@ def test_a_program_with_imports_becomes_one_file(cli, write, out):
         "reduce", app, "-o", out, "--test", 'grep -q "use .*words" {} && ls "$(dirname {})"/../lib/words.ori', *BUILTIN
     )
     assert "it still imports ../lib/words.ori" in kept.out
+    assert kept.out.startswith("kept: the test exits 0")
     assert "is an input" in cli("reduce", app, "-o", app.parent / "../lib/words.ori", *BUILTIN).err
 
 

@@ -51,6 +51,13 @@ def test_a_sources_ir_is_cut_to_a_few_lines_at_the_same_pass(plant, write):
     assert found.text.startswith("// arctui rules: builtin\n// reduced by arctui, from IR of: builtin")
 
 
+def test_ir_that_is_already_small_keeps_the_phase_that_its_name_gave(write):
+    leaks = arc("%1: () [Scalar] = (); Return %1", "%0: str [own]")
+    found = reduced(write("a.f.merge_blocks.after.arc", leaks))
+    assert found.signature == "leak in merge_blocks: string at Return"
+    assert signatures_of(judged(write("out.arc", found.text))) == [found.signature]
+
+
 def test_a_leak_is_not_traded_for_one_that_dropping_a_release_would_make(write):
     balanced = f"%1: str [FatVal] = {LONG}; RcInc %1 [FatPtr]; RcDec %1 [FatPtr]; RcDec %1 [FatPtr]"
     text = arc(f"{balanced}; RcInc %0 [FatPtr]; %2: () [Scalar] = (); Return %2", "%0: str [borrow]")

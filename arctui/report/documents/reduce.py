@@ -52,7 +52,7 @@ def reduce_document(reduction: Reduction, out: Path) -> ReduceDocument:
         function=reduction.function,
         imports=reduction.imports,
         others=reduction.others,
-        origin=origin_entry(reduction.origin),
+        origin=origin_entry(reduction.origin) if reduction.origin else None,
     )
 
 
