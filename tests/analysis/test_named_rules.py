@@ -11,6 +11,7 @@ REVERSES = "%2: [int] = Invoke @reverse(%0 [own]) normal bb1 unwind bb2; bb1:; R
 CALLEE_SPENDS = fn(REVERSES.format(""), "%0: [int] [own]", name="f")
 CALLER_SPENDS = fn(REVERSES.format("RcDec %0"), "%0: [int] [own]", name="g")
 ADDS = "%2: [int] = %0 + %1; Return %2"
+CHECKED_ADDITION = "%1: int = Invoke @__add(%0, %0) normal bb1 unwind bb2; bb1:; Return %1; bb2:; Resume"
 
 
 @pytest.mark.parametrize(
@@ -65,6 +66,9 @@ def trace(*phases):
         (f"=== ARC IR (emit path, prepared) ===\n{CALLEE_SPENDS}\n", ["latest"]),
         (fn(f"%1: step<int> = Apply @__iter_next(%0 [borrow]); {END}", "%0: Iterator<int> [borrow]"), ["builtin"]),
         (fn('%1: str = "%2: step<int>"; Return %1'), ["latest", "april"]),
+        (fn(CHECKED_ADDITION, "%0: int [own]"), ["builtin"]),
+        (fn('%1: str = "%2: int [Scalar] = Invoke @__add(%0)"; Return %1'), ["latest", "april"]),
+        (fn(f'%3: str = "Invoke @__add("; {CHECKED_ADDITION}', "%0: int [own]"), ["builtin"]),
     ],
 )
 def test_evidence_in_a_log(before, names):

@@ -39,7 +39,8 @@ _BETWEEN_PHASES = frozenset({"emit_burden_ops", "eliminate_burden_ops", "cleanup
 """The versions that have these changed their conventions one at a time."""
 _LATEST_SIGNS = ("=== ARC IR (emit path", "AIMS contract computed", "ori_arc::pipeline::aims_pipeline")
 _UPSTREAM_SIGNS = ("=== ARC IR", "AIMS phase checkpoint", ": DoubleEndedIterator<")
-_BUILTIN_WORDS = (": step<", "Invoke @__add(", "Invoke @__sub(", "Invoke @__mul(", "Invoke @__div(", "Invoke @__rem(")
+# Each starts with plain text, which is quick to find, and takes the rest of its line, so a line is tried once.
+_BUILTIN_WORDS = (r"step<.*", r"Invoke @__(?:add|sub|mul|div|rem)\(.*")
 # Seldom needed, so compiled when first used.
 _BUILTIN_LINE = r'[^\n"/]*%\d+: (?:step<[^\n]* @__iter_next\(|int \[Scalar\] = Invoke @__)'
 
@@ -62,9 +63,9 @@ class TextSigns:
     def of_builtin(self) -> bool:
         text = self._text
         for word in _BUILTIN_WORDS:
-            at = text.find(word)
-            if at >= 0 and re.compile(_BUILTIN_LINE).match(text, text.rfind("\n", 0, at) + 1):
-                return True
+            for found in re.finditer(word, text):
+                if re.compile(_BUILTIN_LINE).match(text, text.rfind("\n", 0, found.start()) + 1):
+                    return True
         return False
 
 
