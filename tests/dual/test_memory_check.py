@@ -23,6 +23,15 @@ def test_a_freed_block_is_told_with_its_history():
     ]
 
 
+def test_a_wild_jump_is_told_without_the_layout_of_valgrinds_log():
+    error = """<error><kind>InvalidJump</kind><what>Jump to the invalid address stated on the next line</what>
+        <stack><frame><ip>0x1F</ip></frame></stack>
+        <auxwhat>Address 0x1f is not stack'd, malloc'd or (recently) free'd</auxwhat></error>"""
+    (fault,) = read_report(error, "").faults
+    assert fault.kind == "corruption"
+    assert fault.summary.startswith("jump to an invalid address, address 0x1f is not")
+
+
 def test_a_report_that_is_cut_short_keeps_its_whole_errors():
     assert len(read_report(FREED[: FREED.rindex("</error>")], "").faults) == 1
 

@@ -45,7 +45,7 @@ def _message(faults: list[MemoryFault]) -> str:
     first, *others = faults
     parts = [first.summary]
     if not first.at and not first.history:
-        parts.append("no function is named, as in a stripped release build")
+        parts.append("no function is named, as with a stripped build or a damaged stack")
     if others:
         parts.append(f"and {plural(len(others), 'more fault')}")
     return "; ".join(parts)

@@ -39,6 +39,8 @@ OPTIONS = (
 # A damaged heap may take valgrind down with it, and leave the document unclosed.
 _RECORD = re.compile(r"<(error|fatal_signal)>.*?</\1>", re.DOTALL)
 _ADDRESS = re.compile(r"^Address 0x\w+ is | (?:alloc|free)'d$")
+_REWORDED = {"InvalidFree": "invalid free", "InvalidJump": "jump to an invalid address"}
+"""Valgrind's own words for these speak of C++, or of the next line of its log."""
 _SYMBOLS = OriSymbols()
 
 
@@ -106,7 +108,7 @@ def read_report(document: str, log: str) -> ValgrindReport:
 
 def _error(record: ElementTree.Element) -> list[MemoryFault]:
     kind = record.findtext("kind", "")
-    what = _in_sentence(record.findtext("what") or kind)
+    what = _REWORDED.get(kind) or _in_sentence(record.findtext("what") or kind)
     at, *history = [_place(stack) for stack in record.findall("stack")] or [None]
     if kind == "Leak_DefinitelyLost":
         lost = plural(int(record.findtext("xwhat/leakedbytes", "0")), "byte")
@@ -115,8 +117,6 @@ def _error(record: ElementTree.Element) -> list[MemoryFault]:
     if kind.startswith("Leak_"):
         return []
     address = record.findtext("auxwhat", "")
-    if kind == "InvalidFree":
-        what = "invalid free"
     if not history:
         return [MemoryFault(Ending.CORRUPTION, what, at, address=_in_sentence(address))]
     address_in_block = _ADDRESS.sub("", address)
