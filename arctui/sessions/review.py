@@ -87,6 +87,18 @@ class ReviewSession(Session[ReviewView]):
             _ = snapshot.assessment, snapshot.step.diff.changes
         return results
 
+    def take_results(self, results: list[ProgramResult]) -> Reply:
+        """Those of a whole run. A user who has decided all that came early goes on to the first of the rest."""
+        queue = self.queue
+        was_waiting = not queue.complete and queue.items and not queue.undecided
+        queue.take_results(results)
+        if not was_waiting:
+            return None
+        if not queue.undecided:
+            return self._advance()
+        queue.go(next(at for at, item in enumerate(queue.items) if not item.decision))
+        return Remark(f"All are tested, with {len(queue.undecided):,} more to decide.")
+
     def prepare_next(self) -> None:
         """Check and align the next item while this one is being read."""
         following = self.queue.index + 1
@@ -154,6 +166,8 @@ class ReviewSession(Session[ReviewView]):
             return None
         if hidden := self.queue.hidden_undecided:
             return Remark(f"The filter hides {hidden:,} still to decide; {self.key_for('filter')} changes it.")
+        if not self.queue.complete:
+            return Remark("The other programs are not tested yet.")
         return Remark(
             f"All decided. {self.key_for('quit')} quits, and {self.key_for('undo')} takes back the last decision."
         )

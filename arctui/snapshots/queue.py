@@ -104,9 +104,9 @@ class ReviewQueue:
 
     def undecided_like(self, snapshot: Snapshot) -> list[Snapshot]:
         survey = self.survey
-        if not survey or not survey.likeness(snapshot):
+        if not survey or not (likeness := survey.likeness(snapshot)):
             return []
-        return [item for item in self.undecided if survey.likeness(item) == survey.likeness(snapshot)]
+        return [item for item in self.undecided if survey.likeness(item) == likeness]
 
     def set_filter(self, text: str) -> None:
         self.name_filter = text

@@ -134,7 +134,7 @@ class Review(Workbench[ReviewView]):
             return self.session.test(job, show_first)
 
         failed = self.complain if queue.results else self.fail_or_complain
-        self.jobs.start("load", task, self.takes(queue.take_results), failed)
+        self.jobs.start("load", task, self.takes(self.session.take_results), failed)
 
     async def moved(self, pane: Pane) -> None:
         if pane is self.queue:

@@ -17,12 +17,13 @@ from arctui.sessions.routes import ToReplay, ToStepper
 from arctui.sessions.session import Confirmation, NotReady, Question
 from arctui.sessions.stepper import StepperSession
 from arctui.sessions.views import Memo
+from arctui.snapshots.model import Decision
 from arctui.snapshots.runner import Corpus
 from arctui.support.job import Job
 from arctui.targets.request import Request
 from arctui.targets.target import Target
 from tests.helpers import SAMPLES, tree
-from tests.samples import LEAKY, PROGRAM
+from tests.samples import LEAKY, MERGE_PROGRAM, PROGRAM
 from tests.standins import FINAL
 
 PLANTED = Target(SAMPLES / "tour.ori", Options(plant="drop-release"))
@@ -152,3 +153,38 @@ def test_home_gives_the_engine_only_to_what_is_compiled(write):
     assert (type(session.replay()), session.replay().target.options.plant) == (ToReplay, "drop-release")
     session.set_filter("b.arc")
     assert (type(session.open()), session.open().request.target.options) == (ToStepper, Options())
+
+
+def review_that_is_still_testing(write, names):
+    for name in names:
+        root = write(f"corpus/{name}.ori", MERGE_PROGRAM).parent
+    session, early = ReviewSession(Corpus(Target(root, Options()))), []
+    results = session.test(Job(), early.extend)
+    session.queue.take_results(early, complete=False)
+    return session, results
+
+
+@pytest.mark.parametrize("decide", [ReviewSession.bless, lambda session: session.set_aside(Decision.SKIPPED)])
+def test_a_review_that_runs_ahead_of_its_tests_goes_on_when_they_end(write, decide):
+    session, results = review_that_is_still_testing(write, "abc")
+    while session.queue.undecided:
+        reply = decide(session)
+    assert reply.text == "The other programs are not tested yet."
+    assert "more to decide" in session.take_results(results).text
+    assert session.queue.current is session.queue.undecided[0]
+    assert session.queue.current.program.source.name == "b.ori"
+
+
+def test_a_review_is_all_decided_only_once_its_tests_have_ended(write):
+    session, results = review_that_is_still_testing(write, "a")
+    assert "All decided" not in session.set_all_aside(Decision.SKIPPED).text
+    assert "All decided" in session.take_results(results).text
+
+
+def test_the_end_of_the_tests_leaves_a_reader_on_the_same_snapshot(write):
+    session, results = review_that_is_still_testing(write, "ab")
+    session.bless()
+    session.next_item(-1)
+    shown = session.queue.current
+    assert session.take_results(results) is None
+    assert session.queue.current is shown
