@@ -21,6 +21,7 @@ from arctui.ir.ops import Instr
 from arctui.ir.types import is_always_bare
 from arctui.ir.vocabulary import Compound, HandleUse
 from arctui.support.config import BuiltinEffect, CallResult
+from arctui.support.courtesy import give_way
 
 _COLLECTIONS = (Compound.LIST, Compound.SET, Compound.MAP)
 _Sources = Callable[[int], Sequence[int]]
@@ -108,6 +109,7 @@ class _Involvement:
         self._collections: list[tuple[int, list[int]]] = []
         """Each that is built from a literal, and its elements."""
         for block in survey.order:
+            give_way()
             self._scan(block)
         if self._collections:
             self._tie_elements()

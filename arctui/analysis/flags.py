@@ -19,6 +19,7 @@ from arctui.analysis.writes import Writes
 from arctui.ir import ops
 from arctui.ir.types import WRAPPERS, TypeKind
 from arctui.ir.vocabulary import NO_TAG, Operator, UnaryOperator, is_record, tag_of
+from arctui.support.courtesy import give_way
 
 Flag = tuple[int, tuple[int, ...]]
 """The first name of a value, and the fields that lead into it as `Project` counts them."""
@@ -111,6 +112,7 @@ class _Slicer:
         self._tests: dict[int, Flag] = {}
         self._writes = Writes(survey)
         for block in survey.order:
+            give_way()
             for row, instr in self._function.instrs_of(block):
                 self._index(row, instr)
 
@@ -160,6 +162,7 @@ class _Slicer:
         return list(groups.values())
 
     def _assignments(self, flag: Flag) -> list[tuple[int, Assignment]]:
+        give_way()
         var, fields = flag
         is_binary = not fields and self._function.type_of(var).kind is TypeKind.BOOL
         made = []

@@ -9,6 +9,7 @@ from arctui.ir.dominators import Dominators
 from arctui.ir.types import IMMEDIATES, TypeKind
 from arctui.ir.vocabulary import Operator
 from arctui.support.config import BuiltinEffect
+from arctui.support.courtesy import give_way
 
 _OPPOSITES: dict[object, Operator] = {
     Operator.NOT_EQUAL: Operator.EQUAL,
@@ -33,6 +34,7 @@ class Repeats:
         self.of: dict[int, tuple[int, bool]] = {}
         """For each repeat: the earlier variable, and whether it is that one's negation."""
         for block in survey.order:
+            give_way()
             for row, instr in self._function.instrs_of(block):
                 if instr.dst != ops.NO_VAR and instr.dst not in survey.aliases.redefined:
                     self._read(block.id, row, instr)

@@ -19,6 +19,7 @@ from arctui.analysis.tracked_walk import TrackedWalk, VisitBudget
 from arctui.analysis.tracker import Tracker
 from arctui.analysis.witness import Sighting
 from arctui.ir import ops
+from arctui.support.courtesy import give_way
 
 _VISITS = 20_000
 _VISITS_PER_BLOCK = 200
@@ -128,6 +129,7 @@ class Refiner:
     def _admits(self, group: Group, steps: tuple[tuple[int, int], ...]) -> bool:
         """The paths to a function's faults mostly begin alike."""
         if (group, steps) not in self._admitted:
+            give_way()
             self._admitted[group, steps] = self._tracker(group).admits(steps)
         return self._admitted[group, steps]
 

@@ -12,6 +12,7 @@ from arctui.ir.model import Block, Function
 from arctui.ir.ops import Instr
 from arctui.ir.types import IMMEDIATES, UNTYPED
 from arctui.ir.vocabulary import Representation, Strategy
+from arctui.support.courtesy import give_way
 from arctui.support.text import plural
 
 _SPECIAL = frozenset({ops.Apply, ops.Invoke, ops.RcInc, ops.RcDec, ops.PartialApply, ops.Unknown})
@@ -33,6 +34,7 @@ def check_structure(function: Function, order: list[Block], scope: Scope) -> lis
     findings: list[Finding] = []
     labels = function.label_rows
     for block in order:
+        give_way()
         row = labels[block.id]
         for instr in block.instrs:
             row += 1

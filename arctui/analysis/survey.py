@@ -21,6 +21,7 @@ from arctui.ir.rules import Adapters
 from arctui.ir.types import INLINE_KINDS, SELF_COUNTED_KINDS, TypeKind, VarType
 from arctui.ir.vocabulary import HandleUse, Representation
 from arctui.support.config import BuiltinEffect, CallResult
+from arctui.support.courtesy import give_way
 
 SHORT = 100
 """A function with fewer blocks is quicker to walk than to divide into stretches."""
@@ -52,6 +53,7 @@ class Survey:
         self._counted: set[int] = set()
         self._read_types()
         self._read_instructions()
+        give_way()
         self.roots = {var: aliases.root(var) for var in self._counted | self.handles}
         """The first name of each counted variable's value."""
         self.edge_facts = edge_facts(aliases, self.scope, self.roots) if self.roots else {}

@@ -18,6 +18,7 @@ from arctui.ir.rules import Adapters, Party
 from arctui.ir.types import TypeKind, VarType
 from arctui.ir.vocabulary import UNCOUNTED_STRATEGIES, HandleUse, Mark, Representation, VariantOf
 from arctui.support.config import BuiltinEffect, CallResult
+from arctui.support.courtesy import give_way
 
 # What keeps a value alive when the function holds no reference to it, if that is not another value.
 _NO_ONE = -1
@@ -69,6 +70,7 @@ class _Tally:
         self._entering[self._function.entry] = self._held
         allowance = 0
         for block in self._aliases.order:
+            give_way()
             self._done.add(block.id)
             if block.id in self._entering:
                 self._held = self._entering[block.id].copy()

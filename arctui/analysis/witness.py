@@ -8,6 +8,7 @@ from arctui.analysis.findings import Finding
 from arctui.analysis.survey import Survey
 from arctui.ir import ops
 from arctui.ir.cfg import path_to_root, search_tree
+from arctui.support.courtesy import give_way
 
 ExitOp = type[ops.Return] | type[ops.Resume]
 _EXIT_OPS: tuple[ExitOp, ...] = (ops.Return, ops.Resume)
@@ -48,6 +49,7 @@ class Witnesses:
 
     def path(self, trail: Trail, way_out: WayOut | None) -> tuple[int, ...]:
         """From the entry along the trail, and then along the way out."""
+        give_way()
         backwards = self._onward(trail.block, way_out)[::-1] if way_out else []
         step: Trail | None = trail
         while step:

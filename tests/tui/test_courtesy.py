@@ -1,8 +1,14 @@
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
+from arctui.engines.protocol import Options
+from arctui.sessions.stepper import StepperSession
 from arctui.support import courtesy
 from arctui.support.job import Job
+from arctui.targets.request import Request
+from arctui.targets.target import Target
+from benchmarks.inputs import pair
 from tests.helpers import drive
 from tests.samples import TOUR
 from tests.tui.screens import stepper
@@ -22,3 +28,27 @@ async def test_a_key_pauses_once_the_work_that_was_under_way_and_nothing_else(mo
             for _ in range(2):
                 earlier.submit(Job().check).result()
             assert len(pauses) == 1
+
+
+def test_the_check_of_one_large_faulty_function_often_looks_for_a_key(tmp_path):
+    """Work is counted in calls, which do not depend on the machine."""
+    _, faulty, _ = pair(1_000, function_size=1_000)
+    (tmp_path / "large.arc").write_text(faulty)
+    request = Request(Target(tmp_path / "large.arc", Options()))
+    comparison = request.load(Job())
+    StepperSession(request).check(request.load(Job()), Job())
+    stretches = [0]
+
+    def count(frame, event, _):
+        if event == "call" and frame.f_code is courtesy.give_way.__code__:
+            stretches.append(0)
+        else:
+            stretches[-1] += 1
+
+    sys.setprofile(count)
+    try:
+        StepperSession(request).check(comparison, Job())
+    finally:
+        sys.setprofile(None)
+    long_stretches = [calls for calls in stretches if calls > 5_000]
+    assert sum(long_stretches) < sum(stretches) / 20
