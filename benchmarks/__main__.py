@@ -10,11 +10,21 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from benchmarks import corpora, histories, inputs, real
-from benchmarks.measure import Cost, after_opening, first_paint, growth_over_saves, headless, idle_share, in_browser
+from benchmarks.measure import (
+    Cost,
+    after_opening,
+    first_paint,
+    growth_over_saves,
+    headless,
+    idle_share,
+    in_browser,
+    median_cost,
+)
 from tests.standins import Toolchain
 
 FLOOR = [sys.executable, Path(__file__).with_name("floor_apps.py").resolve()]
 WIDGET_APP = [sys.executable, Path(__file__).with_name("widget_apps.py").resolve()]
+TURNS = 9
 IR = r"bb\d+:"
 PREVIOUS = os.environ.get("ARCTUI_PREVIOUS") and os.path.abspath(os.environ["ARCTUI_PREVIOUS"])
 """The source tree of an earlier release, to time beside this one."""
@@ -52,8 +62,11 @@ def viewer_key():
     return row("bare line viewer, page down", *after_opening([*FLOOR, *pair(20_000)], IR, "f"))
 
 
-def app(what, command, ready=IR, at_most=2, **more):
-    return row(f"{what}, first paint", first_paint(command, ready, **more), empty_app(), "empty app", at_most)
+def app(what, command, ready=IR, at_most=2):
+    # A shared machine changes speed within a minute, so the command and its floor take turns.
+    turns = [(first_paint(command, ready, 1), first_paint(FLOOR, "READY", 1)) for _ in range(TURNS)]
+    cost, floor = map(median_cost, zip(*turns, strict=True))
+    return row(f"{what}, first paint", cost, floor, "empty app", at_most)
 
 
 def keys(what, command, ready, acts, **more):
@@ -278,7 +291,7 @@ def widgets():
     """A widget may fill itself in after the first frame, so each is timed until its own text shows."""
     shown = {"Footer": "action a", "Tabs": "Contract", "OptionList": "function_0", "DataTable": "function_0"}
     for name, text in shown.items():
-        app(f"bare Textual app with {name}", [*WIDGET_APP, name], text, at_most=None, runs=9)
+        app(f"bare Textual app with {name}", [*WIDGET_APP, name], text, at_most=None)
 
 
 GROUPS = {

@@ -31,6 +31,10 @@ class Cost(NamedTuple):
     mib: float = 0
 
 
+def median_cost(costs):
+    return Cost(*map(median, zip(*costs, strict=True)))
+
+
 def _words(command):
     return [ARCTUI, *command.split()] if isinstance(command, str) else [str(word) for word in command]
 
@@ -45,7 +49,7 @@ def headless(command, runs=RUNS, before=lambda: None):
         if code not in (0, 1, 3):
             raise RuntimeError(f"{command} failed: {report.stderr}")
         costs.append(Cost(seconds, kib / 1024))
-    return Cost(*map(median, zip(*costs, strict=True)))
+    return median_cost(costs)
 
 
 def _open(command, ready):
@@ -66,7 +70,7 @@ def first_paint(command, ready, runs=5, before=lambda: None):
         pane.sample_memory()
         pane.close()
         costs.append(Cost(seconds, pane.peak_kib / 1024))
-    return Cost(*map(median, zip(*costs, strict=True)))
+    return median_cost(costs)
 
 
 def after_opening(command, ready, *acts, setup="", settle=1.0):
