@@ -24,7 +24,8 @@ from tests.standins import Toolchain
 
 FLOOR = [sys.executable, Path(__file__).with_name("floor_apps.py").resolve()]
 WIDGET_APP = [sys.executable, Path(__file__).with_name("widget_apps.py").resolve()]
-TURNS = 9
+PAINT_TURNS = 9
+KEY_TURNS = 3
 IR = r"bb\d+:"
 PREVIOUS = os.environ.get("ARCTUI_PREVIOUS") and os.path.abspath(os.environ["ARCTUI_PREVIOUS"])
 """The source tree of an earlier release, to time beside this one."""
@@ -57,21 +58,22 @@ def empty_app():
     return row("empty Textual app", first_paint(FLOOR, "READY", 9))
 
 
-@cache
-def viewer_key():
-    return row("bare line viewer, page down", *after_opening([*FLOOR, *pair(20_000)], IR, "f"))
-
-
 def app(what, command, ready=IR, at_most=2):
     # A shared machine changes speed within a minute, so the command and its floor take turns.
-    turns = [(first_paint(command, ready, 1), first_paint(FLOOR, "READY", 1)) for _ in range(TURNS)]
+    turns = [(first_paint(command, ready, 1), first_paint(FLOOR, "READY", 1)) for _ in range(PAINT_TURNS)]
     cost, floor = map(median_cost, zip(*turns, strict=True))
     return row(f"{what}, first paint", cost, floor, "empty app", at_most)
 
 
 def keys(what, command, ready, acts, **more):
-    for name, cost in zip(acts, after_opening(command, ready, *acts.values(), **more), strict=True):
-        row(f"{what}, {name}", cost, viewer_key(), "bare viewer", 2)
+    viewer = [*FLOOR, *pair(20_000)]
+    floors = []
+    turns = []
+    for _ in range(KEY_TURNS):
+        floors += after_opening(viewer, IR, "f")
+        turns.append(after_opening(command, ready, *acts.values(), **more))
+    for name, costs in zip(acts, zip(*turns, strict=True), strict=True):
+        row(f"{what}, {name}", median_cost(costs), median_cost(floors), "bare viewer", 2)
 
 
 def outputs(what, command, floor=None, against="", at_most=None, html=True, **more):
