@@ -55,7 +55,7 @@ def within(what, cost, seconds):
 
 @cache
 def empty_app():
-    return row("empty Textual app", first_paint(FLOOR, "READY", 9))
+    return row("empty Textual app", first_paint(FLOOR, "READY", PAINT_TURNS))
 
 
 def app(what, command, ready=IR, at_most=2):

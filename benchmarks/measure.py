@@ -62,10 +62,9 @@ def _open(command, ready):
         raise TimeoutError(f"{command} never showed {ready}:\n{screen}") from None
 
 
-def first_paint(command, ready, runs=5, before=lambda: None):
+def first_paint(command, ready, runs):
     costs = []
     for _ in range(runs):
-        before()
         pane, seconds = _open(command, ready)
         pane.sample_memory()
         pane.close()
