@@ -1,7 +1,6 @@
 """Large inputs. Growth is counted in function calls, which a busy machine does not change."""
 
 import random
-import sys
 import time
 from itertools import pairwise
 
@@ -22,6 +21,7 @@ from arctui.support.job import Job
 from tests.analysis.test_checker import functions_in
 from tests.correct_ir.program import correct_program
 from tests.helpers import arc
+from tests.work import counting_calls
 
 
 def each(count, text):
@@ -73,19 +73,10 @@ LARGE = {
 
 
 def checked(text):
-    calls = 0
-
-    def count(*_):
-        nonlocal calls
-        calls += 1
-
-    sys.setprofile(count)
-    try:
+    with counting_calls() as calls:
         judgement = Judgement(Capture(Origin("recorded"), *read_log(text, "t.arc")), {}, Job())
         check_document([judgement], [lambda *_: ""])
-    finally:
-        sys.setprofile(None)
-    return judgement.verdict, calls
+    return judgement.verdict, sum(calls)
 
 
 @pytest.mark.parametrize("name", LARGE)

@@ -1,6 +1,5 @@
 """Which edits are found. Each test's IR is checked again with them made."""
 
-import sys
 from pathlib import Path
 
 import pytest
@@ -20,6 +19,7 @@ from arctui.report.repairs import advice
 from arctui.support.job import Job
 from benchmarks import repairs as benchmark
 from tests.helpers import SAMPLES, arc
+from tests.work import counting_calls
 
 LEDGER = Path(__file__).parent / "ledger"
 TEXT = '%1: str [FatVal] = "a text that is too long to be inline"'
@@ -223,14 +223,10 @@ FLOODS = {
 def test_a_flood_of_faults_is_repaired_in_linear_work(name):
     def work(count):
         functions = functions_of(arc(f"{FLOODS[name](count)}; Return %0", FLAG))
-        calls = []
-        sys.setprofile(lambda *_: calls.append(None))
-        try:
+        with counting_calls() as calls:
             result = mended(functions)
-        finally:
-            sys.setprofile(None)
         assert len(result.repairs) == count
-        return len(calls)
+        return sum(calls)
 
     assert work(500) < 6 * work(100)
 

@@ -1,5 +1,3 @@
-import sys
-
 import pytest
 
 from tests.samples import (
@@ -7,21 +5,7 @@ from tests.samples import (
     PROGRAM,
 )
 from tests.standins import FINAL, LOWERED
-
-
-def calls_during(action):
-    count = 0
-
-    def counting(*_):
-        nonlocal count
-        count += 1
-
-    sys.setprofile(counting)
-    try:
-        action()
-    finally:
-        sys.setprofile(None)
-    return count
+from tests.work import counting_calls
 
 
 @pytest.mark.parametrize("layout", ["checkout/compiler/oric/tests/aims-snapshots/{0}/p{1}.ori", "{0}/d{1}/a.ori"])
@@ -33,7 +17,9 @@ def test_testing_is_linear_in_programs(cli, toolchain, write, tmp_path, layout):
             write(f"ci{count}/d{number}/{AFTER}", FINAL)
         in_checkout = "checkout" in layout
         arguments = [source.parent] if in_checkout else [source.parent.parent, "--actual", tmp_path / f"ci{count}"]
-        return calls_during(lambda: cli("test", *arguments, "--bless"))
+        with counting_calls() as calls:
+            cli("test", *arguments, "--bless")
+        return sum(calls)
 
     cost(2)
     assert cost(200) < 12 * cost(20)

@@ -1,4 +1,3 @@
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
@@ -12,6 +11,7 @@ from benchmarks.inputs import pair
 from tests.helpers import drive
 from tests.samples import TOUR
 from tests.tui.screens import stepper
+from tests.work import counting_calls
 
 
 async def test_a_key_pauses_once_the_work_that_was_under_way_and_nothing_else(monkeypatch):
@@ -31,24 +31,13 @@ async def test_a_key_pauses_once_the_work_that_was_under_way_and_nothing_else(mo
 
 
 def test_the_check_of_one_large_faulty_function_often_looks_for_a_key(tmp_path):
-    """Work is counted in calls, which do not depend on the machine."""
     _, faulty, _ = pair(1_000, function_size=1_000)
     (tmp_path / "large.arc").write_text(faulty)
     request = Request(Target(tmp_path / "large.arc", Options()))
     comparison = request.load(Job())
+    # The first check also imports the checker.
     StepperSession(request).check(request.load(Job()), Job())
-    stretches = [0]
-
-    def count(frame, event, _):
-        if event == "call" and frame.f_code is courtesy.give_way.__code__:
-            stretches.append(0)
-        else:
-            stretches[-1] += 1
-
-    sys.setprofile(count)
-    try:
+    with counting_calls(split_at=courtesy.give_way) as stretches:
         StepperSession(request).check(comparison, Job())
-    finally:
-        sys.setprofile(None)
     long_stretches = [calls for calls in stretches if calls > 5_000]
     assert sum(long_stretches) < sum(stretches) / 20
