@@ -179,7 +179,7 @@ class Comparison:
     def __getitem__(self, index: int) -> Track:
         if index not in self._tracks:
             program, history = self.subject(index)
-            steps = _across(*self._pairs[index]) if self.other else _along(program, history)
+            steps = _across(*self._pairs[index]) if self.other else steps_along(program, history)
             self._tracks[index] = Track(history.name, program.name, steps, program.dialect.sigil)
         return self._tracks[index]
 
@@ -363,7 +363,7 @@ def _keyed(capture: Capture) -> dict[tuple[str, str, int], _Member]:
     return keyed
 
 
-def _along(program: Program, history: History) -> list[Step]:
+def steps_along(program: Program, history: History) -> list[Step]:
     steps = []
     for index, checkpoint in enumerate(history.checkpoints):
         previous = _previous(history, index)

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from arctui.analysis.aliases import Aliases
-from arctui.captures.comparison import Track
+from arctui.captures.comparison import Track, steps_along
+from arctui.captures.model import Program
 from arctui.diff.changes import FunctionDiff
 from arctui.ir.cfg import search_tree
 from arctui.ir.model import Function
@@ -69,3 +70,10 @@ def diffs_along(track: Track) -> list[FunctionDiff]:
     shown = [(step, function) for step in track.steps if (function := step.side.checkpoint.function)]
     own = [step.diff if step.has_ir else FunctionDiff(function, function) for step, function in shown]
     return list(dict.fromkeys([*own, *track.diffs_between(0, len(track.steps) - 1)]))
+
+
+def identities_for(program: Program, function: Function) -> Identities:
+    """For a view of one checkpoint: those that the stepper has, which come from all of them."""
+    namesakes = (history for history in program.functions if history.name == function.name)
+    history = next(each for each in namesakes if any(point.function is function for point in each.checkpoints))
+    return Identities(diffs_along(Track(history.name, program.name, steps_along(program, history))))

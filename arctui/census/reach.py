@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from arctui.blame.execution import Execution
 from arctui.captures.comparison import Comparison
-from arctui.captures.model import Capture
+from arctui.captures.model import Capture, Program
 from arctui.census.ledgers import instruction_construct, pass_construct, strategy_construct
 from arctui.census.model import Coverage
 from arctui.ir import ops
@@ -84,9 +84,9 @@ def _runnable(function: Function) -> dict[int, Instr]:
     }
 
 
-def unreached_rows(target: Target, name: str) -> tuple[Function, set[int]] | None:
-    """One function's last IR, and its rows that the machine never executed."""
+def unreached_rows(target: Target, name: str) -> tuple[Program, Function, set[int]] | None:
+    """The program, one function's last IR, and its rows that the machine never executed."""
     capture = target.capture(Job())
     reach = Reach(capture, target, ["main", *target.compiler.declared_tests(capture.programs[0].source)])
     function = reach.functions.get(name)
-    return (function, reach.unreached(function)) if function else None
+    return (capture.programs[-1], function, reach.unreached(function)) if function else None

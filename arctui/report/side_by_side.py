@@ -80,9 +80,9 @@ def detail_role(fragment: Fragment) -> str:
 class Column:
     """One function's rows, dressed for display."""
 
-    def __init__(self, function: Function, identities: Identities | None = None) -> None:
+    def __init__(self, function: Function, identities: Identities) -> None:
         self.function = function
-        self._identities = identities or Identities([FunctionDiff(function, function)])
+        self._identities = identities
         self.marks = Marks()
 
     def _number(self, var: int) -> int | None:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cache, lru_cache
 from pathlib import PurePath
 
+from arctui.captures.identity import Identities, identities_for
 from arctui.captures.model import Program
 from arctui.ir.listing import Listing
 from arctui.ir.model import Function, SourceRange
@@ -28,6 +29,7 @@ class Code:
         self._listings = listings
         self._memo = Memo()
         self.naming = cache(self._naming)
+        self._identities = cache(self._identities_of)
         self.lines = lru_cache(_KEPT_LISTINGS)(self._lines)
 
     def _function(self, name: str) -> Function:
@@ -38,8 +40,11 @@ class Code:
     def _naming(self, name: str) -> Naming:
         return Naming(self._program, self._function(name))
 
+    def _identities_of(self, name: str) -> Identities:
+        return identities_for(self._program, self._function(name))
+
     def _lines(self, name: str, path: Labels = (), faults: Labels = ()) -> Sequence[Line]:
-        column = Column(self._function(name))
+        column = Column(self._function(name), self._identities(name))
         marks = column.marks
         marks.names = self.naming(name).comments()
         marks.faults = _by_row(name, faults)

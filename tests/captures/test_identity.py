@@ -4,6 +4,9 @@ from arctui.captures.identity import Identities, diffs_along
 from arctui.captures.lineage import carry_row
 from arctui.engines.protocol import Options
 from arctui.ir import ops
+from arctui.report.side_by_side import Column
+from arctui.sessions.code import Code
+from arctui.sessions.unreached import unreached_pane
 from arctui.support.job import Job
 from arctui.targets.request import Request
 from arctui.targets.target import Target
@@ -53,3 +56,18 @@ def test_a_row_is_carried_there_and_back():
                 assert (final.instr_at(there).text, carry_row(track, last, 0, there)) == (instr.text, row)
                 moved += there != row
     assert moved
+
+
+def test_a_function_on_its_own_has_the_letters_and_colours_of_the_stepper():
+    def colours(line):
+        return [span for span in line.spans if span[1].startswith("alias")]
+
+    for track in tour():
+        identities = Identities(diffs_along(track))
+        for step in track.steps:
+            program = step.side.program
+            running = Code(program, program.at(step.phase)).lines(track.name)
+            stepped = Column(step.side.checkpoint.function, identities).lines()
+            assert list(map(colours, running)) == list(map(colours, stepped))
+        evidence = unreached_pane(Target(SAMPLES / "tour.ori", Options()), track.name)
+        assert list(map(colours, evidence.lines)) == list(map(colours, stepped))
